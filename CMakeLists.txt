@@ -1,0 +1,15 @@
+cmake_minimum_required(VERSION 3.25)
+project(Lucerna VERSION 0.1.0 DESCRIPTION "Optical photon transport for detector physicists" LANGUAGES CXX)
+
+option(LUCERNA_CUDA "Build the CUDA backend" ON)
+option(LUCERNA_TESTS "Build the tests and benchmarks" ON)
+
+list(APPEND CMAKE_MODULE_PATH "${PROJECT_SOURCE_DIR}/cmake")
+include(Compilers)
+include(Layers)
+
+add_subdirectory(engine)
+if(LUCERNA_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

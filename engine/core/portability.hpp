@@ -1,0 +1,16 @@
+// What lets one source be compiled for the host and for CUDA.
+#pragma once
+
+#include <cassert>
+
+#ifdef __CUDACC__
+#define LUCERNA_HD __host__ __device__ __forceinline__
+/// For large or rarely used device code, which would bloat its callers.
+#define LUCERNA_HD_COLD __host__ __device__ __noinline__ inline
+#else
+#define LUCERNA_HD inline
+#define LUCERNA_HD_COLD __attribute__((noinline)) inline
+#endif
+
+/// A programmer's contract, checked in debug builds. Never used on input.
+#define LUCERNA_EXPECT(condition) assert(condition)

@@ -1,0 +1,90 @@
+// Counter-based random numbers: a draw depends on the seed, the event, the photon and its place in the photon's life.
+#pragma once
+
+#include "core/math.hpp"
+
+namespace lucerna {
+
+struct RandomBlock {
+    std::uint32_t a, b, c, d;
+};
+
+/// Philox4x32-10 (Salmon, Moraes, Dror and Shaw, SC11).
+LUCERNA_HD RandomBlock philox(RandomBlock x, std::uint64_t key) {
+    auto key0 = std::uint32_t(key), key1 = std::uint32_t(key >> 32);
+    for (int round = 0; round < 10; ++round) {
+        const std::uint64_t p = std::uint64_t{0xD2511F53U} * x.a, q = std::uint64_t{0xCD9E8D57U} * x.c;
+        x = {std::uint32_t(q >> 32) ^ x.b ^ key0, std::uint32_t(q), std::uint32_t(p >> 32) ^ x.d ^ key1,
+             std::uint32_t(p)};
+        key0 += 0x9E3779B9U;
+        key1 += 0xBB67AE85U;
+    }
+    return x;
+}
+
+/// One copy of the rounds for all the places that seldom need them.
+LUCERNA_HD_COLD RandomBlock philox_shared(RandomBlock x, std::uint64_t key) { return philox(x, key); }
+
+/// The stream of one photon.
+class Random {
+public:
+    /// A photon's birth and its flight draw from separate halves of its stream.
+    enum class Stage : std::uint32_t { flight = 0, birth = 1U << 31 };
+
+    Random() = default;
+    LUCERNA_HD Random(std::uint64_t seed, std::uint32_t event, std::uint64_t photon, Stage stage = Stage::flight)
+        : seed_(seed), photon_(photon), event_(event), blocks_(std::uint32_t(stage)) {}
+
+    /// Starts on a fresh block of four draws. Called once a step, it lets a warp's lanes make theirs together.
+    LUCERNA_HD void refill() {
+        block_ = philox(next_counter(), seed_);
+        left_ = 4;
+    }
+
+    /// Uniform between 0 and 1, and never either.
+    LUCERNA_HD float uniform() {
+        if (left_ == 0) {
+            block_ = philox_shared(next_counter(), seed_);
+            left_ = 4;
+        }
+        const std::uint32_t bits = block_.a;
+        block_ = {block_.b, block_.c, block_.d, 0};
+        --left_;
+        return min(float(bits) * 0x1p-32f + 0x1p-33f, 1.0f - 0x1p-24f);
+    }
+
+    /// Exponential, with mean 1.
+    LUCERNA_HD float exponential() { return -std::log(uniform()); }
+
+    /// Normal, with mean 0 and deviation 1.
+    LUCERNA_HD float gaussian() {
+        const float radius = std::sqrt(2.0f * exponential());
+        return radius * unit_circle(uniform()).x;
+    }
+
+    LUCERNA_HD Vec3 isotropic() {
+        const float cos_theta = 1.0f - 2.0f * uniform();
+        return polar_direction(cos_theta, uniform());
+    }
+
+    /// A unit vector at right angles to the unit vector `axis`, at a uniform angle round it.
+    LUCERNA_HD Vec3 transverse(Vec3 axis) {
+        const Vec2 angle = unit_circle(uniform());
+        const Vec3 first = perpendicular(axis);
+        return angle.x * first + angle.y * cross(axis, first);
+    }
+
+    LUCERNA_HD std::uint64_t photon() const { return photon_; }
+
+private:
+    LUCERNA_HD RandomBlock next_counter() {
+        return {blocks_++, event_, std::uint32_t(photon_), std::uint32_t(photon_ >> 32)};
+    }
+
+    std::uint64_t seed_ = 0, photon_ = 0;
+    std::uint32_t event_ = 0, blocks_ = 0;
+    RandomBlock block_{};
+    int left_ = 0;
+};
+
+}  // namespace lucerna

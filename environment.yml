@@ -1,0 +1,52 @@
+name: lucerna
+channels:
+  - conda-forge
+  - nodefaults
+dependencies:
+  # Toolchain
+  - gxx_linux-64=14
+  - cmake
+  - ninja
+  - ccache
+  - pkg-config
+  # GPU. CUDA 12.9 runs on older drivers than 13 does.
+  - cuda-version=12.9
+  - cuda-nvcc
+  - cuda-cudart-dev
+  - cuda-cudart-static
+  - cuda-cuobjdump
+  # Window
+  - imgui=1.92.3
+  - implot=0.17
+  - glfw
+  - glm
+  - epoxy
+  - libgl-devel
+  - libegl-devel
+  - libopengl-devel
+  - font-ttf-ubuntu
+  # Files
+  - pugixml
+  - muparser
+  - zlib
+  - tomlplusplus
+  - nlohmann_json
+  - highfive
+  - libpng
+  # Running
+  - tbb-devel
+  - cli11
+  - fmt
+  - indicators
+  - openmpi
+  # Tests and linters
+  - gtest
+  - rapidcheck
+  - benchmark
+  - python
+  - numpy
+  - pytest
+  - clang-tools
+  - shellcheck
+  - ruff
+  - mypy
