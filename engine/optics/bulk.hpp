@@ -1,0 +1,110 @@
+// What happens to a photon inside a material: absorption, scattering and re-emission.
+#pragma once
+
+#include "core/random.hpp"
+#include "optics/light.hpp"
+#include "optics/tables.hpp"
+
+namespace lucerna {
+
+/// A uniform angle round an axis and a fair sign, from one draw.
+struct Azimuth {
+    Vec3 radial;
+    float sign;
+};
+
+LUCERNA_HD Azimuth sample_azimuth(Vec3 axis, Random& random) {
+    const float turns = 2.0f * random.uniform();
+    const Vec2 angle = unit_circle(turns);
+    const Vec3 first = perpendicular(axis);
+    return {angle.x * first + angle.y * cross(axis, first), turns < 1.0f ? 1.0f : -1.0f};
+}
+
+/// A dipole along the polarisation radiates as 1 - mu^2 in the cosine mu from it. The integral is a cubic, whose root
+/// is 2 sin(asin(2u - 1) / 3). The new polarisation is the old one's transverse part, with a random sign.
+LUCERNA_HD void scatter_rayleigh(Light& light, Random& random) {
+    const float mu = 2.0f * unit_circle(std::asin(2.0f * random.uniform() - 1.0f) * float(1 / (3 * kTwoPi))).y;
+    const float sine = std::sqrt(max(0.0f, 1.0f - mu * mu));
+    const Vec3 dipole = light.polarisation;
+    const Azimuth azimuth = sample_azimuth(dipole, random);
+    light.direction = normalize(mu * dipole + sine * azimuth.radial);
+    light.polarisation = azimuth.sign * normalize(sine * dipole - mu * azimuth.radial);
+}
+
+/// Two Henyey-Greenstein lobes, of which the backward one is turned round. The polarisation goes as in Rayleigh.
+LUCERNA_HD void scatter_mie(const MaterialRecord& material, Light& light, Random& random) {
+    const bool forward = random.uniform() <= material.mie_forward_share;
+    const float g = forward ? material.mie_forward_g : material.mie_backward_g, u = random.uniform();
+    // 1 - cos, which keeps its precision in a narrow lobe.
+    const float versine =
+        min(2.0f * (1.0f - u) * (1.0f + g * u) * square((1.0f - g) / (1.0f - g + 2.0f * g * u)), 2.0f);
+    const Azimuth azimuth = sample_azimuth(light.direction, random);
+    light.direction = normalize((forward ? 1.0f - versine : versine - 1.0f) * light.direction +
+                                std::sqrt(versine * (2.0f - versine)) * azimuth.radial);
+    Vec3 side = cross(light.polarisation, light.direction);
+    if (dot(side, side) < 1e-12f) side = perpendicular(light.direction);
+    light.polarisation = azimuth.sign * normalize(cross(light.direction, side));
+}
+
+/// The energy at which a wavelength shifter emits a photon that it has absorbed, or 0 if it does not.
+LUCERNA_HD float shift_energy(Spectrum spectrum, float chance, float energy_ev, Random& random) {
+    if (chance == 0) return 0;
+    // Geant4 draws from the whole spectrum until the energy is no higher than before, and gives up after 100 tries.
+    const float allowed = share_below(spectrum, energy_ev);
+    if (random.uniform() >= chance * -std::expm1(100.0f * std::log1p(-allowed))) return 0;
+    return min(energy_at_share(spectrum, allowed * random.uniform()), energy_ev);
+}
+
+/// For a material with more than absorption and Rayleigh. Leaves a Rayleigh scattering to the caller, as Flag::none.
+LUCERNA_HD Flag interact_in_rare_bulk(const OpticsView& optics, const MaterialRecord& material, const Segment& segment,
+                                      float choice, Light& light, float& time, Random& random) {
+    namespace column = material_column;
+    const float old_energy = light.energy_ev(), offset = old_energy - segment.anchor;
+    const Lines extra = optics.curves.extras[segment.extra];
+    const float absorption = rate_of(segment.lines.at(column::absorption, offset));
+    const float to_rayleigh = absorption + rate_of(segment.lines.at(column::rayleigh, offset));
+    const float to_mie = to_rayleigh + rate_of(extra.at(column::mie, offset));
+    const float to_wls = to_mie + rate_of(extra.at(column::wls, offset));
+    choice *= to_wls + rate_of(extra.at(column::wls2, offset));
+
+    float energy = 0;
+    if (choice <= absorption) {
+        if (random.uniform() >= extra.at(column::reemission, offset)) return Flag::bulk_absorb;
+        energy = sample_energy(optics.spectrum(material.reemission), random);
+    } else if (choice <= to_rayleigh) {
+        return Flag::none;
+    } else if (choice <= to_mie) {
+        scatter_mie(material, light, random);
+        return Flag::scatter;
+    } else {
+        const Shifter& shifter = material.shifters[choice <= to_wls ? 0 : 1];
+        energy = shift_energy(optics.spectrum(shifter.spectrum), shifter.chance, old_energy, random);
+        if (energy == 0) return Flag::bulk_absorb;
+        time += optics.exponential_wls_delay ? shifter.delay * random.exponential() : shifter.delay;
+    }
+    light.wavelength = float(kHc) / energy;
+    light.direction = random.isotropic();
+    light.polarisation = random.transverse(light.direction);
+    return Flag::reemit;
+}
+
+/// Ends a flight whose length was `random.exponential() / medium.attenuation`. Returns bulk_absorb, scatter or reemit;
+/// after the last, the wavelength has changed and `medium` is stale. Without `Rare`, only absorption and Rayleigh
+/// scattering are compiled, in at most three draws (see Optics::has_rare_physics).
+template <bool Rare>
+LUCERNA_HD Flag interact_in_bulk(const OpticsView& optics, std::uint32_t material, const Medium& medium, Light& light,
+                                 float& time, Random& random) {
+    const float choice = random.uniform();
+    Flag flag = choice * medium.attenuation <= medium.absorption ? Flag::bulk_absorb : Flag::none;
+    if constexpr (Rare) {
+        const Segment& segment = optics.curves.find(optics.material_grids[material], light.energy_ev());
+        if (segment.extra != kNone) {
+            flag = interact_in_rare_bulk(optics, optics.materials[material], segment, choice, light, time, random);
+        }
+    }
+    if (flag != Flag::none) return flag;
+    scatter_rayleigh(light, random);
+    return Flag::scatter;
+}
+
+}  // namespace lucerna

@@ -1,0 +1,141 @@
+#include <algorithm>
+
+#include "core/error.hpp"
+#include "optics/compile.hpp"
+
+namespace lucerna {
+namespace {
+
+using Finish = OpticalSurface::Finish;
+using Model = OpticalSurface::Model;
+using Type = OpticalSurface::Type;
+using Facets = SurfaceRecord::Facets;
+using Kind = SurfaceRecord::Kind;
+
+/// Outside these, facets are flat to within rounding, or as good as random.
+constexpr double kLeastSpread = 1e-9, kGreatestSpread = 1e4;
+
+/// A surface's settings, once those that are not supported have been replaced.
+struct Treatment {
+    bool metal;
+    Model model;
+    Finish finish;
+    double value;
+
+    bool front_painted() const {
+        return finish == Finish::polished_front_painted || finish == Finish::ground_front_painted;
+    }
+    bool back_painted() const {
+        return finish == Finish::polished_back_painted || finish == Finish::ground_back_painted;
+    }
+};
+
+Treatment supported_treatment(const OpticalSurface& surface, PropertyReader& reader) {
+    Treatment treatment{surface.type == Type::metal, surface.model, surface.finish, surface.value};
+    if (surface.type == Type::lut || surface.type == Type::lut_davis) {
+        reader.note(
+            "is a look-up-table surface, which is not yet supported; it reflects diffusely by its REFLECTIVITY, as "
+            "groundfrontpainted does");
+        treatment.finish = Finish::ground_front_painted;
+    } else if (surface.type == Type::dichroic) {
+        reader.note("is a dichroic filter, which is not yet supported; it acts as a polished dielectric_dielectric");
+        treatment.finish = Finish::polished;
+    } else if (surface.type == Type::coated) {
+        reader.note("is coated, which is not yet supported; it acts as a dielectric_dielectric with no coating");
+    } else if (surface.finish == Finish::look_up_table && surface.type == Type::metal) {
+        reader.note(surface.model == Model::glisur
+                        ? "has a look-up-table finish on a metal; as in Geant4 the table is unused, and it is polished"
+                        : "has a look-up-table finish on a metal; as in Geant4 the table is unused, and it is ground");
+    }
+    if (treatment.finish == Finish::look_up_table && !treatment.metal) {
+        reader.note("has a look-up-table finish without that type; it acts as a ground one");
+        treatment.finish = Finish::ground;
+    }
+    return treatment;
+}
+
+void set_facets(const Treatment& treatment, SurfaceRecord& record) {
+    // Geant4 gives the dichroic model glisur's facets, with a polish of 0.
+    const bool glisur = treatment.model == Model::glisur || treatment.model == Model::dichroic;
+    const double polish = treatment.model == Model::glisur ? treatment.value : 0;
+    const double spread = min(glisur ? 1 - polish : std::abs(treatment.value), kGreatestSpread);
+    if (spread < kLeastSpread) return;
+    record.facets = glisur ? Facets::glisur : Facets::unified;
+    record.spread = float(spread);
+    record.upright_share = float(-std::expm1(-0.5 * square(0.5 * kPi / spread)));
+}
+
+/// All of the record but its grid and its rarity.
+SurfaceRecord classify(const Treatment& treatment, PropertyReader& reader) {
+    SurfaceRecord record{};
+    record.complex_index = !reader.has("REFLECTIVITY") && reader.has("REALRINDEX") && reader.has("IMAGINARYRINDEX");
+    const bool polished = treatment.finish == Finish::polished;
+    if (treatment.metal) {
+        record.kind = Kind::reflector;
+        record.mixes_reflections = !polished && treatment.model != Model::glisur;
+        if (treatment.finish == Finish::ground || (record.mixes_reflections && !record.complex_index)) {
+            set_facets(treatment, record);
+        }
+    } else if (treatment.front_painted()) {
+        record.kind = Kind::reflector;
+        record.mixes_reflections = treatment.finish == Finish::ground_front_painted;
+    } else {
+        record.kind = treatment.back_painted() ? Kind::back_painted : Kind::dielectric;
+        record.mixes_reflections = !polished && treatment.model == Model::unified;
+        record.diffuse_paint = treatment.finish == Finish::ground_back_painted;
+        record.roughness_nm = float(1e6 * reader.constant("SURFACEROUGHNESS", 0, 1e3).value_or(0));
+        if (!polished) set_facets(treatment, record);
+    }
+    return record;
+}
+
+/// A surface that absorbs everything, or passes everything unbent.
+bool add_plain(double transmittance, OpticsTables& tables) {
+    const Property zero = constant_curve(0);
+    const std::vector<Property> columns{zero, constant_curve(transmittance), zero, zero};
+    tables.surfaces.push_back({.grid = tables.curves.add(columns), .kind = Kind::reflector});
+    return false;
+}
+
+}  // namespace
+
+bool compile_surface(const OpticalSurface& surface, PropertyReader& reader, OpticsTables& tables) {
+    if (std::isnan(surface.value)) {
+        throw InputError("{}: the value of surface '{}' is not a number; give its polish or sigma alpha",
+                         surface.origin, display_name(surface.name));
+    }
+    if (surface.type == Type::firsov || surface.type == Type::x_ray) {
+        reader.note("is of a type that is not for light; as in Geant4, photons pass it unbent");
+        return add_plain(1, tables);
+    }
+    const Treatment treatment = supported_treatment(surface, reader);
+    if (treatment.back_painted() && !reader.has("RINDEX")) {
+        reader.note("is back-painted but has no RINDEX for the gap; as in Geant4, it absorbs every photon");
+        return add_plain(0, tables);
+    }
+
+    SurfaceRecord record = classify(treatment, reader);
+    // In the order of surface_column.
+    std::vector<Property> columns{record.complex_index ? reader.index("REALRINDEX") : reader.chance("REFLECTIVITY", 1),
+                                  reader.chance("TRANSMITTANCE", 0), reader.chance("EFFICIENCY", 0),
+                                  record.complex_index
+                                      ? clamped(*find_property(surface.properties, "IMAGINARYRINDEX"), 0, 1e3)
+                                      : constant_curve(0)};
+    // The finish of a black surface, such as a sensor's, makes no difference.
+    const bool black = std::ranges::max(columns[surface_column::reflectivity].values) <= 0;
+    const bool smooth = record.facets == Facets::none && !record.mixes_reflections && record.roughness_nm == 0;
+    record.rare = record.kind == Kind::back_painted || record.complex_index || !(smooth || black);
+    if (record.rare) {
+        const bool has_constants = record.mixes_reflections && treatment.model == Model::unified &&
+                                   (treatment.metal || !treatment.front_painted());
+        for (const char* name : {"SPECULARSPIKECONSTANT", "SPECULARLOBECONSTANT", "BACKSCATTERCONSTANT"}) {
+            columns.push_back(has_constants ? reader.chance(name, 0) : constant_curve(0));
+        }
+        columns.push_back(record.kind == Kind::back_painted ? reader.index("RINDEX") : constant_curve(0));
+    }
+    record.grid = tables.curves.add(columns);
+    tables.surfaces.push_back(record);
+    return record.rare;
+}
+
+}  // namespace lucerna

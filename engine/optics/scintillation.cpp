@@ -1,0 +1,115 @@
+#include "optics/scintillation.hpp"
+
+#include <algorithm>
+#include <array>
+#include <charconv>
+#include <initializer_list>
+
+#include "optics/properties.hpp"
+#include "optics/spectrum.hpp"
+
+namespace lucerna {
+namespace {
+
+constexpr std::array kParticleNames{"ELECTRON", "PROTON", "DEUTERON", "TRITON", "ALPHA", "ION"};
+
+/// The first of these that the material has.
+std::optional<double> first_constant(const Material& material, std::initializer_list<std::string> names) {
+    for (const std::string& name : names) {
+        if (const std::optional<double> value = find_constant(material.properties, name)) return max(*value, 0.0);
+    }
+    return std::nullopt;
+}
+
+/// The prefix of the names that give this particle's yield.
+std::string yield_prefix(const Material& material, ParticleClass particle) {
+    const auto has_yield = [&](const std::string& prefix) {
+        return find_property(material.properties, prefix + "SCINTILLATIONYIELD") != nullptr;
+    };
+    const char* own = kParticleNames[std::size_t(particle)];
+    if (particle != ParticleClass::electron && has_yield(own)) return own;
+    return !has_yield("") && has_yield("ELECTRON") ? "ELECTRON" : "";
+}
+
+double yield_per_mev(const Property& yield, bool by_particle) {
+    const bool is_light_curve = by_particle && !is_flat(yield) && yield.energies.back() > 0;
+    return max(is_light_curve ? yield.values.back() / (1e-6 * yield.energies.back()) : yield.at(kNominalEnergy), 0.0);
+}
+
+/// Spectra by Geant4 11's names, or where there are none by Geant4 10's.
+std::vector<ScintillationComponent> find_components(const Material& material) {
+    std::vector<ScintillationComponent> components;
+    for (const Property& property : material.properties) {
+        const std::size_t number = component_number(property.name, "SCINTILLATIONCOMPONENT");
+        if (number > components.size()) components.resize(number);
+        if (number > 0) components[number - 1].spectrum = property;
+    }
+    if (!components.empty()) return components;
+    for (const char* name : {"FASTCOMPONENT", "SLOWCOMPONENT"}) {
+        if (const Property* spectrum = find_property(material.properties, name)) components.push_back({*spectrum});
+    }
+    return components;
+}
+
+/// The share of component `number`, before the shares are scaled to sum to 1.
+double weight_of(const Material& material, const std::string& prefix, std::size_t number) {
+    const std::string stem = prefix + "SCINTILLATIONYIELD";
+    const bool numbered = std::ranges::any_of(
+        material.properties, [&](const Property& property) { return component_number(property.name, stem) > 0; });
+    if (numbered) return first_constant(material, {stem + std::to_string(number)}).value_or(number == 1 ? 1 : 0);
+    const double fast = min(first_constant(material, {"YIELDRATIO", "GammaYIELDRATIO"}).value_or(1), 1.0);
+    return number == 1 ? fast : number == 2 ? 1 - fast : 0;
+}
+
+void read_times(const Material& material, const std::string& prefix, std::size_t number,
+                ScintillationComponent& component) {
+    const std::string n = std::to_string(number);
+    const bool slow = number == 2 || component.spectrum.name == "SLOWCOMPONENT";
+    const std::string old = number > 2 ? "" : slow ? "SLOW" : "FAST";
+    const std::string decay = "SCINTILLATIONTIMECONSTANT" + n, old_decay = old + "TIMECONSTANT";
+    component.decay_time =
+        first_constant(material, {prefix + decay, decay, "ELECTRON" + decay, old_decay, "Gamma" + old_decay})
+            .value_or(0);
+    component.rise_time =
+        first_constant(material, {"SCINTILLATIONRISETIME" + n, old + "SCINTILLATIONRISETIME"}).value_or(0);
+}
+
+}  // namespace
+
+std::size_t component_number(std::string_view name, std::string_view stem) {
+    if (!name.starts_with(stem)) return 0;
+    std::uint8_t number = 0;
+    const char* end = name.data() + name.size();
+    const auto [stop, error] = std::from_chars(name.data() + stem.size(), end, number);
+    return error == std::errc() && stop == end ? number : 0;
+}
+
+bool Scintillation::emits() const {
+    return yield_per_mev > 0 && std::ranges::any_of(components, [](const auto& part) { return part.share > 0; });
+}
+
+Scintillation scintillation_of(const Material& material, ParticleClass particle) {
+    Scintillation result;
+    const std::string prefix = yield_prefix(material, particle);
+    if (const Property* yield = find_property(material.properties, prefix + "SCINTILLATIONYIELD")) {
+        result.yield_per_mev = yield_per_mev(*yield, !prefix.empty());
+        result.yield_property = yield->name;
+    }
+    result.resolution_scale = first_constant(material, {"RESOLUTIONSCALE"}).value_or(1);
+    result.components = find_components(material);
+
+    double total = 0;
+    for (std::size_t i = 0; i < result.components.size(); ++i) {
+        ScintillationComponent& component = result.components[i];
+        read_times(material, prefix, i + 1, component);
+        if (integrate_spectrum(component.spectrum.energies, component.spectrum.values).empty()) continue;
+        component.share = result.components.size() == 1 ? 1 : weight_of(material, prefix, i + 1);
+        total += component.share;
+    }
+    if (total > 0) {
+        for (ScintillationComponent& component : result.components) component.share /= total;
+    }
+    return result;
+}
+
+}  // namespace lucerna
