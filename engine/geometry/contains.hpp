@@ -1,0 +1,162 @@
+// Point tests. A quick one in float says when it cannot tell; an exact one in float pairs always answers.
+#pragma once
+
+#include "geometry/surfaces.hpp"
+
+namespace lucerna {
+
+/// A point, and the way it leans: on a surface, it counts as being on the side that `lean` points to.
+struct Probe {
+    WideVec point;
+    Vec3 lean;
+    float tolerance;
+
+    LUCERNA_HD Probe in_child(const Frame& frame) const {
+        return {frame.point_to_child(point), frame.to_child(lean), tolerance};
+    }
+
+    LUCERNA_HD bool behind(const SurfaceValue& surface) const {
+        return std::fabs(surface.value) > tolerance ? surface.value < 0 : dot(surface.gradient, lean) < 0;
+    }
+};
+
+/// Added to every lean, so that a ray lying in a face belongs to one side of it and not to neither.
+LUCERNA_HD Vec3 tie_break() { return 0x1p-20f * Vec3{0.5377f, 0.6719f, 0.8309f}; }
+
+LUCERNA_HD Probe make_probe(const WideVec& point, Vec3 direction) {
+    return {point, direction + tie_break(), touch_tolerance(max_abs(point.hi))};
+}
+
+/// Judges by the nearest triangle along a ray, and tries another ray if that one is hit on its rim.
+LUCERNA_HD_COLD bool mesh_contains(const GeometryView& geometry, const Piece& piece, Probe probe) {
+    Pending stack[kMaxTreeDepth];
+    Vec3 direction = probe.lean;
+    bool inside = false;
+    for (int attempt = 0; attempt < 4; ++attempt) {
+        RayWalk walk(geometry.nodes, piece.root, probe.point.hi, direction, stack);
+        float nearest = kInfinity;
+        bool on_rim = false;
+        inside = false;
+        for (std::uint32_t triangle = walk.next(nearest); triangle != kNone; triangle = walk.next(nearest)) {
+            const Plane* planes = &geometry.planes[piece.first + kPlanesPerTriangle * triangle];
+            const float height = plane_value(planes[0], probe.point), slope = dot(planes[0].hi.v, direction);
+            const bool on_plane = std::fabs(height) <= probe.tolerance;
+            const float t = on_plane ? 0 : -height * finite_inverse(slope);
+            if (t < 0 || t >= nearest || t * max_abs(direction) > 4 * piece.size) continue;
+
+            float outside = -kInfinity;
+            for (int edge = 1; edge <= 3; ++edge) {
+                outside = max(outside, plane_value(planes[edge], probe.point) + t * dot(planes[edge].hi.v, direction));
+            }
+            const float margin = probe.tolerance + kFloatError * t / max(std::fabs(slope), 0x1p-10f);
+            if (on_plane && outside < -margin) return dot(planes[0].hi.v, probe.lean) < 0;
+            if (on_plane || outside > margin) continue;
+            nearest = t;
+            inside = slope > 0;
+            on_rim = outside > -margin;
+        }
+        if (!on_rim) break;
+        direction = polar_direction(0.61f - 0.53f * float(attempt), 0.13f + 0.382f * float(attempt));
+    }
+    return inside;
+}
+
+template <bool Rare>
+LUCERNA_HD bool piece_contains(const GeometryView& geometry, const Piece& piece, Probe probe) {
+    if (piece.frame != kNone) probe = probe.in_child(geometry.frames[piece.frame]);
+    probe.tolerance = max(probe.tolerance, touch_tolerance(piece.size));
+    const WideVec& p = probe.point;
+    if (Rare && piece.curve == Curve::mesh) return mesh_contains(geometry, piece, probe);
+    if (Rare && !piece.is_convex()) return probe.behind(rare_surface(geometry, piece, p));
+
+    const WideVec half{piece.half, piece.half_lo};
+    const auto within = [&probe](Wide x, Wide limit, Vec3 axis) {
+        const float sign = x.hi < 0 ? -1.0f : 1.0f;
+        return probe.behind({slab_value(sign, x, limit), sign * axis});
+    };
+    if (piece.has(Piece::slab_z) && !within(p.z(), half.z(), {0, 0, 1})) return false;
+    if (piece.has(Piece::slab_xy) && !(within(p.x(), half.x(), {1, 0, 0}) && within(p.y(), half.y(), {0, 1, 0}))) {
+        return false;
+    }
+    for (std::uint32_t i = 0; i < piece.plane_count; ++i) {
+        const Plane& plane = geometry.planes[piece.first + i];
+        if (!probe.behind({plane_value(plane, p), plane.hi.v})) return false;
+    }
+    return piece.curve == Curve::none || probe.behind({quadric_value(piece, p), quadric_gradient(piece, p.hi)});
+}
+
+LUCERNA_HD bool box_holds(const Test& test, Vec3 p, float margin) {
+    const Vec3 below = test.low - p, above = p - test.high;
+    return max(max(max(below.x, below.y), below.z), max(max(above.x, above.y), above.z)) <= margin;
+}
+
+/// The exact test of a solid.
+template <bool Rare>
+LUCERNA_HD_COLD bool solid_contains(const GeometryView& geometry, Shell shell, Probe probe) {
+    if (shell.program == kNone) {
+        return is_item(shell.root) && piece_contains<Rare>(geometry, geometry.pieces[shell.root & ~kLeaf], probe);
+    }
+    std::uint32_t at = shell.program;
+    while (at < kInsideSolid) {
+        const Test& test = geometry.tests[at];
+        const bool inside = box_holds(test, probe.point.hi, probe.tolerance) &&
+                            (test.piece == kNone || piece_contains<Rare>(geometry, geometry.pieces[test.piece], probe));
+        at = inside ? test.if_inside : test.if_outside;
+    }
+    return at == kInsideSolid;
+}
+
+/// An answer of the quick test.
+struct Verdict {
+    bool inside;
+    bool sure;
+};
+
+/// `p` is in the solid's coordinates, and may be wrong by `margin`.
+template <bool Rare>
+LUCERNA_HD Verdict classify_in_piece(const GeometryView& geometry, const Piece& piece, Vec3 p, float margin) {
+    if (piece.frame != kNone) p = geometry.frames[piece.frame].rough_point_to_child({p, {}});
+    margin = margin * piece.stretch + kFloatError * piece.size + touch_tolerance(0);
+    float value = -kInfinity;
+    if (Rare && !piece.is_convex()) {
+        value = piece.curve == Curve::mesh ? 0 : rare_surface(geometry, piece, p).value;
+    } else {
+        if (piece.has(Piece::slab_xy)) value = max(std::fabs(p.x) - piece.half.x, std::fabs(p.y) - piece.half.y);
+        if (piece.has(Piece::slab_z)) value = max(value, std::fabs(p.z) - piece.half.z);
+        if (piece.curve == Curve::quadric) value = max(value, quadric_value(piece, p));
+        for (std::uint32_t i = 0; i < piece.plane_count; ++i) {
+            value = max(value, plane_value(geometry.planes[piece.first + i], p));
+        }
+    }
+    return {value < 0, std::fabs(value) > margin};
+}
+
+/// The quick test of a solid. A piece that cannot tell gives whichever answer favours `hoped`, and so does `crossed`,
+/// whose surface the point is known to be on. An answer other than `hoped` is therefore always sure.
+template <bool Rare>
+LUCERNA_HD Verdict classify_in_solid(const GeometryView& geometry, Shell shell, Vec3 p, float margin, bool hoped,
+                                     std::uint32_t crossed = kNone) {
+    Test test{.if_inside = kInsideSolid, .if_outside = kOutsideSolid, .piece = shell.root & ~kLeaf};
+    if (shell.root == kNone) return {false, true};
+    bool sure = true;
+    for (std::uint32_t at = shell.program;;) {
+        bool inside = true;
+        if (at != kNone) {
+            test = geometry.tests[at];
+            inside = box_holds(test, p, margin);
+        }
+        if (inside && test.piece != kNone) {
+            const Piece& piece = geometry.pieces[test.piece];
+            inside = hoped != piece.has(Piece::negative);
+            if (test.piece != crossed) {
+                const Verdict verdict = classify_in_piece<Rare>(geometry, piece, p, margin);
+                if (verdict.sure) inside = verdict.inside;
+                sure = sure && verdict.sure;
+            }
+        }
+        at = inside ? test.if_inside : test.if_outside;
+        if (at >= kInsideSolid) return {at == kInsideSolid, sure || (at == kInsideSolid) != hoped};
+    }
+}
+
+}  // namespace lucerna

@@ -1,0 +1,70 @@
+// A change of coordinates as kernels apply it: translate in float pairs, then turn.
+#pragma once
+
+#include "core/affine.hpp"
+#include "core/wide.hpp"
+
+namespace lucerna {
+
+/// Four floats that a GPU loads at once.
+struct alignas(16) Row {
+    Vec3 v;
+    float w;
+};
+
+/// Takes a parent's coordinates p to a child's, M (p - origin).
+struct alignas(16) Frame {
+    Row rows[3];  ///< the rows of M, each with a component of the origin
+    Vec3 origin_lo;
+    std::uint32_t turned;  ///< zero when M is the identity
+    Row rows_lo[3];
+
+    LUCERNA_HD WideVec origin() const { return {{rows[0].w, rows[1].w, rows[2].w}, origin_lo}; }
+
+    LUCERNA_HD Vec3 to_child(Vec3 vector) const {
+        return {dot(rows[0].v, vector), dot(rows[1].v, vector), dot(rows[2].v, vector)};
+    }
+
+    /// For a gradient; and for any vector unless the frame scales, which a placement's never does.
+    LUCERNA_HD Vec3 to_parent(Vec3 vector) const {
+        return vector.x * rows[0].v + vector.y * rows[1].v + vector.z * rows[2].v;
+    }
+
+    /// In float, with an error relative to the result rather than to the parent's coordinates.
+    LUCERNA_HD Vec3 rough_point_to_child(const WideVec& point) const { return to_child(difference(point, origin())); }
+
+    LUCERNA_HD WideVec point_to_child(const WideVec& point) const {
+        const WideVec p = point - origin();
+        if (turned == 0) return p;
+        return join(dot(row(0), p), dot(row(1), p), dot(row(2), p));
+    }
+
+    /// Only for a frame that does not scale.
+    LUCERNA_HD WideVec point_to_parent(const WideVec& point) const {
+        if (turned == 0) return point + origin();
+        const WideVec x = row(0), y = row(1), z = row(2);
+        return join(dot(join(x.x(), y.x(), z.x()), point), dot(join(x.y(), y.y(), z.y()), point),
+                    dot(join(x.z(), y.z(), z.z()), point)) +
+               origin();
+    }
+
+private:
+    LUCERNA_HD WideVec row(int i) const { return {rows[i].v, rows_lo[i].v}; }
+};
+
+/// The frame of a child with the given pose in its parent.
+inline Frame make_frame(const Affine& pose) {
+    const Affine inverse = pose.inverse();
+    const WideVec origin = to_wide(pose.shift);
+    Frame frame{};
+    for (int i = 0; i < 3; ++i) {
+        const WideVec row = to_wide(inverse.rows[i]);
+        frame.rows[i] = {row.hi, origin.hi[i]};
+        frame.rows_lo[i] = {row.lo, 0};
+    }
+    frame.origin_lo = origin.lo;
+    frame.turned = pose.rows != Affine{}.rows;
+    return frame;
+}
+
+}  // namespace lucerna

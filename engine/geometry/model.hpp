@@ -1,0 +1,121 @@
+// The compiled geometry: plain records joined by indices, the same on the host and on a device.
+//
+// A surface is a function that is negative inside, scaled so that its gradient is at most about 1. A piece is the
+// common inside of a few surfaces, which bound each other into faces. A solid is boolean logic over pieces, and its
+// shell is their tree. See docs/navigation.md.
+#pragma once
+
+#include "core/span.hpp"
+#include "geometry/bvh.hpp"
+#include "geometry/frame.hpp"
+
+namespace lucerna {
+
+/// The deepest nesting of volumes.
+inline constexpr std::uint32_t kMaxDepth = 32;
+
+/// A bound on the error of a float position or surface function, relative to the largest coordinate involved.
+inline constexpr float kFloatError = 0x1p-20f;
+
+/// Surfaces nearer to each other than this touch: Geant4's 1e-9 mm, plus the rounding of float pairs.
+LUCERNA_HD float touch_tolerance(float largest_coordinate) { return 1e-9f + 0x1p-44f * largest_coordinate; }
+
+/// The function dot(v, p) + w.
+struct Plane {
+    Row hi, lo;
+};
+
+/// The curved surface of a piece. Those after `quadric` are not convex: each is alone in its piece, and only a kernel
+/// built for rare solids knows them.
+enum class Curve : std::uint8_t { none, quadric, hyperboloid, torus, ruled, mesh };
+
+/// A face of a piece: 2 * axis for the low side of a slab and one more for its high side, then these.
+inline constexpr std::uint32_t kCurvedFace = 6, kFirstPlaneFace = 7;
+
+/// A mesh triangle is four planes: its own, then one through each edge.
+inline constexpr std::uint32_t kPlanesPerTriangle = 4;
+
+struct alignas(16) Piece {
+    enum Trait : std::uint8_t {
+        slab_z = 1,          ///< bounded by z = +-half.z
+        slab_xy = 2,         ///< likewise in x and y
+        negative = 4,        ///< it takes away from the solid
+        decides_entry = 8,   ///< crossing it towards the solid's inside enters the solid, whatever the others say
+        decides_exit = 16,   ///< and crossing it the other way leaves the solid
+    };
+
+    Vec3 half;  ///< a box about the origin, beyond which the piece does not matter
+    std::uint8_t traits;
+    Curve curve;
+    std::uint16_t unused;
+
+    std::uint32_t frame;  ///< from the solid's coordinates; kNone if they are the same
+    std::uint32_t first;  ///< the first plane, or the first coefficient of a torus or ruled surface
+    std::uint32_t plane_count;
+    float size;  ///< the largest of `half`
+
+    Vec3 squares;  ///< quadric and hyperboloid: dot(squares, p * p) + linear * z + constant
+    float linear;
+
+    float constant;
+    float stretch;       ///< the most by which the frame magnifies
+    float settle;        ///< a Newton step this short lands within the touch tolerance
+    std::uint32_t root;  ///< of a mesh's tree
+
+    Vec3 half_lo;
+    float linear_lo;
+    Vec3 squares_lo;
+    float constant_lo;
+
+    LUCERNA_HD bool has(Trait trait) const { return (traits & trait) != 0; }
+    LUCERNA_HD bool is_convex() const { return curve <= Curve::quadric; }
+};
+
+/// The ends of a solid's program.
+inline constexpr std::uint32_t kInsideSolid = kNone - 1, kOutsideSolid = kNone;
+
+/// One instruction of a solid's point test: is the point in this box and, if there is one, in this piece?
+/// Boxes without a piece guard groups of operands, so a plate with 500 holes takes about 20 tests.
+struct alignas(16) Test {
+    Vec3 low;
+    std::uint32_t if_inside;
+    Vec3 high;
+    std::uint32_t if_outside;
+    std::uint32_t piece;
+    std::uint32_t unused[3];
+};
+
+struct alignas(8) Shell {
+    std::uint32_t root;     ///< of the tree over its pieces
+    std::uint32_t program;  ///< its first Test; kNone if it is a single convex piece
+};
+
+/// A logical volume, with its index in the Detector.
+struct alignas(16) Cell {
+    Shell shell;
+    std::uint32_t daughters;  ///< the root of the tree over its instances
+    float diameter;           ///< no straight path within it is longer
+};
+
+/// A placement, with its index in the Detector.
+struct alignas(16) Instance {
+    Frame frame;
+    Shell shell;
+    std::uint32_t volume;
+    std::uint32_t unused;
+};
+
+/// Borrows a compiled geometry.
+struct GeometryView {
+    Span<const Cell> cells;
+    Span<const Instance> instances;
+    Span<const BvhNode> nodes;
+    Span<const Piece> pieces;
+    Span<const Frame> frames;
+    Span<const Plane> planes;
+    Span<const Wide> coefficients;
+    Span<const Test> tests;
+    std::uint32_t world;
+};
+
+}  // namespace lucerna

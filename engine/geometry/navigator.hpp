@@ -1,0 +1,276 @@
+// Carries a point through the volume tree. It always knows its volume, and is never pushed by an epsilon.
+#pragma once
+
+#include "geometry/search.hpp"
+
+namespace lucerna {
+
+/// The placements from the world down to the current volume, and room for those beyond a boundary. It is kept apart
+/// from the Navigator because on a GPU an indexed array lives in memory, and would drag its neighbours there.
+struct Path {
+    std::uint32_t placements[kMaxDepth];
+    std::uint32_t entered[kMaxDepth];
+};
+
+enum class Arrival {
+    inside,    ///< the whole distance was flown
+    boundary,  ///< stopped on a boundary, still on this side of it
+    astray,    ///< the volume has no way out, or the point is stuck: call recover()
+};
+
+/// The far side of a boundary: the first `kept` placements of the path, then `entered` new ones.
+struct Beyond {
+    WideVec position;
+    std::uint32_t volume;  ///< kNone outside the world
+    std::uint32_t kept, entered;
+};
+
+struct Step {
+    Arrival arrival;
+    float distance;
+    Vec3 normal;  ///< at a boundary: unit, and facing the arriving ray
+    Beyond beyond;
+};
+
+/// `Rare` adds tori, twisted solids, hyperboloids and meshes; without it they cost nothing.
+template <bool Rare>
+class Navigator {
+public:
+    // In the current volume's coordinates.
+    WideVec position{};
+    Vec3 direction{};
+    std::uint32_t volume = kNone;  ///< kNone outside the world
+    std::uint32_t depth = 0;
+
+    LUCERNA_HD Navigator(const GeometryView& geometry, Path& path) : geometry_(geometry), path_(path) {}
+
+    /// Starts from a point and direction in world coordinates. `carried` is any other vector that travels along.
+    LUCERNA_HD void locate(const WideVec& world_position, Vec3 world_direction, Vec3& carried) {
+        direction = world_direction;
+        depth = 0;
+        stalls_ = 0;
+        volume = geometry_.world;
+        cross(relocate(make_probe(world_position, world_direction), 0, volume, kNone, true), carried);
+    }
+
+    /// Takes up a location found earlier, whose placements are already in the path.
+    LUCERNA_HD void resume(const WideVec& local_position, Vec3 local_direction, std::uint32_t its_depth) {
+        position = local_position;
+        direction = local_direction;
+        depth = its_depth;
+        volume = volume_at(depth);
+        stalls_ = 0;
+    }
+
+    /// Locates afresh after Arrival::astray.
+    LUCERNA_HD void recover(Vec3& carried) {
+        carried = to_world(carried);
+        locate(world_position(), to_world(direction), carried);
+    }
+
+    /// Flies along `direction` to the next boundary, or for `limit` mm if that comes first.
+    LUCERNA_HD Step fly(float limit) {
+        Step step{Arrival::astray, 0};
+        for (bool settled = false; stalls_ < kMostStalls; settled = true) {
+            Nearest nearest{};
+            if (!settled) nearest = Search<Rare, false>(geometry_, limit, false).run(volume, position, direction);
+            float flown = 0;
+            if (settled || nearest.doubtful()) {
+                const CloserLook look =
+                    look_closer<Rare>(geometry_, volume, position, direction, limit, settled ? 0 : nearest.low, settled);
+                nearest = look.nearest;
+                flown = look.moved;
+                position = advance(position, flown, direction);
+            }
+
+            const float rest = limit - flown;
+            const bool arrives = nearest.exists() && nearest.t <= rest;
+            if (min(nearest.t, rest) > geometry_.cells[volume].diameter) {
+                step.distance += flown;
+                break;
+            }
+            position = advance(position, arrives ? nearest.t : rest, direction);
+            if (!arrives) {
+                stalls_ = 0;
+                return {Arrival::inside, step.distance + limit};
+            }
+
+            flown += nearest.t;
+            stalls_ = flown > kStallDistance ? 0 : stalls_ + 1;
+            const bool crossed = arrive(nearest, step);
+            step.distance += flown;
+            if (crossed) {
+                step.arrival = Arrival::boundary;
+                break;
+            }
+            limit = rest - nearest.t;  // a seam within a solid, or a near miss: fly on
+        }
+        return step;
+    }
+
+    /// Passes through the boundary that fly() stopped on. A reflected ray just takes its new direction and flies on.
+    LUCERNA_HD void cross(const Beyond& beyond, Vec3& carried) {
+        while (depth > beyond.kept) {
+            const Frame& frame = frame_at(--depth);
+            if (frame.turned == 0) continue;
+            direction = frame.to_parent(direction);
+            carried = frame.to_parent(carried);
+        }
+        for (std::uint32_t i = 0; i < beyond.entered; ++i) {
+            path_.placements[depth] = path_.entered[i];
+            const Frame& frame = frame_at(depth++);
+            if (frame.turned == 0) continue;
+            direction = frame.to_child(direction);
+            carried = frame.to_child(carried);
+        }
+        position = beyond.position;
+        volume = beyond.volume;
+    }
+
+    /// The placement of the current volume; kNone for the world.
+    LUCERNA_HD std::uint32_t placement() const { return placement_at(depth); }
+
+    LUCERNA_HD std::uint32_t placement(const Beyond& beyond) const {
+        return beyond.entered > 0 ? path_.entered[beyond.entered - 1] : placement_at(beyond.kept);
+    }
+
+    LUCERNA_HD Vec3 to_world(Vec3 vector) const {
+        for (std::uint32_t level = depth; level-- > 0;) vector = frame_at(level).to_parent(vector);
+        return vector;
+    }
+
+    LUCERNA_HD WideVec world_position() const {
+        WideVec point = position;
+        for (std::uint32_t level = depth; level-- > 0;) point = frame_at(level).point_to_parent(point);
+        return point;
+    }
+
+private:
+    static constexpr int kMostStalls = 16;
+    static constexpr float kStallDistance = 1e-7f;  // mm
+
+    LUCERNA_HD const Frame& frame_at(std::uint32_t level) const {
+        return geometry_.instances[path_.placements[level]].frame;
+    }
+    LUCERNA_HD std::uint32_t placement_at(std::uint32_t levels) const {
+        return levels > 0 ? path_.placements[levels - 1] : kNone;
+    }
+    LUCERNA_HD std::uint32_t volume_at(std::uint32_t levels) const {
+        return levels > 0 ? geometry_.instances[path_.placements[levels - 1]].volume : geometry_.world;
+    }
+
+    /// Puts `probe`, in the solid's coordinates, on the face by Newton's method, and returns the normal facing the
+    /// ray. It moves along the ray unless that grazes, and `moved` sums the corrections.
+    LUCERNA_HD Vec3 land(const Nearest& nearest, Probe& probe, Vec3 along, Vec3& moved) const {
+        const Piece& piece = geometry_.pieces[nearest.piece];
+        const float most = 4 * kFloatError * (nearest.t + max_abs(probe.point.hi) + piece.size);
+        for (int round = 0;; ++round) {
+            WideVec local = probe.point;
+            if (piece.frame != kNone) local = geometry_.frames[piece.frame].point_to_child(local);
+            SurfaceValue surface = face_surface<Rare>(geometry_, piece, nearest.face, local);
+            if (piece.frame != kNone) surface.gradient = geometry_.frames[piece.frame].to_parent(surface.gradient);
+
+            const float steepness2 = dot(surface.gradient, surface.gradient);
+            if (steepness2 < 1e-30f) return -along;  // the apex of a cone
+            const float over_steepness = inverse_sqrt(steepness2), height = surface.value * over_steepness;
+            const Vec3 normal = over_steepness * surface.gradient;
+            const float slope = dot(normal, along);
+            const bool grazing = std::fabs(slope) < 0x1p-6f;
+            const float length = grazing ? -height : -height / slope;
+            const bool moves = nearest.t > 0 && std::fabs(surface.value) < most * piece.stretch && std::fabs(height) < 64 * most;
+            if (moves) {
+                const Vec3 correction = length * (grazing ? normal : along);
+                probe.point = probe.point + WideVec{correction, {}};
+                moved = moved + correction;
+            }
+            if (!moves || std::fabs(length) < piece.settle || round == 3) {
+                return (nearest.instance != kNone) != piece.has(Piece::negative) ? normal : -normal;
+            }
+        }
+    }
+
+    /// Lands on the face and finds what lies beyond it. Returns false if that is the same volume.
+    LUCERNA_HD bool arrive(const Nearest& nearest, Step& step) {
+        const bool inward = nearest.instance != kNone;
+        const Instance* daughter = inward ? &geometry_.instances[nearest.instance] : nullptr;
+        Probe probe{position, direction, touch_tolerance(max_abs(position.hi))};
+        if (inward) probe = probe.in_child(daughter->frame);
+
+        Vec3 moved{};
+        step.normal = land(nearest, probe, probe.lean, moved);
+        // However the ray grazes, the probe leans through this face and through all that touch it.
+        probe.lean = probe.lean - 0x1p-16f * step.normal + tie_break();
+        if (inward) {
+            moved = daughter->frame.to_parent(moved);
+            step.normal = daughter->frame.to_parent(step.normal);
+            position = position + WideVec{moved, {}};
+        } else {
+            position = probe.point;
+        }
+        step.distance += dot(moved, direction);
+
+        const bool enters = inward && (nearest.real || solid_contains<Rare>(geometry_, daughter->shell, probe));
+        if (inward && !enters) probe = {position, daughter->frame.to_parent(probe.lean), probe.tolerance};
+        const bool leaves = !inward && nearest.real;
+        step.beyond = relocate(probe, depth, enters ? daughter->volume : volume, enters ? nearest.instance : kNone,
+                               !enters, leaves);
+        return step.beyond.kept != depth || step.beyond.entered > 0 || step.beyond.volume == kNone;
+    }
+
+    /// `rough` is the probe's point in the solid's coordinates, which `frame` leads to if there is one.
+    LUCERNA_HD bool holds(Shell shell, const Frame* frame, const Probe& probe) const {
+        const Vec3 rough = frame != nullptr ? frame->rough_point_to_child(probe.point) : probe.point.hi;
+        const float margin = kFloatError * max_abs(rough) + probe.tolerance;
+        const Verdict verdict = classify_in_solid<Rare>(geometry_, shell, rough, margin, true);
+        if (verdict.sure) return verdict.inside;
+        return solid_contains<Rare>(geometry_, shell, frame != nullptr ? probe.in_child(*frame) : probe);
+    }
+
+    /// As Geant4 does: up until a volume holds the probe, then down through daughters that hold it. So volumes that
+    /// touch meet in one boundary. The probe is in `start`, which is `levels` down the path or, if `first` is a
+    /// placement, one further. `climb` says it may be outside that volume, and `left` that it is.
+    LUCERNA_HD Beyond relocate(Probe probe, std::uint32_t levels, std::uint32_t start, std::uint32_t first, bool climb,
+                               bool left = false) {
+        Beyond beyond{{}, start, levels, 0};
+        if (first != kNone) path_.entered[beyond.entered++] = first;
+        std::uint32_t blocked = kNone;
+        while (climb && (left || !holds(geometry_.cells[beyond.volume].shell, nullptr, probe))) {
+            if (beyond.kept == 0) return {probe.point, kNone, 0, 0};
+            blocked = path_.placements[--beyond.kept];
+            const Frame& frame = geometry_.instances[blocked].frame;
+            probe.point = frame.point_to_parent(probe.point);
+            probe.lean = frame.to_parent(probe.lean);
+            probe.tolerance = max(probe.tolerance, touch_tolerance(max_abs(probe.point.hi)));
+            beyond.volume = volume_at(beyond.kept);
+            left = false;
+        }
+        for (;; blocked = kNone) {
+            const std::uint32_t daughter = daughter_holding(beyond.volume, probe, blocked);
+            if (daughter == kNone) break;
+            path_.entered[beyond.entered++] = daughter;
+            probe = probe.in_child(geometry_.instances[daughter].frame);
+            beyond.volume = geometry_.instances[daughter].volume;
+        }
+        beyond.position = probe.point;
+        return beyond;
+    }
+
+    /// Where daughters overlap, the last one placed wins, as in Geant4.
+    LUCERNA_HD std::uint32_t daughter_holding(std::uint32_t mother, const Probe& probe, std::uint32_t blocked) const {
+        std::uint32_t stack[kMaxTreeDepth];
+        PointWalk walk(geometry_.nodes, geometry_.cells[mother].daughters, probe.point.hi, stack);
+        std::uint32_t found = kNone;
+        for (std::uint32_t index = 0; (index = walk.next()) != kNone;) {
+            if (index == blocked || (found != kNone && index < found)) continue;
+            const Instance& instance = geometry_.instances[index];
+            if (holds(instance.shell, &instance.frame, probe)) found = index;
+        }
+        return found;
+    }
+
+    const GeometryView& geometry_;
+    Path& path_;
+    int stalls_ = 0;  ///< steps in a row that went nowhere
+};
+
+}  // namespace lucerna

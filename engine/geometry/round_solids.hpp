@@ -1,0 +1,19 @@
+// Solids built round the z axis, as pieces.
+#pragma once
+
+#include "geometry/csg.hpp"
+
+namespace lucerna {
+
+Csg to_csg(const shapes::Revolution& revolution);
+Csg to_csg(const shapes::CutTube& tube);
+Csg to_csg(const shapes::Sphere& sphere);
+Csg to_csg(const shapes::Ellipsoid& ellipsoid);
+Csg to_csg(const shapes::EllipticalTube& tube);
+Csg to_csg(const shapes::EllipticalCone& cone);
+Csg to_csg(const shapes::Paraboloid& paraboloid);
+Csg to_csg(const shapes::Hyperboloid& hyperboloid);
+Csg to_csg(const shapes::Torus& torus);
+Csg to_csg(const shapes::TwistedTube& tube);
+
+}  // namespace lucerna

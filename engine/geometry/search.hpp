@@ -1,0 +1,152 @@
+// The search for the nearest face that leads out of a volume: its own crossed outward, its daughters' inward.
+#pragma once
+
+#include "geometry/contains.hpp"
+#include "geometry/convex_clip.hpp"
+#include "geometry/rare_roots.hpp"
+
+namespace lucerna {
+
+/// The nearest of the candidates offered, and whether it is certain to be the nearest.
+struct Nearest {
+    float t = kInfinity;
+    float low = kInfinity;  ///< nothing is crossed before this
+    float reach;            ///< nothing beyond this matters
+    std::uint32_t instance = kNone;  ///< kNone for the volume's own solid
+    std::uint32_t piece = kNone;
+    std::uint32_t face = 0;
+    bool real = false;      ///< the face is surely crossed, and surely bounds its solid there
+    bool in_order = true;   ///< no other candidate, nor the ray's start or end, is within its error
+
+    LUCERNA_HD bool exists() const { return piece != kNone; }
+    LUCERNA_HD bool doubtful() const { return exists() && !(real && in_order); }
+
+    LUCERNA_HD void offer(const Candidate& candidate, std::uint32_t its_instance, std::uint32_t its_piece) {
+        in_order = candidate.high < min(low, reach) && candidate.low > 0;
+        if (candidate.t < t || !exists()) {
+            t = candidate.t;
+            instance = its_instance;
+            piece = its_piece;
+            face = candidate.face;
+            real = candidate.sure;
+        }
+        low = min(low, candidate.low);
+        reach = min(reach, max(candidate.high, 0.0f));
+    }
+};
+
+template <bool Rare, bool Precise>
+class Search {
+public:
+    /// `settled` says that the volume was just confirmed for this very point and direction, so that nothing is
+    /// crossed at zero distance.
+    LUCERNA_HD Search(const GeometryView& geometry, float limit, bool settled)
+        : geometry_(geometry), nearest_{.reach = limit}, settled_(settled) {}
+
+    LUCERNA_HD Nearest run(std::uint32_t volume, const WideVec& origin, Vec3 direction) {
+        const Cell cell = geometry_.cells[volume];
+        Pending instance_stack[kMaxTreeDepth], piece_stack[kMaxTreeDepth];
+        RayWalk instances(geometry_.nodes, cell.daughters, origin.hi, direction, instance_stack);
+        touch_ = touch_tolerance(max_abs(origin.hi));
+
+        // The volume's own shell goes first and shortens the ray. One loop serves it and the daughters alike.
+        shell_ = cell.shell;
+        origin_ = origin;
+        direction_ = direction;
+        for (;;) {
+            RayWalk pieces(geometry_.nodes, shell_.root, origin_.hi, direction_, piece_stack);
+            for (std::uint32_t piece = 0; (piece = pieces.next(nearest_.reach)) != kNone;) try_piece(piece);
+
+            instance_ = instances.next(nearest_.reach);
+            if (instance_ == kNone) return nearest_;
+            const Instance& instance = geometry_.instances[instance_];
+            shell_ = instance.shell;
+            origin_ = Precise ? instance.frame.point_to_child(origin)
+                              : WideVec{instance.frame.rough_point_to_child(origin), {}};
+            direction_ = instance.frame.to_child(direction);
+        }
+    }
+
+private:
+    LUCERNA_HD PieceRay<Precise> ray_in(const Piece& piece) const {
+        PieceRay<Precise> ray{origin_, direction_, max_abs(origin_.hi), max(touch_, touch_tolerance(piece.size))};
+        if (piece.frame != kNone) {
+            const Frame& frame = geometry_.frames[piece.frame];
+            ray.origin = Precise ? frame.point_to_child(origin_) : WideVec{frame.rough_point_to_child(origin_), {}};
+            ray.direction = frame.to_child(direction_);
+            ray.rough = max(ray.rough * piece.stretch, max_abs(ray.origin.hi));
+        }
+        ray.rough = kFloatError * (ray.rough + piece.size) + ray.touch;
+        return ray;
+    }
+
+    LUCERNA_HD void try_piece(std::uint32_t index) {
+        const Piece& piece = geometry_.pieces[index];
+        const PieceRay<Precise> ray = ray_in(piece);
+        const bool into_solid = instance_ != kNone, entering = into_solid != piece.has(Piece::negative);
+        const bool decides = piece.has(into_solid ? Piece::decides_entry : Piece::decides_exit);
+        // A root just behind the origin is a crossing if rounding has already carried the photon over the surface.
+        float after = !Precise ? -kInfinity : settled_ ? 0.0f : -4 * ray.rough;
+
+        for (;;) {
+            Candidate found;
+            const bool convex = !Rare || piece.is_convex(), within = convex && decides && !entering && !into_solid;
+            if (convex) {
+                found = cross_convex(geometry_, piece, ray, entering, within);
+                if (!within && !lies_ahead<Precise>(found, after)) return;
+            } else if constexpr (Rare) {
+                found = cross_rare(geometry_, piece, ray, entering, after, nearest_.reach);
+            }
+            if (!found.exists() || found.low > nearest_.reach) return;
+            after = found.t;
+            if (found.t <= 0 && !within) found.sure = false;
+            found.t = max(found.t, 0.0f);
+            if (decides || bounds_solid(index, found, into_solid)) return nearest_.offer(found, instance_, index);
+            if (convex) return;
+        }
+    }
+
+    /// Whether the solid may be entered (or left) where this piece is crossed. Clears `sure` if it only may be.
+    LUCERNA_HD bool bounds_solid(std::uint32_t piece, Candidate& found, bool into_solid) const {
+        const float margin = kFloatError * (max_abs(origin_.hi) + found.t) + (found.high - found.low);
+        const Verdict beyond =
+            classify_in_solid<Rare>(geometry_, shell_, origin_.hi + found.t * direction_, margin, into_solid, piece);
+        found.sure = found.sure && beyond.sure;
+        return beyond.inside == into_solid;
+    }
+
+    const GeometryView& geometry_;
+    Nearest nearest_;
+    bool settled_;
+    float touch_ = 0;
+    // The solid in hand, and the ray in its coordinates.
+    std::uint32_t instance_ = kNone;
+    Shell shell_{};
+    WideVec origin_{};
+    Vec3 direction_{};
+};
+
+/// A precise search, and how far its origin was moved along the ray for it.
+struct CloserLook {
+    Nearest nearest;
+    float moved;
+};
+
+/// Moves up to just short of a doubtful crossing, `first` away, and searches again from there, until the distance left
+/// is so short that its relative error is below the touch tolerance.
+template <bool Rare>
+LUCERNA_HD_COLD CloserLook look_closer(const GeometryView& geometry, std::uint32_t volume, WideVec origin,
+                                       Vec3 direction, float limit, float first, bool settled) {
+    constexpr float kCloseEnough = 1e-3f;  // mm
+    CloserLook look{{}, max(first, 0.0f)};
+    for (int round = 0;; ++round) {
+        look.nearest = Search<Rare, true>(geometry, limit - look.moved, settled && look.moved == 0)
+                           .run(volume, advance(origin, look.moved, direction), direction);
+        // Rounding the sum down keeps the new origin short of the crossing.
+        const float further = (look.moved + look.nearest.low) * (1 - 0x1p-22f);
+        if (round == 2 || !look.nearest.doubtful() || further < look.moved + kCloseEnough) return look;
+        look.moved = further;
+    }
+}
+
+}  // namespace lucerna

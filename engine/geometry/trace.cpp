@@ -1,0 +1,46 @@
+#include "geometry/trace.hpp"
+
+#include "core/buffer.hpp"
+#include "geometry/trace_kernel.hpp"
+
+namespace lucerna {
+namespace {
+
+constexpr std::size_t kEntriesPerLaunch = 1 << 22;
+
+}  // namespace
+
+std::vector<Trace> trace_rays(Backend& backend, const Geometry& geometry, std::span<const Ray> rays,
+                              std::uint32_t max_crossings) {
+    const Buffer<std::byte> arena = upload(backend, geometry.arena());
+    const std::uint32_t room = max_crossings + 1;
+    const std::size_t batch = max<std::size_t>(1, kEntriesPerLaunch / room);
+    Buffer<TraceRays::Start> starts(backend);
+    Buffer<TraceRays::Entry> entries(backend);
+    Buffer<TraceRays::Outcome> outcomes(backend);
+
+    std::vector<Trace> traces;
+    traces.reserve(rays.size());
+    for (std::size_t first = 0; first < rays.size(); first += batch) {
+        std::vector<TraceRays::Start> input;
+        for (const Ray& ray : rays.subspan(first, min(batch, rays.size() - first))) {
+            input.push_back({to_wide(ray.origin), to_float(ray.direction)});
+        }
+        starts.upload(input);
+        entries.resize(input.size() * room);
+        entries.fill_bytes(0);
+        outcomes.resize(input.size());
+        backend.for_each(input.size(), TraceRays{geometry.view(arena.data()), starts.span(), entries.span(), outcomes.span(), room});
+
+        const std::vector<TraceRays::Entry> found = entries.download();
+        for (std::size_t ray = 0; const TraceRays::Outcome& outcome : outcomes.download()) {
+            Trace& trace = traces.emplace_back(Trace{{}, outcome.recoveries, outcome.lost});
+            for (const TraceRays::Entry& entry : std::span(found).subspan(room * ray++, outcome.entries)) {
+                trace.crossings.push_back({to_double(entry.distance), entry.volume, entry.placement});
+            }
+        }
+    }
+    return traces;
+}
+
+}  // namespace lucerna
