@@ -1,0 +1,33 @@
+#include "gdml/read.hpp"
+
+#include "core/text.hpp"
+#include "gdml/modules.hpp"
+#include "gdml/surfaces.hpp"
+
+namespace lucerna {
+namespace {
+
+Detector read_text(std::string text, const std::filesystem::path& file, const std::string& setup) {
+    gdml::Reader reader;
+    reader.detector.file = file.string();
+    const std::vector<gdml::Setup> setups = gdml::read_file(reader, std::move(text), file);
+    reader.detector.world = gdml::find_world(reader, setups, setup, file);
+    gdml::attach_surfaces(reader);
+    reader.detector.warnings = reader.warnings.lines();
+    return std::move(reader.detector);
+}
+
+}  // namespace
+
+Detector read_gdml(const std::filesystem::path& file, const std::string& setup) {
+    return read_text(read_text_file(file), file, setup);
+}
+
+Detector parse_gdml(std::string_view text, const std::filesystem::path& file, const std::string& setup) {
+    if (text.size() > kMaxTextBytes) {
+        throw InputError("{}: holds more than the limit of {} bytes; split it", file.string(), kMaxTextBytes);
+    }
+    return read_text(to_utf8(std::string(text)), file, setup);
+}
+
+}  // namespace lucerna
