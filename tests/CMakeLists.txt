@@ -16,3 +16,4 @@ function(lucerna_tests layer)
 endfunction()
 
 lucerna_tests(core)
+lucerna_tests(optics)

@@ -48,11 +48,10 @@ LUCERNA_HD void scatter_mie(const MaterialRecord& material, Light& light, Random
 
 /// The energy at which a wavelength shifter emits a photon that it has absorbed, or 0 if it does not.
 LUCERNA_HD float shift_energy(Spectrum spectrum, float chance, float energy_ev, Random& random) {
-    if (chance == 0) return 0;
-    // Geant4 draws from the whole spectrum until the energy is no higher than before, and gives up after 100 tries.
-    const float allowed = share_below(spectrum, energy_ev);
-    if (random.uniform() >= chance * -std::expm1(100.0f * std::log1p(-allowed))) return 0;
-    return min(energy_at_share(spectrum, allowed * random.uniform()), energy_ev);
+    if (random.uniform() >= chance || energy_ev < spectrum[0].energy_ev) return 0;
+    // From the part of the spectrum below the old energy. If that is dark, Geant4 takes the table's first energy.
+    const float share = share_below(spectrum, energy_ev) * random.uniform();
+    return share > 0 ? min(energy_at_share(spectrum, share), energy_ev) : spectrum[0].energy_ev;
 }
 
 /// For a material with more than absorption and Rayleigh. Leaves a Rayleigh scattering to the caller, as Flag::none.

@@ -52,12 +52,17 @@ Shifter read_shifter(const Material& material, const std::string& suffix, Proper
     return {range, float(min(mean, 1.0)), float(delay.value_or(0))};
 }
 
-void read_scintillation(const Material& material, MaterialRecord& record, OpticsTables& tables) {
+void read_scintillation(const Material& material, PropertyReader& reader, MaterialRecord& record,
+                        OpticsTables& tables) {
     record.first_component = std::uint32_t(tables.components.size());
-    for (const ScintillationComponent& component : scintillation_of(material).components) {
+    const Scintillation scintillation = scintillation_of(material);
+    for (const ScintillationComponent& component : scintillation.components) {
         tables.components.push_back(add_spectrum(component.spectrum, tables));
         if (record.reemission.count == 0) record.reemission = tables.components.back();
         ++record.component_count;
+        if (scintillation.emits() && component.share > 0 && component.decay_time == 0) {
+            reader.note(fmt::format("has no decay time for {}; that light is prompt", component.spectrum.name));
+        }
     }
 }
 
@@ -88,7 +93,7 @@ bool compile_material(const Material& material, bool reemission, PropertyReader&
     read_mie(reader, record);
     record.shifters[0] = read_shifter(material, "", reader, tables);
     record.shifters[1] = read_shifter(material, "2", reader, tables);
-    read_scintillation(material, record, tables);
+    read_scintillation(material, reader, record, tables);
     if (reader.has("REALRINDEX") && reader.has("IMAGINARYRINDEX")) {
         reader.note("has a complex index, which counts only on a surface; light in the material goes by RINDEX");
     }

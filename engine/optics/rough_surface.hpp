@@ -51,13 +51,11 @@ private:
         return u <= reflectivity_ + transmittance_ ? Flag::transmit : Flag::surface_absorb;
     }
 
-    /// Sets the reflectivity from the complex index, and returns the share of it that is S light.
-    LUCERNA_HD float weigh_complex_index(Vec3 facet) {
+    LUCERNA_HD void set_complex_reflectivity(Vec3 facet) {
         const Incidence in = resolve_incidence(light_, facet);
         const Vec2 reflectance =
             complex_reflectance(in.cosine, real_index_ / near_index_, imaginary_index_ / near_index_);
         reflectivity_ = reflectance.x * square(in.e_s) + reflectance.y * square(in.e_p);
-        return reflectance.x * square(in.e_s) / max(reflectivity_, 1e-30f);
     }
 
     /// A metal or front paint. The fate and the kind of reflection are drawn once; only a complex index absorbs again.
@@ -66,26 +64,15 @@ private:
         for (int met = 0; met < kMostFacets; ++met) {
             const bool needs_facet = kind == Reflection::lobe || surface_.complex_index;
             const Vec3 facet = needs_facet ? sample_facet(surface_, light_.direction, normal_, random) : normal_;
-            const float s_share = surface_.complex_index ? weigh_complex_index(facet) : 0;
+            if (surface_.complex_index) set_complex_reflectivity(facet);
             if (met == 0 || surface_.complex_index) {
                 const Flag fate = sample_fate(random);
                 if (fate != Flag::none) return met == 0 ? fate : Flag::surface_absorb;
             }
-            const Vec3 arrival = light_.direction;
             reflect(kind, normal_, facet, light_, random);
-            const bool specular = kind == Reflection::spike || kind == Reflection::lobe;
-            if (surface_.complex_index && surface_.mixes_reflections && specular) filter(arrival, s_share, random);
             if (dot(light_.direction, normal_) >= 0) return flag_of(kind);
         }
         return Flag::surface_absorb;
-    }
-
-    /// A rough unified metal keeps the S and P parts each with the chance of its share, given that it keeps either.
-    LUCERNA_HD void filter(Vec3 arrival, float s_share, Random& random) {
-        const float p_share = 1.0f - s_share, u = random.uniform() * (1.0f - s_share * p_share);
-        if (u >= square(s_share) + square(p_share)) return;
-        const Vec3 s = unit_or(cross(arrival, light_.direction), light_.polarisation);
-        light_.polarisation = -(u < square(s_share) ? s : unit_or(cross(light_.direction, s), s));
     }
 
     /// SURFACEROUGHNESS turns some reflections on the denser side diffuse.
@@ -127,7 +114,7 @@ private:
         bool diffuse = false;
         if (surface_.complex_index || surface_.roughness_nm != 0) {
             const Vec3 facet = sample_facet(surface_, light_.direction, normal_, random);
-            if (surface_.complex_index) weigh_complex_index(back_painted() ? normal_ : facet);
+            if (surface_.complex_index) set_complex_reflectivity(back_painted() ? normal_ : facet);
             diffuse = scatters_off_roughness(facet, random);
         }
         if (!back_painted()) {
