@@ -48,7 +48,7 @@ Property PropertyReader::curve(std::string_view name, double fallback) {
 }
 
 Property PropertyReader::index(std::string_view name) {
-    const Property index = curve(name, 0);
+    Property index = curve(name, 0);
     if (!has(name)) return index;
     const auto [least, greatest] = std::ranges::minmax(index.values);
     if (least < kLeastIndex || greatest > kGreatestIndex) {
