@@ -1,5 +1,6 @@
 find_package(GTest REQUIRED)
 find_package(rapidcheck REQUIRED)
+find_package(ZLIB REQUIRED)
 
 lucerna_layer(test_support support USES lucerna_core GTest::gtest_main rapidcheck)
 
@@ -16,4 +17,5 @@ function(lucerna_tests layer)
 endfunction()
 
 lucerna_tests(core)
+lucerna_tests(gdml ZLIB::ZLIB)
 lucerna_tests(optics)

@@ -90,13 +90,14 @@ std::size_t edit_distance(std::string_view a, std::string_view b) {
 template <class Take>
 void read_blocks(gzFile stream, const std::filesystem::path& file, Take take) {
     std::vector<char> block(std::size_t{1} << 18);
-    int count = 0;
-    while ((count = gzread(stream, block.data(), unsigned(block.size()))) > 0) {
+    int status = Z_OK, system_cause = 0;
+    while (status == Z_OK) {
+        const int count = gzread(stream, block.data(), unsigned(block.size()));
+        system_cause = errno;
+        gzerror(stream, &status);  // after every read, since the next one forgets that the data was cut short
+        if (count <= 0) break;
         take(std::string_view(block.data(), std::size_t(count)));
     }
-    const int system_cause = errno;
-    int status = Z_OK;
-    gzerror(stream, &status);
     if (status == Z_ERRNO) {
         throw InputError("{}: cannot be read: {}", file.string(), std::generic_category().message(system_cause));
     }

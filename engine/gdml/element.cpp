@@ -32,6 +32,15 @@ std::string shortened(std::string_view text) {
     return std::string(text.substr(0, end)) + "...";
 }
 
+std::size_t count_descendants(pugi::xml_node node) {
+    std::size_t count = 0;
+    node.find_node([&](pugi::xml_node) {
+        ++count;
+        return false;
+    });
+    return count;
+}
+
 /// Attributes that change nothing wherever they are not read.
 bool is_harmless(std::string_view attribute) {
     static constexpr std::array<std::string_view, 7> kHarmless{"name",    "lunit",  "aunit", "type",
@@ -146,9 +155,7 @@ void Element::unroll(const std::function<void(const Element&)>& visit) const {
 
     // Judged by the loops round it too, so that a runaway is refused before it starts.
     const std::size_t turns = (to - from) / step + 1, all_turns = turns * std::max<std::size_t>(1, module_->loop_turns);
-    std::size_t body = 0;
-    for (pugi::xml_node node = node_.first_child(); node; node = node.next_sibling()) ++body;
-    body = std::max<std::size_t>(1, body);
+    const std::size_t body = std::max<std::size_t>(1, count_descendants(node_));
     reader().loop_elements += turns * body;
     if (all_turns > kMaxLoopElements / body || reader().loop_elements > kMaxLoopElements) {
         fail("loops make more than the limit of {} elements; check 'to' and 'step', or nest volumes", kMaxLoopElements);

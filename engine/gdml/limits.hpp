@@ -13,7 +13,7 @@ inline constexpr std::size_t kFreeEntityBytes = std::size_t{1} << 25;
 inline constexpr int kMaxNesting = 100;
 inline constexpr std::size_t kMaxExpressionTerms = 1000;
 /// Elements made by all the loops of a detector.
-inline constexpr std::size_t kMaxLoopElements = 5'000'000;
+inline constexpr std::size_t kMaxLoopElements = 10'000'000;
 /// Counted once for each logical volume, not for each of its instances.
 inline constexpr std::size_t kMaxPlacements = 5'000'000;
 /// Cells of replicas, divisions and parameterisations that need a solid of their own.

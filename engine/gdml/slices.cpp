@@ -189,7 +189,7 @@ Slices divide_in_phi(Revolution solid, Form form, const Slicing& slicing) {
     } else {
         row = division_row(slicing, 0, solid.phi.span);
     }
-    // Geant4 applies the offset of a cone twice.
+    // Geant4 applies a cone's offset twice: to the wedge, and to its turn.
     const double start = solid.phi.start + (form == Form::cone ? slicing.offset : 0);
     return wedges(solid, form, phi_range(start, row.width), row);
 }

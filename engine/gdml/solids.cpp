@@ -71,7 +71,17 @@ Boolean read_reflected(const Element& element) {
     const Transform transform{{d.length("dx"), d.length("dy"), d.length("dz")},
                               {d.angle("rx"), d.angle("ry"), d.angle("rz")},
                               {element.number("sx", 1), element.number("sy", 1), element.number("sz", 1)}};
-    return {Boolean::Operation::unite, {make_operand(element, find_solid(element, "solid"), transform)}};
+    Boolean::Operand operand = make_operand(element, find_solid(element, "solid"), transform);
+    // Geant4 applies the map to points instead of to the solid. For a plain mirror that is the same.
+    const Affine twice = operand.pose * operand.pose;
+    const double from_identity = max(max_abs(twice.shift), 3 - twice.rows[0].x - twice.rows[1].y - twice.rows[2].z);
+    if (from_identity > kTolerance) {
+        element.warn(
+            "this is not a plain mirror, and Geant4 applies its inverse, as is done here; move and turn the "
+            "solid where it is placed instead");
+    }
+    operand.pose = operand.pose.inverse();
+    return {Boolean::Operation::unite, {operand}};
 }
 
 Primitive read_shape(const Element& element) {

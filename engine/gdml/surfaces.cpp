@@ -130,6 +130,7 @@ void read_optical_surface(const Element& element) {
     surface.finish = Surface::Finish(std::min(read_choice(element, "finish", finishes, 0, finishes.size() - 1),
                                               std::size_t(Surface::Finish::look_up_table)));
     surface.type = Surface::Type(read_choice(element, "type", types, 1, std::size_t(Surface::Type::x_ray)));
+    if (surface.type == Surface::Type::coated) element.warn("the type is coated, which Geant4 11.4 reads as x_ray");
     element.for_each("property", [&](const Element& child) { read_property(child, surface.properties); });
 
     Reader& reader = element.reader();
