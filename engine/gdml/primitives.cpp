@@ -96,7 +96,7 @@ Shape read_planes(const Dimensions& d, PhiRange phi, int sides = 0, double to_co
         planes.push_back({plane.length("z"), min(rmin, rmax) * to_corner, rmax * to_corner});
     });
     d.require(planes.size() >= 2, "it needs two zplanes or more");
-    const Revolution revolution = revolve(planes, phi, sides);
+    Revolution revolution = revolve(planes, phi, sides);
     d.require(std::fabs(signed_area(revolution.outline)) > 0, "its zplanes enclose nothing");
     return revolution;
 }

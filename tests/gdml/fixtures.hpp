@@ -49,7 +49,7 @@ const S& shape_of(const Detector& detector, std::uint32_t volume) {
 }
 
 template <class Read>
-testing::AssertionResult refuses(Read read, std::string_view words) {
+testing::AssertionResult refuses(const Read& read, std::string_view words) {
     try {
         read();
     } catch (const InputError& error) {
