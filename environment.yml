@@ -47,6 +47,7 @@ dependencies:
   - numpy
   - pytest
   - clang-tools
+  - clang  # clang-tidy needs its built-in headers
   - shellcheck
   - ruff
   - mypy

@@ -2,11 +2,22 @@
 
 find_package(fmt REQUIRED)
 find_package(muparser REQUIRED)
+find_package(nlohmann_json REQUIRED)
 find_package(pugixml REQUIRED)
 find_package(TBB REQUIRED)
+find_package(tomlplusplus REQUIRED)
 find_package(ZLIB REQUIRED)
 
 lucerna_layer(core core USES fmt::fmt PRIVATE TBB::tbb ZLIB::ZLIB $<TARGET_NAME_IF_EXISTS:CUDA::cudart_static>)
 lucerna_layer(gdml gdml USES lucerna_core PRIVATE pugixml::pugixml muparser::muparser)
 lucerna_layer(optics optics USES lucerna_gdml)
 lucerna_layer(geometry geometry USES lucerna_gdml)
+lucerna_layer(event event USES lucerna_geometry lucerna_optics)
+lucerna_layer(io io USES lucerna_event PRIVATE nlohmann_json::nlohmann_json tomlplusplus::tomlplusplus)
+
+include(Embed)
+find_file(LUCERNA_FONT Ubuntu-R.ttf PATH_SUFFIXES fonts share/fonts/truetype/ubuntu REQUIRED DOC "The window's font")
+file(GLOB_RECURSE embedded CONFIGURE_DEPENDS RELATIVE "${PROJECT_SOURCE_DIR}"
+     "${PROJECT_SOURCE_DIR}/assets/*" "${PROJECT_SOURCE_DIR}/shaders/*")
+list(TRANSFORM embedded REPLACE "^.+$" "\\0=${PROJECT_SOURCE_DIR}/\\0")
+lucerna_embed(lucerna_io ${embedded} "font.ttf=${LUCERNA_FONT}")

@@ -17,6 +17,14 @@ LUCERNA_HD std::uint64_t atomic_add(std::uint64_t& target, std::uint64_t value) 
 #endif
 }
 
+LUCERNA_HD void atomic_or(std::uint32_t& target, std::uint32_t bits) {
+#ifdef __CUDA_ARCH__
+    atomicOr(&target, bits);
+#else
+    std::atomic_ref(target).fetch_or(bits, std::memory_order_relaxed);
+#endif
+}
+
 LUCERNA_HD void atomic_min(std::uint32_t& target, std::uint32_t value) {
 #ifdef __CUDA_ARCH__
     if (value < target) atomicMin(&target, value);

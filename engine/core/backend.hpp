@@ -30,6 +30,8 @@ public:
     const char* name() const { return is_cuda() ? "cuda" : "cpu"; }
     /// The card's name, or the number of threads.
     virtual std::string device() const = 0;
+    /// Threads, or a card's multiprocessors.
+    virtual int workers() const = 0;
     /// Another queue on the same device.
     virtual std::unique_ptr<Backend> sibling() const = 0;
 

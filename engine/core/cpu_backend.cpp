@@ -22,6 +22,7 @@ public:
     std::string device() const override {
         return fmt::format("{} CPU thread{}", arena_.max_concurrency(), arena_.max_concurrency() == 1 ? "" : "s");
     }
+    int workers() const override { return arena_.max_concurrency(); }
     std::unique_ptr<Backend> sibling() const override { return make_cpu_backend(arena_.max_concurrency()); }
 
     void* allocate(std::size_t bytes, Memory /*memory*/) override {

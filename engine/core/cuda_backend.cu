@@ -15,6 +15,11 @@ public:
         check_cuda(cudaGetDeviceProperties(&properties, 0), "asking the card's name");
         return properties.name;
     }
+    int workers() const override {
+        int count = 0;
+        check_cuda(cudaDeviceGetAttribute(&count, cudaDevAttrMultiProcessorCount, 0), "asking the card's size");
+        return count;
+    }
     std::unique_ptr<Backend> sibling() const override { return std::make_unique<CudaBackend>(); }
 
     void* allocate(std::size_t bytes, Memory memory) override {

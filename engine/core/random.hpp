@@ -74,7 +74,14 @@ public:
         return angle.x * first + angle.y * cross(axis, first);
     }
 
+    LUCERNA_HD void skip_to_block(std::uint32_t block) {
+        blocks_ = block;
+        left_ = 0;
+    }
+
     LUCERNA_HD std::uint64_t photon() const { return photon_; }
+    /// How far along its stream the next draw is.
+    LUCERNA_HD std::uint32_t place() const { return 4 * blocks_ - std::uint32_t(left_); }
 
 private:
     LUCERNA_HD RandomBlock next_counter() {

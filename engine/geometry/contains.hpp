@@ -128,7 +128,7 @@ LUCERNA_HD Verdict classify_in_piece(const GeometryView& geometry, const Piece& 
             value = max(value, plane_value(geometry.planes[piece.first + i], p));
         }
     }
-    return {value < 0, std::fabs(value) > margin};
+    return {value<0, std::fabs(value)> margin};
 }
 
 /// The quick test of a solid. A piece that cannot tell gives whichever answer favours `hoped`, and so does `crossed`,

@@ -33,7 +33,8 @@ public:
         for (const auto& operand : boolean.operands) {
             Csg part = tree_of(detector_.solids[operand.solid]);
             transform(part, operand.pose);
-            result = &operand == boolean.operands.data() ? std::move(part) : combine(std::move(result), std::move(part));
+            result =
+                &operand == boolean.operands.data() ? std::move(part) : combine(std::move(result), std::move(part));
         }
         return result;
     }

@@ -33,7 +33,9 @@ bool is_among(const HalfSpace& plane, const std::vector<HalfSpace>& planes) {
 Primitive ruled_side(const std::array<DVec2, 2>& a, const std::array<DVec2, 2>& b, DVec3 half, double twist,
                      DVec2 drift) {
     // With the line through p along e, both linear in z, the function is (u - p.x) e.y - (v - p.y) e.x.
-    const auto middle = [](const std::array<DVec2, 2>& v) { return DVec2{(v[0].x + v[1].x) / 2, (v[0].y + v[1].y) / 2}; };
+    const auto middle = [](const std::array<DVec2, 2>& v) {
+        return DVec2{(v[0].x + v[1].x) / 2, (v[0].y + v[1].y) / 2};
+    };
     const auto rate = [&](const std::array<DVec2, 2>& v) {
         return DVec2{(v[1].x - v[0].x) / (2 * half.z), (v[1].y - v[0].y) / (2 * half.z)};
     };
@@ -53,7 +55,8 @@ Csg prism(Polygon bottom, Polygon top, double z_low, double z_high) {
     for (const DVec2 corner : bottom) bounds.add(at_height(corner, -half_z));
     for (const DVec2 corner : top) bounds.add(at_height(corner, half_z));
 
-    Primitive body{.pose = Affine::translation({0, 0, z_low + half_z}), .half = half_about_origin(bounds), .slab_z = true};
+    Primitive body{
+        .pose = Affine::translation({0, 0, z_low + half_z}), .half = half_about_origin(bounds), .slab_z = true};
     std::vector<Primitive> twisted;
     for (std::size_t i = 0; i < bottom.size(); ++i) {
         const std::size_t j = (i + 1) % bottom.size();
@@ -108,7 +111,8 @@ Csg to_csg(const shapes::TwistedTrap& trap) {
     Csg solid = leaf({.half = half, .slab_z = true}, {-half, half});
     for (std::size_t i = 0; i < 4; ++i) {
         const std::size_t j = (i + 1) % 4;  // clockwise, so the inside is on the left going from j to i
-        const Primitive side = ruled_side({c[j], c[j + 4]}, {c[i], c[i + 4]}, half, trap.twist / (2 * trap.half_z), trap.drift);
+        const Primitive side =
+            ruled_side({c[j], c[j + 4]}, {c[i], c[i + 4]}, half, trap.twist / (2 * trap.half_z), trap.drift);
         solid = both(std::move(solid), leaf(side, {-half, half}));
     }
     return solid;

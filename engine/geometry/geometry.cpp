@@ -9,9 +9,6 @@
 namespace lucerna {
 namespace {
 
-/// The squares of coordinates must stay well within a float's range. In mm.
-constexpr double kLargestCoordinate = 1e12;
-
 struct CompiledSolid {
     Shell shell;
     Bounds bounds;
@@ -90,8 +87,9 @@ void Geometry::count_copies(const Detector& detector) {
 }
 
 GeometryView Geometry::view(const std::byte* base) const {
-    return {cells_.in(base),  instances_.in(base),    nodes_.in(base), pieces_.in(base), frames_.in(base),
-            planes_.in(base), coefficients_.in(base), tests_.in(base), world_};
+    return {cells_.in(base),        instances_.in(base), nodes_.in(base),
+            pieces_.in(base),       frames_.in(base),    planes_.in(base),
+            coefficients_.in(base), tests_.in(base),     world_};
 }
 
 std::uint64_t Geometry::hash() const {

@@ -8,6 +8,9 @@
 
 namespace lucerna {
 
+/// The squares of coordinates must stay well within a float's range. In mm.
+inline constexpr double kLargestCoordinate = 1e12;
+
 /// A detector's geometry, compiled for navigation. Volumes and placements keep their indices, and each is stored once
 /// however often the tree repeats it.
 class Geometry {

@@ -37,11 +37,11 @@ inline constexpr std::uint32_t kPlanesPerTriangle = 4;
 
 struct alignas(16) Piece {
     enum Trait : std::uint8_t {
-        slab_z = 1,          ///< bounded by z = +-half.z
-        slab_xy = 2,         ///< likewise in x and y
-        negative = 4,        ///< it takes away from the solid
-        decides_entry = 8,   ///< crossing it towards the solid's inside enters the solid, whatever the others say
-        decides_exit = 16,   ///< and crossing it the other way leaves the solid
+        slab_z = 1,         ///< bounded by z = +-half.z
+        slab_xy = 2,        ///< likewise in x and y
+        negative = 4,       ///< it takes away from the solid
+        decides_entry = 8,  ///< crossing it towards the solid's inside enters the solid, whatever the others say
+        decides_exit = 16,  ///< and crossing it the other way leaves the solid
     };
 
     Vec3 half;  ///< a box about the origin, beyond which the piece does not matter

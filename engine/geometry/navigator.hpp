@@ -32,23 +32,28 @@ struct Step {
     Beyond beyond;
 };
 
-/// `Rare` adds tori, twisted solids, hyperboloids and meshes; without it they cost nothing.
-template <bool Rare>
-class Navigator {
-public:
+/// With its Path, all that a Navigator knows.
+struct Whereabouts {
     // In the current volume's coordinates.
     WideVec position{};
     Vec3 direction{};
     std::uint32_t volume = kNone;  ///< kNone outside the world
     std::uint32_t depth = 0;
+    int stalls = 0;  ///< steps in a row that went nowhere
+};
 
-    LUCERNA_HD Navigator(const GeometryView& geometry, Path& path) : geometry_(geometry), path_(path) {}
+/// `Rare` adds tori, twisted solids, hyperboloids and meshes; without it they cost nothing.
+template <bool Rare>
+class Navigator : public Whereabouts {
+public:
+    LUCERNA_HD Navigator(const GeometryView& geometry, Path& path, const Whereabouts& whereabouts = {})
+        : Whereabouts(whereabouts), geometry_(geometry), path_(path) {}
 
     /// Starts from a point and direction in world coordinates. `carried` is any other vector that travels along.
     LUCERNA_HD void locate(const WideVec& world_position, Vec3 world_direction, Vec3& carried) {
         direction = world_direction;
         depth = 0;
-        stalls_ = 0;
+        stalls = 0;
         volume = geometry_.world;
         cross(relocate(make_probe(world_position, world_direction), 0, volume, kNone, true), carried);
     }
@@ -59,25 +64,25 @@ public:
         direction = local_direction;
         depth = its_depth;
         volume = volume_at(depth);
-        stalls_ = 0;
+        stalls = 0;
     }
 
     /// Locates afresh after Arrival::astray.
     LUCERNA_HD void recover(Vec3& carried) {
-        carried = to_world(carried);
-        locate(world_position(), to_world(direction), carried);
+        carried = outer_vector(carried);
+        locate(outer_position(), outer_vector(direction), carried);
     }
 
     /// Flies along `direction` to the next boundary, or for `limit` mm if that comes first.
     LUCERNA_HD Step fly(float limit) {
         Step step{Arrival::astray, 0};
-        for (bool settled = false; stalls_ < kMostStalls; settled = true) {
+        for (bool settled = false; stalls < kMostStalls; settled = true) {
             Nearest nearest{};
             if (!settled) nearest = Search<Rare, false>(geometry_, limit, false).run(volume, position, direction);
             float flown = 0;
             if (settled || nearest.doubtful()) {
-                const CloserLook look =
-                    look_closer<Rare>(geometry_, volume, position, direction, limit, settled ? 0 : nearest.low, settled);
+                const CloserLook look = look_closer<Rare>(geometry_, volume, position, direction, limit,
+                                                          settled ? 0 : nearest.low, settled);
                 nearest = look.nearest;
                 flown = look.moved;
                 position = advance(position, flown, direction);
@@ -91,12 +96,12 @@ public:
             }
             position = advance(position, arrives ? nearest.t : rest, direction);
             if (!arrives) {
-                stalls_ = 0;
+                stalls = 0;
                 return {Arrival::inside, step.distance + limit};
             }
 
             flown += nearest.t;
-            stalls_ = flown > kStallDistance ? 0 : stalls_ + 1;
+            stalls = flown > kStallDistance ? 0 : stalls + 1;
             const bool crossed = arrive(nearest, step);
             step.distance += flown;
             if (crossed) {
@@ -134,14 +139,17 @@ public:
         return beyond.entered > 0 ? path_.entered[beyond.entered - 1] : placement_at(beyond.kept);
     }
 
-    LUCERNA_HD Vec3 to_world(Vec3 vector) const {
-        for (std::uint32_t level = depth; level-- > 0;) vector = frame_at(level).to_parent(vector);
+    /// In the coordinates of the volume that is `levels` down the path; by default, the world's.
+    LUCERNA_HD Vec3 outer_vector(Vec3 vector, std::uint32_t levels = 0) const {
+        for (std::uint32_t level = depth; level-- > levels;) {
+            if (frame_at(level).turned != 0) vector = frame_at(level).to_parent(vector);
+        }
         return vector;
     }
 
-    LUCERNA_HD WideVec world_position() const {
+    LUCERNA_HD WideVec outer_position(std::uint32_t levels = 0) const {
         WideVec point = position;
-        for (std::uint32_t level = depth; level-- > 0;) point = frame_at(level).point_to_parent(point);
+        for (std::uint32_t level = depth; level-- > levels;) point = frame_at(level).point_to_parent(point);
         return point;
     }
 
@@ -177,7 +185,8 @@ private:
             const float slope = dot(normal, along);
             const bool grazing = std::fabs(slope) < 0x1p-6f;
             const float length = grazing ? -height : -height / slope;
-            const bool moves = nearest.t > 0 && std::fabs(surface.value) < most * piece.stretch && std::fabs(height) < 64 * most;
+            const bool moves =
+                nearest.t > 0 && std::fabs(surface.value) < most * piece.stretch && std::fabs(height) < 64 * most;
             if (moves) {
                 const Vec3 correction = length * (grazing ? normal : along);
                 probe.point = probe.point + WideVec{correction, {}};
@@ -270,7 +279,6 @@ private:
 
     const GeometryView& geometry_;
     Path& path_;
-    int stalls_ = 0;  ///< steps in a row that went nowhere
 };
 
 }  // namespace lucerna

@@ -229,7 +229,8 @@ Csg to_csg(const shapes::Hyperboloid& hyperboloid) {
 Csg to_csg(const shapes::Torus& torus) {
     const auto ring = [&](double radius) {
         const double outer = torus.swept_radius + radius;
-        return centred({.half = {outer, outer, radius}, .curve = Curve::torus, .coefficients = {torus.swept_radius, radius}});
+        return centred(
+            {.half = {outer, outer, radius}, .curve = Curve::torus, .coefficients = {torus.swept_radius, radius}});
     };
     const Bounds bounds = sector_bounds(max(torus.swept_radius - torus.rmax, 0.0), torus.swept_radius + torus.rmax,
                                         torus.phi, -torus.rmax, torus.rmax);

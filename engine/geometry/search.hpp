@@ -10,13 +10,13 @@ namespace lucerna {
 /// The nearest of the candidates offered, and whether it is certain to be the nearest.
 struct Nearest {
     float t = kInfinity;
-    float low = kInfinity;  ///< nothing is crossed before this
-    float reach;            ///< nothing beyond this matters
+    float low = kInfinity;           ///< nothing is crossed before this
+    float reach;                     ///< nothing beyond this matters
     std::uint32_t instance = kNone;  ///< kNone for the volume's own solid
     std::uint32_t piece = kNone;
     std::uint32_t face = 0;
-    bool real = false;      ///< the face is surely crossed, and surely bounds its solid there
-    bool in_order = true;   ///< no other candidate, nor the ray's start or end, is within its error
+    bool real = false;     ///< the face is surely crossed, and surely bounds its solid there
+    bool in_order = true;  ///< no other candidate, nor the ray's start or end, is within its error
 
     LUCERNA_HD bool exists() const { return piece != kNone; }
     LUCERNA_HD bool doubtful() const { return exists() && !(real && in_order); }

@@ -14,7 +14,9 @@ constexpr std::size_t kUnguarded = 4;
 constexpr double kLongestSettling = 1e-3;
 
 /// A Newton step s on a surface of this radius of curvature misses by s^2 / 2r.
-float settling_step(double radius) { return float(min(kLongestSettling, std::sqrt(0.25 * touch_tolerance(0) * radius))); }
+float settling_step(double radius) {
+    return float(min(kLongestSettling, std::sqrt(0.25 * touch_tolerance(0) * radius)));
+}
 
 }  // namespace
 
@@ -58,7 +60,8 @@ std::uint32_t ShellBuilder::compile_plain(const Csg& part, Exits exits, Context 
     }
     if (!all) return compile_any(part, alternatives, exits, context, 0);
 
-    std::uint32_t next = compile_any(part, alternatives, {exits.outside, exits.inside}, {context.region, !context.negative}, 0);
+    std::uint32_t next =
+        compile_any(part, alternatives, {exits.outside, exits.inside}, {context.region, !context.negative}, 0);
     for (const Csg& child : std::views::reverse(part.children)) {
         if (!child.negated) next = compile(child, {next, exits.outside}, context);
     }
@@ -143,7 +146,8 @@ std::uint32_t ShellBuilder::add_piece(const Primitive& primitive, bool negative)
 
 void ShellBuilder::add_quadric(const Primitive& primitive, Piece& piece) {
     const DVec3 k = primitive.squares, half = primitive.half;
-    const double steepest = 2 * max(max(k.x * half.x, k.y * half.y), std::fabs(k.z) * half.z + std::fabs(primitive.linear) / 2);
+    const double steepest =
+        2 * max(max(k.x * half.x, k.y * half.y), std::fabs(k.z) * half.z + std::fabs(primitive.linear) / 2);
     const WideVec squares = to_wide(k / steepest);
     const Wide linear = to_wide(primitive.linear / steepest), constant = to_wide(primitive.constant / steepest);
     piece.squares = squares.hi;
@@ -160,7 +164,8 @@ void ShellBuilder::add_ruled(const Primitive& primitive, Piece& piece) {
     const std::vector<double>& k = primitive.coefficients;
     const double z = primitive.half.z, radius = std::hypot(primitive.half.x, primitive.half.y);
     const double across = std::hypot(std::fabs(k[0]) + std::fabs(k[1]) * z, std::fabs(k[2]) + std::fabs(k[3]) * z);
-    const double along = (std::hypot(k[1], k[3]) + across * std::fabs(k[7])) * radius + std::fabs(k[5]) + 2 * std::fabs(k[6]) * z;
+    const double along =
+        (std::hypot(k[1], k[3]) + across * std::fabs(k[7])) * radius + std::fabs(k[5]) + 2 * std::fabs(k[6]) * z;
     const double steepest = max(across, along);
     piece.first = std::uint32_t(coefficients.size());
     for (std::size_t i = 0; i < k.size(); ++i) coefficients.push_back(to_wide(i < 7 ? k[i] / steepest : k[i]));
@@ -173,7 +178,8 @@ void ShellBuilder::add_mesh(const shapes::Mesh& mesh, Piece& piece) {
         std::vector<BoxedItem> boxes;
         boxes.reserve(mesh.triangles.size());
         for (const auto& triangle : mesh.triangles) {
-            const std::array corners{mesh.vertices[triangle[0]], mesh.vertices[triangle[1]], mesh.vertices[triangle[2]]};
+            const std::array corners{mesh.vertices[triangle[0]], mesh.vertices[triangle[1]],
+                                     mesh.vertices[triangle[2]]};
             const DVec3 normal = cross(corners[1] - corners[0], corners[2] - corners[0]);
             add_plane({normal, -dot(normal, corners[0])});
             Bounds box;

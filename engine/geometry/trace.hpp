@@ -31,4 +31,8 @@ struct Trace {
 std::vector<Trace> trace_rays(Backend& backend, const Geometry& geometry, std::span<const Ray> rays,
                               std::uint32_t max_crossings);
 
+/// The same, handing over each ray's number and trace in order and keeping none.
+void trace_rays(Backend& backend, const Geometry& geometry, std::span<const Ray> rays, std::uint32_t max_crossings,
+                const std::function<void(std::size_t, const Trace&)>& take);
+
 }  // namespace lucerna

@@ -1,0 +1,129 @@
+#include "app/command.hpp"
+
+#include <CLI/CLI.hpp>
+#include <charconv>
+#include <cmath>
+
+#include "app/console.hpp"
+#include "core/error.hpp"
+#include "core/text.hpp"
+
+namespace lucerna {
+namespace {
+
+/// Carries an action's status out through CLI11, which would otherwise go on to the program's own action.
+struct Finished {
+    int status;
+};
+
+std::string suggestion(CLI::App& root) {
+    CLI::App* app = root.get_subcommands().empty() ? &root : root.get_subcommands().front();
+    std::vector<std::string> known;
+    for (const CLI::Option* option : app->get_options()) known.push_back(option->get_name());
+    for (const CLI::App* command : app->get_subcommands({})) known.push_back(command->get_name());
+    for (const std::string& word : root.remaining(true)) {
+        const auto near = closest_match(word.substr(0, word.find('=')), known);
+        if (near && *near != word) return fmt::format("did you mean '{}'?", *near);
+    }
+    return fmt::format("see 'lucerna {}--help'", app == &root ? "" : app->get_name() + " ");
+}
+
+}  // namespace
+
+Command Command::subcommand(const std::string& name, const std::string& description, const std::string& example) {
+    return Command(*app_->add_subcommand(name, description)->footer("Example: " + example));
+}
+
+void Command::option(const std::string& name, const std::string& value, const std::string& help, Reader reader,
+                     Need need) {
+    const auto read = [name, reader = std::move(reader)](const std::string& text) {
+        try {
+            reader(text);
+        } catch (const InputError& error) {
+            throw InputError("{}: {}", name, error.what());
+        }
+    };
+    app_->add_option_function<std::string>(name, read, help)->type_name(value)->required(need == Need::required);
+}
+
+void Command::option(const std::string& name, const std::string& value, const std::string& help, std::string& target,
+                     Need need) {
+    option(name, value, help, [&target](const std::string& text) { target = text; }, need);
+}
+
+void Command::list(const std::string& name, const std::string& value, const std::string& help,
+                   std::vector<std::string>& target) {
+    const auto add = [&target](const CLI::results_t& words) {
+        target = words;
+        return true;
+    };
+    CLI::Option* option = app_->add_option(name, add, help)->type_name(value)->take_all();
+    if (!name.starts_with('-')) option->expected(-1)->allow_extra_args();
+}
+
+void Command::flag(const std::string& name, const std::string& help, bool& target) {
+    app_->add_flag_callback(name, [&target] { target = true; }, help);
+}
+
+void Command::action(std::function<int()> work) {
+    app_->final_callback(
+        [work = std::move(work)] { throw Finished{work()}; });  // NOLINT(bugprone-std-exception-baseclass)
+}
+
+int run_command_line(int argc, char** argv, const std::function<void(Command&)>& declare) {
+    CLI::App app("Lucerna carries optical photons through a GDML detector, on the GPU or the CPU.", "lucerna");
+    try {
+        app.require_subcommand(0, 1);
+        app.set_version_flag("--version", "lucerna " LUCERNA_VERSION);
+        Command root(app);
+        declare(root);
+        app.parse(argc, argv);
+        return 0;
+    } catch (const Finished& finished) {
+        return finished.status;
+    } catch (const CLI::Success& request) {
+        return app.exit(request);
+    } catch (const CLI::ParseError& error) {
+        report_error(fmt::format("{}; {}", error.what(), suggestion(app)));
+        return 2;
+    } catch (const InputError& error) {
+        report_error(error.what());
+        return 2;
+    } catch (const Interrupted&) {
+        report_error("interrupted; nothing was written");
+        return 130;
+    } catch (const std::bad_alloc&) {
+        report_error("out of memory; close other programs, or save fewer arrays");
+        return 1;
+    } catch (const std::exception& error) {
+        report_error(error.what());
+        return 1;
+    }
+}
+
+std::uint64_t parse_count(const std::string& text, std::uint64_t least, std::uint64_t most) {
+    std::uint64_t count = 0;
+    const auto [end, failure] = std::from_chars(text.data(), text.data() + text.size(), count);
+    if (failure != std::errc{} || end != text.data() + text.size()) {
+        const double value = parse_real(text);
+        if (value < 0 || value != std::floor(value) || value >= 0x1p64)
+            throw InputError("'{}' is not a whole number of 0 or more", text);
+        count = std::uint64_t(value);
+    }
+    if (count < least) throw InputError("{} is too few; the least is {}", text, least);
+    if (count > most) throw InputError("{} is too many; the most is {}", text, most);
+    return count;
+}
+
+double parse_real(const std::string& text) {
+    std::string_view digits = trim(text);
+    if (digits.starts_with('+')) digits.remove_prefix(1);
+    double value = 0;
+    const auto [end, failure] = std::from_chars(digits.data(), digits.data() + digits.size(), value);
+    if (failure != std::errc{} || end != digits.data() + digits.size() || !std::isfinite(value)) {
+        throw InputError("'{}' is not a number; write it like 1500, 1.5 or 1e6", text);
+    }
+    return value;
+}
+
+}  // namespace lucerna

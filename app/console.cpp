@@ -1,0 +1,79 @@
+#include "app/console.hpp"
+
+#include <unistd.h>
+
+#include <condition_variable>
+#include <csignal>
+#include <indicators/progress_bar.hpp>
+
+namespace lucerna {
+namespace {
+
+/// A signal handler can reach nothing but a global.
+std::atomic<Progress*>& watched() {
+    static constinit std::atomic<Progress*> progress = nullptr;
+    return progress;
+}
+
+void on_interrupt(int /*signal*/) {
+    Progress* progress = watched();
+    if (progress == nullptr) _exit(130);
+    progress->stop();  // NOLINT(bugprone-signal-handler): it only sets a lock-free flag
+}
+
+void print_line(std::FILE* stream, std::string_view lead, std::string_view text) {
+    std::string line(stream == stderr && isatty(STDERR_FILENO) != 0 ? "\r\033[K" : "");
+    line += lead;
+    for (const char c : text) {
+        const auto code = static_cast<unsigned char>(c);
+        line +=
+            (code < ' ' && c != '\n' && c != '\t') || code == 0x7f ? fmt::format("\\x{:02x}", code) : std::string(1, c);
+    }
+    line += '\n';
+    std::fputs(line.c_str(), stream);
+    std::fflush(stream);
+}
+
+void show_bar(const std::stop_token& stop, const Progress& progress, const std::string& label) {
+    namespace option = indicators::option;
+    indicators::ProgressBar bar{option::BarWidth{30}, option::PrefixText{label + " "}, option::ShowPercentage{true},
+                                option::ShowRemainingTime{true}, option::Stream{std::cerr}};
+    std::mutex mutex;
+    std::unique_lock lock(mutex);
+    std::condition_variable_any wake;
+    bool shown = false;
+    while (!wake.wait_for(lock, stop, std::chrono::milliseconds(250), [&] { return stop.stop_requested(); })) {
+        bar.set_progress(std::size_t(99 * progress.fraction()));
+        shown = true;
+    }
+    if (shown) std::fputs("\r\033[K", stderr);
+}
+
+}  // namespace
+
+void report(std::string_view line) { print_line(stdout, "", line); }
+void report_warning(std::string_view message) { print_line(stderr, "warning: ", message); }
+void report_error(std::string_view message) { print_line(stderr, "lucerna: ", message); }
+
+Watch::Watch(Progress& progress, std::string label) {
+    watched() = &progress;
+    if (isatty(STDERR_FILENO) != 0) bar_ = std::jthread(show_bar, std::cref(progress), std::move(label));
+}
+
+Watch::~Watch() { watched() = nullptr; }
+
+void install_signal_handlers() {
+    watched() = nullptr;
+    std::signal(SIGINT, on_interrupt);
+    std::signal(SIGTERM, on_interrupt);
+    std::signal(SIGXFSZ, SIG_IGN);  // a write beyond the size limit then fails, and is reported
+}
+
+std::string with_prefix(double value) {
+    for (const auto& [size, prefix] : {std::pair{1e9, "G"}, {1e6, "M"}, {1e3, "k"}}) {
+        if (value >= 0.9995 * size) return fmt::format("{:.3g} {}", value / size, prefix);
+    }
+    return fmt::format("{:.3g}", value);
+}
+
+}  // namespace lucerna

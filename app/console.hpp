@@ -1,0 +1,36 @@
+// The terminal: messages, progress and Ctrl-C.
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <thread>
+
+#include "core/progress.hpp"
+
+namespace lucerna {
+
+/// A line of results, on standard output. Here and below, control characters from files are shown, not obeyed.
+void report(std::string_view line);
+void report_warning(std::string_view message);
+void report_error(std::string_view message);
+
+/// While it lives, Ctrl-C or SIGTERM stops `progress`, so that the work can unwind and leave nothing behind. At any
+/// other time they end the program at once, with status 130. On a terminal it also shows a bar.
+class Watch {
+public:
+    Watch(Progress& progress, std::string label);
+    Watch(const Watch&) = delete;
+    Watch& operator=(const Watch&) = delete;
+    ~Watch();
+
+private:
+    std::jthread bar_;
+};
+
+/// Called once, at the start.
+void install_signal_handlers();
+
+/// Such as "412 M" or "3.1 k".
+std::string with_prefix(double value);
+
+}  // namespace lucerna

@@ -1,0 +1,199 @@
+#include "app/setup_options.hpp"
+
+#include <ranges>
+
+#include "app/console.hpp"
+#include "core/text.hpp"
+#include "io/assets.hpp"
+#include "io/events.hpp"
+
+namespace lucerna {
+namespace {
+
+constexpr std::uint64_t kMostSteps = 1'000'000'000, kMostRecordPoints = 100'000, kMostThreads = 4096;
+
+/// The sources that --count and --wavelength act on. A setup with none gets the point that Lucerna chooses.
+std::vector<LightSource*> countable_sources(Setup& setup, const char* option) {
+    if (setup.source.file) {
+        throw InputError("{} does not apply to {}, which says itself what light it holds", option,
+                         setup.source.file->path.native());
+    }
+    if (setup.source.sources.empty()) setup.source.sources.push_back({.kind = LightSource::Kind::automatic});
+    std::vector<LightSource*> found;
+    for (LightSource& source : setup.source.sources) {
+        if (source.kind != LightSource::Kind::track && source.kind != LightSource::Kind::deposit)
+            found.push_back(&source);
+    }
+    if (found.empty())
+        throw InputError("{} does not apply to a track or a deposit, whose light follows from its energy", option);
+    return found;
+}
+
+/// Several sources share the count as they shared their own.
+void set_count(Setup& setup, std::uint64_t count) {
+    const std::vector<LightSource*> sources = countable_sources(setup, "--count");
+    std::uint64_t weight_left = 0;
+    for (const LightSource* source : sources) weight_left += source->count;
+    for (LightSource* source : sources) {
+        const double share = source->count == weight_left ? 1 : double(source->count) / double(weight_left);
+        weight_left -= source->count;
+        source->count = std::uint64_t(std::llround(share * double(count)));
+        count -= source->count;
+    }
+}
+
+void set_wavelength(Setup& setup, double wavelength) {
+    for (LightSource* source : countable_sources(setup, "--wavelength")) {
+        source->wavelength = wavelength;
+        source->torch.wavelength =
+            source->kind == LightSource::Kind::torch ? float(wavelength) : source->torch.wavelength;
+        source->spectrum_wavelengths.clear();
+        source->spectrum_intensities.clear();
+    }
+}
+
+void set_saved(RunSettings& run, const std::string& names) {
+    run.save = {};
+    for (const auto part : std::views::split(names, ',')) {
+        const std::string name = lower_case(trim({part.begin(), part.end()}));
+        if (name == "tallies") run.details = true;
+        if (name != "none" && name != "tallies") run.save.add(parse_array(name));
+    }
+}
+
+}  // namespace
+
+void SetupOptions::declare(Command& command, const std::string& name, const std::string& value, const std::string& help,
+                           const std::function<Change(const std::string&)>& parse) {
+    command.option(name, value, help, [this, parse](const std::string& text) { changes_.push_back(parse(text)); });
+}
+
+void SetupOptions::declare_file(Command& command, Command::Need need) {
+    command.option("FILE", "", "A .gdml or .gdml.gz detector, a .toml setup, an event folder, or example:NAME.toml",
+                   file_, need);
+}
+
+void SetupOptions::declare_backend(Command& command) {
+    declare(command, "--backend", "auto|cpu|cuda", "auto falls back to the CPU and says why; cuda fails instead",
+            [](const std::string& text) -> Change {
+                const std::string name = lower_case(text);
+                if (name != "auto" && name != "cpu" && name != "cuda")
+                    throw InputError("'{}' is not auto, cpu or cuda", text);
+                return [name](Setup& setup) {
+                    setup.backend = name == "auto"  ? BackendChoice::automatic
+                                    : name == "cpu" ? BackendChoice::cpu
+                                                    : BackendChoice::cuda;
+                };
+            });
+    declare(command, "--threads", "N", "CPU threads (default: every core)", [](const std::string& text) -> Change {
+        return [threads = int(parse_count(text, 0, kMostThreads))](Setup& setup) { setup.threads = threads; };
+    });
+}
+
+void SetupOptions::declare_scene(Command& command) {
+    declare(
+        command, "--sensors", "RULE", "What detects: auto, efficiency, tagged, or volume names with * and ?",
+        [](const std::string& text) -> Change { return [text](Setup& setup) { setup.scene.sensors.rule = text; }; });
+    command.list("--set", "KEY=VALUE", "Any key of the setup file, optical properties included; may be repeated",
+                 assignments_);
+}
+
+void SetupOptions::declare_transport(Command& command) {
+    declare(command, "--seed", "N", "Of the random numbers (default 0)", [](const std::string& text) -> Change {
+        return [seed = parse_count(text, 0, INT64_MAX)](Setup& setup) { setup.run.seed = seed; };
+    });
+    declare(command, "--max-bounce", "N", "The most steps a photon makes (default 1000)",
+            [](const std::string& text) -> Change {
+                return [steps = std::uint32_t(parse_count(text, 0, kMostSteps))](Setup& setup) {
+                    setup.run.max_bounce = steps;
+                };
+            });
+    declare(command, "--max-slot", "N", "Photons in a launch (default: from the free memory)",
+            [](const std::string& text) -> Change {
+                return [slots = parse_count(text, 0, kMaxPhotons)](Setup& setup) { setup.run.max_slot = slots; };
+            });
+}
+
+void SetupOptions::claim_source(const std::string& option) {
+    if (!source_option_.empty()) throw InputError("{} is already the source; give only one", source_option_);
+    source_option_ = option;
+}
+
+void SetupOptions::declare_source(Command& command) {
+    const auto source_file = [&](const std::string& name, SourceFile::Kind kind, const std::string& help) {
+        declare(command, name, "FILE", help, [this, name, kind](const std::string& text) -> Change {
+            claim_source(name);
+            return
+                [file = SourceFile{kind, std::filesystem::absolute(text)}](Setup& setup) { setup.source = {{}, file}; };
+        });
+    };
+    source_file("--photons", SourceFile::Kind::photons, "Input photons: .npy, .csv or eic-opticks' .txt");
+    source_file("--gensteps", SourceFile::Kind::gensteps, "Opticks' gensteps, as .npy");
+    source_file("--steps", SourceFile::Kind::steps, "A charged particle's steps, as .csv");
+    source_file("--rays", SourceFile::Kind::rays, "Rays x,y,z,dx,dy,dz for simtrace, as .csv");
+    declare(command, "--torch", "FILE", "A torch in eic-opticks' JSON", [this](const std::string& text) -> Change {
+        claim_source("--torch");
+        return [torch = read_torch(text)](Setup& setup) { setup.source = {{torch}, {}}; };
+    });
+    declare(command, "--count", "N", "Photons of a torch or of the setup's sources, such as 1e8",
+            [](const std::string& text) -> Change {
+                return [count = parse_count(text, 0, kMaxPhotons)](Setup& setup) { set_count(setup, count); };
+            });
+    declare(command, "--wavelength", "NM", "One wavelength for those sources", [](const std::string& text) -> Change {
+        const double wavelength = parse_real(text);
+        if (wavelength < 1 || wavelength > 1e6)
+            throw InputError("{} nm is no light; give the wavelength in nm, such as 420", text);
+        return [wavelength](Setup& setup) { set_wavelength(setup, wavelength); };
+    });
+    declare(command, "--events", "N", "Events, written to A000, A001, ... if more than one",
+            [](const std::string& text) -> Change {
+                return [events = std::uint32_t(parse_count(text, 1, 100'000'000))](Setup& setup) {
+                    setup.events = events;
+                };
+            });
+}
+
+void SetupOptions::declare_outputs(Command& command) {
+    declare(command, "--save", "A,B,...", "Arrays by their Opticks names, tallies, or none (default hit)",
+            [](const std::string& text) -> Change {
+                RunSettings checked;
+                set_saved(checked, text);
+                return [text](Setup& setup) { set_saved(setup.run, text); };
+            });
+    declare(command, "--hit-mask", "FLAGS", "A hit has all these flags, such as SD or SD,SC (default: SD or EC)",
+            [](const std::string& text) -> Change {
+                return [bits = parse_flags(text)](Setup& setup) { setup.run.hit_mask = {bits}; };
+            });
+    declare(command, "--merge-window", "NS", "The time bucket of hitmerged and hitlitemerged (default 0: none)",
+            [](const std::string& text) -> Change {
+                const double window = parse_real(text);
+                if (window < 0) throw InputError("a window cannot be negative");
+                return [window](Setup& setup) { setup.run.merge_window = window; };
+            });
+    declare(command, "--max-record", "N", "Points in a row of record, rec and prd (default 32)",
+            [](const std::string& text) -> Change {
+                return [points = std::uint32_t(parse_count(text, 1, kMostRecordPoints))](Setup& setup) {
+                    setup.run.max_record = points;
+                };
+            });
+}
+
+Setup SetupOptions::load() const {
+    Setup setup = open_setup(file_.empty() ? kMainExample : file_);
+    apply(setup);
+    return setup;
+}
+
+void SetupOptions::apply(Setup& setup) const {
+    for (const Change& change : changes_) change(setup);
+    for (const std::string& assignment : assignments_) set_key(setup, assignment);
+}
+
+std::unique_ptr<Backend> open_backend(const Setup& setup) {
+    std::string reason;
+    std::unique_ptr<Backend> backend = make_backend(setup.backend, setup.threads, reason);
+    if (!reason.empty()) report(fmt::format("Using the CPU: {}", reason));
+    return backend;
+}
+
+}  // namespace lucerna

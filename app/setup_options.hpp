@@ -1,0 +1,48 @@
+// The options that change a setup, shared by every command that takes one.
+#pragma once
+
+#include <memory>
+
+#include "app/command.hpp"
+#include "io/setup.hpp"
+
+namespace lucerna {
+
+class SetupOptions {
+public:
+    /// The positional FILE.
+    void declare_file(Command& command, Command::Need need = Command::Need::required);
+    /// --backend and --threads.
+    void declare_backend(Command& command);
+    /// --sensors and --set.
+    void declare_scene(Command& command);
+    /// --seed, --max-bounce and --max-slot.
+    void declare_transport(Command& command);
+    /// --photons, --gensteps, --steps, --torch, --rays, --count, --wavelength and --events.
+    void declare_source(Command& command);
+    /// --save, --hit-mask, --merge-window and --max-record.
+    void declare_outputs(Command& command);
+
+    /// Empty if none was given.
+    const std::string& file() const { return file_; }
+    /// The file's setup, or the main example's, with the options applied.
+    Setup load() const;
+    void apply(Setup& setup) const;
+
+private:
+    using Change = std::function<void(Setup&)>;
+
+    /// `parse` checks the value at once, and returns the change that it makes.
+    void declare(Command& command, const std::string& name, const std::string& value, const std::string& help,
+                 const std::function<Change(const std::string&)>& parse);
+    void claim_source(const std::string& option);
+
+    std::string file_, source_option_;
+    std::vector<Change> changes_;
+    std::vector<std::string> assignments_;
+};
+
+/// The setup's backend. If it falls back to the CPU, it says why.
+std::unique_ptr<Backend> open_backend(const Setup& setup);
+
+}  // namespace lucerna

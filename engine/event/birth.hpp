@@ -1,0 +1,55 @@
+#pragma once
+
+#include "core/atomic.hpp"
+#include "event/recorder.hpp"
+
+namespace lucerna {
+
+/// Makes each photon of a launch and finds its volume. As a kernel of its own it runs with every lane busy, which it
+/// would not within the transport loop.
+template <bool RareSolids>
+struct GiveBirth {
+    Job job;
+
+    LUCERNA_HD void operator()(std::size_t slot) const {
+        const std::uint64_t index = job.batch.index(slot);
+        Random random(job.seed, job.event, index, Random::Stage::birth);
+        random.refill();
+        Newborn photon = generate<RareSolids>(job.scene, job.source, index, slot, random);
+        if (!job.born.empty()) {
+            job.born[slot] = {photon.position.hi,        photon.time,
+                              photon.light.direction,    0,
+                              photon.light.polarisation, photon.light.wavelength,
+                              bit(photon.flag),          std::uint32_t(index >> 32) << 24,
+                              std::uint32_t(index),      bit(photon.flag)};
+        }
+
+        Path path;
+        Navigator<RareSolids> navigator(job.scene.geometry, path);
+        navigator.locate(photon.position, photon.light.direction, photon.light.polarisation);
+        const bool outside = navigator.volume == kNone;
+        if (outside) {
+            atomic_count(job.counters->born_outside);
+            atomic_min(job.counters->first_outside, std::uint32_t(slot));
+        }
+        job.starts[slot] = {
+            navigator.position.hi, photon.time, navigator.position.lo,     photon.light.wavelength,
+            navigator.direction,   photon.flag, photon.light.polarisation, outside ? kNone : navigator.depth};
+        for (std::uint32_t level = 0; level < navigator.depth; ++level) {
+            job.start_paths[std::size_t(level) * job.batch.count + slot] = path.placements[level];
+        }
+        if (job.trail.wanted) {
+            const Baggage baggage{photon.light.polarisation,
+                                  photon.light.wavelength,
+                                  photon.time,
+                                  photon.flag,
+                                  bit(photon.flag),
+                                  0,
+                                  std::uint32_t(slot),
+                                  0};
+            record_point(job, path, navigator, baggage, 0, {});
+        }
+    }
+};
+
+}  // namespace lucerna

@@ -1,0 +1,47 @@
+#include "event/device_source.hpp"
+
+#include "core/error.hpp"
+
+namespace lucerna {
+
+DeviceSource::DeviceSource(Backend& backend)
+    : backend_(backend),
+      gensteps_(backend),
+      firsts_(backend),
+      photons_(backend),
+      staging_(backend, 0, Memory::staging) {}
+
+void DeviceSource::load(const EventInput& input, const SceneView& /*scene*/) {
+    if (input.count() > kMaxPhotons) {
+        throw InputError("event {} has {} photons, more than can be numbered ({}); split it into several events",
+                         input.number, input.count(), kMaxPhotons);
+    }
+    input_ = &input;
+    std::vector<std::uint64_t> firsts;
+    firsts.reserve(input.gensteps.size());
+    for (std::uint64_t total = 0; const Genstep& genstep : input.gensteps) {
+        firsts.push_back(total);
+        total += genstep.count;
+    }
+    gensteps_.upload(input.gensteps);
+    firsts_.upload(firsts);
+}
+
+SourceView DeviceSource::view_for(const Batch& batch) {
+    if (input_->photons) {
+        staging_.resize(batch.count);
+        photons_.resize(batch.count);
+        const std::size_t run = batch.stride == 1 ? batch.count : 1;
+        for (std::size_t slot = 0; slot < batch.count; slot += run) {
+            input_->photons->read(batch.index(slot), {staging_.data() + slot, run});
+        }
+        backend_.copy(photons_.data(), staging_.data(), batch.count * sizeof(Photon));
+    }
+    return {gensteps_.span(), firsts_.span(), photons_.span()};
+}
+
+std::size_t DeviceSource::held_bytes() const {
+    return gensteps_.held_bytes() + firsts_.held_bytes() + photons_.held_bytes();
+}
+
+}  // namespace lucerna

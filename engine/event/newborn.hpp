@@ -1,0 +1,16 @@
+#pragma once
+
+#include "core/wide.hpp"
+#include "optics/light.hpp"
+
+namespace lucerna {
+
+/// A photon as its source makes it, in world coordinates.
+struct Newborn {
+    WideVec position;
+    float time;
+    Light light;
+    Flag flag;
+};
+
+}  // namespace lucerna

@@ -1,0 +1,28 @@
+// The ways in which a file or a user marks placements as sensors. Each gives one flag for each placement.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "gdml/detector.hpp"
+#include "geometry/geometry.hpp"
+
+namespace lucerna {
+
+/// Whether each placement is somewhere in the world.
+std::vector<bool> placements_in_world(const Detector& detector, const Geometry& geometry);
+
+/// Those with a skin that has an EFFICIENCY, or entered through such a border.
+std::vector<bool> with_efficiency(const Detector& detector);
+
+/// Those that the file marks as photon detectors, in any framework's convention.
+std::vector<bool> tagged_as_sensors(const Detector& detector);
+
+/// Those whose volume's name or own name matches one of the globs, which have commas between. Throws InputError for
+/// a glob that matches nothing in the world.
+std::vector<bool> named(const Detector& detector, const Geometry& geometry, std::string_view globs);
+
+/// The options that would choose volumes named like photon detectors, such as "--sensors 'PMT' (495 volumes)".
+std::vector<std::string> suggest_sensors(const Detector& detector, const Geometry& geometry);
+
+}  // namespace lucerna

@@ -1,0 +1,65 @@
+// Tables of numbers as people, spreadsheets and lab software save them; and text made safe for CSV.
+#pragma once
+
+#include <filesystem>
+#include <initializer_list>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace lucerna {
+
+/// Cells are parted by commas, semicolons, tabs or spaces, and may be quoted. Where commas part nothing they may be
+/// decimal marks. Blank lines and those that start with # are skipped. Lines above the first row of numbers are titles,
+/// and the last of them is the header if it has a name for each column.
+class NumberTable {
+public:
+    /// Throws InputError if it has no rows, or a row with more cells than the header.
+    explicit NumberTable(const std::filesystem::path& file);
+    /// For UTF-8 text that is already in memory.
+    NumberTable(std::string text, std::string name);
+    NumberTable(const NumberTable&) = delete;
+    NumberTable& operator=(const NumberTable&) = delete;
+
+    const std::string& name() const { return name_; }
+    std::size_t rows() const { return lines_.size(); }
+    std::size_t columns() const { return columns_; }
+
+    bool has_header() const { return !names_.empty(); }
+    /// In lower case, without any unit or separator: "Start X (mm)" is "startx".
+    const std::string& column_name(std::size_t column) const { return names_[column]; }
+    /// What the header has in brackets, as written; else empty.
+    std::string_view unit(std::size_t column) const { return has_header() ? std::string_view(units_[column]) : ""; }
+    /// The column with one of these names, which are given as column_name() gives them.
+    std::optional<std::size_t> find(std::initializer_list<std::string_view> names) const;
+    /// The named columns; without a header, the first ones in that order. Throws InputError naming any that is missing.
+    std::vector<std::size_t> require(std::initializer_list<std::string_view> names) const;
+
+    /// What a length column's values are multiplied by to give mm. Throws InputError for a unit that is no length.
+    double to_mm(std::size_t column) const;
+    /// Likewise for ns.
+    double to_ns(std::size_t column) const;
+
+    /// Throws InputError, with the line, unless the cell is a finite number. "12%" is 0.12.
+    double number(std::size_t row, std::size_t column) const;
+    bool is_empty(std::size_t row, std::size_t column) const { return cells_[row * columns_ + column].empty(); }
+    /// Such as "rays.csv:12".
+    std::string place(std::size_t row) const;
+
+private:
+    void read_header(const std::vector<std::string_view>& cells);
+    double scale(std::size_t column, std::initializer_list<std::pair<std::string_view, double>> units) const;
+
+    std::string text_, name_;
+    char separator_ = ',';
+    std::size_t columns_ = 0;
+    std::vector<std::string> names_, units_;
+    std::vector<std::string_view> cells_;
+    std::vector<std::size_t> lines_;
+};
+
+/// A cell that holds `text`, quoted if need be. Text that a spreadsheet would run as a formula gets a leading '.
+std::string csv_text(std::string_view text);
+
+}  // namespace lucerna

@@ -1,0 +1,44 @@
+// Everything that defines a run and a view. The window edits it, a TOML file stores it, and `run` takes it unchanged.
+#pragma once
+
+#include <filesystem>
+#include <string>
+
+#include "core/backend.hpp"
+#include "event/scene.hpp"
+#include "event/settings.hpp"
+#include "event/source_settings.hpp"
+#include "io/view_settings.hpp"
+
+namespace lucerna {
+
+struct Setup {
+    /// A GDML file, or "example:NAME.gdml" for one that is built in. Absolute here; relative to the file when saved.
+    std::filesystem::path geometry;
+    std::string gdml_setup;  ///< which of the file's <setup> blocks; empty for its default
+
+    SourceSettings source;
+    SceneSettings scene;
+    RunSettings run;
+    std::uint32_t events = 1;
+    std::uint32_t first_event = 0;  ///< so that any event of a run can be repeated alone
+
+    BackendChoice backend = BackendChoice::automatic;
+    int threads = 0;  ///< on the CPU; 0 for every core
+
+    ViewSettings view;
+
+    bool operator==(const Setup&) const = default;
+};
+
+/// The setup of a .toml file, of a bare .gdml or .gdml.gz, of an event folder (its setup.toml), or of "example:NAME".
+/// Throws InputError.
+Setup open_setup(const std::filesystem::path& file);
+
+/// The text of a setup file that lies in `folder`. Reading it back gives an equal Setup.
+std::string to_toml(const Setup& setup, const std::filesystem::path& folder);
+
+/// Applies "KEY=VALUE", where KEY is any key of the file, such as run.seed. Throws InputError, with a suggestion.
+void set_key(Setup& setup, std::string_view assignment);
+
+}  // namespace lucerna
