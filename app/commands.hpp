@@ -5,10 +5,18 @@
 
 namespace lucerna {
 
+/// Also what the program does with no subcommand.
+void declare_view(Command& program);
 void declare_run(Command& program);
-
+void declare_check(Command& program);
 void declare_trace(Command& program);
-
+void declare_scan(Command& program);
+void declare_export(Command& program);
+void declare_map(Command& program);
+void declare_sweep(Command& program);
+void declare_compare(Command& program);
+void declare_merge(Command& program);
 void declare_bench(Command& program);
+void declare_doctor(Command& program);
 
 }  // namespace lucerna

@@ -1,6 +1,7 @@
 # Each layer uses only those above it.
 
 find_package(fmt REQUIRED)
+find_package(HighFive REQUIRED)
 find_package(muparser REQUIRED)
 find_package(nlohmann_json REQUIRED)
 find_package(pugixml REQUIRED)
@@ -12,8 +13,10 @@ lucerna_layer(core core USES fmt::fmt PRIVATE TBB::tbb ZLIB::ZLIB $<TARGET_NAME_
 lucerna_layer(gdml gdml USES lucerna_core PRIVATE pugixml::pugixml muparser::muparser)
 lucerna_layer(optics optics USES lucerna_gdml)
 lucerna_layer(geometry geometry USES lucerna_gdml)
-lucerna_layer(event event USES lucerna_geometry lucerna_optics)
-lucerna_layer(io io USES lucerna_event PRIVATE nlohmann_json::nlohmann_json tomlplusplus::tomlplusplus)
+lucerna_layer(pmt pmt USES lucerna_optics)
+lucerna_layer(event event USES lucerna_geometry lucerna_pmt)
+lucerna_layer(io io USES lucerna_event PRIVATE nlohmann_json::nlohmann_json tomlplusplus::tomlplusplus HighFive::HighFive)
+lucerna_layer(study study USES lucerna_io PRIVATE nlohmann_json::nlohmann_json HighFive::HighFive)
 
 include(Embed)
 find_file(LUCERNA_FONT Ubuntu-R.ttf PATH_SUFFIXES fonts share/fonts/truetype/ubuntu REQUIRED DOC "The window's font")

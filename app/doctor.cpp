@@ -1,0 +1,7 @@
+#include "app/commands.hpp"
+
+namespace lucerna {
+
+void declare_doctor(Command& /*program*/) {}
+
+}  // namespace lucerna

@@ -1,0 +1,7 @@
+#include "app/commands.hpp"
+
+namespace lucerna {
+
+void declare_merge(Command& /*program*/) {}
+
+}  // namespace lucerna

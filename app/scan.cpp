@@ -1,0 +1,7 @@
+#include "app/commands.hpp"
+
+namespace lucerna {
+
+void declare_scan(Command& /*program*/) {}
+
+}  // namespace lucerna

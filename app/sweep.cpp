@@ -1,0 +1,7 @@
+#include "app/commands.hpp"
+
+namespace lucerna {
+
+void declare_sweep(Command& /*program*/) {}
+
+}  // namespace lucerna

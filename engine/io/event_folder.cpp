@@ -1,0 +1,89 @@
+#include "io/event_folder.hpp"
+
+#include <fmt/ranges.h>
+
+#include <nlohmann/json.hpp>
+
+#include "io/tally_tables.hpp"
+
+namespace lucerna {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr int kFormat = 1;
+
+void write_into(const fs::path& folder, const fs::path& final_folder, const char* name, std::string_view text) {
+    File file(folder / name, final_folder / name);
+    file.write(text);
+    file.close();
+}
+
+std::string summary_json(const Setup& setup, const Provenance& provenance, const EventResult& result) {
+    const Tallies& tallies = result.tallies;
+    nlohmann::ordered_json json{{"format", kFormat},
+                                {"version", LUCERNA_VERSION},
+                                {"backend", provenance.backend},
+                                {"device", provenance.device},
+                                {"seed", setup.run.seed},
+                                {"geometry_hash", fmt::format("{:016x}", provenance.geometry_hash)},
+                                {"event", setup.first_event},
+                                {"events", setup.events},
+                                {"photons", tallies.photons},
+                                {"steps", tallies.steps},
+                                {"hits", tallies.hits},
+                                {"launches", result.launches},
+                                {"recoveries", tallies.recoveries}};
+    for (int fate = 0; fate < kFateCount; ++fate) json["fates"][name_of(Fate(fate))] = tallies.fates[fate];
+    json["seconds"] = {
+        {"load", provenance.load_seconds}, {"transport", result.transport_seconds}, {"event", result.event_seconds}};
+    return json.dump(2) + '\n';
+}
+
+}  // namespace
+
+EventWriter::EventWriter(fs::path folder, fs::path final_folder, const RunSettings& settings)
+    : folder_(std::move(folder)), final_folder_(std::move(final_folder)), settings_(settings) {
+    fs::create_directory(folder_);
+    for (const Array array : settings.save.list()) {
+        const ArrayFormat format = format_of(array, settings.max_record);
+        const std::string name = fmt::format("{}.npy", name_of(array));
+        arrays_.try_emplace(array, folder_ / name, format.dtype, format.row_shape, final_folder_ / name);
+    }
+}
+
+void EventWriter::write(Array array, std::span<const std::byte> rows) { arrays_.at(array).write(rows); }
+
+void EventWriter::finish(const EventInput& input, const Scene& scene) {
+    std::string index;
+    for (auto& [array, writer] : arrays_) {
+        writer.close();
+        index += fmt::format("{}.npy\n", name_of(array));
+    }
+    const std::uint32_t mask =
+        settings_.hit_mask.bits != 0 ? settings_.hit_mask.bits : bit(Flag::detect) | bit(Flag::collect);
+    write_into(folder_, final_folder_, "NPFold_index.txt", index);
+    write_into(folder_, final_folder_, "NPFold_names.txt", "");
+    write_into(
+        folder_, final_folder_, "NPFold_meta.txt",
+        fmt::format("NumPhotonCollected:{}\nNumGenstepCollected:{}\nMaxBounce:{}\nhitmask:{}\nindex:{}\ninstance:0\n",
+                    input.count(), input.gensteps.size(), settings_.max_bounce, mask, input.number));
+    write_into(folder_, final_folder_, "bnd_names.txt", fmt::format("{}\n", fmt::join(scene.boundary_names(), "\n")));
+}
+
+void write_summary(const fs::path& folder, const fs::path& final_folder, const Setup& setup, const Scene& scene,
+                   const Provenance& provenance, const EventResult& result) {
+    const auto write = [&](const char* name, const std::string& text) { write_into(folder, final_folder, name, text); };
+    write("setup.toml", to_toml(setup, final_folder));
+    write("sensors.csv", sensors_csv(scene, result.tallies));
+    if (setup.run.details) {
+        const Details& details = result.tallies.details;
+        write("losses.csv", losses_csv(scene.detector(), details));
+        write("histories.csv", histories_csv(details));
+        write("hit_times.csv", hit_times_csv(details));
+        write("hit_wavelengths.csv", hit_wavelengths_csv(details));
+    }
+    write("summary.json", summary_json(setup, provenance, result));
+}
+
+}  // namespace lucerna

@@ -1,0 +1,38 @@
+// Writes an event in Opticks' layout, with Lucerna's own tables beside the arrays.
+#pragma once
+
+#include <map>
+
+#include "event/engine.hpp"
+#include "io/npy.hpp"
+#include "io/setup.hpp"
+
+namespace lucerna {
+
+/// What a summary says besides the result.
+struct Provenance {
+    std::string backend, device;
+    std::uint64_t geometry_hash = 0;
+    double load_seconds = 0;
+};
+
+/// Streams the saved arrays of one event into `folder`, which is a draft of `final_folder`.
+class EventWriter final : public ArraySink {
+public:
+    EventWriter(std::filesystem::path folder, std::filesystem::path final_folder, const RunSettings& settings);
+
+    void write(Array array, std::span<const std::byte> rows) override;
+    /// Closes the arrays, and writes Opticks' index of them.
+    void finish(const EventInput& input, const Scene& scene);
+
+private:
+    std::filesystem::path folder_, final_folder_;
+    RunSettings settings_;
+    std::map<Array, NpyWriter> arrays_;
+};
+
+/// Writes setup.toml, sensors.csv, summary.json and any detailed tallies: of one event, or the sums of a run.
+void write_summary(const std::filesystem::path& folder, const std::filesystem::path& final_folder, const Setup& setup,
+                   const Scene& scene, const Provenance& provenance, const EventResult& result);
+
+}  // namespace lucerna

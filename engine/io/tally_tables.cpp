@@ -1,0 +1,71 @@
+#include "io/tally_tables.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "io/csv.hpp"
+
+namespace lucerna {
+namespace {
+
+template <class Named>
+std::string loss_rows(const char* place, const std::vector<Named>& names, const std::vector<FateCounts>& counts) {
+    std::map<std::pair<std::string_view, int>, std::uint64_t> sums;  // the cells of a replica share a name
+    for (std::size_t i = 0; i < counts.size(); ++i) {
+        for (int fate = 0; fate < kFateCount; ++fate) {
+            if (counts[i][fate] > 0) sums[{display_name(names[i].name), fate}] += counts[i][fate];
+        }
+    }
+    std::string text;
+    for (const auto& [key, count] : sums)
+        text += fmt::format("{},{},{},{}\n", place, csv_text(key.first), name_of(Fate(key.second)), count);
+    return text;
+}
+
+template <class Edge>
+std::string histogram_csv(const char* unit, const std::vector<std::uint64_t>& counts, const Edge& start_of) {
+    std::string text = fmt::format("low_{0},high_{0},hits\n", unit);
+    for (std::uint32_t bin = 0; bin < counts.size(); ++bin) {
+        if (counts[bin] == 0) continue;
+        text += fmt::format("{},{},{}\n", bin == 0 ? -kInfinity : start_of(bin),
+                            bin + 1 == counts.size() ? kInfinity : start_of(bin + 1), counts[bin]);
+    }
+    return text;
+}
+
+}  // namespace
+
+std::string sensors_csv(const Scene& scene, const Tallies& tallies) {
+    std::string text = "id,path,x,y,z,hits,first_time\n";
+    for (std::size_t row = 0; const Sensor& sensor : scene.sensors().list()) {
+        const std::uint64_t hits = row < tallies.sensor_hits.size() ? tallies.sensor_hits[row] : 0;
+        const auto tidy = [](double x) { return std::round(x * 1e6) / 1e6 + 0.0; };  // no 1e-13 or -0 from a rotation
+        text += fmt::format("{},{},{},{},{},{},{}\n", sensor.id, csv_text(path_name(scene.detector(), sensor.path)),
+                            tidy(sensor.position.x), tidy(sensor.position.y), tidy(sensor.position.z), hits,
+                            hits > 0 ? fmt::to_string(tallies.first_times[row]) : "");
+        ++row;
+    }
+    return text;
+}
+
+std::string losses_csv(const Detector& detector, const Details& details) {
+    return "place,name,fate,photons\n" + loss_rows("volume", detector.volumes, details.by_volume) +
+           loss_rows("surface", detector.surfaces, details.by_surface);
+}
+
+std::string histories_csv(const Details& details) {
+    std::vector<std::pair<History, std::uint64_t>> rows(details.histories.begin(), details.histories.end());
+    std::ranges::stable_sort(rows, std::greater{}, [](const auto& row) { return row.second; });
+    std::string text = "history,photons\n";
+    for (const auto& [history, count] : rows) text += fmt::format("{},{}\n", history.label(), count);
+    return text;
+}
+
+std::string hit_times_csv(const Details& details) { return histogram_csv("ns", details.hit_times, time_bin_start); }
+
+std::string hit_wavelengths_csv(const Details& details) {
+    return histogram_csv("nm", details.hit_wavelengths, [](std::uint32_t bin) { return float(bin); });
+}
+
+}  // namespace lucerna

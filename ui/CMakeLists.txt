@@ -1,0 +1,1 @@
+lucerna_layer(ui . USES lucerna_study)
