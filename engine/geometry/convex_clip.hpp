@@ -88,12 +88,14 @@ private:
         out_high_ = min(out_high_, t + error);
     }
 
-    /// The closest approach to the piece's centre, kept within what is left of the line. A precise ray stays at its
-    /// origin when that is near enough, since only there is the surface's value exact.
+    /// The closest approach to the piece's centre, in units of its box so that for a wire it is near the axis, kept
+    /// within what is left of the line. A precise ray stays at its origin when that is near enough, since only there
+    /// is the surface's value exact.
     LUCERNA_HD float quadric_start(const Piece& piece, bool reversed) const {
         const Vec3 d = ray_.direction;
-        const float over_speed2 = 1 / dot(d, d), closest = -dot(ray_.origin.hi, d) * over_speed2;
-        const float margin = 2 * piece.size * std::sqrt(over_speed2);
+        const Vec3 weighted{piece.metric.x * d.x, piece.metric.y * d.y, piece.metric.z * d.z};
+        const float over_speed = inverse_sqrt(dot(weighted, d)), margin = 2 * over_speed;
+        const float closest = -dot(ray_.origin.hi, weighted) * over_speed * over_speed;
         const float start = Precise ? clamp(0.0f, closest - margin, closest + margin) : closest;
         const float within = min(max(start, in_low_), out_high_);
         if (std::fabs(within - closest) > 2 * margin) return start;

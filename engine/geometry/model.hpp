@@ -62,6 +62,9 @@ struct alignas(16) Piece {
     float settle;        ///< a Newton step this short lands within the touch tolerance
     std::uint32_t root;  ///< of a mesh's tree
 
+    Vec3 metric;  ///< 1 / half^2
+    float spare;
+
     Vec3 half_lo;
     float linear_lo;
     Vec3 squares_lo;

@@ -150,6 +150,7 @@ void ShellBuilder::add_quadric(const Primitive& primitive, Piece& piece) {
         2 * max(max(k.x * half.x, k.y * half.y), std::fabs(k.z) * half.z + std::fabs(primitive.linear) / 2);
     const WideVec squares = to_wide(k / steepest);
     const Wide linear = to_wide(primitive.linear / steepest), constant = to_wide(primitive.constant / steepest);
+    piece.metric = to_float(DVec3{1 / square(half.x), 1 / square(half.y), 1 / square(half.z)});
     piece.squares = squares.hi;
     piece.squares_lo = squares.lo;
     piece.linear = linear.hi;
