@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <charconv>
 #include <cmath>
+#include <utility>
 
 #include "core/error.hpp"
 #include "core/text.hpp"
@@ -83,6 +84,10 @@ bool is_ambiguous(std::string_view cell) {
     const std::size_t comma = cell.find(','), first_digit = cell.find_first_of("0123456789");
     return comma != kAbsent && first_digit < comma && cell[first_digit] != '0' && comma - first_digit <= 3 &&
            cell.size() - comma == 4;
+}
+
+bool is_formula(std::string_view text) {
+    return !text.empty() && std::string_view("=+-@\t\r").find(text[0]) != kAbsent;
 }
 
 }  // namespace
@@ -195,11 +200,32 @@ double NumberTable::number(std::size_t row, std::size_t column) const {
 std::string NumberTable::place(std::size_t row) const { return fmt::format("{}:{}", name_, lines_[row]); }
 
 std::string csv_text(std::string_view text) {
-    const bool formula = !text.empty() && std::string_view("=+-@\t\r").find(text[0]) != kAbsent;
+    const bool formula = is_formula(text);
     if (!formula && text.find_first_of(",;\"\r\n") == kAbsent && trim(text) == text) return std::string(text);
     std::string cell = formula ? "\"'" : "\"";
     for (const char c : text) cell.append(c == '"' ? 2 : 1, c);
     return cell + '"';
+}
+
+std::vector<std::vector<std::string>> csv_rows(std::string_view text) {
+    std::vector<std::vector<std::string>> rows;
+    std::vector<std::string> row(1);
+    bool quoted = false;
+    for (std::size_t i = 0; i <= text.size(); ++i) {
+        if (i == text.size() || (!quoted && (text[i] == '\n' || text[i] == '\r'))) {
+            if (row.size() > 1 || !row[0].empty()) rows.push_back(std::exchange(row, {""}));
+        } else if (text[i] == ',' && !quoted) {
+            row.emplace_back();
+        } else if (text[i] != '"') {
+            row.back() += text[i];
+        } else if (quoted && text.substr(i).starts_with("\"\"")) {
+            row.back() += text[++i];
+        } else {
+            quoted = !quoted;
+            if (quoted && text.substr(i + 1).starts_with('\'') && is_formula(text.substr(i + 2))) ++i;
+        }
+    }
+    return rows;
 }
 
 }  // namespace lucerna

@@ -62,4 +62,7 @@ private:
 /// A cell that holds `text`, quoted if need be. Text that a spreadsheet would run as a formula gets a leading '.
 std::string csv_text(std::string_view text);
 
+/// The cells of a table that Lucerna wrote, each as it was before csv_text(). Blank lines are skipped.
+std::vector<std::vector<std::string>> csv_rows(std::string_view text);
+
 }  // namespace lucerna

@@ -4,14 +4,13 @@
 
 #include <nlohmann/json.hpp>
 
+#include "io/stored_event.hpp"
 #include "io/tally_tables.hpp"
 
 namespace lucerna {
 namespace {
 
 namespace fs = std::filesystem;
-
-constexpr int kFormat = 1;
 
 void write_into(const fs::path& folder, const fs::path& final_folder, const char* name, std::string_view text) {
     File file(folder / name, final_folder / name);
@@ -21,7 +20,7 @@ void write_into(const fs::path& folder, const fs::path& final_folder, const char
 
 std::string summary_json(const Setup& setup, const Provenance& provenance, const EventResult& result) {
     const Tallies& tallies = result.tallies;
-    nlohmann::ordered_json json{{"format", kFormat},
+    nlohmann::ordered_json json{{"format", kEventFormat},
                                 {"version", LUCERNA_VERSION},
                                 {"backend", provenance.backend},
                                 {"device", provenance.device},

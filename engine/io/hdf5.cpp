@@ -1,0 +1,196 @@
+#include "io/hdf5.hpp"
+
+#include <algorithm>
+#include <cerrno>
+#include <cstring>
+#include <highfive/highfive.hpp>
+#include <optional>
+
+#include "core/error.hpp"
+#include "io/output_file.hpp"
+
+namespace lucerna {
+namespace {
+
+namespace h5 = HighFive;
+namespace fs = std::filesystem;
+
+/// The library would print its own failures, and at exit would crash on a file that a full disk left open.
+void quieten_library() {
+    H5dont_atexit();
+    H5Eset_auto2(H5E_DEFAULT, nullptr, nullptr);
+    h5::register_logging_callback([](h5::LogSeverity, const std::string&, const std::string&, int) {});
+}
+
+template <class Signed>
+h5::DataType integer_type(char kind) {
+    return kind == 'i' ? h5::create_datatype<Signed>() : h5::create_datatype<std::make_unsigned_t<Signed>>();
+}
+
+h5::DataType type_of(const Hdf5Values& values) {
+    if (values.kind == 'S') return h5::FixedLengthStringType(values.value_bytes, h5::StringPadding::NullPadded);
+    if (values.kind == 'f')
+        return values.value_bytes == 4 ? h5::create_datatype<float>() : h5::create_datatype<double>();
+    switch (values.value_bytes) {
+        case 1: return integer_type<std::int8_t>(values.kind);
+        case 2: return integer_type<std::int16_t>(values.kind);
+        case 4: return integer_type<std::int32_t>(values.kind);
+        default: return integer_type<std::int64_t>(values.kind);
+    }
+}
+
+template <class Owner>
+void put_attribute(Owner&& owner, const std::string& name, const Hdf5Writer::Attribute& value) {
+    if (owner.hasAttribute(name)) owner.deleteAttribute(name);
+    std::visit([&](const auto& held) { owner.createAttribute(name, held); }, value);
+}
+
+}  // namespace
+
+struct Hdf5Writer::State {
+    explicit State(const fs::path& its_target) : target(its_target), draft(its_target) {}
+
+    template <class Work>
+    void checked(const Work& work) {
+        try {
+            errno = 0;
+            work();
+        } catch (const h5::Exception& error) {
+            const bool full = errno == ENOSPC || errno == EDQUOT || errno == EFBIG;
+            throw Error("{}: cannot write: {}; {}", target.native(), errno != 0 ? std::strerror(errno) : error.what(),
+                        full ? "free some space, or write elsewhere" : "choose another place");
+        }
+    }
+
+    /// Groups list their members in the order made, so that a table's columns keep theirs.
+    h5::DataSet create(const std::string& name, const h5::DataSpace& space, const Hdf5Values& values,
+                       const std::string& unit, const h5::DataSetCreateProps& properties = {}) {
+        h5::GroupCreateProps ordered;
+        ordered.add(h5::LinkCreationOrder(h5::CreationOrder::Tracked | h5::CreationOrder::Indexed));
+        for (std::size_t slash = 0; (slash = name.find('/', slash + 1)) != std::string::npos;) {
+            if (!file->exist(name.substr(0, slash))) file->createGroup(name.substr(0, slash), ordered);
+        }
+        h5::DataSet dataset = file->createDataSet(name, space, type_of(values), properties);
+        if (!unit.empty()) dataset.createAttribute("units", unit);
+        return dataset;
+    }
+
+    fs::path target;
+    Draft draft;
+    std::optional<h5::File> file;
+};
+
+Hdf5Writer::Hdf5Writer(const fs::path& target) {
+    std::error_code ignored;
+    if (fs::exists(target, ignored) && !fs::is_regular_file(target, ignored))
+        throw InputError("{}: HDF5 can be written only to a plain file; give the name of one", target.native());
+    quieten_library();
+    state_ = std::make_unique<State>(target);
+    state_->checked([this] { state_->file.emplace(state_->draft.path().native(), h5::File::Truncate); });
+}
+
+Hdf5Writer::~Hdf5Writer() = default;
+
+void Hdf5Writer::write(const std::string& name, const Hdf5Values& values, std::vector<std::size_t> shape,
+                       const std::string& unit) {
+    if (shape.empty()) shape = {values.size()};
+    state_->checked([&] {
+        const h5::DataSpace space(shape);
+        if (space.getElementCount() != values.size()) throw std::logic_error(name + " does not fill its shape");
+        h5::DataSet dataset = state_->create(name, space, values, unit);
+        if (values.size() > 0) dataset.write_raw(values.bytes.data(), type_of(values));
+        state_->file->flush();
+    });
+}
+
+void Hdf5Writer::append(const std::string& name, const Hdf5Values& values, const std::string& unit) {
+    state_->checked([&] {
+        if (!state_->file->exist(name)) {
+            h5::DataSetCreateProps properties;
+            properties.add(h5::Chunking(std::vector<hsize_t>{std::clamp<hsize_t>(values.size(), 256, 1 << 16)}));
+            if (values.kind == 'S') properties.add(h5::Deflate(1));  // mostly padding
+            state_->create(name, h5::DataSpace({0}, {h5::DataSpace::UNLIMITED}), values, unit, properties);
+        }
+        if (values.size() == 0) return;
+        h5::DataSet dataset = state_->file->getDataSet(name);
+        const std::size_t before = dataset.getElementCount();
+        dataset.resize({before + values.size()});
+        dataset.select({before}, {values.size()}).write_raw(values.bytes.data(), type_of(values));
+        // Closing a dataset would write it too, but would hide a failure.
+        if (H5Dflush(dataset.getId()) < 0) throw h5::DataSetException("the dataset was not written");
+    });
+}
+
+void Hdf5Writer::set_attribute(const std::string& owner, const std::string& name, const Attribute& value) {
+    state_->checked([&] {
+        h5::File& file = *state_->file;
+        if (file.getObjectType(owner) == h5::ObjectType::Dataset)
+            return put_attribute(file.getDataSet(owner), name, value);
+        put_attribute(file.getGroup(owner), name, value);
+    });
+}
+
+void Hdf5Writer::commit() {
+    state_->checked([this] { state_->file->flush(); });
+    state_->file.reset();
+    state_->draft.commit();
+}
+
+struct Hdf5Reader::State {
+    template <class Work>
+    auto checked(const std::string& name, const Work& work) const {
+        try {
+            return work(*file);
+        } catch (const h5::Exception& error) {
+            throw InputError("{}: cannot read '{}': {}", path.native(), name, error.what());
+        }
+    }
+
+    fs::path path;
+    std::optional<h5::File> file;
+};
+
+Hdf5Reader::Hdf5Reader(const fs::path& file) : state_(std::make_unique<State>(file)) {
+    quieten_library();
+    try {
+        state_->file.emplace(file.native(), h5::File::ReadOnly);
+    } catch (const h5::Exception&) {
+        std::error_code ignored;
+        throw InputError("{}: {}", file.native(),
+                         fs::exists(file, ignored) ? "this is not a whole HDF5 file" : "there is no such file");
+    }
+}
+
+Hdf5Reader::~Hdf5Reader() = default;
+
+bool Hdf5Reader::has(const std::string& name) const {
+    return state_->checked(name, [&](const h5::File& file) { return file.exist(name); });
+}
+
+std::vector<std::size_t> Hdf5Reader::shape(const std::string& name) const {
+    return state_->checked(name, [&](const h5::File& file) { return file.getDataSet(name).getDimensions(); });
+}
+
+void Hdf5Reader::read_into(const std::string& name, const Hdf5Values& like, void* out) const {
+    if (like.size() == 0) return;
+    state_->checked(name, [&](const h5::File& file) {
+        file.getDataSet(name).read_raw(static_cast<std::byte*>(out), type_of(like));
+    });
+}
+
+bool Hdf5Reader::has_attribute(const std::string& name) const {
+    return state_->checked(name, [&](const h5::File& file) { return file.hasAttribute(name); });
+}
+
+Hdf5Writer::Attribute Hdf5Reader::attribute(const std::string& name) const {
+    return state_->checked(name, [&](const h5::File& file) -> Hdf5Writer::Attribute {
+        const h5::Attribute found = file.getAttribute(name);
+        const h5::DataTypeClass kind = found.getDataType().getClass();
+        if (kind == h5::DataTypeClass::String) return found.read<std::string>();
+        if (!found.getSpace().getDimensions().empty()) return found.read<std::vector<double>>();
+        if (kind == h5::DataTypeClass::Integer) return found.read<std::uint64_t>();
+        return found.read<double>();
+    });
+}
+
+}  // namespace lucerna
