@@ -6,11 +6,10 @@
 #include "core/text.hpp"
 #include "io/assets.hpp"
 #include "io/events.hpp"
+#include "io/setup/keys.hpp"
 
 namespace lucerna {
 namespace {
-
-constexpr std::uint64_t kMostSteps = 1'000'000'000, kMostRecordPoints = 100'000, kMostThreads = 4096;
 
 /// The sources that --count and --wavelength act on. A setup with none gets the point that Lucerna chooses.
 std::vector<LightSource*> countable_sources(Setup& setup, const char* option) {
@@ -29,24 +28,13 @@ std::vector<LightSource*> countable_sources(Setup& setup, const char* option) {
     return found;
 }
 
-/// Several sources share the count as they shared their own.
-void set_count(Setup& setup, std::uint64_t count) {
-    const std::vector<LightSource*> sources = countable_sources(setup, "--count");
-    std::uint64_t weight_left = 0;
-    for (const LightSource* source : sources) weight_left += source->count;
-    for (LightSource* source : sources) {
-        const double share = source->count == weight_left ? 1 : double(source->count) / double(weight_left);
-        weight_left -= source->count;
-        source->count = std::uint64_t(std::llround(share * double(count)));
-        count -= source->count;
-    }
-}
-
 void set_wavelength(Setup& setup, double wavelength) {
     for (LightSource* source : countable_sources(setup, "--wavelength")) {
+        if (source->kind == LightSource::Kind::torch) {
+            source->torch.wavelength = float(wavelength);
+            continue;
+        }
         source->wavelength = wavelength;
-        source->torch.wavelength =
-            source->kind == LightSource::Kind::torch ? float(wavelength) : source->torch.wavelength;
         source->spectrum_wavelengths.clear();
         source->spectrum_intensities.clear();
     }
@@ -62,6 +50,18 @@ void set_saved(RunSettings& run, const std::string& names) {
 }
 
 }  // namespace
+
+void set_count(Setup& setup, std::uint64_t count) {
+    const std::vector<LightSource*> sources = countable_sources(setup, "--count");
+    std::uint64_t weight_left = 0;
+    for (const LightSource* source : sources) weight_left += source->count;
+    for (LightSource* source : sources) {
+        const double share = source->count == weight_left ? 1 : double(source->count) / double(weight_left);
+        weight_left -= source->count;
+        source->count = std::uint64_t(std::llround(share * double(count)));
+        count -= source->count;
+    }
+}
 
 void SetupOptions::declare(Command& command, const std::string& name, const std::string& value, const std::string& help,
                            const std::function<Change(const std::string&)>& parse) {
@@ -123,8 +123,7 @@ void SetupOptions::declare_source(Command& command) {
     const auto source_file = [&](const std::string& name, SourceFile::Kind kind, const std::string& help) {
         declare(command, name, "FILE", help, [this, name, kind](const std::string& text) -> Change {
             claim_source(name);
-            return
-                [file = SourceFile{kind, std::filesystem::absolute(text)}](Setup& setup) { setup.source = {{}, file}; };
+            return [file = SourceFile{kind, settled_path(text)}](Setup& setup) { setup.source = {{}, file}; };
         });
     };
     source_file("--photons", SourceFile::Kind::photons, "Input photons: .npy, .csv or eic-opticks' .txt");
@@ -147,7 +146,7 @@ void SetupOptions::declare_source(Command& command) {
     });
     declare(command, "--events", "N", "Events, written to A000, A001, ... if more than one",
             [](const std::string& text) -> Change {
-                return [events = std::uint32_t(parse_count(text, 1, 100'000'000))](Setup& setup) {
+                return [events = std::uint32_t(parse_count(text, 1, kMostEvents))](Setup& setup) {
                     setup.events = events;
                 };
             });

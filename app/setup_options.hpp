@@ -42,6 +42,9 @@ private:
     std::vector<std::string> assignments_;
 };
 
+/// As --count does: several sources share it as they shared their own. Throws InputError if none has a count.
+void set_count(Setup& setup, std::uint64_t count);
+
 /// The setup's backend. If it falls back to the CPU, it says why.
 std::unique_ptr<Backend> open_backend(const Setup& setup);
 

@@ -53,11 +53,32 @@ struct LightSource {
     std::optional<double> dedx_mev_mm;  ///< if absent, 2 MeV cm2/g times the density of each material
     double length = 0;                  ///< of a track; 0 runs to the edge of the world
     double energy_mev = 1;
+    bool cerenkov = true, scintillation = true;  ///< the light that a track makes
+    double yield_scale = 1;                      ///< multiplies the mean photons of a track or a deposit
 
     Torch torch;
 
     bool operator==(const LightSource&) const = default;
 };
+
+// The words of the setup file, in the order of the enumerations.
+inline constexpr std::array<std::string_view, 10> kSourceKindNames{"auto",   "point",  "beam",  "cone",    "disc",
+                                                                   "sphere", "volume", "track", "deposit", "torch"};
+inline constexpr std::array<std::string_view, 4> kPulseNames{"instant", "gaussian", "exponential", "flat"};
+
+/// Whether a key of the setup file, such as "radius", has an effect on this source as it stands. The keys are named
+/// like the members, with "spectrum" for its two lists. A torch has only "count" and its `torch`.
+bool uses(const LightSource& source, std::string_view key);
+/// The reason that it has none, such as "does not apply to a point source"; else empty.
+std::string why_unused(const LightSource& source, std::string_view key);
+
+struct Problem {
+    std::string key;
+    std::string text;  ///< reads on from the key: "must be above 0"
+};
+
+/// What is wrong with a source, as far as can be told without the detector.
+std::vector<Problem> validate(const LightSource& source);
 
 /// A file that takes the place of the sources.
 struct SourceFile {

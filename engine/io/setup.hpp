@@ -12,6 +12,9 @@
 
 namespace lucerna {
 
+inline constexpr std::uint64_t kMostEvents = 100'000'000, kMostSteps = 1'000'000'000, kMostRecordPoints = 100'000,
+                               kMostThreads = 4096;
+
 struct Setup {
     /// A GDML file, or "example:NAME.gdml" for one that is built in. Absolute here; relative to the file when saved.
     std::filesystem::path geometry;
@@ -35,10 +38,24 @@ struct Setup {
 /// Throws InputError.
 Setup open_setup(const std::filesystem::path& file);
 
-/// The text of a setup file that lies in `folder`. Reading it back gives an equal Setup.
+/// The setup in the text of `file`, which need not exist. Throws InputError.
+Setup parse_setup(std::string_view text, const std::filesystem::path& file);
+
+/// The text of a setup file that lies in `folder`. Reading it back gives an equal Setup, but for the members that a
+/// source does not use. With an empty `folder`, paths are absolute.
 std::string to_toml(const Setup& setup, const std::filesystem::path& folder);
 
 /// Applies "KEY=VALUE", where KEY is any key of the file, such as run.seed. Throws InputError, with a suggestion.
 void set_key(Setup& setup, std::string_view assignment);
+
+struct NumericKey {
+    std::string key;  ///< as set_key takes it, such as "source.position.z"
+    double value;
+    std::string note;  ///< its unit, or empty
+};
+
+/// The keys that hold one number in this setup. Any material.NAME.PROPERTY or material.NAME.PROPERTY.scale, and the
+/// like for a surface, may be set too.
+std::vector<NumericKey> numeric_keys(const Setup& setup);
 
 }  // namespace lucerna

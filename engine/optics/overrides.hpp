@@ -26,7 +26,11 @@ struct Override {
     std::string word;              ///< as GDML spells it, such as "groundfrontpainted"
     std::string origin;            ///< for messages: "file:line", or the option
 
-    bool operator==(const Override&) const = default;
+    /// Where it came from does not count.
+    bool operator==(const Override& other) const {
+        return target == other.target && action == other.action && name == other.name && property == other.property &&
+               energies == other.energies && values == other.values && word == other.word;
+    }
 };
 
 /// Applies them in order. A changed RINDEX derives GROUPVEL afresh, as in Geant4. Throws InputError, with a suggestion,

@@ -1,0 +1,7 @@
+#include "io/setup/sections.hpp"
+
+namespace lucerna {
+
+void describe_view(Keys& /*keys*/, ViewSettings& /*view*/) {}
+
+}  // namespace lucerna
