@@ -1,7 +1,7 @@
 #define TOML_ENABLE_FORMATTERS 0
+#include <toml++/toml.h>
 #include <algorithm>
 #include <charconv>
-#include <toml++/toml.hpp>
 
 #include "core/error.hpp"
 #include "core/text.hpp"

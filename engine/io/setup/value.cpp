@@ -14,7 +14,7 @@ using Type = Value::Type;
 
 constexpr std::size_t kLineWidth = 100;
 
-std::string quoted(std::string_view text) {
+std::string in_quotes(std::string_view text) {
     std::string out = "\"";
     for (const char c : text) {
         if (c == '"' || c == '\\') out += '\\';
@@ -92,11 +92,11 @@ Value list_value(const std::vector<double>& numbers) {
 
 std::string format_key(std::string_view key) {
     const auto plain = [](unsigned char c) { return c < 0x80 && (std::isalnum(c) != 0 || c == '_' || c == '-'); };
-    return !key.empty() && std::ranges::all_of(key, plain) ? std::string(key) : quoted(key);
+    return !key.empty() && std::ranges::all_of(key, plain) ? std::string(key) : in_quotes(key);
 }
 
 std::string format_value(const Value& value) {
-    if (value.is(Type::text)) return quoted(to_utf8(value.text));
+    if (value.is(Type::text)) return in_quotes(to_utf8(value.text));
     if (!value.is(Type::list) && !value.is(Type::table)) return value.text;
     std::string inner;
     for (const Value& item : value.items) {
