@@ -1,7 +1,43 @@
+#include "io/export.hpp"
+
 #include "app/commands.hpp"
+#include "app/console.hpp"
 
 namespace lucerna {
+namespace {
 
-void declare_export(Command& /*program*/) {}
+struct ExportOptions {
+    std::string folder, out;
+    Array array = Array::hit;
+};
+
+int export_table(const ExportOptions& options) {
+    const StoredEvent stored(options.folder);
+    Exported done;
+    {
+        Progress progress;
+        const Watch watch(progress, "exporting");
+        done = export_array(stored, options.array, options.out, progress);
+    }
+    for (const std::string& warning : done.warnings) report_warning(warning);
+    report(fmt::format("Wrote {}: {} rows of {}{}", options.out, done.rows, name_of(options.array),
+                       stored.is_run() ? fmt::format(" from {} events", stored.events().size()) : ""));
+    return 0;
+}
+
+}  // namespace
+
+void declare_export(Command& program) {
+    Command command = program.subcommand("export", "Write one array of an event or a run as a table",
+                                         "lucerna export results --array hit --out hits.csv");
+    const auto options = std::make_shared<ExportOptions>();
+    command.option("FOLDER", "", "An event folder, Lucerna's or Opticks', or a run of many", options->folder,
+                   Command::Need::required);
+    command.option("--array", "NAME", "The array, by its Opticks name (default hit)",
+                   [options](const std::string& text) { options->array = parse_array(text); });
+    command.option("--out", "FILE", "A .csv, a .h5 with units, or a .txt of hits as eic-opticks writes them",
+                   options->out, Command::Need::required);
+    command.action([options] { return export_table(*options); });
+}
 
 }  // namespace lucerna

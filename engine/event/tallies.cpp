@@ -32,6 +32,8 @@ void Tallies::add(const Tallies& other) {
     hits += other.hits;
     recoveries += other.recoveries;
     born_outside += other.born_outside;
+    rays += other.rays;
+    rays_missed += other.rays_missed;
     add_to(fates, other.fates);
     add_to(sensor_hits, other.sensor_hits);
     first_times.resize(sensor_hits.size(), kInfinity);

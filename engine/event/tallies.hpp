@@ -50,8 +50,9 @@ struct Details {
 struct Tallies {
     std::uint64_t photons = 0, steps = 0, hits = 0;
     FateCounts fates{};
-    std::uint64_t recoveries = 0;    ///< how often the navigator had to locate a photon afresh
-    std::uint64_t born_outside = 0;  ///< of the world; they count as escaped
+    std::uint64_t recoveries = 0;             ///< how often the navigator had to locate a photon afresh
+    std::uint64_t born_outside = 0;           ///< of the world; they count as escaped
+    std::uint64_t rays = 0, rays_missed = 0;  ///< of simtrace, which has no photons
     // By row of Sensors::list(). A sensor with no hits has a first time of infinity.
     std::vector<std::uint64_t> sensor_hits;
     std::vector<float> first_times;

@@ -33,6 +33,7 @@ std::string summary_json(const Setup& setup, const Provenance& provenance, const
                                 {"hits", tallies.hits},
                                 {"launches", result.launches},
                                 {"recoveries", tallies.recoveries}};
+    if (tallies.rays > 0) json.update({{"rays", tallies.rays}, {"rays_missed", tallies.rays_missed}});
     for (int fate = 0; fate < kFateCount; ++fate) json["fates"][name_of(Fate(fate))] = tallies.fates[fate];
     json["seconds"] = {
         {"load", provenance.load_seconds}, {"transport", result.transport_seconds}, {"event", result.event_seconds}};
@@ -44,7 +45,8 @@ std::string summary_json(const Setup& setup, const Provenance& provenance, const
 EventWriter::EventWriter(fs::path folder, fs::path final_folder, const RunSettings& settings)
     : folder_(std::move(folder)), final_folder_(std::move(final_folder)), settings_(settings) {
     fs::create_directory(folder_);
-    for (const Array array : settings.save.list()) {
+    if (settings_.save.has(Array::rec)) settings_.save.add(Array::domain);
+    for (const Array array : settings_.save.list()) {
         const ArrayFormat format = format_of(array, settings.max_record);
         const std::string name = fmt::format("{}.npy", name_of(array));
         arrays_.try_emplace(array, folder_ / name, format.dtype, format.row_shape, final_folder_ / name);

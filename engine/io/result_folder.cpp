@@ -22,7 +22,8 @@ bool is_lucerna_result(const fs::path& folder) {
 bool is_written_by_lucerna(const std::string& name) {
     constexpr std::array kNames{"summary.json",     "setup.toml",      "sensors.csv",      "bnd_names.txt",
                                 "NPFold_index.txt", "NPFold_meta.txt", "NPFold_names.txt", "picture.png",
-                                "losses.csv",       "histories.csv",   "hit_times.csv",    "hit_wavelengths.csv"};
+                                "losses.csv",       "histories.csv",   "hit_times.csv",    "hit_wavelengths.csv",
+                                "shard.json"};
     for (std::size_t i = 0; i < kArrayCount; ++i) {
         if (name == fmt::format("{}.npy", name_of(Array(i)))) return true;
     }
@@ -75,6 +76,10 @@ void ResultFolder::commit() {
     // Another run may have finished there in the meantime.
     if (fs::exists(checked(target(), overwrite_))) keep_user_files(target(), draft());
     draft_.commit();
+}
+
+bool is_part_of_result(const fs::path& file) {
+    return is_written_by_lucerna(file.filename()) && is_lucerna_result(fs::absolute(file).parent_path());
 }
 
 std::string event_folder_name(std::uint32_t event) { return fmt::format("A{:03}", event); }

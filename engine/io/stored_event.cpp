@@ -102,6 +102,8 @@ StoredSummary summary_from(const nlohmann::json& json, const fs::path& file) {
     summary.event = json.value("event", summary.event);
     summary.events = json.value("events", summary.events);
     summary.tallies.recoveries = json.value("recoveries", std::uint64_t{0});
+    summary.tallies.rays = json.value("rays", std::uint64_t{0});
+    summary.tallies.rays_missed = json.value("rays_missed", std::uint64_t{0});
     for (int fate = 0; fate < kFateCount; ++fate)
         summary.tallies.fates[fate] = json.at("fates").at(name_of(Fate(fate)));
     summary.load_seconds = json.at("seconds").at("load");
