@@ -2,6 +2,7 @@
 #pragma once
 
 #include "core/atomic.hpp"
+#include "event/meet_cathode.hpp"
 #include "event/recorder.hpp"
 #include "optics/boundary.hpp"
 #include "optics/bulk.hpp"
@@ -167,8 +168,21 @@ private:
         const Medium far = far_material == material_ ? medium_ : scene_.optics.medium(far_material, light.energy_ev());
 
         const Boundary boundary{step.normal, medium_.index, far.index, far_material == material_, interface.surface};
-        Flag flag = interact_at_boundary<kRarePhysics>(scene_.optics, boundary, light, random_);
-        if (flag == Flag::detect && !scene_.surfaces_detect && !interface.detects_on_entry) flag = Flag::surface_absorb;
+        const Contact contact{navigator_.position.hi, navigator_.depth, step.beyond.kept, step.beyond.entered};
+        Flag flag = Flag::none;
+        if (kRarePhysics && scene_.cathodes.models(interface.surface)) {
+            const CathodeOutcome met =
+                meet_cathode(scene_, path_, contact, boundary, medium_.absorption, light, random_.uniform());
+            flag = met.flag;
+            light = {met.direction, met.polarisation, light.wavelength};
+        }
+        if (flag == Flag::none) {
+            flag = interact_at_boundary<kRarePhysics>(scene_.optics, boundary, light, random_);
+            if (flag == Flag::detect && !scene_.surfaces_detect && !interface.detects_on_entry)
+                flag = Flag::surface_absorb;
+            if (kRarePhysics && flag == Flag::detect && scene_.cathodes.has_small_tubes)
+                flag = meet_small_tube(scene_, path_, contact, light.wavelength, random_.uniform());
+        }
         take(light);
 
         if (job_.trail.wanted) {

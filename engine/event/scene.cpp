@@ -25,7 +25,8 @@ OpticalSurface entry_surface(const SensorGroup& group) {
 Detector adjusted(Detector detector, const SceneSettings& settings) {
     apply_overrides(detector, settings.overrides);
     detector.surfaces.push_back(entry_surface({"on entry", {}, {1}}));
-    for (const SensorGroup& group : settings.sensors.groups) detector.surfaces.push_back(entry_surface(group));
+    for (const SensorGroup& group : with_whole_tubes(settings.sensors, settings.pmt).groups)
+        detector.surfaces.push_back(entry_surface(group));
     return detector;
 }
 
@@ -78,9 +79,11 @@ Scene::Scene(std::shared_ptr<const Model> model, const SceneSettings& settings)
     : model_(std::move(model)),
       detector_(adjusted(model_->detector, settings)),
       first_entry_surface_(std::uint32_t(model_->detector.surfaces.size())),
-      sensors_(detector_, model_->geometry, settings.sensors),
+      cathodes_(detector_, model_->geometry, settings.pmt),
+      sensors_(detector_, model_->geometry, with_whole_tubes(settings.sensors, settings.pmt)),
       optics_(detector_, settings.optics) {
     build_tables();
+    cathodes_.compile(detector_, geometry(), sensors_, arena_);
     review_physics();
 }
 
@@ -136,7 +139,8 @@ void Scene::review_physics() {
         if (border.from_placement == kNone || in_world[border.from_placement]) surfaces[border.surface] = true;
     }
 
-    has_rare_physics_ = optics_.has_rare_physics(materials, surfaces);
+    has_rare_physics_ = optics_.has_rare_physics(materials, surfaces) || cathodes_.acts();
+    notes_ = cathodes_.notes();
     for (std::size_t i = 0; i < materials.size(); ++i) {
         if (materials[i]) std::ranges::copy(optics_.material_notes(i), std::back_inserter(notes_));
     }
@@ -152,7 +156,8 @@ SceneView Scene::view(const std::byte* geometry, const std::byte* optics, const 
             placements_.in(tables),
             borders_.in(tables),
             sensor_ids_.in(tables),
-            sensors_.rule() == Sensors::Rule::efficiency};
+            sensors_.rule() == Sensors::Rule::efficiency,
+            cathodes_.view(tables)};
 }
 
 SceneView Scene::host_view() const { return view(geometry().arena().data(), optics_.arena().data(), arena_.data()); }

@@ -4,6 +4,7 @@
 #include <memory>
 
 #include "core/buffer.hpp"
+#include "event/cathodes.hpp"
 #include "event/scene_view.hpp"
 #include "event/sensors.hpp"
 #include "optics/optics.hpp"
@@ -16,6 +17,7 @@ struct SceneSettings {
     SensorSettings sensors;
     OpticsOptions optics;
     std::vector<Override> overrides;
+    PmtSettings pmt;
 
     bool operator==(const SceneSettings&) const = default;
 };
@@ -39,6 +41,7 @@ public:
     const Geometry& geometry() const { return model_->geometry; }
     const Sensors& sensors() const { return sensors_; }
     const Optics& optics() const { return optics_; }
+    const Cathodes& cathodes() const { return cathodes_; }
 
     bool has_rare_physics() const { return has_rare_physics_; }
     /// What a run does in place of physics that it lacks, for the materials and surfaces in the world.
@@ -59,6 +62,7 @@ private:
     std::shared_ptr<const Model> model_;
     Detector detector_;
     std::uint32_t first_entry_surface_;
+    Cathodes cathodes_;
     Sensors sensors_;
     Optics optics_;
 

@@ -3,6 +3,7 @@
 
 #include "geometry/navigator.hpp"
 #include "optics/tables.hpp"
+#include "pmt/cathode.hpp"
 
 namespace lucerna {
 
@@ -46,6 +47,7 @@ struct SceneView {
     Span<const Border> borders;
     Span<const std::uint32_t> sensor_ids;
     bool surfaces_detect;  ///< otherwise only sensors that detect on entry do
+    CathodeView cathodes;
 
     LUCERNA_HD const PlacementOptics& placement(std::uint32_t index) const {
         return placements[std::uint32_t(index + 1)];
