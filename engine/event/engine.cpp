@@ -68,12 +68,12 @@ EventResult Engine::run(const EventInput& input, const RunSettings& settings, Ar
 
 void Engine::run_launches(const EventInput& input, const RunSettings& settings, ArraySink& sink, Progress& progress,
                           EventResult& result) {
-    const std::uint64_t total = input.count();
+    const std::uint64_t begin = settings.share.begin(input.count()), total = settings.share.end(input.count());
     const std::size_t slots = reserve_slots(input, settings);
     const bool merge_full = settings.merge_window > 0 && settings.save.has(Array::hitmerged);
     const bool merge_lite = settings.merge_window > 0 && settings.save.has(Array::hitlitemerged);
 
-    for (std::uint64_t first = 0; first < total; first += slots, ++result.launches) {
+    for (std::uint64_t first = begin; first < total; first += slots, ++result.launches) {
         const Batch batch{first, 1, std::uint32_t(min<std::uint64_t>(slots, total - first))};
         Products& products = products_[result.launches % 2];
         const auto [counters, seconds] =
@@ -98,7 +98,7 @@ void Engine::run_launches(const EventInput& input, const RunSettings& settings, 
 }
 
 std::size_t Engine::reserve_slots(const EventInput& input, const RunSettings& settings) {
-    const std::uint64_t total = max<std::uint64_t>(input.count(), 1);
+    const std::uint64_t total = max<std::uint64_t>(settings.share.size(input.count()), 1);
     std::size_t slots = settings.max_slot > 0 ? settings.max_slot : kSlotsPerWorker * backend_.workers();
     slots = min<std::size_t>(min<std::uint64_t>(slots, total), kMostSlots);
 

@@ -102,7 +102,7 @@ public:
 
         const SensorPlace sensor = scene_.sensor_at(path_, navigator_.depth);
         job_.endings[slot] = {baggage_.time, sensor.row, fate == Fate::escaped ? kNone : navigator_.volume,
-                              Ending::pack(surface_, fate)};
+                              Ending::pack(surface_, fate, (baggage_.flag_mask & bit(Flag::reemit)) != 0)};
         // A loop, so that the kernel holds one copy of make_photon.
 #ifdef __CUDA_ARCH__
 #pragma unroll 1

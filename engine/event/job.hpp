@@ -24,12 +24,14 @@ struct alignas(16) Ending {
     std::uint32_t volume;  ///< the one it was in; for a detected photon, the sensor's. kNone outside the world
     std::uint32_t surface_fate;
 
-    LUCERNA_HD static std::uint32_t pack(std::uint32_t surface, Fate fate) {
-        return (surface + 1) << 3 | std::uint32_t(fate);
+    LUCERNA_HD static std::uint32_t pack(std::uint32_t surface, Fate fate, bool shifted) {
+        return (surface + 1) << 4 | (shifted ? 8 : 0) | std::uint32_t(fate);
     }
     LUCERNA_HD Fate fate() const { return Fate(surface_fate & 7); }
     /// The surface that absorbed or detected it, or kNone.
-    LUCERNA_HD std::uint32_t surface() const { return (surface_fate >> 3) - 1; }
+    LUCERNA_HD std::uint32_t surface() const { return (surface_fate >> 4) - 1; }
+    /// Whether it was ever absorbed and emitted again.
+    LUCERNA_HD bool shifted() const { return (surface_fate & 8) != 0; }
 };
 
 /// Sums over a launch, and the state that its kernels share.

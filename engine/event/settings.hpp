@@ -2,6 +2,7 @@
 
 #include "event/arrays.hpp"
 #include "event/photon.hpp"
+#include "event/share.hpp"
 
 namespace lucerna {
 
@@ -15,6 +16,7 @@ struct RunSettings {
     double merge_window = 0;  ///< ns; 0 merges nothing
     ArraySet save{Array::hit};
     bool details = false;  ///< also tally losses by place, histories, and hit times and wavelengths
+    Share share;           ///< the photons of each event that this process runs; no part of a setup file
 
     bool operator==(const RunSettings&) const = default;
 };
