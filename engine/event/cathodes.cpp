@@ -126,19 +126,13 @@ void Cathodes::find_enclosed(const Detector& detector, const Geometry& geometry)
     }
 }
 
-std::vector<bool> Cathodes::cathode_surfaces() const {
-    std::vector<bool> flags;
-    flags.reserve(uses_.size());
-    for (const SurfaceUse use : uses_) flags.push_back(is_cathode(use));
-    return flags;
-}
-
-std::vector<std::uint32_t> Cathodes::cathode_placements() const {
-    std::vector<std::uint32_t> placements;
+ModelledSensors Cathodes::sensors() const {
+    ModelledSensors found;
+    for (const SurfaceUse use : uses_) found.surfaces.push_back(is_cathode(use));
     for (std::uint32_t i = 0; i < enclosed_.size(); ++i) {
-        if (is_cathode(enclosed_[i])) placements.push_back(i);
+        if (is_cathode(enclosed_[i])) found.placements.push_back(i);
     }
-    return placements;
+    return found;
 }
 
 SurfaceUse Cathodes::use_on(const Sensors& sensors, std::size_t row) const {
@@ -226,7 +220,13 @@ void Cathodes::measure_glass(const Detector& detector, const Geometry& geometry,
 }
 
 void Cathodes::review(const Detector& detector, const Sensors& sensors, const PmtView& tables) {
-    for (const std::uint32_t placement : cathode_placements()) {
+    const std::vector<std::uint32_t> cathodes = this->sensors().placements;
+    if (!acts_ && cathodes.empty() && !settings_.categories.empty()) {
+        notes_.push_back(fmt::format(
+            "{}: the PMT model acts on no sensor; name a photocathode in pmt.surfaces, or bare tubes in pmt.volumes",
+            detector.file));
+    }
+    for (const std::uint32_t placement : cathodes) {
         if (sensors.role(placement) == Sensors::by_surface) continue;
         notes_.push_back(fmt::format(
             "{}: the photocathode round '{}' acts as an ordinary surface, since the choice of sensors leaves it out or "
@@ -253,7 +253,11 @@ void Cathodes::review(const Detector& detector, const Sensors& sensors, const Pm
 }
 
 CathodeView Cathodes::view(const std::byte* base) const {
-    return {tables_.view(base), use_table_.in(base), tube_table_.in(base), to_float(normalize(settings_.front)),
+    return {tables_.view(base),
+            use_table_.in(base),
+            tube_table_.in(base),
+            to_float(normalize(settings_.front)),
+            float(settings_.back_reflectivity.value_or(-1)),
             has_small_tubes_};
 }
 

@@ -20,10 +20,8 @@ public:
 
     const PmtSettings& settings() const { return settings_; }
     SurfaceUse use(std::uint32_t surface) const { return uses_[surface]; }
-    /// By surface: whether it is a photocathode, with films or ideal.
-    std::vector<bool> cathode_surfaces() const;
-    /// The placements that those surfaces enclose.
-    std::vector<std::uint32_t> cathode_placements() const;
+    /// The photocathodes, with films or ideal.
+    ModelledSensors sensors() const;
 
     /// By sensor row; with no category where the model does not act on that sensor.
     const std::vector<PmtTube>& tubes() const { return tubes_; }

@@ -78,7 +78,8 @@ LUCERNA_HD_COLD CathodeOutcome meet_cathode(const SceneView& scene, const Path& 
     // A bare volume is seldom shaped like a bulb, so the tilt of its surface stands for the polar angle.
     const float cos_polar = dot(whole_tube ? local.normal : unit_or(local.point, model.front), model.front);
     if (whole_tube && cos_polar < kLeastFacing) return outcome(Flag::surface_absorb);
-    if (cos_polar < 0) return outcome(Flag::none);
+    if (cos_polar < 0 && model.back_reflectivity < 0) return outcome(Flag::none);
+    if (cos_polar < 0) return outcome(meet_mirror(model.back_reflectivity, boundary.normal, light, u));
     if (use == SurfaceUse::ideal) return outcome(Flag::detect);
 
     const PmtTube tube = model.tubes[sensor.place.row];

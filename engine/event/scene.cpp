@@ -80,7 +80,7 @@ Scene::Scene(std::shared_ptr<const Model> model, const SceneSettings& settings)
       detector_(adjusted(model_->detector, settings)),
       first_entry_surface_(std::uint32_t(model_->detector.surfaces.size())),
       cathodes_(detector_, model_->geometry, settings.pmt),
-      sensors_(detector_, model_->geometry, with_whole_tubes(settings.sensors, settings.pmt)),
+      sensors_(detector_, model_->geometry, with_whole_tubes(settings.sensors, settings.pmt), cathodes_.sensors()),
       optics_(detector_, settings.optics) {
     build_tables();
     cathodes_.compile(detector_, geometry(), sensors_, arena_);

@@ -43,14 +43,15 @@ std::vector<bool> placements_in_world(const Detector& detector, const Geometry& 
     return flags;
 }
 
-std::vector<bool> with_efficiency(const Detector& detector) {
+std::vector<bool> with_efficiency(const Detector& detector, const std::vector<bool>& skipped) {
+    const auto detects = [&](std::uint32_t surface) {
+        return (skipped.empty() || !skipped[surface]) && has_efficiency(detector.surfaces[surface]);
+    };
     std::vector<bool> volumes(detector.volumes.size());
-    for (const SkinSurface& skin : detector.skins)
-        volumes[skin.volume] = has_efficiency(detector.surfaces[skin.surface]);
+    for (const SkinSurface& skin : detector.skins) volumes[skin.volume] = detects(skin.surface);
     std::vector<bool> flags = placements_of(detector, volumes);
     for (const BorderSurface& border : detector.borders) {
-        if (border.to_placement != kNone && has_efficiency(detector.surfaces[border.surface]))
-            flags[border.to_placement] = true;
+        if (border.to_placement != kNone && detects(border.surface)) flags[border.to_placement] = true;
     }
     return flags;
 }

@@ -12,8 +12,9 @@ namespace lucerna {
 /// Whether each placement is somewhere in the world.
 std::vector<bool> placements_in_world(const Detector& detector, const Geometry& geometry);
 
-/// Those with a skin that has an EFFICIENCY, or entered through such a border.
-std::vector<bool> with_efficiency(const Detector& detector);
+/// Those with a skin that has an EFFICIENCY, or entered through such a border. Surfaces flagged in `skipped` do not
+/// count.
+std::vector<bool> with_efficiency(const Detector& detector, const std::vector<bool>& skipped = {});
 
 /// Those that the file marks as photon detectors, in any framework's convention.
 std::vector<bool> tagged_as_sensors(const Detector& detector);

@@ -42,7 +42,8 @@ std::string path_name(const Detector& detector, std::span<const std::uint32_t> p
     return name;
 }
 
-Sensors::Sensors(const Detector& detector, const Geometry& geometry, const SensorSettings& settings)
+Sensors::Sensors(const Detector& detector, const Geometry& geometry, const SensorSettings& settings,
+                 const ModelledSensors& modelled)
     : roles_(detector.placements.size(), none), before_(detector.placements.size(), 0) {
     const std::vector<bool> in_world = placements_in_world(detector, geometry);
     const auto assign = [&](const std::vector<bool>& flags, std::uint32_t role) {
@@ -58,7 +59,9 @@ Sensors::Sensors(const Detector& detector, const Geometry& geometry, const Senso
     std::string how;
     if (settings.rule == "efficiency" || settings.rule == "auto") {
         how = "by Geant4's rule: surfaces with an EFFICIENCY detect";
-        if (!assign(with_efficiency(detector), by_surface) && settings.rule == "auto") rule_ = Rule::tagged;
+        std::vector<bool> detecting = with_efficiency(detector, modelled.surfaces);
+        for (const std::uint32_t placement : modelled.placements) detecting[placement] = true;
+        if (!assign(detecting, by_surface) && settings.rule == "auto") rule_ = Rule::tagged;
     } else {
         rule_ = settings.rule == "tagged" ? Rule::tagged : Rule::named;
     }

@@ -26,6 +26,12 @@ struct SensorSettings {
     bool operator==(const SensorSettings&) const = default;
 };
 
+/// The photocathodes of a PMT model. Under Geant4's rule they are sensors, whatever EFFICIENCY their surfaces have.
+struct ModelledSensors {
+    std::vector<bool> surfaces;             ///< by surface; may be empty
+    std::vector<std::uint32_t> placements;  ///< those that the surfaces enclose
+};
+
 struct Sensor {
     std::uint32_t id;
     std::uint32_t volume;
@@ -42,7 +48,8 @@ public:
     enum Role : std::uint32_t { none, by_surface, on_entry, first_group };
 
     /// Throws InputError if a glob matches nothing.
-    Sensors(const Detector& detector, const Geometry& geometry, const SensorSettings& settings);
+    Sensors(const Detector& detector, const Geometry& geometry, const SensorSettings& settings,
+            const ModelledSensors& modelled = {});
 
     Rule rule() const { return rule_; }
     /// In tree order. A sensor's place here is its row in the tallies.

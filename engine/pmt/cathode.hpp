@@ -19,6 +19,7 @@ struct CathodeView {
     Span<const SurfaceUse> uses;  ///< by surface; empty if the model acts on none
     Span<const PmtTube> tubes;    ///< by the row of the sensor
     Vec3 front;                   ///< unit, in a sensor's frame
+    float back_reflectivity;      ///< of the back half of a photocathode's surface; negative leaves it an ordinary one
     bool has_small_tubes;
 
     LUCERNA_HD bool models(std::uint32_t surface) const {
@@ -46,6 +47,14 @@ LUCERNA_HD Flag leave_films(const Incidence& in, Vec3 normal, float near_index, 
     const Vec3 p = cross(light.direction, in.s), as_mirrored = -mirrored(light.polarisation, normal);
     light.polarisation = fresnel.total ? as_mirrored : unit_or(fresnel.a_s * in.s + fresnel.a_p * p, as_mirrored);
     return fresnel.refracted ? Flag::transmit : Flag::boundary_reflect;
+}
+
+/// The silvered back of a bulb. `u` is a uniform draw.
+LUCERNA_HD Flag meet_mirror(float reflectivity, Vec3 normal, Light& light, float u) {
+    if (u >= reflectivity) return Flag::surface_absorb;
+    light.direction = lifted(normalize(mirrored(light.direction, normal)), normal);
+    light.polarisation = -mirrored(light.polarisation, normal);
+    return Flag::specular_reflect;
 }
 
 /// A small tube has no optics of its own: it collects what reaches it, with its QE. `u` is a uniform draw.

@@ -12,11 +12,10 @@ namespace lucerna {
 
 /// Linear between its points, and constant beyond them.
 struct PmtCurve {
-    std::vector<double> x;       ///< ascending: eV, or radians or a cosine for a collection efficiency
-    std::vector<double> y;       ///< with no `x`, one constant; or nothing, if the curve is not given
-    std::filesystem::path file;  ///< the table that it was read from, if a setup names one
+    std::vector<double> x;  ///< ascending: eV, or degrees or a cosine for a collection efficiency
+    std::vector<double> y;  ///< with no `x`, one constant; or nothing, if the curve is not given
 
-    static PmtCurve constant(double value) { return {{}, {value}, {}}; }
+    static PmtCurve constant(double value) { return {{}, {value}}; }
     bool empty() const { return y.empty(); }
     double at(double where) const;
     bool operator==(const PmtCurve&) const = default;
@@ -73,9 +72,10 @@ struct PmtEntry {
 
 struct PmtSettings {
     bool enabled = true;
-    std::string surfaces;  ///< globs on optical surfaces that are modelled as those named with @ are
-    std::string volumes;   ///< globs on volumes that stand for whole tubes, behind a notional glass
-    DVec3 front{0, 0, 1};  ///< the way a tube faces, in its sensor volume's frame
+    std::string surfaces;                     ///< globs on optical surfaces that are modelled as those named with @ are
+    std::string volumes;                      ///< globs on volumes that stand for whole tubes, behind a notional glass
+    DVec3 front{0, 0, 1};                     ///< the way a tube faces, in its sensor volume's frame
+    std::optional<double> back_reflectivity;  ///< makes the back half of a photocathode's surface a mirror
 
     std::vector<PmtCategory> categories;
     std::vector<PmtEntry> table;    ///< by ascending id; it comes before the categories' own ids

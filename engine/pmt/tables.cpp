@@ -37,10 +37,10 @@ PmtTables::PmtTables(const std::vector<PmtCategory>& categories, Arena& arena) {
     std::vector<CategoryRecord> records;
     std::vector<LayerRecord> layers;
     for (const PmtCategory& category : categories) {
-        const PmtCurve by_angle =
-            collection_curve(category.ce_theta, category.ce_cos, [](double cosine) { return std::acos(cosine); });
-        const PmtCurve by_cosine =
-            collection_curve(category.ce_cos, category.ce_theta, [](double angle) { return std::cos(angle); });
+        const PmtCurve by_angle = collection_curve(category.ce_theta, category.ce_cos,
+                                                   [](double cosine) { return std::acos(cosine) * 180 / kPi; });
+        const PmtCurve by_cosine = collection_curve(category.ce_cos, category.ce_theta,
+                                                    [](double angle) { return std::cos(angle * kPi / 180); });
         records.push_back({add_curves(builder, category.qe), add_curves(builder, by_angle, {}, kAngleShift),
                            add_curves(builder, by_cosine, {}, kAngleShift), std::uint32_t(layers.size()),
                            category.is_small() ? 0 : std::uint32_t(category.layers.size() - 2), category.is_small(),

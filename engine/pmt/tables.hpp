@@ -28,7 +28,7 @@ struct PmtTube {
     float glass_thickness = 0;  ///< mm at the apex; known only where its QE needs it
 };
 
-/// Angles and cosines are stored with this added, since the abscissa of a Grid must be positive.
+/// Angles, in degrees, and cosines are stored with this added, since the abscissa of a Grid must be positive.
 inline constexpr float kAngleShift = 2;
 
 /// Borrows PmtTables, on the host or a device.
@@ -52,7 +52,7 @@ struct PmtView {
 
     /// The collection efficiency at this cosine of the polar angle, from the table against the angle.
     LUCERNA_HD float collection(const CategoryRecord& category, float cos_theta) const {
-        return value(category.ce_theta, std::acos(clamp(cos_theta, -1.0f, 1.0f)) + kAngleShift);
+        return value(category.ce_theta, std::acos(clamp(cos_theta, -1.0f, 1.0f)) * float(180 / kPi) + kAngleShift);
     }
 };
 
