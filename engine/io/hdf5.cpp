@@ -1,11 +1,15 @@
 #include "io/hdf5.hpp"
 
+#include <zlib.h>
+
 #include <algorithm>
 #include <cerrno>
 #include <cstring>
 #include <highfive/highfive.hpp>
+#include <numeric>
 #include <optional>
 
+#include "core/backend.hpp"
 #include "core/error.hpp"
 #include "io/output_file.hpp"
 
@@ -45,6 +49,32 @@ void put_attribute(Owner&& owner, const std::string& name, const Hdf5Writer::Att
     std::visit([&](const auto& held) { owner.createAttribute(name, held); }, value);
 }
 
+/// Leaves out the time of writing, so that equal contents give equal bytes.
+struct Timeless {
+    static void apply(hid_t properties) { H5Pset_obj_track_times(properties, false); }
+};
+
+/// Does what the shuffle and deflate filters would, which the library runs on one thread only. Once shuffled, what
+/// can be saved is mostly runs of equal bytes, and those are quick to find.
+std::vector<Bytef> compress_chunk(std::span<const std::byte> values, std::size_t value_bytes) {
+    std::vector<Bytef> shuffled(values.size());
+    const std::size_t count = values.size() / value_bytes;
+    for (std::size_t byte = 0; byte < value_bytes; ++byte) {
+        for (std::size_t i = 0; i < count; ++i) shuffled[byte * count + i] = Bytef(values[i * value_bytes + byte]);
+    }
+    z_stream stream{};
+    if (deflateInit2(&stream, 1, Z_DEFLATED, MAX_WBITS, 8, Z_RLE) != Z_OK) throw std::bad_alloc();
+    std::vector<Bytef> packed(deflateBound(&stream, shuffled.size()));
+    stream.next_in = shuffled.data();
+    stream.avail_in = uInt(shuffled.size());
+    stream.next_out = packed.data();
+    stream.avail_out = uInt(packed.size());
+    deflate(&stream, Z_FINISH);
+    packed.resize(stream.total_out);
+    deflateEnd(&stream);
+    return packed;
+}
+
 }  // namespace
 
 struct Hdf5Writer::State {
@@ -64,8 +94,10 @@ struct Hdf5Writer::State {
 
     /// Groups list their members in the order made, so that a table's columns keep theirs.
     h5::DataSet create(const std::string& name, const h5::DataSpace& space, const Hdf5Values& values,
-                       const std::string& unit, const h5::DataSetCreateProps& properties = {}) {
+                       const std::string& unit, h5::DataSetCreateProps properties = {}) {
+        properties.add(Timeless{});
         h5::GroupCreateProps ordered;
+        ordered.add(Timeless{});
         ordered.add(h5::LinkCreationOrder(h5::CreationOrder::Tracked | h5::CreationOrder::Indexed));
         for (std::size_t slash = 0; (slash = name.find('/', slash + 1)) != std::string::npos;) {
             if (!file->exist(name.substr(0, slash))) file->createGroup(name.substr(0, slash), ordered);
@@ -121,6 +153,42 @@ void Hdf5Writer::append(const std::string& name, const Hdf5Values& values, const
     });
 }
 
+void Hdf5Writer::write_layers(const std::string& name, const Hdf5Values& like, const std::vector<std::size_t>& shape,
+                              const std::string& unit,
+                              const std::function<void(std::size_t, std::span<std::byte>)>& fill) {
+    constexpr std::size_t kChunkBytes = 1 << 18, kBatchBytes = 1 << 27, kMostChunkBytes = 1U << 31;
+    const std::size_t layer_bytes = std::reduce(shape.begin() + 1, shape.end(), like.value_bytes, std::multiplies{});
+    if (layer_bytes > kMostChunkBytes)
+        throw Error("{}: a layer of '{}' would take more than 2 GB", state_->target.native(), name);
+    std::vector<hsize_t> chunk(shape.begin(), shape.end()), corner(shape.size());
+    const std::size_t layers = chunk[0] = std::clamp<std::size_t>(kChunkBytes / layer_bytes, 1, shape[0]);
+    const std::size_t chunks = (shape[0] + layers - 1) / layers, batch = 1 + kBatchBytes / (layers * layer_bytes);
+    const std::unique_ptr<Backend> threads = make_cpu_backend();
+
+    state_->checked([&] {
+        h5::DataSetCreateProps properties;
+        properties.add(h5::Chunking(chunk));
+        properties.add(h5::Shuffle());
+        properties.add(h5::Deflate(1));
+        const h5::DataSet dataset = state_->create(name, h5::DataSpace(shape), like, unit, properties);
+        for (std::size_t first = 0; first < chunks; first += batch) {
+            std::vector<std::vector<Bytef>> packed(std::min(batch, chunks - first));
+            threads->for_each(packed.size(), [&](std::size_t i) {
+                std::vector<std::byte> values(layers * layer_bytes);
+                for (std::size_t k = 0, layer = (first + i) * layers; k < layers && layer < shape[0]; ++k, ++layer)
+                    fill(layer, std::span(values).subspan(k * layer_bytes, layer_bytes));
+                packed[i] = compress_chunk(values, like.value_bytes);
+            });
+            for (const std::vector<Bytef>& bytes : packed) {
+                if (H5Dwrite_chunk(dataset.getId(), H5P_DEFAULT, 0, corner.data(), bytes.size(), bytes.data()) < 0)
+                    throw h5::DataSetException("the dataset was not written");
+                corner[0] += layers;
+            }
+        }
+        state_->file->flush();
+    });
+}
+
 void Hdf5Writer::set_attribute(const std::string& owner, const std::string& name, const Attribute& value) {
     state_->checked([&] {
         h5::File& file = *state_->file;
@@ -171,10 +239,16 @@ std::vector<std::size_t> Hdf5Reader::shape(const std::string& name) const {
     return state_->checked(name, [&](const h5::File& file) { return file.getDataSet(name).getDimensions(); });
 }
 
-void Hdf5Reader::read_into(const std::string& name, const Hdf5Values& like, void* out) const {
+void Hdf5Reader::read_into(const std::string& name, const Hdf5Values& like, void* out, std::size_t first) const {
     if (like.size() == 0) return;
     state_->checked(name, [&](const h5::File& file) {
-        file.getDataSet(name).read_raw(static_cast<std::byte*>(out), type_of(like));
+        const h5::DataSet dataset = file.getDataSet(name);
+        auto* const bytes = static_cast<std::byte*>(out);
+        if (like.size() == dataset.getElementCount()) return dataset.read_raw(bytes, type_of(like));
+        std::vector<std::size_t> extent = dataset.getDimensions(), corner(extent.size());
+        corner.at(0) = first;
+        extent[0] = like.size() / (dataset.getElementCount() / extent[0]);
+        dataset.select(corner, extent).read_raw(bytes, type_of(like));
     });
 }
 

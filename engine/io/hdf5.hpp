@@ -4,6 +4,7 @@
 #include <concepts>
 #include <cstdint>
 #include <filesystem>
+#include <functional>
 #include <memory>
 #include <span>
 #include <string>
@@ -50,12 +51,24 @@ public:
                const std::string& unit = "");
     /// Adds to a dataset of one dimension, which the first call makes.
     void append(const std::string& name, const Hdf5Values& values, const std::string& unit = "");
+    /// A large dataset, compressed, made a layer of its first dimension at a time: `fill(layer, std::span<Number>)`,
+    /// which is called from several threads at once.
+    template <class Number, class Fill>
+    void write_layers(const std::string& name, const std::vector<std::size_t>& shape, const std::string& unit,
+                      const Fill& fill) {
+        write_layers(name, std::span<const Number>(), shape, unit, [&](std::size_t layer, std::span<std::byte> out) {
+            fill(layer, std::span(reinterpret_cast<Number*>(out.data()), out.size() / sizeof(Number)));
+        });
+    }
     /// `owner` is a dataset, a group, or "/" for the file.
     void set_attribute(const std::string& owner, const std::string& name, const Attribute& value);
 
     void commit();
 
 private:
+    void write_layers(const std::string& name, const Hdf5Values& like, const std::vector<std::size_t>& shape,
+                      const std::string& unit, const std::function<void(std::size_t, std::span<std::byte>)>& fill);
+
     struct State;
     std::unique_ptr<State> state_;
 };
@@ -80,12 +93,18 @@ public:
         return values;
     }
 
+    /// Fills `out` with whole layers of the first dimension, from `first` on.
+    template <class Number>
+    void read_layers(const std::string& name, std::size_t first, std::span<Number> out) const {
+        read_into(name, std::span<const Number>(out), out.data(), first);
+    }
+
     /// Attributes of the file itself.
     bool has_attribute(const std::string& name) const;
     Hdf5Writer::Attribute attribute(const std::string& name) const;
 
 private:
-    void read_into(const std::string& name, const Hdf5Values& like, void* out) const;
+    void read_into(const std::string& name, const Hdf5Values& like, void* out, std::size_t first = 0) const;
 
     struct State;
     std::unique_ptr<State> state_;
