@@ -1,7 +1,244 @@
+#include <fmt/ranges.h>
+
+#include <sstream>
+
+#include "app/cluster.hpp"
 #include "app/commands.hpp"
+#include "app/console.hpp"
+#include "app/map_output.hpp"
+#include "app/run_event.hpp"
+#include "app/setup_options.hpp"
+#include "core/stopwatch.hpp"
+#include "core/text.hpp"
+#include "io/load.hpp"
+#include "study/map_file.hpp"
+#include "study/map_volume.hpp"
+#include "study/mapper.hpp"
 
 namespace lucerna {
+namespace {
 
-void declare_map(Command& /*program*/) {}
+namespace fs = std::filesystem;
+
+constexpr std::uint64_t kMostWithTargetError = 10'000'000;
+constexpr double kCheckpointSeconds = 60;
+/// By default, checkpoints take no more of the time than this.
+constexpr double kCheckpointShare = 0.05;
+/// Sums up to this size can be saved in the moment that an interruption allows.
+constexpr std::size_t kQuickBytes = std::size_t{64} << 20;
+
+struct Options {
+    SetupOptions setup;
+    ClusterOptions cluster;
+    MapSettings map;
+    std::optional<std::uint64_t> count;
+    std::optional<double> checkpoint_seconds;
+    std::string out;
+    bool overwrite = false, totals_only = false;
+};
+
+std::vector<std::string> split(const std::string& text, std::size_t count, const char* form) {
+    std::vector<std::string> parts;
+    std::istringstream stream(text);
+    for (std::string part; std::getline(stream, part, ',');) parts.emplace_back(trim(part));
+    if (parts.size() != count) throw InputError("'{}' is not {}", text, form);
+    return parts;
+}
+
+Bounds parse_region(const std::string& text) {
+    const std::vector<std::string> parts = split(text, 6, "X0,X1,Y0,Y1,Z0,Z1, in mm");
+    Bounds region;
+    for (int axis = 0; axis < 3; ++axis) {
+        region.low[axis] = parse_real(parts[2 * axis]);
+        region.high[axis] = parse_real(parts[2 * axis + 1]);
+        if (region.low[axis] >= region.high[axis])
+            throw InputError("{0}0 must be less than {0}1; the order is X0,X1,Y0,Y1,Z0,Z1", "XYZ"[axis]);
+    }
+    return region;
+}
+
+double parse_target_error(const std::string& text) {
+    const double error = text.ends_with('%') ? parse_real(text.substr(0, text.size() - 1)) / 100 : parse_real(text);
+    if (error <= 0 || error >= 1)
+        throw InputError("'{}' is not between 0 and 1; write one percent as 0.01 or 1%", text);
+    return error;
+}
+
+void report_plan(const Mapper& mapper) {
+    const MapHeader& map = mapper.header();
+    const DVec3 size = map.grid.bounds_of(0).size();
+    report(fmt::format("{} voxels of {:.4g} x {:.4g} x {:.4g} mm, of which {} hold the {} of {}",
+                       fmt::join(map.grid.shape, " x "), size.x, size.y, size.z, map.voxels.size(), map.material,
+                       map.volume));
+    const std::string target = fmt::format("to an error of {:g}%, with at most ", 100 * map.target_error);
+    report(
+        fmt::format("Running {}{} photons a voxel, of {}", map.target_error > 0 ? target : "", map.count, map.light));
+    if (map.per_sensor && mapper.bytes() > 1'000'000'000) {
+        report(fmt::format("The sums by sensor take {:.1f} GB; --totals-only leaves them out",
+                           double(mapper.bytes()) / 1e9));
+    }
+}
+
+/// Takes a mapper to its end by way of checkpoints.
+class Checkpoints {
+public:
+    Checkpoints(const Options& options, Mapper& mapper, const Team& team, const Progress& progress)
+        : options_(options), mapper_(mapper), team_(team), progress_(progress), file_(options.out + ".checkpoint") {}
+
+    void resume() {
+        if (leaders_text(team_, fs::exists(file_) ? "found" : "").empty()) return;
+        try {
+            const MapFile checkpoint(file_);
+            if (!mapper_.continues(checkpoint.outline()))
+                throw InputError("{}: this checkpoint is of another setup, grid, count or seed", file_.native());
+            mapper_.resume(team_.leads() ? checkpoint.read_whole() : checkpoint.outline());
+            report(fmt::format("Resuming from {}, at {:.0f}%", file_.native(), 100 * progress_.fraction()));
+        } catch (const InputError& error) {
+            if (!options_.overwrite)
+                throw InputError("{}; repeat the command that made it, or add --overwrite to start afresh",
+                                 error.what());
+        }
+    }
+
+    /// Returns false if it was interrupted and left a checkpoint.
+    bool run() {
+        try {
+            while (!mapper_.finished()) {
+                mapper_.advance();
+                if (!mapper_.finished() && is_due()) save(progress_);
+            }
+            return true;
+        } catch (const Interrupted&) {
+            if (team_.share.count == 1 && mapper_.photons() > 0 && mapper_.bytes() <= kQuickBytes) save(Progress());
+            if (!team_.leads() || !fs::exists(file_)) throw;
+            report_error(fmt::format("interrupted; the same command goes on from {}", file_.native()));
+            return false;
+        }
+    }
+
+    void remove() const { fs::remove(file_); }
+
+private:
+    bool is_due() const {
+        const double interval =
+            options_.checkpoint_seconds.value_or(max(kCheckpointSeconds, saving_seconds_ / kCheckpointShare));
+        std::uint64_t due = team_.leads() && since_.seconds() >= interval ? 1 : 0;
+        team_.sum(std::span(&due, 1));
+        return due != 0;
+    }
+
+    void save(const Progress& progress) {
+        const Stopwatch saving;
+        const LightMap map = mapper_.collect();
+        if (team_.leads()) write_map(file_, map, progress);
+        saving_seconds_ = saving.seconds();
+        since_ = {};
+    }
+
+    const Options& options_;
+    Mapper& mapper_;
+    const Team& team_;
+    const Progress& progress_;
+    fs::path file_;
+    Stopwatch since_;
+    double saving_seconds_ = 0;
+};
+
+MapSettings settings_of(const Options& options, const Scene& scene) {
+    MapSettings settings = options.map;
+    settings.count = options.count.value_or(settings.target_error > 0 ? kMostWithTargetError : settings.count);
+    settings.per_sensor = !options.totals_only;
+    settings.shard = options.cluster.shard();
+    if (settings.volume.empty())
+        throw InputError("--volume is required; try one of {}", fmt::join(volumes_to_map(scene, 6), ", "));
+    return settings;
+}
+
+int make_map(const Options& options, const Team& team, Progress& progress) {
+    if (team.leads()) check_map_target(options.out, options.overwrite);
+    const Setup setup = options.setup.load();
+    const std::shared_ptr<const Scene> scene = load_scene(setup);
+    const std::unique_ptr<Backend> backend = open_backend(setup);
+
+    const Watch watch(progress, "mapping");
+    Mapper mapper(*backend, setup, scene, settings_of(options, *scene), progress, team);
+    const std::string job = fmt::format("{} {} {}", mapper.header().fingerprint, setup.run.seed, mapper.header().count);
+    if (leaders_text(team, job) != job) throw InputError("its setup differs from rank 0's; give every rank the same");
+    if (team.leads()) report_scene(*scene);
+    report_plan(mapper);
+    Checkpoints checkpoints(options, mapper, team, progress);
+    checkpoints.resume();
+
+    const Stopwatch running;
+    if (!checkpoints.run()) return 130;
+    backend->finish();
+    const double seconds = running.seconds();
+    const LightMap map = mapper.collect();
+    if (!team.leads()) return 0;
+    write_map(options.out, map, progress);
+    checkpoints.remove();
+
+    report_map(map);
+    report_cut_short(map.fates, setup.run.max_bounce);
+    report(fmt::format("{}{}: {} photons/s; {:.3g} s to run, {:.3g} s to save",
+                       team.share.count > 1 ? fmt::format("{} x ", team.share.count) : "", backend->device(),
+                       with_prefix(double(mapper.photons()) / seconds), seconds, running.seconds() - seconds));
+    report(map.shard.count > 1 ? fmt::format("Wrote {}; 'lucerna merge' joins it to the other shards", options.out)
+                               : fmt::format("Wrote {0}; 'lucerna {0}' shows it", options.out));
+    return 0;
+}
+
+void declare_grid(Command& command, Options& options) {
+    MapSettings& map = options.map;
+    command.option("--volume", "NAME", "The logical volume whose material emits; * and ? match several", map.volume);
+    command.option("--grid", "NX,NY,NZ", "Voxels along the world's axes (default 20,20,20)",
+                   [&](const std::string& text) {
+                       const std::vector<std::string> parts = split(text, 3, "NX,NY,NZ, such as 20,20,30");
+                       for (std::size_t axis = 0; axis < 3; ++axis)
+                           map.shape[axis] = std::uint32_t(parse_count(parts[axis], 1, INT32_MAX));
+                   });
+    command.option("--region", "X0,X1,Y0,Y1,Z0,Z1",
+                   "What the grid covers, in mm (default: every placement of the volume)",
+                   [&](const std::string& text) { map.region = parse_region(text); });
+    command.option("--count", "N", "Photons a voxel (default 1e4); with --error, the most (default 1e7)",
+                   [&](const std::string& text) { options.count = parse_count(text, 1, kMostPhotonsPerVoxel); });
+    command.option("--error", "FRACTION", "Run each voxel until its chance has this relative error, such as 1%",
+                   [&](const std::string& text) { map.target_error = parse_target_error(text); });
+    command.option("--wavelength", "NM", "In place of the medium's scintillation spectrum",
+                   [&](const std::string& text) {
+                       map.wavelength = parse_real(text);
+                       if (map.wavelength < 1 || map.wavelength > 1e6)
+                           throw InputError("{} nm is no light; give the wavelength in nm, such as 420", text);
+                   });
+    command.flag("--totals-only", "Keep no map of each sensor", options.totals_only);
+}
+
+}  // namespace
+
+void declare_map(Command& program) {
+    const auto options = std::make_shared<Options>();
+    Command command = program.subcommand(
+        "map", "Make a light map: the chance and the time of detection from each voxel",
+        "lucerna map example:tank.gdml --volume Scintillator --grid 15,15,15 --count 1e3 --out map.h5");
+    options->setup.declare_file(command);
+    command.option("--out", "OUT.h5", "The map to write", options->out, Command::Need::required);
+    command.flag("--overwrite", "Replace an earlier map there", options->overwrite);
+    declare_grid(command, *options);
+    command.option("--checkpoint", "SECONDS",
+                   "Between saves to OUT.h5.checkpoint, from which the same command resumes (default 60)",
+                   [options](const std::string& text) {
+                       options->checkpoint_seconds = parse_real(text);
+                       if (*options->checkpoint_seconds < 0) throw InputError("a time cannot be negative");
+                   });
+    options->setup.declare_scene(command);
+    options->setup.declare_transport(command);
+    options->setup.declare_backend(command);
+    options->cluster.declare_shard(command);
+    options->cluster.declare_ranks(command);
+    command.action([options] {
+        return options->cluster.run(
+            [&](const Team& team, Progress& progress) { return make_map(*options, team, progress); });
+    });
+}
 
 }  // namespace lucerna

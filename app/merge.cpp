@@ -1,7 +1,61 @@
+#include <algorithm>
+
 #include "app/commands.hpp"
+#include "app/console.hpp"
+#include "app/map_output.hpp"
+#include "app/run_event.hpp"
+#include "study/map_file.hpp"
 
 namespace lucerna {
+namespace {
 
-void declare_merge(Command& /*program*/) {}
+namespace fs = std::filesystem;
+
+struct Options {
+    std::vector<std::string> parts, assignments;
+    RunRequest request;
+};
+
+void merge_maps(const Options& options) {
+    if (!options.assignments.empty()) throw InputError("--set does not apply to maps, which need no other file");
+    check_map_target(options.request.out, options.request.overwrite);
+    const LightMap map = add_maps(options.parts);
+    Progress progress;
+    const Watch watch(progress, "merging");
+    write_map(options.request.out, map, progress);
+    report_map(map);
+    report(fmt::format("Wrote {}", options.request.out.native()));
+}
+
+int merge(const Options& options) {
+    if (options.parts.empty()) throw InputError("give the shards or the maps to merge; see 'lucerna merge --help'");
+    for (const std::string& part : options.parts) {
+        if (!fs::exists(part)) throw InputError("{}: this part is missing: there is no such file or folder", part);
+        if (fs::is_directory(part) != fs::is_directory(options.parts[0]))
+            throw InputError("{} is foreign to {}: an event folder and a map cannot be merged", part, options.parts[0]);
+    }
+    if (fs::is_directory(options.parts[0])) {
+        merge_to_folder(options.parts, options.assignments, options.request);
+    } else {
+        merge_maps(options);
+    }
+    return 0;
+}
+
+}  // namespace
+
+void declare_merge(Command& program) {
+    const auto options = std::make_shared<Options>();
+    Command command = program.subcommand("merge", "Join the shards of a run or a map, or add maps of different seeds",
+                                         "lucerna merge part-*.h5 --out map.h5");
+    command.list("PARTS", "", "Event folders or maps, in any order", options->parts);
+    command.option(
+        "--out", "DIR|OUT.h5", "The event folder or the map to write",
+        [options](const std::string& text) { options->request.out = text; }, Command::Need::required);
+    command.flag("--overwrite", "Replace earlier results there", options->request.overwrite);
+    command.list("--set", "KEY=VALUE", "Where a run's files now lie, such as geometry=detector.gdml",
+                 options->assignments);
+    command.action([options] { return merge(*options); });
+}
 
 }  // namespace lucerna

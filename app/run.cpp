@@ -1,3 +1,4 @@
+#include "app/cluster.hpp"
 #include "app/commands.hpp"
 #include "app/run_event.hpp"
 #include "app/setup_options.hpp"
@@ -7,6 +8,7 @@ namespace lucerna {
 void declare_run(Command& program) {
     struct Options {
         SetupOptions setup;
+        ClusterOptions cluster;
         RunRequest request;
     };
     const auto options = std::make_shared<Options>();
@@ -22,11 +24,16 @@ void declare_run(Command& program) {
     options->setup.declare_scene(command);
     options->setup.declare_transport(command);
     options->setup.declare_backend(command);
+    options->cluster.declare_shard(command);
+    options->cluster.declare_ranks(command);
     command.flag("--memory", "Print what each buffer takes", options->request.show_memory);
     command.action([options] {
-        const Setup setup = options->setup.load();
-        run_to_folder(setup, *open_backend(setup), options->request);
-        return 0;
+        options->request.shard = options->cluster.shard();
+        return options->cluster.run([&](const Team& team, Progress& progress) {
+            const Setup setup = options->setup.load();
+            run_to_folder(setup, *open_backend(setup), options->request, team, progress);
+            return 0;
+        });
     });
 }
 

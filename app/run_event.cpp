@@ -1,27 +1,26 @@
 #include "app/run_event.hpp"
 
+#include <numeric>
+
+#include "app/cluster.hpp"
 #include "app/console.hpp"
 #include "core/stopwatch.hpp"
 #include "io/event_folder.hpp"
 #include "io/events.hpp"
 #include "io/load.hpp"
 #include "io/result_folder.hpp"
+#include "study/audit.hpp"
+#include "study/event_shards.hpp"
 
 namespace lucerna {
 namespace {
 
-void report_scene(const Scene& scene) {
-    for (const std::string& warning : scene.detector().warnings) report_warning(warning);
-    for (const std::string& note : scene.notes()) report_warning(note);
-    if (scene.sensors().list().empty()) {
-        report_warning(scene.sensors().description());
-    } else {
-        report(scene.sensors().description());
-    }
-}
+namespace fs = std::filesystem;
 
 void report_result(const Setup& setup, const Provenance& provenance, const EventResult& result) {
     const Tallies& tallies = result.tallies;
+    if (tallies.rays > 0)
+        return report(fmt::format("{} rays, of which {} met nothing", tallies.rays, tallies.rays_missed));
     const auto percent = [&](std::uint64_t count) {
         return 100 * double(count) / double(max<std::uint64_t>(tallies.photons, 1));
     };
@@ -37,11 +36,7 @@ void report_result(const Setup& setup, const Provenance& provenance, const Event
                            result.event_seconds));
     }
 
-    if (const std::uint64_t count = tallies.fate(Fate::truncated); count > 0) {
-        report_warning(
-            fmt::format("{} photons ({:.3g}%) were cut off after {} steps; raise --max-bounce to follow them", count,
-                        percent(count), setup.run.max_bounce));
-    }
+    report_cut_short(tallies.fates, setup.run.max_bounce);
     if (tallies.born_outside > 0) {
         report_warning(fmt::format(
             "{} photons ({:.3g}%) started outside the world, and count as escaped; check the source's position",
@@ -66,56 +61,171 @@ void add(EventResult& sum, const EventResult& event) {
     sum.event_seconds += event.event_seconds;
 }
 
+/// A run whose scene is loaded, and whose events are planned.
+class Run {
+public:
+    using Produce = std::function<EventResult(const EventInput&, const std::string& name, ArraySink&)>;
+
+    Run(const Setup& its_setup, Progress& progress)
+        : setup(its_setup), scene(load_scene(setup)), series(plan_events(setup, *scene)), progress_(progress) {}
+
+    /// Fills `folder`, a draft of `target`, with each event as `produce` makes it. Returns the sums.
+    EventResult write(const fs::path& folder, const fs::path& target, Share share, const Provenance& provenance,
+                      const Produce& produce) const {
+        const std::string job = share.count > 1 ? job_of(setup, *scene) : "";
+        const auto summarise = [&](const std::string& name, std::uint32_t first, std::size_t events,
+                                   const EventResult& result) {
+            Setup repeat = setup;
+            repeat.first_event = first;
+            repeat.events = std::uint32_t(events);
+            write_summary(folder / name, target / name, repeat, *scene, provenance, result);
+            if (share.count > 1) write_shard_note(folder / name, share, job, result.tallies);
+        };
+
+        EventResult total;
+        for (std::size_t done = 0; const std::uint32_t number : series.numbers) {
+            const EventInput input = series.make(number);
+            if (const std::uint64_t photons = share.size(input.count()); photons > 0) {
+                progress_.start(photons * series.numbers.size());
+                progress_.add(photons * done);
+            }
+            const std::string name = several() ? event_folder_name(number) : "";
+            EventWriter writer(folder / name, target / name, setup.run);
+            const EventResult result = produce(input, name, writer);
+            if (input.count() > 0 && result.tallies.born_outside == input.count())
+                throw InputError("{}: the source lies outside the world; positions are in mm", scene->detector().file);
+            writer.finish(input, *scene);
+            summarise(name, number, 1, result);
+            add(total, result);
+            ++done;
+        }
+        if (several()) summarise("", setup.first_event, series.numbers.size(), total);
+        return total;
+    }
+
+    void join(const EventShards& shards, bool together, ResultFolder& out, const RunRequest& request,
+              const fs::path& scratch = {}) const {
+        Provenance provenance = shards.provenance();
+        provenance.geometry_hash = scene->geometry().hash();
+        const EventResult total = write(out.draft(), out.target(), {}, provenance,
+                                        [&](const EventInput&, const std::string& name, ArraySink& sink) {
+                                            return shards.join(name, setup.run, together, sink, progress_);
+                                        });
+        if (!scratch.empty()) fs::remove_all(scratch);
+        commit(out, request, provenance, total);
+    }
+
+    void commit(ResultFolder& out, const RunRequest& request, const Provenance& provenance,
+                const EventResult& total) const {
+        progress_.check();
+        out.commit();
+        report_result(setup, provenance, total);
+        report(fmt::format("Wrote {}{}{}", request.out.native(),
+                           several() ? fmt::format(", with {} events", series.numbers.size()) : "",
+                           request.shard.count > 1 ? "; 'lucerna merge' joins it to the other shards" : ""));
+    }
+
+    const Setup& setup;
+    const std::shared_ptr<const Scene> scene;
+    const EventSeries series;
+
+private:
+    bool several() const { return series.numbers.size() != 1; }
+
+    Progress& progress_;
+};
+
+/// Where the ranks leave their shards: within the leader's draft, so that it goes if the job fails.
+fs::path scratch_of(const Team& team, const std::optional<ResultFolder>& out) {
+    if (team.leads()) fs::create_directory(out->draft() / "ranks");
+    const fs::path scratch = leaders_text(team, team.leads() ? out->draft() / "ranks" : "");
+    if (!fs::is_directory(scratch))
+        throw InputError("--out: this rank cannot see that folder; choose one on a disk that all the machines share");
+    return scratch;
+}
+
 }  // namespace
 
+void report_scene(const Scene& scene) {
+    for (const std::string& line : run_warnings(scene)) report_warning(line);
+    if (!scene.sensors().list().empty()) report(scene.sensors().description());
+}
+
+void report_cut_short(const FateCounts& fates, std::uint32_t max_bounce) {
+    const auto photons = double(std::reduce(fates.begin(), fates.end()));
+    if (const std::uint64_t count = fates[std::size_t(Fate::truncated)]; count > 0) {
+        report_warning(
+            fmt::format("{} photons ({:.3g}%) were cut off after {} steps; raise --max-bounce to follow them", count,
+                        100 * double(count) / photons, max_bounce));
+    }
+}
+
 std::shared_ptr<const Scene> run_to_folder(const Setup& setup, Backend& backend, const RunRequest& request) {
+    Progress progress;
+    return run_to_folder(setup, backend, request, {}, progress);
+}
+
+std::shared_ptr<const Scene> run_to_folder(const Setup& setup, Backend& backend, const RunRequest& request,
+                                           const Team& team, Progress& progress) {
+    RunSettings settings = setup.run;
+    settings.share = team.share.count > 1 ? team.share : request.shard;
+    if (settings.share.count > 1 && setup.source.file && setup.source.file->kind == SourceFile::Kind::rays)
+        throw InputError("rays are not shared among shards or ranks; run them in one process");
+
     const Stopwatch loading;
-    const std::shared_ptr<const Scene> scene = load_scene(setup);
-    Engine engine(backend, scene);
-    const Provenance provenance{backend.name(), backend.device(), scene->geometry().hash(), loading.seconds()};
-    report_scene(*scene);
-    const EventSeries series = plan_events(setup, *scene);
-    for (const std::string& note : series.notes) report(note);
+    const Run run(setup, progress);
+    Engine engine(backend, run.scene);
+    const Provenance provenance{backend.name(), backend.device(), run.scene->geometry().hash(), loading.seconds()};
+    if (team.leads()) report_scene(*run.scene);
+    for (const std::string& note : run.series.notes) report(note);
+    const auto simulate = [&](const fs::path& folder, const fs::path& target) {
+        EventResult total = run.write(folder, target, settings.share, provenance,
+                                      [&](const EventInput& input, const std::string&, ArraySink& sink) {
+                                          return engine.run(input, settings, sink, progress);
+                                      });
+        if (request.show_memory) report_memory(engine);
+        return total;
+    };
+
+    const Watch watch(progress, "running");
+    std::optional<ResultFolder> out;
+    if (team.leads()) out.emplace(request.out, request.overwrite);
+    if (team.share.count == 1) {
+        run.commit(*out, request, provenance, simulate(out->draft(), out->target()));
+        return run.scene;
+    }
+
+    const fs::path scratch = scratch_of(team, out);
+    std::vector<std::string> folders(team.share.count);
+    for (std::size_t rank = 0; rank < folders.size(); ++rank) folders[rank] = scratch / fmt::to_string(rank);
+    fs::create_directory(folders[team.share.index]);
+    simulate(folders[team.share.index], fs::absolute(request.out));
+    meet(team);
+    if (team.leads()) run.join(EventShards(folders), true, *out, request, scratch);
+    return run.scene;
+}
+
+void merge_to_folder(const std::vector<std::string>& folders, const std::vector<std::string>& assignments,
+                     const RunRequest& request) {
+    const EventShards shards(folders);
+    Setup setup = open_setup(shards.first_folder());
+    for (const std::string& assignment : assignments) set_key(setup, assignment);
 
     Progress progress;
-    const Watch watch(progress, "running");
+    std::optional<Run> run;
+    try {
+        run.emplace(setup, progress);
+        if (job_of(setup, *run->scene) != shards.job())
+            throw InputError("{}: its setup, its files or Lucerna changed since it was run", shards.first_folder());
+    } catch (const InputError& error) {
+        throw InputError(
+            "{}; merging needs the files that the shards ran with, so if they moved, say where with "
+            "--set geometry=FILE",
+            error.what());
+    }
+    const Watch watch(progress, "merging");
     ResultFolder out(request.out, request.overwrite);
-    const bool several = series.numbers.size() != 1;
-    EventResult total;
-    for (std::size_t done = 0; const std::uint32_t number : series.numbers) {
-        const EventInput input = series.make(number);
-        if (input.count() > 0) {
-            progress.start(input.count() * series.numbers.size());
-            progress.add(input.count() * done);
-        }
-        const std::string name = several ? event_folder_name(number) : "";
-        EventWriter writer(out.draft() / name, out.target() / name, setup.run);
-        const EventResult result = engine.run(input, setup.run, writer, progress);
-        if (result.tallies.photons > 0 && result.tallies.born_outside == result.tallies.photons) {
-            throw InputError("{}: the source lies outside the world; positions are in mm", scene->detector().file);
-        }
-        writer.finish(input, *scene);
-
-        Setup alone = setup;
-        alone.events = 1;
-        alone.first_event = number;
-        write_summary(out.draft() / name, out.target() / name, alone, *scene, provenance, result);
-        add(total, result);
-        ++done;
-    }
-    if (several) {
-        Setup whole = setup;
-        whole.events = std::uint32_t(series.numbers.size());
-        write_summary(out.draft(), out.target(), whole, *scene, provenance, total);
-    }
-    progress.check();
-    out.commit();
-
-    report_result(setup, provenance, total);
-    if (request.show_memory) report_memory(engine);
-    report(fmt::format("Wrote {}{}", request.out.native(),
-                       several ? fmt::format(", with {} events", series.numbers.size()) : ""));
-    return scene;
+    run->join(shards, false, out, request);
 }
 
 }  // namespace lucerna

@@ -1,0 +1,16 @@
+// What `map` and `merge` share.
+#pragma once
+
+#include <filesystem>
+
+#include "study/light_map.hpp"
+
+namespace lucerna {
+
+/// Throws InputError unless `out` can be written, and is absent or (with `overwrite`) an earlier map.
+void check_map_target(const std::filesystem::path& out, bool overwrite);
+
+/// Prints the range of a finished map's values, and warns of what they leave out.
+void report_map(const LightMap& map);
+
+}  // namespace lucerna
