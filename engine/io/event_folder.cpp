@@ -61,8 +61,8 @@ void EventWriter::finish(const EventInput& input, const Scene& scene) {
         writer.close();
         index += fmt::format("{}.npy\n", name_of(array));
     }
-    const std::uint32_t mask =
-        settings_.hit_mask.bits != 0 ? settings_.hit_mask.bits : bit(Flag::detect) | bit(Flag::collect);
+    const std::uint32_t usual = bit(Flag::detect) | (scene.cathodes().acts() ? bit(Flag::collect) : 0);
+    const std::uint32_t mask = settings_.hit_mask.bits != 0 ? settings_.hit_mask.bits : usual;
     write_into(folder_, final_folder_, "NPFold_index.txt", index);
     write_into(folder_, final_folder_, "NPFold_names.txt", "");
     write_into(

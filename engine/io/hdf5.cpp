@@ -118,7 +118,12 @@ Hdf5Writer::Hdf5Writer(const fs::path& target) {
         throw InputError("{}: HDF5 can be written only to a plain file; give the name of one", target.native());
     quieten_library();
     state_ = std::make_unique<State>(target);
-    state_->checked([this] { state_->file.emplace(state_->draft.path().native(), h5::File::Truncate); });
+    state_->checked([this] {
+        h5::FileCreateProps timeless;
+        timeless.add(Timeless{});
+        state_->file.emplace(state_->draft.path().native(), h5::File::Truncate, timeless,
+                             h5::FileAccessProps::Default());
+    });
 }
 
 Hdf5Writer::~Hdf5Writer() = default;

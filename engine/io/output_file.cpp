@@ -9,6 +9,7 @@
 #include <cstring>
 
 #include "core/error.hpp"
+#include "core/text.hpp"
 
 namespace lucerna {
 namespace {
@@ -116,6 +117,8 @@ void Draft::commit() {
     }
     throw Error("{}: cannot put the result there: {}; choose another place", target_.native(), std::strerror(errno));
 }
+
+bool is_draft(const fs::path& path) { return matches_glob(".*.unfinished-*", path.filename().native()); }
 
 OutputFile::OutputFile(const fs::path& target) : draft_(file_target(target)), file_(draft_.path(), target) {}
 

@@ -49,6 +49,9 @@ private:
     std::filesystem::path first_made_;  ///< the outermost folder that had to be made for it
 };
 
+/// Whether it has the name of a draft.
+bool is_draft(const std::filesystem::path& path);
+
 /// A file that replaces its target on commit().
 class OutputFile {
 public:

@@ -163,6 +163,8 @@ StoredEvent::StoredEvent(fs::path folder) : folder_(std::move(folder)) {
     if (const fs::directory_iterator listing(folder_, failure); failure)
         throw InputError("{}: cannot open this event folder: {}", folder_.native(), failure.message());
 
+    if (is_draft(folder_))
+        throw InputError("{}: this is the unfinished work of a run that is going on, or was killed", folder_.native());
     summary_ = read_summary(folder_ / "summary.json");
     arrays_ = arrays_within(folder_);
     number_ = summary_ ? summary_->event : opticks_number(folder_);
