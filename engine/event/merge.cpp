@@ -4,6 +4,22 @@
 #include "event/merge_kernels.hpp"
 
 namespace lucerna {
+namespace {
+
+/// How many hits an event will have merged cannot be known beforehand, and smaller launches would not help.
+template <class Work>
+void with_advice(const Work& work) {
+    try {
+        work();
+    } catch (const OutOfMemory& error) {
+        throw OutOfMemory(
+            "the merged hits of this event do not fit in memory ({}); widen the merge window, use more events, or save "
+            "hit or hitlite, which stream to disk",
+            error.what());
+    }
+}
+
+}  // namespace
 
 Grouping::Grouping(Backend& backend, Algorithms& algorithms)
     : backend_(backend),
@@ -52,7 +68,7 @@ void Merger<Hit>::add(Span<const Hit> hits) {
     group(hits);
     const std::size_t runs = grouping_.run_starts().size;
     if (size_ + runs > merged_.size()) {
-        spare_.resize(2 * (size_ + runs));
+        with_advice([&] { spare_.resize((size_ + runs) * 3 / 2); });
         backend_.copy(spare_.data(), merged_.data(), size_ * sizeof(Hit));
         backend_.finish();
         std::swap(merged_, spare_);
@@ -73,9 +89,9 @@ Span<const Hit> Merger<Hit>::finish() {
 template <class Hit>
 void Merger<Hit>::merge_parts() {
     const Span<const Hit> parts = merged_.span().slice(0, size_);
-    group(parts);
+    with_advice([&] { group(parts); });
     size_ = first_part_ = grouping_.run_starts().size;
-    spare_.resize(merged_.size());
+    with_advice([&] { spare_.resize(merged_.size()); });
     collapse(parts, spare_.span().slice(0, size_));
     std::swap(merged_, spare_);
 }

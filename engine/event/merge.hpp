@@ -46,8 +46,8 @@ public:
     std::size_t held_bytes() const { return merged_.held_bytes() + spare_.held_bytes(); }
 
 private:
-    /// `out` has room for as many as there are runs in the grouping.
     void group(Span<const Hit> hits);
+    /// `out` has room for as many as there are runs in the grouping.
     void collapse(Span<const Hit> hits, Span<Hit> out);
     void merge_parts();
 

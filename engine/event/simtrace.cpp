@@ -108,15 +108,16 @@ EventResult run_simtrace(Backend& backend, const DeviceScene& scene, const Event
     const Buffer<RaySource> device_sources(backend, std::span(sources));
     Buffer<Photon> device_rays(backend);
     Buffer<RayHit> found(backend);
-    const std::uint64_t total = input.count(), most = kRaysPerWorker * backend.workers();
+    const std::uint64_t begin = settings.share.begin(input.count()), end = settings.share.end(input.count());
+    const std::uint64_t most = kRaysPerWorker * backend.workers();
     const std::uint64_t slots = settings.max_slot > 0 ? min(settings.max_slot, most) : most;
 
     EventResult result;
-    result.tallies.rays = total;
-    for (std::uint64_t first = 0; first < total; first += slots, ++result.launches) {
+    result.tallies.rays = end - begin;
+    for (std::uint64_t first = begin; first < end; first += slots, ++result.launches) {
         progress.check();
         const Stopwatch launch;
-        found.resize(min(slots, total - first));
+        found.resize(min(slots, end - first));
         if (input.photons) {
             std::vector<Photon> rays(found.size());
             input.photons->read(first, rays);
