@@ -144,9 +144,11 @@ void SetupOptions::declare_source(Command& command) {
             throw InputError("{} nm is no light; give the wavelength in nm, such as 420", text);
         return [wavelength](Setup& setup) { set_wavelength(setup, wavelength); };
     });
-    declare(command, "--events", "N", "Events, written to A000, A001, ... if more than one",
+    declare(command, "--events", "N",
+            "Events, written to A000, A001, ... if more than one (default: 1, or all of --steps)",
             [](const std::string& text) -> Change {
                 return [events = std::uint32_t(parse_count(text, 1, kMostEvents))](Setup& setup) {
+                    setup = only_event(setup, setup.first_event);
                     setup.events = events;
                 };
             });

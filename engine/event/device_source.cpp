@@ -9,7 +9,11 @@ DeviceSource::DeviceSource(Backend& backend)
       gensteps_(backend),
       firsts_(backend),
       photons_(backend),
-      staging_(backend, 0, Memory::staging) {}
+      staging_(backend, 0, Memory::staging),
+      materials_(backend),
+      spectra_(backend),
+      fills_(backend),
+      copies_(backend) {}
 
 void DeviceSource::load(const EventInput& input, const SceneView& /*scene*/) {
     if (input.count() > kMaxPhotons) {
@@ -25,6 +29,14 @@ void DeviceSource::load(const EventInput& input, const SceneView& /*scene*/) {
     }
     gensteps_.upload(input.gensteps);
     firsts_.upload(firsts);
+    if (!input.materials.empty()) materials_.upload(input.materials);
+    if (input.lamps && input.lamps != lamps_) {
+        lamps_.reset();
+        spectra_.upload(input.lamps->spectra);
+        fills_.upload(input.lamps->fills);
+        copies_.upload(input.lamps->copies);
+        lamps_ = input.lamps;
+    }
 }
 
 SourceView DeviceSource::view_for(const Batch& batch) {
@@ -37,11 +49,13 @@ SourceView DeviceSource::view_for(const Batch& batch) {
         }
         backend_.copy(photons_.data(), staging_.data(), batch.count * sizeof(Photon));
     }
-    return {gensteps_.span(), firsts_.span(), photons_.span()};
+    return {gensteps_.span(), firsts_.span(), photons_.span(), materials_.span(),
+            spectra_.span(),  fills_.span(),  copies_.span()};
 }
 
 std::size_t DeviceSource::held_bytes() const {
-    return gensteps_.held_bytes() + firsts_.held_bytes() + photons_.held_bytes();
+    return gensteps_.held_bytes() + firsts_.held_bytes() + photons_.held_bytes() + materials_.held_bytes() +
+           spectra_.held_bytes() + fills_.held_bytes() + copies_.held_bytes();
 }
 
 }  // namespace lucerna

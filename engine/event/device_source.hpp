@@ -33,6 +33,11 @@ private:
     Buffer<Genstep> gensteps_;
     Buffer<std::uint64_t> firsts_;
     Buffer<Photon> photons_, staging_;
+    Buffer<std::uint32_t> materials_;
+    std::shared_ptr<const LampTables> lamps_;  ///< those that the next three hold
+    Buffer<SpectrumPoint> spectra_;
+    Buffer<Fill> fills_;
+    Buffer<FilledCopy> copies_;
 };
 
 }  // namespace lucerna

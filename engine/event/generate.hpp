@@ -1,8 +1,8 @@
 // From a photon's index to the photon, on the device.
 #pragma once
 
-#include "event/photon.hpp"
-#include "event/scene_view.hpp"
+#include "event/lamp.hpp"
+#include "event/step_light.hpp"
 #include "event/torch.hpp"
 
 namespace lucerna {
@@ -10,8 +10,13 @@ namespace lucerna {
 /// Borrows an event's sources.
 struct SourceView {
     Span<const Genstep> gensteps;
-    Span<const std::uint64_t> firsts;  ///< the index of each genstep's first photon
-    Span<const Photon> photons;        ///< the input photons of the launch in hand, by slot
+    Span<const std::uint64_t> firsts;     ///< the index of each genstep's first photon
+    Span<const Photon> photons;           ///< the input photons of the launch in hand, by slot
+    Span<const std::uint32_t> materials;  ///< of each genstep, if any is a particle's step
+    // The lamps' tables.
+    Span<const SpectrumPoint> spectra;
+    Span<const Fill> fills;
+    Span<const FilledCopy> copies;
 
     LUCERNA_HD std::uint32_t genstep_of(std::uint64_t index) const {
         std::uint32_t low = 0, high = std::uint32_t(firsts.size);
@@ -23,20 +28,47 @@ struct SourceView {
     }
 };
 
-LUCERNA_HD Newborn newborn_from(const Photon& photon) {
-    return {{photon.position, {}},
-            photon.time,
-            {normalize(photon.direction), normalize(photon.polarisation), photon.wavelength},
-            Flag::torch};
+/// The photon as it is, once its vectors are of unit length and at right angles. Without a polarisation it draws one.
+LUCERNA_HD Newborn newborn_from(const Photon& photon, Random& random) {
+    const Vec3 direction = unit_vector(photon.direction);
+    Vec3 polarisation = photon.polarisation;
+    if (std::fabs(dot(polarisation, polarisation) - 1) > 0x1p-21f ||
+        std::fabs(dot(polarisation, direction)) > 0x1p-20f) {
+        polarisation = polarisation_near(polarisation, direction, random);
+    }
+    return {{photon.position, {}}, photon.time, {direction, polarisation, photon.wavelength}, Flag::torch};
 }
 
+/// It uses up `random`. The host has checked every genstep.
 template <bool RareSolids>
-LUCERNA_HD Newborn generate(const SceneView& /*scene*/, const SourceView& source, std::uint64_t index, std::size_t slot,
+LUCERNA_HD Newborn generate(const SceneView& scene, const SourceView& source, std::uint64_t index, std::size_t slot,
                             Random& random) {
     const std::uint32_t row = source.genstep_of(index);
     const Genstep& genstep = source.gensteps[row];
-    if (genstep.code == Gencode::input_photon) return newborn_from(source.photons[slot]);
-    return generate_torch(genstep.as<Torch>(), std::uint32_t(index - source.firsts[row]), genstep.count, random);
+    switch (genstep.code) {
+        case Gencode::input_photon: return newborn_from(source.photons[slot], random);
+        case Gencode::torch:
+            return generate_torch(genstep.as<Torch>(), std::uint32_t(index - source.firsts[row]), genstep.count,
+                                  random);
+        case Gencode::lamp: {
+            const auto lamp = genstep.as<Lamp>();
+            Newborn photon = generate_lamp(lamp, source.spectra, random);
+            if (lamp.shape == Lamp::Shape::volume) {
+                const Fill fill = source.fills[lamp.fill];
+                photon.position =
+                    point_in_copies<RareSolids>(scene, source.copies.slice(fill.first, fill.count), random);
+            }
+            return photon;
+        }
+        case Gencode::carrier: {
+            Photon photon = genstep.as<Carrier>().photon;
+            photon.position.y += 10 * float(index - source.firsts[row]);
+            return newborn_from(photon, random);
+        }
+        case Gencode::cerenkov:
+        case Gencode::cerenkov_modified: return generate_cerenkov(scene.optics, source.materials[row], genstep, random);
+        default: return generate_scintillation(scene.optics, source.materials[row], genstep, random);
+    }
 }
 
 }  // namespace lucerna

@@ -10,13 +10,17 @@ std::uint64_t EventInput::count() const {
     return total;
 }
 
-void EventInput::add(Genstep genstep, std::uint64_t photon_count) {
+void EventInput::add(Genstep genstep, std::uint64_t photon_count, std::uint32_t material) {
     if (photon_count > kMaxPhotons) {
         throw InputError("{} photons are more than an event can number ({}); use --events", photon_count, kMaxPhotons);
     }
     do {
         genstep.count = std::uint32_t(min<std::uint64_t>(photon_count, 1U << 31));
         gensteps.push_back(genstep);
+        if (material != kNone) {
+            materials.resize(gensteps.size(), kNone);
+            materials.back() = material;
+        }
         photon_count -= genstep.count;
     } while (photon_count > 0);
 }

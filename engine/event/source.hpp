@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "event/genstep.hpp"
+#include "event/lamp.hpp"
 #include "event/photon.hpp"
 
 namespace lucerna {
@@ -29,15 +30,25 @@ public:
     virtual std::string place_of(std::uint64_t row) const = 0;
 };
 
+/// What the gensteps of lamps refer to.
+struct LampTables {
+    std::vector<SpectrumPoint> spectra;
+    std::vector<Fill> fills;
+    std::vector<FilledCopy> copies;
+};
+
 /// The light of one event. Photons are numbered through the gensteps in order.
 struct EventInput {
     std::uint32_t number = 0;  ///< with the seed, it fixes the random numbers
     std::vector<Genstep> gensteps;
     std::shared_ptr<const PhotonReader> photons;  ///< the rows of the input-photon gensteps
+    /// For each genstep, the material of a particle's step, else kNone. It may end after the last such step.
+    std::vector<std::uint32_t> materials;
+    std::shared_ptr<const LampTables> lamps;
 
     std::uint64_t count() const;
     /// Adds as many copies of `genstep` as it takes to hold `photon_count`, which may pass a genstep's 32 bits.
-    void add(Genstep genstep, std::uint64_t photon_count);
+    void add(Genstep genstep, std::uint64_t photon_count, std::uint32_t material = kNone);
 };
 
 EventInput input_from(std::shared_ptr<const PhotonReader> photons);

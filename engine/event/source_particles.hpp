@@ -9,7 +9,8 @@ namespace lucerna {
 
 struct Particle {
     double mass_mev;
-    int charge;  ///< its size, in units of e
+    int charge;  ///< in units of e
+    int pdg_code;
 };
 
 /// By Geant4's name or a plain one, such as "pi+" or "pion", in any letter case.

@@ -86,6 +86,7 @@ struct SourceFile {
 
     Kind kind = Kind::photons;
     std::filesystem::path path;
+    bool all_events = true;  ///< of a table of steps; otherwise as many as the run asks for, even if that is 1
 
     bool operator==(const SourceFile&) const = default;
 };

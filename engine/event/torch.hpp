@@ -5,8 +5,18 @@
 #include "core/random.hpp"
 #include "event/genstep.hpp"
 #include "event/newborn.hpp"
+#include "event/photon.hpp"
 
 namespace lucerna {
+
+/// Leaves a vector that is already of unit length as it is, bit for bit.
+LUCERNA_HD Vec3 unit_vector(Vec3 v) { return std::fabs(dot(v, v) - 1) < 0x1p-21f ? v : normalize(v); }
+
+/// The body of a genstep that repeats one photon, each time 10 mm further in y.
+struct Carrier {
+    float unused[4];
+    Photon photon;
+};
 
 LUCERNA_HD float between(Vec2 range, float fraction) { return range.x + fraction * (range.y - range.x); }
 

@@ -3,46 +3,60 @@
 #include <numeric>
 
 #include "core/error.hpp"
-#include "io/npy.hpp"
+#include "event/source_plan.hpp"
+#include "io/source_files.hpp"
 
 namespace lucerna {
 namespace {
 
-class NpyPhotons final : public PhotonReader {
-public:
-    explicit NpyPhotons(const std::filesystem::path& file) : npy_(file) {
-        if (npy_.type() != "f4" || npy_.row_values() != 16) {
-            throw InputError("{}: it holds {}; photons are float32 (N, 4, 4)", file.native(), npy_.description());
-        }
-    }
+/// Events that differ only in their random numbers.
+EventSeries repeat(EventInput input, std::string note) {
+    const auto make = [shared = std::make_shared<const EventInput>(std::move(input))](std::uint32_t number) {
+        EventInput event = *shared;
+        event.number = number;
+        return event;
+    };
+    return {.make = make, .notes = {std::move(note)}};
+}
 
-    std::uint64_t size() const override { return npy_.rows(); }
-    void read(std::uint64_t first, std::span<Photon> photons) const override {
-        npy_.read(first, std::as_writable_bytes(photons));
+EventSeries plan_file(const SourceFile& file, const Scene& scene) {
+    if (file.kind == SourceFile::Kind::rays) {
+        throw InputError("{}: rays make no light; only 'lucerna run' and 'lucerna trace' take them",
+                         file.path.native());
     }
-    std::string place_of(std::uint64_t row) const override {
-        return fmt::format("{}: row {}", npy_.file().native(), row);
-    }
+    EventInput input =
+        file.kind == SourceFile::Kind::photons ? input_from(open_photons(file.path)) : read_gensteps(file.path, scene);
+    std::string note =
+        fmt::format("Source: {} photons{} from {}", input.count(),
+                    input.photons ? "" : fmt::format(" in {} gensteps", input.gensteps.size()), file.path.native());
+    return repeat(std::move(input), std::move(note));
+}
 
-private:
-    mutable NpyReader npy_;
-};
+EventSeries plan_sources(const Setup& setup, const Scene& scene) {
+    const auto plan = std::make_shared<const SourcePlan>(setup.source, scene, setup.scene.optics);
+    return {.make = [plan, seed = setup.run.seed](std::uint32_t number) { return plan->make(seed, number); },
+            .notes = plan->notes()};
+}
 
 }  // namespace
 
-EventSeries plan_events(const Setup& setup, const Scene& /*scene*/) {
-    EventInput input;
-    if (setup.source.file) input = input_from(std::make_shared<NpyPhotons>(setup.source.file->path));
-    for (const LightSource& source : setup.source.sources)
-        input.add(make_genstep(Gencode::torch, 0, source.torch), source.count);
-
-    EventSeries series{std::vector<std::uint32_t>(setup.events), [input](std::uint32_t number) {
-                           EventInput event = input;
-                           event.number = number;
-                           return event;
-                       }};
+EventSeries plan_events(const Setup& setup, const Scene& scene) {
+    const std::optional<SourceFile>& file = setup.source.file;
+    if (file && file->kind == SourceFile::Kind::steps) return read_steps(setup, scene);
+    if (setup.events - 1 > 0xffffffff - setup.first_event) {
+        throw InputError("event numbers end at {}; lower run.first_event", 0xffffffff);
+    }
+    EventSeries series = file ? plan_file(*file, scene) : plan_sources(setup, scene);
+    series.numbers.resize(setup.events);
     std::iota(series.numbers.begin(), series.numbers.end(), setup.first_event);
     return series;
+}
+
+Setup only_event(Setup setup, std::uint32_t number) {
+    setup.events = 1;
+    setup.first_event = number;
+    if (setup.source.file && setup.source.file->kind == SourceFile::Kind::steps) setup.source.file->all_events = false;
+    return setup;
 }
 
 }  // namespace lucerna

@@ -21,6 +21,9 @@ struct EventSeries {
 /// The scene must outlive the result. Throws InputError.
 EventSeries plan_events(const Setup& setup, const Scene& scene);
 
+/// The setup that repeats one event of a run.
+Setup only_event(Setup setup, std::uint32_t number);
+
 /// The source of a file in eic-opticks' JSON format. Throws InputError.
 LightSource read_torch(const std::filesystem::path& file);
 

@@ -13,6 +13,7 @@ namespace lucerna {
 struct OpticsOptions {
     bool reemission = false;             ///< by REEMISSIONPROB, as in Opticks; stock Geant4 has none
     bool exponential_wls_delay = false;  ///< otherwise exactly WLSTIMECONSTANT, which is Geant4's default
+    bool scintillation_rise = false;     ///< use SCINTILLATIONRISETIME, which Geant4 by default does not
 
     bool operator==(const OpticsOptions&) const = default;
 };

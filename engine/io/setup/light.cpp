@@ -107,6 +107,11 @@ void describe_input(Keys& keys, std::optional<SourceFile>& file) {
         chosen = kNames[i];
         file = path.empty() ? std::nullopt : std::optional(SourceFile{kind, path});
     }
+    if (file && file->kind == SourceFile::Kind::steps) {
+        keys.flag("all_events", file->all_events);
+    } else {
+        keys.refuse("all_events", "applies only to steps");
+    }
 }
 
 }  // namespace

@@ -17,6 +17,7 @@ void describe_sensors(Keys& keys, SensorSettings& sensors) {
 void describe_physics(Keys& keys, OpticsOptions& optics) {
     keys.flag("reemission", optics.reemission);
     keys.choice("wls_delay", optics.exponential_wls_delay, {"fixed", "exponential"});
+    keys.flag("scintillation_rise", optics.scintillation_rise);
 }
 
 }  // namespace lucerna

@@ -1,0 +1,20 @@
+// Files that hold light. Each reader throws InputError, naming the row at fault.
+#pragma once
+
+#include "io/events.hpp"
+
+namespace lucerna {
+
+/// An .npy of float32 or float64, eic-opticks' text, or a CSV table.
+std::shared_ptr<const PhotonReader> open_photons(const std::filesystem::path& file);
+
+/// Opticks' gensteps, each with the material at its position.
+EventInput read_gensteps(const std::filesystem::path& file, const Scene& scene);
+
+/// The events of the table of steps that is the setup's input.
+EventSeries read_steps(const Setup& setup, const Scene& scene);
+
+/// What is wrong with a photon's first twelve values, or null.
+const char* fault_of(const Photon& photon);
+
+}  // namespace lucerna
