@@ -123,7 +123,11 @@ void SetupOptions::declare_source(Command& command) {
     const auto source_file = [&](const std::string& name, SourceFile::Kind kind, const std::string& help) {
         declare(command, name, "FILE", help, [this, name, kind](const std::string& text) -> Change {
             claim_source(name);
-            return [file = SourceFile{kind, settled_path(text)}](Setup& setup) { setup.source = {{}, file}; };
+            return [file = SourceFile{kind, settled_path(text)}](Setup& setup) {
+                setup.source = {{}, file};
+                if (file.kind == SourceFile::Kind::rays && setup.run.save == RunSettings().save)
+                    setup.run.save = {Array::simtrace};
+            };
         });
     };
     source_file("--photons", SourceFile::Kind::photons, "Input photons: .npy, .csv or eic-opticks' .txt");

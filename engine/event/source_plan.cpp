@@ -129,13 +129,16 @@ SourcePlan::SourcePlan(const SourceSettings& settings, const Scene& scene, const
 EventInput SourcePlan::make(std::uint64_t seed, std::uint32_t event) const {
     EventInput input{.number = event, .lamps = tables_};
     std::optional<CountRandom> random;
-    for (const Part& part : parts_) {
-        if (!part.steps) {
+    for (std::uint32_t index = 0; index < parts_.size(); ++index) {
+        const Part& part = parts_[index];
+        const std::size_t first = input.gensteps.size();
+        if (part.steps) {
+            if (!random) random = count_random(seed, event);
+            for (const ChargedStep& step : *part.steps) yields_.add_gensteps(step, *random, input);
+        } else {
             input.add(part.genstep, part.count);
-            continue;
         }
-        if (!random) random = count_random(seed, event);
-        for (const ChargedStep& step : *part.steps) yields_.add_gensteps(step, *random, input);
+        for (Genstep& genstep : std::span(input.gensteps).subspan(first)) genstep.track = index;
     }
     return input;
 }

@@ -16,6 +16,7 @@ public:
     /// The scene must outlive it. Throws InputError.
     SourcePlan(const SourceSettings& settings, const Scene& scene, const OpticsOptions& options);
 
+    /// A genstep's track id is the index of its source.
     EventInput make(std::uint64_t seed, std::uint32_t event) const;
     /// Each source as placed, and the thresholds and yields in use.
     const std::vector<std::string>& notes() const { return notes_; }

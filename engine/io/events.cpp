@@ -3,7 +3,9 @@
 #include <numeric>
 
 #include "core/error.hpp"
+#include "event/simtrace.hpp"
 #include "event/source_plan.hpp"
+#include "io/rays.hpp"
 #include "io/source_files.hpp"
 
 namespace lucerna {
@@ -20,16 +22,15 @@ EventSeries repeat(EventInput input, std::string note) {
 }
 
 EventSeries plan_file(const SourceFile& file, const Scene& scene) {
-    if (file.kind == SourceFile::Kind::rays) {
-        throw InputError("{}: rays make no light; only 'lucerna run' and 'lucerna trace' take them",
-                         file.path.native());
+    const std::string& name = file.path.native();
+    if (file.kind == SourceFile::Kind::gensteps) {
+        const EventInput input = read_gensteps(file.path, scene);
+        return repeat(input, fmt::format("Source: {} photons in {} gensteps, from {}", input.count(),
+                                         input.gensteps.size(), name));
     }
-    EventInput input =
-        file.kind == SourceFile::Kind::photons ? input_from(open_photons(file.path)) : read_gensteps(file.path, scene);
-    std::string note =
-        fmt::format("Source: {} photons{} from {}", input.count(),
-                    input.photons ? "" : fmt::format(" in {} gensteps", input.gensteps.size()), file.path.native());
-    return repeat(std::move(input), std::move(note));
+    const bool rays = file.kind == SourceFile::Kind::rays;
+    const EventInput input = rays ? input_from(read_rays(file.path), name) : input_from(open_photons(file.path));
+    return repeat(input, fmt::format("Source: {} {} from {}", input.count(), rays ? "rays" : "photons", name));
 }
 
 EventSeries plan_sources(const Setup& setup, const Scene& scene) {

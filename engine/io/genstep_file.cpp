@@ -41,10 +41,9 @@ public:
                 return kNone;
             case Gencode::input_photon:
                 throw InputError("gencode 19 only stands for input photons; give those with --photons");
-            case Gencode::frame:
+            case Gencode::frame: return kNone;  // simtrace checks its own
             case Gencode::input_simtrace:
-                throw InputError("gencode {} makes simtrace rays, not light; give rays with --rays",
-                                 std::uint32_t(genstep.code));
+                throw InputError("gencode 20 only stands for input rays; give those with --rays");
             case Gencode::lamp:
                 throw InputError("this genstep only stands for a source of a setup; run the setup.toml beside it");
         }
