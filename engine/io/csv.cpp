@@ -3,6 +3,7 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <array>
 #include <charconv>
 #include <cmath>
 #include <utility>
@@ -61,11 +62,31 @@ std::optional<double> parse_number(std::string_view cell, bool decimal_comma) {
     return scale * value;
 }
 
-/// Whether at least half of the cells are numbers, so that a row with a slip in it is not taken for a title.
-bool is_data(const Cells& cells) {
-    const auto numbers =
-        std::ranges::count_if(cells, [](std::string_view cell) { return parse_number(cell, true).has_value(); });
-    return cells.size() >= 2 && 2 * std::size_t(numbers) > cells.size();
+/// Whether most of the cells are numbers, so that a row with a slip in it is not taken for a title. Half will do if
+/// they come first, unless the cells may be just the words of a title.
+bool is_data(const Cells& cells, char separator) {
+    const auto is_number = [](std::string_view cell) { return parse_number(cell, true).has_value(); };
+    const std::size_t twice = 2 * std::ranges::count_if(cells, is_number);
+    if (cells.size() < 2 || twice != cells.size()) return cells.size() >= 2 && twice > cells.size();
+    return separator != ' ' && is_number(cells[0]);
+}
+
+/// A spreadsheet's #DIV/0! or #N/A is a bad cell, and no comment.
+bool is_comment(std::string_view line) {
+    const auto starts = [&](std::string_view start) { return trim(line).starts_with(start); };
+    constexpr std::array kErrors{"#DIV/0!", "#N/A", "#NAME?", "#NULL!", "#NUM!", "#REF!", "#VALUE!"};
+    return starts("#") && std::ranges::none_of(kErrors, starts);
+}
+
+std::string_view unbracketed(std::string_view cell) {
+    const bool bracketed = cell.size() >= 2 && (cell[0] == '(' || cell[0] == '[');
+    return bracketed ? trim(cell.substr(1, cell.size() - 2)) : cell;
+}
+
+bool is_unit(std::string_view cell) {
+    constexpr std::array kUnits{"",   "-",  "%",       "mm", "cm", "m",  "um",  "\u00b5m", "nm",  "in",  "ps",
+                                "ns", "us", "\u00b5s", "ms", "s",  "ev", "kev", "mev",     "gev", "deg", "rad"};
+    return unbracketed(cell) != cell || std::ranges::count(kUnits, lower_case(cell)) > 0;
 }
 
 /// The separator that makes this line a row of numbers, if any does.
@@ -74,7 +95,7 @@ std::optional<char> separator_of(std::string_view line) {
         const Cells cells = split(line, separator);
         const bool dangling = std::ranges::any_of(
             cells, [](std::string_view cell) { return cell.ends_with(',') || cell.starts_with(','); });
-        if (is_data(cells) && !dangling) return separator;
+        if (is_data(cells, separator) && !dangling) return separator;
     }
     return std::nullopt;
 }
@@ -102,7 +123,7 @@ NumberTable::NumberTable(std::string text, std::string name) : text_(std::move(t
         const std::string_view line = all.substr(start, end - start);
         start = end + (all.substr(end).starts_with("\r\n") ? 2 : 1);
         if (line.find_first_not_of(" \t,;|\"\x1a") == kAbsent) continue;
-        const bool comment = trim(line).starts_with('#');
+        const bool comment = is_comment(line);
 
         if (lines_.empty()) {
             const std::optional<char> separator = comment ? std::nullopt : separator_of(line);
@@ -112,7 +133,7 @@ NumberTable::NumberTable(std::string text, std::string name) : text_(std::move(t
             }
             separator_ = *separator;
             columns_ = split(line, separator_).size();
-            if (!titles.empty()) read_header(split(titles.back(), separator_));
+            if (!titles.empty()) read_titles(titles);
         }
         if (comment) continue;
         Cells cells = split(line, separator_);
@@ -128,6 +149,21 @@ NumberTable::NumberTable(std::string text, std::string name) : text_(std::move(t
     }
     if (lines_.empty())
         throw InputError("{}: it has no rows of numbers; part them with commas, semicolons, tabs or spaces", name_);
+}
+
+void NumberTable::read_titles(const std::vector<std::string_view>& titles) {
+    const auto fits = [this](std::string_view title) {
+        const std::size_t cells = split(title, separator_).size();
+        return cells == columns_ || (cells > columns_ && separator_ != ' ');
+    };
+    const Cells last = split(titles.back(), separator_);
+    const auto above = std::find_if(titles.rbegin() + 1, titles.rend(), fits);
+    const bool has_units = above != titles.rend() && std::ranges::all_of(last, is_unit);
+    const bool is_last = above == titles.rend() || (!has_units && fits(titles.back()));
+    read_header(is_last ? last : split(*above, separator_));
+    for (std::size_t i = 0; has_units && i < std::min(last.size(), units_.size()); ++i) {
+        if (const std::string_view unit = unbracketed(last[i]); !unit.empty() && unit != "-") units_[i] = unit;
+    }
 }
 
 void NumberTable::read_header(const Cells& cells) {

@@ -12,7 +12,7 @@ namespace lucerna {
 
 /// Cells are parted by commas, semicolons, tabs or spaces, and may be quoted. Where commas part nothing they may be
 /// decimal marks. Blank lines and those that start with # are skipped. Lines above the first row of numbers are titles,
-/// and the last of them is the header if it has a name for each column.
+/// and the last of them that has a name for each column is the header. A row of units may follow it.
 class NumberTable {
 public:
     /// Throws InputError if it has no rows, or a row with more cells than the header.
@@ -48,6 +48,7 @@ public:
     std::string place(std::size_t row) const;
 
 private:
+    void read_titles(const std::vector<std::string_view>& titles);
     void read_header(const std::vector<std::string_view>& cells);
     double scale(std::size_t column, std::initializer_list<std::pair<std::string_view, double>> units) const;
 

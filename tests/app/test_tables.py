@@ -1,0 +1,49 @@
+"""Tables of numbers as people save them, read through `lucerna trace`."""
+
+from pathlib import Path
+
+import pytest
+
+GDML = Path(__file__).resolve().parents[1] / "data" / "format-1" / "cell.gdml"
+
+
+@pytest.fixture
+def trace(lucerna, tmp_path):
+    def run(text, encoding="utf-8", status=0):
+        (tmp_path / "rays.csv").write_bytes(text.encode(encoding))
+        return lucerna("trace", GDML, "--rays", "rays.csv", "--max-crossings", 1, "--out", "out.csv", status=status)
+
+    return run
+
+
+@pytest.mark.parametrize(
+    ("text", "encoding"),
+    [
+        ("0,0,12.5,0,0,1", "utf-8"),
+        ("X;Y;Z;DX;DY;DZ\r\n0;0;12,5;0;0;1\r\n", "utf-16"),
+        ("Survey, 2 May\n\nz (cm),y,x,dx,dy,dz\n1.25,0,0,0,0,1\n", "utf-8-sig"),
+        ("z,y,x,dx,dy,dz\ncm,mm,mm,-,-,-\n1.25,0,0,0,0,1\n", "utf-8"),
+        ("z\ty\tx\tdx\tdy\tdz\n[m]\t[m]\t[m]\t\t\t\n0.0125\t0\t0\t0\t0\t1\n", "utf-8"),
+        ("z,y,x,dx,dy,dz\n# upward, from the middle\n12.5,0,0,0,0,1\n", "utf-8"),
+        ("# z y x dx dy dz\n# upward\n12.5 0 0 0 0 1  # the only one\n", "utf-8"),
+    ],
+)
+def test_one_ray_written_in_many_ways(trace, tmp_path, text, encoding):
+    trace(text, encoding)
+    _, start, tile = (line.split(",") for line in (tmp_path / "out.csv").read_text().splitlines())
+    assert (start[2], tile[2]) == ("Tank", "Tile")
+    assert float(tile[1]) == pytest.approx(77.5)
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("x,y,z,dx,dy,dz\n0,0,0,0,0,1\n#N/A,0,0,0,0,1\n", "rays.csv:3: column 'x' holds '#N/A'"),
+        ("x,y,z,dx,dy,dz\n#DIV/0!,0,0,0,0,1\n", "rays.csv:2: column 'x' holds '#DIV/0!'"),
+        ("0,0,0,?,?,?\n0,0,0,0,0,1\n", "rays.csv:1: column 4 holds '?'"),
+        ("x,y,z,dx,dy,dz\n0,0,12,5,0,0,1\n", "decimal marks"),
+        ("x,y,z,dx,dy,dz\nns,mm,mm,-,-,-\n0,0,0,0,0,1\n", "column 'x' is in 'ns'"),
+    ],
+)
+def test_a_bad_row_is_named_and_never_skipped(trace, text, message):
+    assert message in trace(text, status=2).stderr
