@@ -15,6 +15,11 @@ namespace {
 
 constexpr double kBlue = 420;  // nm
 
+std::string label_of(const PmtCategory& category) {
+    const bool renamed = !category.tube.empty() && category.tube != category.name;
+    return renamed ? fmt::format("{} ({})", category.name, category.tube) : category.name;
+}
+
 bool is_cathode(SurfaceUse use) { return use == SurfaceUse::films || use == SurfaceUse::ideal; }
 
 double index_of(const Detector& detector, std::uint32_t volume) {
@@ -179,7 +184,7 @@ void Cathodes::assign_tubes(const Detector& detector, const Sensors& sensors) {
         } else if (use != SurfaceUse::ordinary || small) {
             tubes_[row] = {entry->category, float(entry->qe_scale)};
             has_small_tubes_ = has_small_tubes_ || use == SurfaceUse::ordinary;
-            ++counts[settings_.categories[entry->category].name];
+            ++counts[label_of(settings_.categories[entry->category])];
         }
     }
     if (!missing.empty()) {

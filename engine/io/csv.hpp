@@ -43,6 +43,8 @@ public:
 
     /// Throws InputError, with the line, unless the cell is a finite number. "12%" is 0.12.
     double number(std::size_t row, std::size_t column) const;
+    /// The cell as it is written, without quotes.
+    std::string_view text(std::size_t row, std::size_t column) const { return cells_[row * columns_ + column]; }
     bool is_empty(std::size_t row, std::size_t column) const { return cells_[row * columns_ + column].empty(); }
     /// Such as "rays.csv:12".
     std::string place(std::size_t row) const;

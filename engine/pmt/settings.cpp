@@ -42,7 +42,26 @@ double spread_factor(const PmtCategory& category, std::uint32_t id) {
     return std::max(0.0, 1 + category.qe_spread * random.gaussian());
 }
 
+/// `given`; or else the points of `other`, moved between angle and cosine by the falling function `convert`.
+PmtCurve collection_curve(const PmtCurve& given, PmtCurve other, double (*convert)(double)) {
+    if (!given.empty()) return given;
+    if (other.empty()) return PmtCurve::constant(1);
+    std::ranges::transform(other.x, other.x.begin(), convert);
+    std::ranges::reverse(other.x);
+    std::ranges::reverse(other.y);
+    return other;
+}
+
 }  // namespace
+
+PmtCurve PmtCategory::ce_by_angle() const {
+    return collection_curve(ce_theta, ce_cos,
+                            [](double cosine) { return std::acos(clamp(cosine, -1.0, 1.0)) * 180 / kPi; });
+}
+
+PmtCurve PmtCategory::ce_by_cosine() const {
+    return collection_curve(ce_cos, ce_theta, [](double angle) { return std::cos(angle * kPi / 180); });
+}
 
 double PmtCurve::at(double where) const {
     const std::size_t above = std::ranges::upper_bound(x, where) - x.begin();

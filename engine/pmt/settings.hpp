@@ -21,6 +21,9 @@ struct PmtCurve {
     bool operator==(const PmtCurve&) const = default;
 };
 
+/// Far beyond any light's coherence. In nm.
+inline constexpr double kThickestFilm = 1e6;
+
 struct PmtLayer {
     std::string name;
     PmtCurve n = PmtCurve::constant(1), k = PmtCurve::constant(0);
@@ -59,6 +62,8 @@ struct PmtCategory {
     double qe_spread = 0;  ///< the deviation of a Gaussian factor on each tube's scale, which its id fixes
 
     bool is_small() const { return layers.empty(); }
+    PmtCurve ce_by_angle() const;
+    PmtCurve ce_by_cosine() const;
     bool operator==(const PmtCategory&) const = default;
 };
 

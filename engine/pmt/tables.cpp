@@ -1,6 +1,5 @@
 #include "pmt/tables.hpp"
 
-#include <algorithm>
 #include <array>
 
 #include "optics/curve_builder.hpp"
@@ -20,16 +19,6 @@ Grid add_curves(CurveBuilder& builder, const PmtCurve& first, const PmtCurve& se
     return builder.add(std::array{as_property(first, shift), as_property(second, shift), unused, unused});
 }
 
-/// `given`; or else the points of `other`, moved between angle and cosine by the falling function `convert`.
-PmtCurve collection_curve(const PmtCurve& given, PmtCurve other, double (*convert)(double)) {
-    if (!given.empty()) return given;
-    if (other.empty()) return PmtCurve::constant(1);
-    std::ranges::transform(other.x, other.x.begin(), convert);
-    std::ranges::reverse(other.x);
-    std::ranges::reverse(other.y);
-    return other;
-}
-
 }  // namespace
 
 PmtTables::PmtTables(const std::vector<PmtCategory>& categories, Arena& arena) {
@@ -37,12 +26,9 @@ PmtTables::PmtTables(const std::vector<PmtCategory>& categories, Arena& arena) {
     std::vector<CategoryRecord> records;
     std::vector<LayerRecord> layers;
     for (const PmtCategory& category : categories) {
-        const PmtCurve by_angle = collection_curve(category.ce_theta, category.ce_cos,
-                                                   [](double cosine) { return std::acos(cosine) * 180 / kPi; });
-        const PmtCurve by_cosine = collection_curve(category.ce_cos, category.ce_theta,
-                                                    [](double angle) { return std::cos(angle * kPi / 180); });
-        records.push_back({add_curves(builder, category.qe), add_curves(builder, by_angle, {}, kAngleShift),
-                           add_curves(builder, by_cosine, {}, kAngleShift), std::uint32_t(layers.size()),
+        records.push_back({add_curves(builder, category.qe),
+                           add_curves(builder, category.ce_by_angle(), {}, kAngleShift),
+                           add_curves(builder, category.ce_by_cosine(), {}, kAngleShift), std::uint32_t(layers.size()),
                            category.is_small() ? 0 : std::uint32_t(category.layers.size() - 2), category.is_small(),
                            category.measured == PmtCategory::Measured::in_air});
         for (const PmtLayer& layer : category.layers)
