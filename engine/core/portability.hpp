@@ -12,5 +12,12 @@
 #define LUCERNA_HD_COLD __attribute__((noinline)) inline
 #endif
 
+/// Keeps the next loop from being unrolled on a GPU, where transport is short of instruction cache.
+#ifdef __CUDA_ARCH__
+#define LUCERNA_ROLLED _Pragma("unroll 1")
+#else
+#define LUCERNA_ROLLED
+#endif
+
 /// A programmer's contract, checked in debug builds. Never used on input.
 #define LUCERNA_EXPECT(condition) assert(condition)

@@ -79,6 +79,17 @@ public:
         left_ = 0;
     }
 
+    /// A stream put aside between blocks, or after the first draw of one.
+    struct alignas(16) Paused {
+        std::uint32_t blocks, a, b, c;
+    };
+    LUCERNA_HD Paused pause() const { return {blocks_, block_.a, block_.b, block_.c}; }
+    LUCERNA_HD void resume(const Paused& paused) {
+        blocks_ = paused.blocks;
+        block_ = {paused.a, paused.b, paused.c, 0};
+        left_ = 3;
+    }
+
     LUCERNA_HD std::uint64_t photon() const { return photon_; }
     /// How far along its stream the next draw is.
     LUCERNA_HD std::uint32_t place() const { return 4 * blocks_ - std::uint32_t(left_); }

@@ -35,6 +35,7 @@ struct GiveBirth {
         job.starts[slot] = {
             navigator.position.hi, photon.time, navigator.position.lo,     photon.light.wavelength,
             navigator.direction,   photon.flag, photon.light.polarisation, outside ? kNone : navigator.depth};
+        LUCERNA_ROLLED
         for (std::uint32_t level = 0; level < navigator.depth; ++level) {
             job.start_paths[std::size_t(level) * job.batch.count + slot] = path.placements[level];
         }

@@ -1,6 +1,7 @@
 #include "event/engine.hpp"
 
 #include "core/stopwatch.hpp"
+#include "event/simtrace.hpp"
 
 namespace lucerna {
 namespace {
@@ -41,9 +42,13 @@ Engine::Engine(Backend& backend, std::shared_ptr<const Scene> scene)
       tallier_(backend, scene_.host(), grouping_),
       courier_(backend) {}
 
-EventResult Engine::run(const EventInput& input, const RunSettings& settings, ArraySink& sink, Progress& progress) {
+EventResult Engine::run(const EventInput& input, const RunSettings& settings, ArraySink& sink, Progress& progress, const OnLaunch& on_launch) {
+    if (is_simtrace(input, settings)) {
+        if (settings.share != Share{}) throw InputError("simtrace cannot be split into shards or ranks; run it whole");
+        return run_simtrace(backend_, scene_, input, settings, sink, progress);
+    }
     const Stopwatch watch;
-    if (settings.save.has(Array::domain)) count_field(input.count(), Array::domain);
+    if (settings.save.has_any({Array::domain, Array::rec})) count_field(input.count(), Array::domain);
     launcher_.configure(settings);
     source_.load(input, scene_.view());
     tallier_.reset(settings.details);
@@ -54,7 +59,7 @@ EventResult Engine::run(const EventInput& input, const RunSettings& settings, Ar
 
     EventResult result;
     try {
-        run_launches(input, settings, sink, progress, result);
+        run_launches(input, settings, sink, progress, on_launch, result);
         result.tallies = tallier_.collect();
         courier_.wait();
     } catch (...) {
@@ -67,7 +72,7 @@ EventResult Engine::run(const EventInput& input, const RunSettings& settings, Ar
 }
 
 void Engine::run_launches(const EventInput& input, const RunSettings& settings, ArraySink& sink, Progress& progress,
-                          EventResult& result) {
+                          const OnLaunch& on_launch, EventResult& result) {
     const std::uint64_t begin = settings.share.begin(input.count()), total = settings.share.end(input.count());
     const std::size_t slots = reserve_slots(input, settings);
     const bool merge_full = settings.merge_window > 0 && settings.save.has(Array::hitmerged);
@@ -85,6 +90,7 @@ void Engine::run_launches(const EventInput& input, const RunSettings& settings, 
         }
         result.transport_seconds += seconds;
         tallier_.add(products, counters);
+        if (on_launch) on_launch(products);
         if (merge_full) merger_.add(products.rows<const Photon>(Array::hit));
         if (merge_lite) lite_merger_.add(products.rows<const LitePhoton>(Array::hitlite));
         backend_.finish();
@@ -145,7 +151,7 @@ void Engine::write_event_arrays(const EventInput& input, const RunSettings& sett
             table.push_back(count_field(count, Array::seqnib_table));
         sink.write(Array::seqnib_table, std::as_bytes(std::span(table)));
     }
-    if (save.has(Array::domain)) {
+    if (save.has_any({Array::domain, Array::rec})) {
         const auto gensteps = std::uint32_t(input.gensteps.size()), photons = std::uint32_t(tallies.photons);
         const auto if_saved = [&](Array array, std::uint32_t value) { return save.has(array) ? value : 0; };
         const struct {

@@ -21,11 +21,14 @@ struct BufferUse {
 /// Keeps its buffers from one event to the next. One thread uses it at a time.
 class Engine {
 public:
+    /// Sees each launch's arrays while they are on the backend.
+    using OnLaunch = std::function<void(const Products&)>;
+
     Engine(Backend& backend, std::shared_ptr<const Scene> scene);
 
     /// Splits the event into launches that fit the memory, and streams the saved arrays to `sink`.
     /// Throws InputError, OutOfMemory before any work, or Interrupted.
-    EventResult run(const EventInput& input, const RunSettings& settings, ArraySink& sink, Progress& progress);
+    EventResult run(const EventInput& input, const RunSettings& settings, ArraySink& sink, Progress& progress, const OnLaunch& on_launch = {});
 
     /// Runs some of an event's photons again, exactly as run() did, and leaves the arrays that `settings` saves on the
     /// backend. This is how a view gets a bounded sample of any event, or the whole life of one photon.
@@ -38,7 +41,7 @@ public:
 private:
     std::size_t reserve_slots(const EventInput& input, const RunSettings& settings);
     void run_launches(const EventInput& input, const RunSettings& settings, ArraySink& sink, Progress& progress,
-                      EventResult& result);
+                      const OnLaunch& on_launch, EventResult& result);
     std::vector<Parcel> parcels_of(const Products& products, const RunSettings& settings) const;
     void write_event_arrays(const EventInput& input, const RunSettings& settings, const Tallies& tallies,
                             ArraySink& sink);

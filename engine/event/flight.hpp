@@ -1,4 +1,4 @@
-// The life of one photon, a step at a time, for the CPU's loop and the GPU's alike.
+// The life of one photon, a stage at a time, for the CPU's loop and the GPU's queues alike.
 #pragma once
 
 #include "core/atomic.hpp"
@@ -12,15 +12,23 @@ namespace lucerna {
 /// What a kernel is compiled to handle. A scene pays only for what it has.
 enum class Features { common, rare_physics, everything };
 
-/// With its Path, all there is to a photon in flight.
+/// What a photon needs next. A step is a search, then now and again a doubt, then bulk or boundary.
+enum class Stage { search, doubt, bulk, boundary, end };
+
+/// What only interactions change.
+struct alignas(16) Cargo {
+    Baggage baggage;
+    std::uint32_t surface;  ///< the one that ended the photon, or kNone
+    bool just_recovered;
+    Medium medium;
+};
+
+/// With its path, all there is to a photon between two stages.
 struct FlightState {
     Whereabouts where;
-    Baggage baggage;
-    Medium medium;
-    Random random;
-    std::uint32_t material;
-    std::uint32_t surface;  ///< the one that ended it, or kNone
-    bool just_recovered;
+    Cargo cargo;
+    Leg leg;
+    Random::Paused random;
 };
 
 struct Recovery {
@@ -29,7 +37,7 @@ struct Recovery {
 };
 
 template <bool RareSolids>
-LUCERNA_HD_COLD Recovery recover(const Job& job, Path& path, Whereabouts where, Vec3 polarisation) {
+LUCERNA_HD_COLD Recovery recover(const Job& job, PathRef path, Whereabouts where, Vec3 polarisation) {
     atomic_add(job.counters->recoveries, 1);
     Navigator<RareSolids> navigator(job.scene.geometry, path, where);
     navigator.recover(polarisation);
@@ -37,142 +45,178 @@ LUCERNA_HD_COLD Recovery recover(const Job& job, Path& path, Whereabouts where, 
 }
 
 template <Features Built>
-class Flight {
+class Flight : Cargo {
     static constexpr bool kRareSolids = Built == Features::everything, kRarePhysics = Built != Features::common;
 
 public:
-    LUCERNA_HD Flight(const Job& job, Path& path)
-        : job_(job), scene_(job.scene), path_(path), navigator_(job.scene.geometry, path) {}
+    LUCERNA_HD Flight(const Job& job, PathRef path, const FlightState& state = {})
+        : Cargo(state.cargo),
+          job_(job),
+          scene_(job.scene),
+          path_(path),
+          navigator_(job.scene.geometry, path, state.where),
+          leg_(state.leg),
+          random_(job.seed, job.event, job.batch.index(baggage.slot)) {
+        random_.resume(state.random);
+    }
 
-    /// Takes up the photon in a slot. Returns whether it has a step to make.
-    LUCERNA_HD bool start(std::uint32_t slot) {
+    LUCERNA_HD FlightState state() const { return {navigator_, *this, leg_, random_.pause()}; }
+
+    /// Takes up the photon in a slot.
+    LUCERNA_HD Stage start(std::uint32_t slot) {
         const Start start = job_.starts[slot];
         const bool outside = start.depth == kNone;
         const std::uint32_t depth = outside ? 0 : start.depth;
+        LUCERNA_ROLLED
         for (std::uint32_t level = 0; level < depth; ++level) {
             path_.placements[level] = job_.start_paths[std::size_t(level) * job_.batch.count + slot];
         }
         navigator_.resume({start.position_hi, start.position_lo}, start.direction, depth);
-        baggage_ = {start.polarisation, start.wavelength, start.time, start.flag, bit(start.flag), 0, slot, 0};
+        baggage = {start.polarisation, start.wavelength, start.time, start.flag, bit(start.flag), 0, slot, 0};
         random_ = Random(job_.seed, job_.event, job_.batch.index(slot));
-        surface_ = kNone;
-        just_recovered_ = false;
+        surface = kNone;
+        just_recovered = false;
         look_up_medium();
         if (outside) raise(Flag::miss);
-        return !outside && job_.max_bounce > 0;
+        return !outside && job_.max_bounce > 0 ? Stage::search : Stage::end;
     }
 
-    /// Flies to the next interaction and plays it. Returns whether the photon goes on.
-    LUCERNA_HD bool step() {
+    /// Draws how far the photon would fly in its medium, and looks for a face before that. Changes only the state's
+    /// `leg` and `random`.
+    LUCERNA_HD Stage search() {
         random_.refill();
-        StepNote note{.draws_begin = random_.place()};
         const float paths = random_.exponential();
-        const Step step = navigator_.fly(medium_.attenuation > 0 ? paths / medium_.attenuation : kInfinity);
-        baggage_.time += step.distance * medium_.inverse_speed;
-
-        note.distance = step.distance;
-        Light light{navigator_.direction, baggage_.polarisation, baggage_.wavelength};
-        Flag flag = Flag::miss;
-        if (step.arrival == Arrival::astray) {
-            flag = go_astray();
-            if (flag == Flag::none) return true;
-        } else if (step.arrival == Arrival::inside) {
-            flag = interact_in_bulk<kRarePhysics>(scene_.optics, material_, medium_, light, baggage_.time, random_);
-            take(light);
-            if (kRarePhysics && flag == Flag::reemit) look_up_medium();
-        } else if (step.beyond.volume != kNone) {
-            flag = meet_boundary(step, light, note);
-        }
-        just_recovered_ = false;
-
-        raise(flag);
-        const bool counts = flag != Flag::miss && flag != Flag::abort;
-        if (job_.trail.wanted) record(note, baggage_.steps + 1);
-        if (counts) ++baggage_.steps;
-        return fate_of(flag) == Fate::truncated && baggage_.steps < job_.max_bounce;
+        leg_ = {medium.attenuation > 0 ? paths / medium.attenuation : kInfinity};
+        return stage_for(navigator_.search(leg_));
     }
+
+    LUCERNA_HD Stage settle_doubt() {
+        const Ahead ahead = navigator_.settle_doubt(leg_);
+        if (ahead != Ahead::astray) return stage_for(ahead);
+        const StepNote note = begin_interaction(leg_.flown);
+        const Flag flag = go_astray();
+        return flag == Flag::none ? Stage::search : end_step(flag, note);
+    }
+
+    LUCERNA_HD Stage meet_bulk() {
+        const StepNote note = begin_interaction(navigator_.fly_out(leg_));
+        Light light = this->light();
+        const Flag flag = interact_in_bulk<kRarePhysics>(scene_.optics, material(), medium, light, baggage.time, random_);
+        take(light);
+        if (kRarePhysics && flag == Flag::reemit) look_up_medium();
+        return end_step(flag, note);
+    }
+
+    LUCERNA_HD Stage meet_boundary() {
+        Step step{};
+        if (!navigator_.reach_face(leg_, step)) return Stage::doubt;
+        StepNote note = begin_interaction(step.distance);
+        const Flag flag = step.beyond.volume == kNone ? Flag::miss : meet_volume(step, note);
+        return end_step(flag, note);
+    }
+
+    LUCERNA_HD bool is_hit() const { return job_.hit_mask.selects(baggage.flag_mask); }
+    /// Whether finish() has more to write than that the photon is no hit.
+    LUCERNA_HD bool is_kept() const { return is_hit() || job_.keep_all; }
+    LUCERNA_HD std::uint32_t steps() const { return baggage.steps; }
 
     /// Writes out a photon that has stopped.
     LUCERNA_HD Fate finish() const {
-        const Fate fate = fate_of(baggage_.flag);
-        const std::uint32_t slot = baggage_.slot;
-        const bool hit = job_.hit_mask.selects(baggage_.flag_mask);
-        job_.is_hit[slot] = hit ? 1 : 0;
-        if (!hit && !job_.keep_all) return fate;
+        const Fate fate = fate_of(baggage.flag);
+        const std::uint32_t slot = baggage.slot;
+        job_.is_hit[slot] = is_hit() ? 1 : 0;
+        if (!is_kept()) return fate;
 
         const SensorPlace sensor = scene_.sensor_at(path_, navigator_.depth);
-        job_.endings[slot] = {baggage_.time, sensor.row, fate == Fate::escaped ? kNone : navigator_.volume,
-                              Ending::pack(surface_, fate, (baggage_.flag_mask & bit(Flag::reemit)) != 0)};
+        job_.endings[slot] = {baggage.time, sensor.row, fate == Fate::escaped ? kNone : navigator_.volume,
+                              Ending::pack(surface, fate, (baggage.flag_mask & bit(Flag::reemit)) != 0)};
         // A loop, so that the kernel holds one copy of make_photon.
-#ifdef __CUDA_ARCH__
-#pragma unroll 1
-#endif
+        LUCERNA_ROLLED
         for (int local = 0; local < 2; ++local) {
             const Span<Photon> out = local != 0 ? job_.local_photons : job_.photons;
-            if (!out.empty())
-                out[slot] = make_photon(job_, navigator_, baggage_, sensor, local != 0 ? sensor.depth : 0);
+            if (!out.empty()) out[slot] = make_photon(job_, navigator_, baggage, sensor, local != 0 ? sensor.depth : 0);
         }
         return fate;
     }
 
-    LUCERNA_HD std::uint32_t steps() const { return baggage_.steps; }
-
-    LUCERNA_HD FlightState state() const {
-        return {navigator_, baggage_, medium_, random_, material_, surface_, just_recovered_};
-    }
-
-    LUCERNA_HD void resume(const FlightState& state) {
-        static_cast<Whereabouts&>(navigator_) = state.where;
-        baggage_ = state.baggage;
-        medium_ = state.medium;
-        random_ = state.random;
-        material_ = state.material;
-        surface_ = state.surface;
-        just_recovered_ = state.just_recovered;
-    }
-
 private:
-    LUCERNA_HD void raise(Flag flag) {
-        baggage_.flag = flag;
-        baggage_.flag_mask |= bit(flag);
+    LUCERNA_HD static Stage stage_for(Ahead ahead) {
+        return ahead == Ahead::nothing ? Stage::bulk : ahead == Ahead::face ? Stage::boundary : Stage::doubt;
     }
+
+    LUCERNA_HD StepNote begin_interaction(float distance) {
+        baggage.time += distance * medium.inverse_speed;
+        return {.distance = distance, .draws_begin = random_.place() - 1};
+    }
+
+    LUCERNA_HD Stage end_step(Flag flag, StepNote note) {
+        just_recovered = false;
+        raise(flag);
+        note.draws_end = random_.place();
+        if (job_.trail.wanted) record_point(job_, path_, navigator_, baggage, baggage.steps + 1, note);
+        if (flag != Flag::miss && flag != Flag::abort) ++baggage.steps;
+        return fate_of(flag) == Fate::truncated && baggage.steps < job_.max_bounce ? Stage::search : Stage::end;
+    }
+
+    LUCERNA_HD void raise(Flag flag) {
+        baggage.flag = flag;
+        baggage.flag_mask |= bit(flag);
+    }
+
+    LUCERNA_HD Light light() const { return {navigator_.direction, baggage.polarisation, baggage.wavelength}; }
 
     LUCERNA_HD void take(const Light& light) {
         navigator_.direction = light.direction;
-        baggage_.polarisation = light.polarisation;
-        baggage_.wavelength = light.wavelength;
+        baggage.polarisation = light.polarisation;
+        baggage.wavelength = light.wavelength;
     }
 
-    LUCERNA_HD void look_up_medium() {
-        material_ = scene_.volumes[navigator_.volume].material;
-        medium_ = scene_.optics.medium(material_, float(kHc) / baggage_.wavelength);
-    }
+    LUCERNA_HD std::uint32_t material() const { return scene_.volumes[navigator_.volume].material; }
+    LUCERNA_HD void look_up_medium() { medium = scene_.optics.medium(material(), light().energy_ev()); }
 
     /// Flag::none if the photon was found again, and goes on from there.
     LUCERNA_HD Flag go_astray() {
-        if (just_recovered_) return Flag::abort;
-        just_recovered_ = true;
-        const Recovery found = recover<kRareSolids>(job_, path_, navigator_, baggage_.polarisation);
+        if (just_recovered) return Flag::abort;
+        just_recovered = true;
+        const Recovery found = recover<kRareSolids>(job_, path_, navigator_, baggage.polarisation);
         static_cast<Whereabouts&>(navigator_) = found.where;
-        baggage_.polarisation = found.polarisation;
+        baggage.polarisation = found.polarisation;
         if (navigator_.volume == kNone) return Flag::miss;
         look_up_medium();
         return Flag::none;
     }
 
-    LUCERNA_HD Flag meet_boundary(const Step& step, Light& light, StepNote& note) {
+    LUCERNA_HD Flag meet_volume(const Step& step, StepNote& note) {
         const Interface interface = scene_.interface(navigator_, path_, step.beyond);
         const bool inward = step.beyond.entered > 0;
-        baggage_.boundary = (inward ? 1U << 31 : 0) | interface.boundary << 16;
+        baggage.boundary = (inward ? 1U << 31 : 0) | interface.boundary << 16;
         const std::uint32_t far_material = scene_.volumes[step.beyond.volume].material;
-        const Medium far = far_material == material_ ? medium_ : scene_.optics.medium(far_material, light.energy_ev());
+        const bool same = far_material == material();
+        const Medium far = same ? medium : scene_.optics.medium(far_material, light().energy_ev());
+        const Flag flag = interact(step.beyond, interface, {step.normal, medium.index, far.index, same, interface.surface});
 
-        const Boundary boundary{step.normal, medium_.index, far.index, far_material == material_, interface.surface};
-        const Contact contact{navigator_.position.hi, navigator_.depth, step.beyond.kept, step.beyond.entered};
+        if (job_.trail.wanted) {
+            note.normal = navigator_.outer_vector(inward ? step.normal : -step.normal);
+            note.on_surface = interface.surface != kNone;
+        }
+        // A photon that ends on a sensor is credited to it.
+        const bool ends = fate_of(flag) != Fate::truncated;
+        if (ends) surface = interface.surface;
+        if (flag == Flag::transmit || (ends && interface.into_sensor)) {
+            navigator_.cross(step.beyond, baggage.polarisation);
+            medium = far;
+        }
+        return flag;
+    }
+
+    /// By the PMT model where it applies, and otherwise by Geant4's rules.
+    LUCERNA_HD Flag interact(const Beyond& beyond, const Interface& interface, const Boundary& boundary) {
+        const Contact contact{navigator_.position.hi, navigator_.depth, beyond.kept, beyond.entered};
+        Light light = this->light();
         Flag flag = Flag::none;
         if (kRarePhysics && scene_.cathodes.models(interface.surface)) {
             const CathodeOutcome met =
-                meet_cathode(scene_, path_, contact, boundary, medium_.absorption, light, random_.uniform());
+                meet_cathode(scene_, path_, contact, boundary, medium.absorption, light, random_.uniform());
             flag = met.flag;
             light = {met.direction, met.polarisation, light.wavelength};
         }
@@ -184,36 +228,15 @@ private:
                 flag = meet_small_tube(scene_, path_, contact, light.wavelength, random_.uniform());
         }
         take(light);
-
-        if (job_.trail.wanted) {
-            note.normal = navigator_.outer_vector(inward ? step.normal : -step.normal);
-            note.on_surface = interface.surface != kNone;
-        }
-        // A photon that ends on a sensor is credited to it.
-        const bool ends = fate_of(flag) != Fate::truncated;
-        if (ends) surface_ = interface.surface;
-        if (flag == Flag::transmit || (ends && interface.into_sensor)) {
-            navigator_.cross(step.beyond, baggage_.polarisation);
-            material_ = far_material;
-            medium_ = far;
-        }
         return flag;
-    }
-
-    LUCERNA_HD void record(StepNote note, std::uint32_t point) {
-        note.draws_end = random_.place();
-        record_point(job_, path_, navigator_, baggage_, point, note);
     }
 
     const Job& job_;
     const SceneView& scene_;
-    Path& path_;
+    PathRef path_;
     Navigator<kRareSolids> navigator_;
-    Baggage baggage_{};
-    Medium medium_{};
+    Leg leg_;
     Random random_;
-    std::uint32_t material_ = 0, surface_ = kNone;
-    bool just_recovered_ = false;
 };
 
 }  // namespace lucerna

@@ -19,8 +19,9 @@ struct SensorMet {
     bool entering;
 };
 
-LUCERNA_HD SensorMet sensor_met(const SceneView& scene, const Path& path, const Contact& contact) {
+LUCERNA_HD SensorMet sensor_met(const SceneView& scene, PathView path, const Contact& contact) {
     SensorPlace entered;
+    LUCERNA_ROLLED
     for (std::uint32_t level = 0, row = 0; level < contact.kept + contact.entered; ++level) {
         const bool beyond = level >= contact.kept;
         const PlacementOptics& step =
@@ -38,14 +39,16 @@ struct PointAndNormal {
 };
 
 /// Float is enough: the origins on the way are subtracted, and only an angle is wanted of the result.
-LUCERNA_HD PointAndNormal in_sensor_frame(const GeometryView& geometry, const Path& path, const Contact& contact,
+LUCERNA_HD PointAndNormal in_sensor_frame(const GeometryView& geometry, PathView path, const Contact& contact,
                                           const SensorMet& sensor, Vec3 normal) {
     Vec3 point = contact.position;
+    LUCERNA_ROLLED
     for (std::uint32_t level = contact.depth; level-- > (sensor.entering ? contact.kept : sensor.place.depth);) {
         const Frame& frame = geometry.instances[path.placements[level]].frame;
         point = frame.to_parent(point) + frame.origin().hi;
         normal = frame.to_parent(normal);
     }
+    LUCERNA_ROLLED
     for (std::uint32_t level = contact.kept; sensor.entering && level < sensor.place.depth; ++level) {
         const Frame& frame = geometry.instances[path.entered[level - contact.kept]].frame;
         point = frame.to_child(point - frame.origin().hi);
@@ -60,7 +63,7 @@ struct CathodeOutcome {
 };
 
 /// For a surface that CathodeView::models. `absorption` is that of the photon's medium, and `u` a uniform draw.
-LUCERNA_HD_COLD CathodeOutcome meet_cathode(const SceneView& scene, const Path& path, Contact contact,
+LUCERNA_HD_COLD CathodeOutcome meet_cathode(const SceneView& scene, PathView path, Contact contact,
                                             Boundary boundary, float absorption, Light light, float u) {
     // The rim of a disc is not its front, however its normal rounds.
     constexpr float kLeastFacing = 1e-4f;
@@ -91,7 +94,7 @@ LUCERNA_HD_COLD CathodeOutcome meet_cathode(const SceneView& scene, const Path& 
 }
 
 /// What becomes of a photon that an ordinary surface has detected: in a small tube collect or cull, else still detect.
-LUCERNA_HD_COLD Flag meet_small_tube(const SceneView& scene, const Path& path, Contact contact, float wavelength,
+LUCERNA_HD_COLD Flag meet_small_tube(const SceneView& scene, PathView path, Contact contact, float wavelength,
                                      float u) {
     const CathodeView& model = scene.cathodes;
     const std::uint32_t row = sensor_met(scene, path, contact).place.row;

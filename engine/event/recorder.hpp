@@ -65,7 +65,7 @@ LUCERNA_HD void record_draws(const Job& job, const Baggage& baggage, const StepN
 }
 
 /// Adds the present state to the trail, as its point number `point`.
-LUCERNA_HD_COLD void record_point(const Job& job, Path& path, Whereabouts where, Baggage baggage, std::uint32_t point,
+LUCERNA_HD_COLD void record_point(const Job& job, PathRef path, Whereabouts where, Baggage baggage, std::uint32_t point,
                                   StepNote note) {
     const Trail& trail = job.trail;
     const std::uint32_t boundary = baggage.boundary >> 16 & 0x7fff;

@@ -71,9 +71,10 @@ struct SceneView {
     /// Geant4's order: the border; else a skin, the daughter's first if a direct daughter is entered and otherwise
     /// that of the volume left. A sensor that detects on entry comes before them all.
     template <bool Rare>
-    LUCERNA_HD Interface interface(const Navigator<Rare>& near, const Path& path, const Beyond& far) const {
+    LUCERNA_HD Interface interface(const Navigator<Rare>& near, PathView path, const Beyond& far) const {
         const std::uint32_t from = near.placement(), to = near.placement(far);
         Interface found{kNone, placement(far.entered > 0 ? to : from).boundary, false, false};
+        LUCERNA_ROLLED
         for (std::uint32_t i = 0; i < far.entered; ++i) {
             const PlacementOptics& entered = placement(path.entered[i]);
             found.into_sensor = found.into_sensor || entered.is_sensor != 0;
@@ -89,8 +90,9 @@ struct SceneView {
         return found;
     }
 
-    LUCERNA_HD SensorPlace sensor_at(const Path& path, std::uint32_t depth) const {
+    LUCERNA_HD SensorPlace sensor_at(PathView path, std::uint32_t depth) const {
         SensorPlace found;
+        LUCERNA_ROLLED
         for (std::uint32_t level = 0, row = 0; level < depth; ++level) {
             const PlacementOptics& step = placement(path.placements[level]);
             row += step.sensors_before;

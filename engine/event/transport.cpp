@@ -10,14 +10,17 @@ namespace {
 constexpr std::uint32_t kStepsUnwatched = 4096;
 
 template <Features Built>
-void fly_range(const Job& job, std::size_t begin, std::size_t end, Progress& progress) {
+[[gnu::flatten]] void fly_range(const Job& job, std::size_t begin, std::size_t end, Progress& progress) {
     Path path;
     Flight<Built> flight(job, path);
     Counters sums{};
     std::uint32_t unwatched = 0;
     for (std::size_t slot = begin; slot < end; ++slot) {
-        for (bool flying = flight.start(std::uint32_t(slot)); flying; flying = flight.step()) {
+        for (Stage stage = flight.start(std::uint32_t(slot)); stage != Stage::end;) {
             if (++unwatched % kStepsUnwatched == 0) progress.check();
+            stage = stage == Stage::search ? flight.search() : flight.settle_doubt();
+            if (stage == Stage::bulk) stage = flight.meet_bulk();
+            if (stage == Stage::boundary) stage = flight.meet_boundary();
         }
         ++sums.fates[std::size_t(flight.finish())];
         sums.steps += flight.steps();

@@ -1,24 +1,15 @@
-// The transport kernel. Photons live for very different numbers of steps, so the grid is only as large as the card,
-// and a warp takes new photons into its idle lanes as it goes.
+// The transport kernel. Photons differ in what they need next and in how long they live, so no thread owns one. Each
+// multiprocessor keeps a pool of them, from which a warp takes 32 that wait for the same stage.
 #include "core/cuda.cuh"
-#include "event/flight.hpp"
+#include "event/pool.cuh"
 #include "event/transport.hpp"
 
 namespace lucerna {
 namespace {
 
-constexpr int kThreads = 128, kBlocksPerMultiprocessor = 4;
-constexpr unsigned kWholeWarp = 0xffffffffU;
-/// Ending and starting photons is worth a pass once this many lanes are idle.
-constexpr int kIdleLanes = 8;
-/// A kernel parks its photons and returns after this long, so that a display stays alive and Stop is prompt.
+/// A kernel parks its pools and returns after this long, so that a display stays alive and Stop is prompt.
 constexpr std::uint64_t kTimeSliceNs = 50'000'000;
-
-struct Parked {
-    FlightState state;
-    std::uint32_t placements[kMaxDepth];
-    bool flying;
-};
+constexpr unsigned kPassesUntimed = 32, kIdleNs = 200;
 
 __device__ std::uint64_t nanoseconds() {
     std::uint64_t time = 0;
@@ -26,76 +17,131 @@ __device__ std::uint64_t nanoseconds() {
     return time;
 }
 
+/// What a block adds to the launch's counters, by lane.
+struct Sums {
+    std::uint32_t fates[kFateCount][kLanes];
+    unsigned long long steps[kLanes];
+};
+
 template <Features Built>
-__global__ void __launch_bounds__(kThreads, kBlocksPerMultiprocessor)
-    fly(const __grid_constant__ Job job, Parked* parking, bool resuming) {
-    __shared__ std::uint32_t fates[kFateCount];
+class Server {
+public:
+    __device__ Server(const Job& job, Pool& pool, Sums& sums) : job_(job), pool_(pool), sums_(sums) {}
+
+    /// Runs the stage that a queue waits for, and returns the photon's next queue. `peers` are the lanes taking part.
+    __device__ Queue serve(Queue queue, unsigned row, unsigned peers) {
+        if (queue <= Queue::kept) return turn_over(queue, row, peers);
+        if (queue <= Queue::wide_search) return run<offsetof(FlightState, leg)>(row, [](auto& f) { return f.search(); });
+        if (queue == Queue::doubt) return run(row, [](auto& flight) { return flight.settle_doubt(); });
+        if (queue == Queue::bulk) return run(row, [](auto& flight) { return flight.meet_bulk(); });
+        return run(row, [](auto& flight) { return flight.meet_boundary(); });
+    }
+
+private:
+    template <std::size_t ChangesFrom = 0, class Work>
+    __device__ Queue run(unsigned row, Work work) {
+        Flight<Built> flight(job_, pool_.path(row), pool_.load(row));
+        const Stage stage = work(flight);
+        const FlightState state = flight.state();
+        pool_.store<ChangesFrom>(row, state);
+        switch (stage) {
+            case Stage::search:
+                return is_node(job_.scene.geometry.cells[state.where.volume].daughters) ? Queue::wide_search : Queue::search;
+            case Stage::doubt: return Queue::doubt;
+            case Stage::bulk: return Queue::bulk;
+            case Stage::boundary: return state.leg.nearest.instance == kNone ? Queue::way_out : Queue::way_in;
+            default: return flight.is_kept() ? Queue::kept : Queue::dropped;
+        }
+    }
+
+    /// Writes out the photons that have ended, and seats new ones.
+    __device__ Queue turn_over(Queue queue, unsigned row, unsigned peers) {
+        const unsigned lane = Pool::lane(), rank = __popc(peers & ((1U << lane) - 1));
+        std::uint32_t first = 0;
+        if (rank == 0) first = atomicAdd(&job_.counters->next_slot, __popc(peers));
+        if (queue != Queue::vacant) {
+            const Flight<Built> flight(job_, pool_.path(row), pool_.load(row));
+            atomicAdd(&sums_.fates[int(flight.finish())][lane], 1);
+            atomicAdd(&sums_.steps[lane], flight.steps());
+        }
+        const std::uint32_t slot = __shfl_sync(peers, first, __ffs(int(peers)) - 1) + rank;
+        if (slot < job_.batch.count) return run(row, [slot](auto& flight) { return flight.start(slot); });
+        pool_.set_exhausted();
+        return Queue::vacant;
+    }
+
+    const Job& job_;
+    Pool& pool_;
+    Sums& sums_;
+};
+
+__device__ void copy_by_block(uint4* to, const uint4* from, unsigned count) {
+    LUCERNA_ROLLED
+    for (unsigned i = threadIdx.x; i < count; i += blockDim.x) to[i] = from[i];
+}
+
+template <Features Built, int Threads>
+__global__ void __launch_bounds__(Threads, 1)
+    fly(const __grid_constant__ Job job, const __grid_constant__ PoolShape shape, uint4* parking, bool resuming) {
+    extern __shared__ uint4 memory[];
+    __shared__ Sums sums;
     __shared__ std::uint64_t deadline;
-    if (threadIdx.x < kFateCount) fates[threadIdx.x] = 0;
+    const unsigned lane = Pool::lane(), size = shape.bytes() / sizeof(uint4);
+    Pool pool(memory, shape);
+    if (resuming) {
+        copy_by_block(memory, parking + blockIdx.x * size, size);
+    } else {
+        pool.clear();
+    }
+    if (threadIdx.x < kLanes) {
+        for (auto& fate : sums.fates) fate[lane] = 0;
+        sums.steps[lane] = 0;
+    }
     if (threadIdx.x == 0) deadline = nanoseconds() + kTimeSliceNs;
     __syncthreads();
 
-    Path path;
-    Flight<Built> flight(job, path);
-    Parked& parked = parking[blockIdx.x * kThreads + threadIdx.x];
-    bool flying = resuming && parked.flying;
-    if (flying) {
-        flight.resume(parked.state);
-        for (std::uint32_t level = 0; level < parked.state.where.depth; ++level)
-            path.placements[level] = parked.placements[level];
-    }
-
-    bool holding = flying, more = true, late = false;
-    std::uint64_t steps = 0;
-    for (std::uint32_t pass = 1;; ++pass) {
-        if (pass % 16 == 0) late = __any_sync(kWholeWarp, nanoseconds() > deadline);
-        const unsigned idle = __ballot_sync(kWholeWarp, !flying);
-        if (late || idle == kWholeWarp || (more && __popc(idle) >= kIdleLanes)) {
-            if (holding && !flying) {
-                atomicAdd(&fates[int(flight.finish())], 1);
-                steps += flight.steps();
-                holding = false;
-            }
-            if (late || !more) break;
-
-            std::uint32_t first = 0;
-            if (threadIdx.x % 32 == 0) first = atomicAdd(&job.counters->next_slot, __popc(idle));
-            first = __shfl_sync(kWholeWarp, first, 0);
-            const std::uint32_t slot = first + __popc(idle & ((1U << threadIdx.x % 32) - 1));
-            more = first + __popc(idle) < job.batch.count;
-            if (!flying && slot < job.batch.count) {
-                flying = flight.start(slot);
-                holding = true;
-            }
-            __syncwarp();
+    Server<Built> server(job, pool, sums);
+    for (unsigned pass = 1; pass % kPassesUntimed != 0 || __all_sync(kWholeWarp, nanoseconds() < deadline); ++pass) {
+        unsigned row = kNone;
+        const Queue queue = pool.take(row);
+        if (queue == Queue::none) {
+            if (pool.is_done()) break;
+            __nanosleep(kIdleNs);
+            continue;
         }
-        if (flying) flying = flight.step();
+        const unsigned peers = __ballot_sync(kWholeWarp, row != kNone);
+        if (row != kNone) pool.put(row, server.serve(queue, row, peers));
+        __syncwarp();
     }
 
-    parked.flying = flying;
-    if (flying) {
-        parked.state = flight.state();
-        for (std::uint32_t level = 0; level < parked.state.where.depth; ++level)
-            parked.placements[level] = path.placements[level];
-    }
-    if (flying || more) job.counters->unfinished = 1;
-
-    for (int lanes = 16; lanes > 0; lanes /= 2) steps += __shfl_down_sync(kWholeWarp, steps, lanes);
-    if (threadIdx.x % 32 == 0) atomic_add(job.counters->steps, steps);
     __syncthreads();
-    if (threadIdx.x < kFateCount) atomic_add(job.counters->fates[threadIdx.x], fates[threadIdx.x]);
+    const bool done = pool.is_done();
+    // A block that is done parks only its Board, which says so.
+    copy_by_block(parking + blockIdx.x * size, memory, done ? sizeof(Board) / sizeof(uint4) : size);
+    if (!done) job.counters->unfinished = 1;
+    if (threadIdx.x <= kFateCount) {
+        const bool is_fate = threadIdx.x < kFateCount;
+        std::uint64_t sum = 0;
+        LUCERNA_ROLLED
+        for (unsigned i = 0; i < kLanes; ++i) sum += is_fate ? sums.fates[threadIdx.x][i] : sums.steps[i];
+        atomic_add(is_fate ? job.counters->fates[threadIdx.x] : job.counters->steps, sum);
+    }
 }
+
+int knob(const char* name, int usual) { return getenv(name) ? atoi(getenv(name)) : usual; }
 
 }  // namespace
 
 void Transport::fly_on_cuda(const Job& job, bool resuming) {
-    const auto kernel = rare_solids_    ? fly<Features::everything>
-                        : rare_physics_ ? fly<Features::rare_physics>
-                                        : fly<Features::common>;
-    const unsigned resident = backend_.workers() * kBlocksPerMultiprocessor;
-    parking_.resize(std::size_t(resident) * kThreads * sizeof(Parked));
-    const unsigned blocks = min(resident, (job.batch.count + kThreads - 1) / kThreads);
-    kernel<<<blocks, kThreads, 0, backend_.stream()>>>(job, reinterpret_cast<Parked*>(parking_.data()), resuming);
+    const unsigned threads = rare_solids_ || rare_physics_ ? 512 : knob("T", 512);
+    const auto kernel = rare_solids_    ? fly<Features::everything, 512>
+                        : rare_physics_ ? fly<Features::rare_physics, 512>
+                        : threads <= 512 ? fly<Features::common, 512> : threads == 640 ? fly<Features::common, 640> : fly<Features::common, 768>;
+    PoolShape shape{unsigned(knob("R", 28)), threads, unsigned(depth_) | 1, unsigned(knob("E", 28))};
+    while (shape.bytes() > 220000) --shape.rows;
+    check_cuda(cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, int(shape.bytes())), "sizing transport");
+    parking_.resize(std::size_t(backend_.workers()) * shape.bytes());
+    kernel<<<backend_.workers(), threads, shape.bytes(), backend_.stream()>>>(job, shape, reinterpret_cast<uint4*>(parking_.data()), resuming);
     check_cuda(cudaGetLastError(), "launching transport");
 }
 

@@ -32,6 +32,7 @@ LUCERNA_HD_COLD bool mesh_contains(const GeometryView& geometry, const Piece& pi
     Pending stack[kMaxTreeDepth];
     Vec3 direction = probe.lean;
     bool inside = false;
+    LUCERNA_ROLLED
     for (int attempt = 0; attempt < 4; ++attempt) {
         RayWalk walk(geometry.nodes, piece.root, probe.point.hi, direction, stack);
         float nearest = kInfinity;
@@ -78,6 +79,7 @@ LUCERNA_HD bool piece_contains(const GeometryView& geometry, const Piece& piece,
     if (piece.has(Piece::slab_xy) && !(within(p.x(), half.x(), {1, 0, 0}) && within(p.y(), half.y(), {0, 1, 0}))) {
         return false;
     }
+    LUCERNA_ROLLED
     for (std::uint32_t i = 0; i < piece.plane_count; ++i) {
         const Plane& plane = geometry.planes[piece.first + i];
         if (!probe.behind({plane_value(plane, p), plane.hi.v})) return false;
@@ -124,6 +126,7 @@ LUCERNA_HD Verdict classify_in_piece(const GeometryView& geometry, const Piece& 
         if (piece.has(Piece::slab_xy)) value = max(std::fabs(p.x) - piece.half.x, std::fabs(p.y) - piece.half.y);
         if (piece.has(Piece::slab_z)) value = max(value, std::fabs(p.z) - piece.half.z);
         if (piece.curve == Curve::quadric) value = max(value, quadric_value(piece, p));
+        LUCERNA_ROLLED
         for (std::uint32_t i = 0; i < piece.plane_count; ++i) {
             value = max(value, plane_value(geometry.planes[piece.first + i], p));
         }

@@ -123,6 +123,7 @@ LUCERNA_HD Candidate cross_convex(const GeometryView& geometry, const Piece& pie
         clip.slab(1, ray.origin.y(), ray.direction.y, half.y());
     }
     if (piece.has(Piece::slab_z)) clip.slab(2, ray.origin.z(), ray.direction.z, half.z());
+    LUCERNA_ROLLED
     for (std::uint32_t i = 0; i < piece.plane_count; ++i) {
         clip.plane(geometry.planes[piece.first + i], kFirstPlaneFace + i);
     }

@@ -1,16 +1,10 @@
 // Carries a point through the volume tree. It always knows its volume, and is never pushed by an epsilon.
 #pragma once
 
+#include "geometry/path.hpp"
 #include "geometry/search.hpp"
 
 namespace lucerna {
-
-/// The placements from the world down to the current volume, and room for those beyond a boundary. It is kept apart
-/// from the Navigator because on a GPU an indexed array lives in memory, and would drag its neighbours there.
-struct Path {
-    std::uint32_t placements[kMaxDepth];
-    std::uint32_t entered[kMaxDepth];
-};
 
 enum class Arrival {
     inside,    ///< the whole distance was flown
@@ -32,8 +26,18 @@ struct Step {
     Beyond beyond;
 };
 
+/// A straight flight under way.
+struct alignas(16) Leg {
+    float limit;      ///< what is left of its length
+    float flown = 0;  ///< so far
+    Nearest nearest;
+};
+
+/// What a Leg comes to next.
+enum class Ahead { nothing, face, doubt, astray };
+
 /// With its Path, all that a Navigator knows.
-struct Whereabouts {
+struct alignas(16) Whereabouts {
     // In the current volume's coordinates.
     WideVec position{};
     Vec3 direction{};
@@ -46,7 +50,7 @@ struct Whereabouts {
 template <bool Rare>
 class Navigator : public Whereabouts {
 public:
-    LUCERNA_HD Navigator(const GeometryView& geometry, Path& path, const Whereabouts& whereabouts = {})
+    LUCERNA_HD Navigator(const GeometryView& geometry, PathRef path, const Whereabouts& whereabouts = {})
         : Whereabouts(whereabouts), geometry_(geometry), path_(path) {}
 
     /// Starts from a point and direction in world coordinates. `carried` is any other vector that travels along.
@@ -75,52 +79,64 @@ public:
 
     /// Flies along `direction` to the next boundary, or for `limit` mm if that comes first.
     LUCERNA_HD Step fly(float limit) {
-        Step step{Arrival::astray, 0};
-        for (bool settled = false; stalls < kMostStalls; settled = true) {
-            Nearest nearest{};
-            if (!settled) nearest = Search<Rare, false>(geometry_, limit, false).run(volume, position, direction);
-            float flown = 0;
-            if (settled || nearest.doubtful()) {
-                const CloserLook look = look_closer<Rare>(geometry_, volume, position, direction, limit,
-                                                          settled ? 0 : nearest.low, settled);
-                nearest = look.nearest;
-                flown = look.moved;
-                position = advance(position, flown, direction);
-            }
-
-            const float rest = limit - flown;
-            const bool arrives = nearest.exists() && nearest.t <= rest;
-            if (min(nearest.t, rest) > geometry_.cells[volume].diameter) {
-                step.distance += flown;
-                break;
-            }
-            position = advance(position, arrives ? nearest.t : rest, direction);
-            if (!arrives) {
-                stalls = 0;
-                return {Arrival::inside, step.distance + limit};
-            }
-
-            flown += nearest.t;
-            stalls = flown > kStallDistance ? 0 : stalls + 1;
-            const bool crossed = arrive(nearest, step);
-            step.distance += flown;
-            if (crossed) {
-                step.arrival = Arrival::boundary;
-                break;
-            }
-            limit = rest - nearest.t;  // a seam within a solid, or a near miss: fly on
+        Leg leg{limit};
+        Step step{};
+        for (Ahead ahead = search(leg);; ahead = Ahead::doubt) {
+            if (ahead == Ahead::doubt) ahead = settle_doubt(leg);
+            if (ahead == Ahead::astray) return {Arrival::astray, leg.flown};
+            if (ahead == Ahead::nothing) return {Arrival::inside, fly_out(leg)};
+            if (reach_face(leg, step)) return step;
         }
-        return step;
+    }
+
+    // The stages of fly(), between which a GPU regroups its photons.
+
+    /// The quick search, which is never sure of being astray.
+    LUCERNA_HD Ahead search(Leg& leg) const {
+        leg.nearest = Search<Rare, false>(geometry_, leg.limit, false).run(volume, position, direction);
+        const Ahead ahead = judge(leg);
+        return leg.nearest.doubtful() || ahead == Ahead::astray ? Ahead::doubt : ahead;
+    }
+
+    /// The precise search, which leaves no doubt.
+    LUCERNA_HD Ahead settle_doubt(Leg& leg) {
+        const bool settled = !leg.nearest.exists();
+        const CloserLook look =
+            look_closer<Rare>(geometry_, volume, position, direction, leg.limit, settled ? 0 : leg.nearest.low, settled);
+        leg.nearest = look.nearest;
+        move(leg, look.moved);
+        return judge(leg);
+    }
+
+    /// After Ahead::nothing. Returns the whole distance flown.
+    LUCERNA_HD float fly_out(Leg& leg) {
+        move(leg, leg.limit);
+        stalls = 0;
+        return leg.flown;
+    }
+
+    /// After Ahead::face. Returns false, with the rest of the leg in doubt, at a seam within a solid or a near miss.
+    LUCERNA_HD bool reach_face(Leg& leg, Step& step) {
+        ++stalls;
+        move(leg, leg.nearest.t);
+        step.arrival = Arrival::boundary;
+        step.distance = leg.flown;
+        const bool crossed = arrive(leg.nearest, step);
+        leg.flown = step.distance;
+        leg.nearest.piece = kNone;
+        return crossed;
     }
 
     /// Passes through the boundary that fly() stopped on. A reflected ray just takes its new direction and flies on.
     LUCERNA_HD void cross(const Beyond& beyond, Vec3& carried) {
+        LUCERNA_ROLLED
         while (depth > beyond.kept) {
             const Frame& frame = frame_at(--depth);
             if (frame.turned == 0) continue;
             direction = frame.to_parent(direction);
             carried = frame.to_parent(carried);
         }
+        LUCERNA_ROLLED
         for (std::uint32_t i = 0; i < beyond.entered; ++i) {
             path_.placements[depth] = path_.entered[i];
             const Frame& frame = frame_at(depth++);
@@ -141,6 +157,7 @@ public:
 
     /// In the coordinates of the volume that is `levels` down the path; by default, the world's.
     LUCERNA_HD Vec3 outer_vector(Vec3 vector, std::uint32_t levels = 0) const {
+        LUCERNA_ROLLED
         for (std::uint32_t level = depth; level-- > levels;) {
             if (frame_at(level).turned != 0) vector = frame_at(level).to_parent(vector);
         }
@@ -149,6 +166,7 @@ public:
 
     LUCERNA_HD WideVec outer_position(std::uint32_t levels = 0) const {
         WideVec point = position;
+        LUCERNA_ROLLED
         for (std::uint32_t level = depth; level-- > levels;) point = frame_at(level).point_to_parent(point);
         return point;
     }
@@ -167,11 +185,24 @@ private:
         return levels > 0 ? geometry_.instances[path_.placements[levels - 1]].volume : geometry_.world;
     }
 
+    LUCERNA_HD Ahead judge(const Leg& leg) const {
+        if (stalls >= kMostStalls || min(leg.nearest.t, leg.limit) > geometry_.cells[volume].diameter) return Ahead::astray;
+        return leg.nearest.exists() && leg.nearest.t <= leg.limit ? Ahead::face : Ahead::nothing;
+    }
+
+    LUCERNA_HD void move(Leg& leg, float distance) {
+        position = advance(position, distance, direction);
+        leg.limit -= distance;
+        leg.flown += distance;
+        if (distance > kStallDistance) stalls = 0;
+    }
+
     /// Puts `probe`, in the solid's coordinates, on the face by Newton's method, and returns the normal facing the
     /// ray. It moves along the ray unless that grazes, and `moved` sums the corrections.
     LUCERNA_HD Vec3 land(const Nearest& nearest, Probe& probe, Vec3 along, Vec3& moved) const {
         const Piece& piece = geometry_.pieces[nearest.piece];
         const float most = 4 * kFloatError * (nearest.t + max_abs(probe.point.hi) + piece.size);
+        LUCERNA_ROLLED
         for (int round = 0;; ++round) {
             WideVec local = probe.point;
             if (piece.frame != kNone) local = geometry_.frames[piece.frame].point_to_child(local);
@@ -278,7 +309,7 @@ private:
     }
 
     const GeometryView& geometry_;
-    Path& path_;
+    PathRef path_;
 };
 
 }  // namespace lucerna

@@ -11,7 +11,6 @@ namespace lucerna {
 struct Nearest {
     float t = kInfinity;
     float low = kInfinity;           ///< nothing is crossed before this
-    float reach;                     ///< nothing beyond this matters
     std::uint32_t instance = kNone;  ///< kNone for the volume's own solid
     std::uint32_t piece = kNone;
     std::uint32_t face = 0;
@@ -21,7 +20,8 @@ struct Nearest {
     LUCERNA_HD bool exists() const { return piece != kNone; }
     LUCERNA_HD bool doubtful() const { return exists() && !(real && in_order); }
 
-    LUCERNA_HD void offer(const Candidate& candidate, std::uint32_t its_instance, std::uint32_t its_piece) {
+    /// Nothing beyond `reach` matters, and the offer brings it in.
+    LUCERNA_HD void offer(const Candidate& candidate, std::uint32_t its_instance, std::uint32_t its_piece, float& reach) {
         in_order = candidate.high < min(low, reach) && candidate.low > 0;
         if (candidate.t < t || !exists()) {
             t = candidate.t;
@@ -41,7 +41,7 @@ public:
     /// `settled` says that the volume was just confirmed for this very point and direction, so that nothing is
     /// crossed at zero distance.
     LUCERNA_HD Search(const GeometryView& geometry, float limit, bool settled)
-        : geometry_(geometry), nearest_{.reach = limit}, settled_(settled) {}
+        : geometry_(geometry), reach_(limit), settled_(settled) {}
 
     LUCERNA_HD Nearest run(std::uint32_t volume, const WideVec& origin, Vec3 direction) {
         const Cell cell = geometry_.cells[volume];
@@ -55,9 +55,9 @@ public:
         direction_ = direction;
         for (;;) {
             RayWalk pieces(geometry_.nodes, shell_.root, origin_.hi, direction_, piece_stack);
-            for (std::uint32_t piece = 0; (piece = pieces.next(nearest_.reach)) != kNone;) try_piece(piece);
+            for (std::uint32_t piece = 0; (piece = pieces.next(reach_)) != kNone;) try_piece(piece);
 
-            instance_ = instances.next(nearest_.reach);
+            instance_ = instances.next(reach_);
             if (instance_ == kNone) return nearest_;
             const Instance& instance = geometry_.instances[instance_];
             shell_ = instance.shell;
@@ -95,13 +95,13 @@ private:
                 found = cross_convex(geometry_, piece, ray, entering, within);
                 if (!within && !lies_ahead<Precise>(found, after)) return;
             } else if constexpr (Rare) {
-                found = cross_rare(geometry_, piece, ray, entering, after, nearest_.reach);
+                found = cross_rare(geometry_, piece, ray, entering, after, reach_);
             }
-            if (!found.exists() || found.low > nearest_.reach) return;
+            if (!found.exists() || found.low > reach_) return;
             after = found.t;
             if (found.t <= 0 && !within) found.sure = false;
             found.t = max(found.t, 0.0f);
-            if (decides || bounds_solid(index, found, into_solid)) return nearest_.offer(found, instance_, index);
+            if (decides || bounds_solid(index, found, into_solid)) return nearest_.offer(found, instance_, index, reach_);
             if (convex) return;
         }
     }
@@ -117,6 +117,7 @@ private:
 
     const GeometryView& geometry_;
     Nearest nearest_;
+    float reach_;
     bool settled_;
     float touch_ = 0;
     // The solid in hand, and the ray in its coordinates.
@@ -139,6 +140,7 @@ LUCERNA_HD_COLD CloserLook look_closer(const GeometryView& geometry, std::uint32
                                        Vec3 direction, float limit, float first, bool settled) {
     constexpr float kCloseEnough = 1e-3f;  // mm
     CloserLook look{{}, max(first, 0.0f)};
+    LUCERNA_ROLLED
     for (int round = 0;; ++round) {
         look.nearest = Search<Rare, true>(geometry, limit - look.moved, settled && look.moved == 0)
                            .run(volume, advance(origin, look.moved, direction), direction);
