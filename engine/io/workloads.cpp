@@ -1,7 +1,7 @@
 #include "io/workloads.hpp"
 
 #include <algorithm>
-#include <toml++/toml.hpp>
+#include <toml++/toml.h>
 
 #include "core/error.hpp"
 #include "core/text.hpp"
