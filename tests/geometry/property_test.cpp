@@ -1,0 +1,151 @@
+// The float navigator against the double one, on random detectors. For a longer hunt, set for example
+// RC_PARAMS="seed=7 max_success=2000".
+#include <rapidcheck.h>
+
+#include <cstdlib>
+
+#include "builder.hpp"
+#include "random_shapes.hpp"
+#include "reference.hpp"
+#include "tests/support/backends.hpp"
+
+namespace lucerna::test {
+namespace {
+
+using Operation = Builder::Operation;
+
+constexpr std::size_t kRays = 40;  // for each detector
+constexpr std::uint32_t kMostCrossings = 200;
+
+template <class Property>
+void expect_always(int cases, const Property& property) {
+    rc::detail::TestParams params{.seed = 1, .maxSuccess = cases, .disableShrinking = true};
+    if (std::getenv("RC_PARAMS") != nullptr) params = rc::detail::configuration().testParams;
+    const rc::detail::TestResult result = rc::detail::checkTestable(property, rc::detail::TestMetadata{}, params);
+    rc::detail::FailureResult failure{};
+    result.match(failure);
+    EXPECT_TRUE(result.is<rc::detail::SuccessResult>())
+        << "after " << failure.numSuccess << ": " << failure.description;
+}
+
+/// Near the origin, or 20 m from it where floats are 2 um apart.
+Affine draw_site() {
+    const DVec3 far{17000.3, -9000.7, 5000.1};
+    return Affine::translation(draw(0, 1) * far) * draw_pose(0);
+}
+
+std::uint32_t draw_solid(Builder& build) {
+    // Boxes, tubes and spheres are what most booleans are made of.
+    const int kind = draw(0, 1) == 0 ? std::array{0, 0, 3, 5}[draw(0, 3)] : draw(0, kShapeKinds - 1);
+    return build.solid(draw_shape(kind));
+}
+
+std::uint32_t draw_boolean(Builder& build, int operations) {
+    if (operations == 0) return draw_solid(build);
+    const int on_left = draw(0, operations - 1);
+    const std::uint32_t first = draw_boolean(build, on_left);
+    const std::uint32_t second = draw(0, 7) == 7 ? first : draw_boolean(build, operations - 1 - on_left);
+    return build.boolean(Operation(draw(0, 2)), first, second, draw_pose(20));
+}
+
+/// Puts the volume in a world, and aims rays at it.
+template <class Judge>
+void shoot(Backend& backend, Builder& build, std::uint32_t volume, double radius, const Judge& judge) {
+    const Affine site = draw_site();
+    build.world({{volume, site}});
+    const Reference reference(build.detector, site.shift, radius);
+    std::mt19937 random(draw(0, 1 << 30));
+    std::vector<Ray> rays(kRays);
+    for (Ray& ray : rays) ray = reference.aim(random);
+    const std::vector<Trace> traces = trace_rays(backend, Geometry(build.detector), rays, kMostCrossings);
+    for (std::size_t i = 0; i < kRays; ++i) {
+        const std::string fault = judge(reference, rays[i], traces[i]);
+        if (!fault.empty()) RC_FAIL(describe(build.detector) + fault);
+    }
+}
+
+void compare(Backend& backend, Builder& build, std::uint32_t volume, double radius) {
+    shoot(backend, build, volume, radius, std::mem_fn(&Reference::judge));
+}
+
+LUCERNA_BACKEND_SUITE(Navigation);
+
+TEST_P(Navigation, EverySolid) {
+    for (int kind = 0; kind < kShapeKinds; ++kind) {
+        expect_always(40, [&] {
+            Builder build;
+            const Shape shape = draw_shape(kind);
+            RC_ASSERT(shape.index() == std::size_t(kind));
+            compare(backend(), build, build.volume(build.solid(shape)), kShapeRadius);
+        });
+    }
+}
+
+TEST_P(Navigation, ScaledSolids) {
+    expect_always(100, [] {
+        Builder build;
+        const Affine scale = Affine::scaling({draw(1, 6) / 4.0, draw(1, 6) / -4.0, draw(1, 6) / 4.0});
+        const std::uint32_t solid = build.solid(shapes::Boolean{Operation::unite, {{draw_solid(build), scale}}});
+        compare(backend(), build, build.volume(solid), 1.5 * kShapeRadius);
+    });
+}
+
+TEST_P(Navigation, Booleans) {
+    expect_always(300, [] {
+        Builder build;
+        compare(backend(), build, build.volume(draw_boolean(build, draw(1, 3))), 2 * kShapeRadius);
+    });
+}
+
+TEST_P(Navigation, TouchingBoxes) {
+    expect_always(100, [] {
+        // Rows within rows, each flush with its neighbours and its mother, or narrower and so in partial contact.
+        Builder build;
+        DVec3 half{10, 10.0 / 3, 7.1};
+        std::uint32_t volume = build.volume(build.box(half.x, half.y, half.z));
+        for (int level = draw(1, 3); level > 0; --level) {
+            const int axis = draw(0, 2), count = draw(1, 3), across = (axis + 1) % 3, slack = draw(0, 1);
+            std::vector<Builder::Daughter> row;
+            for (int i = 0; i < count; ++i) {
+                Affine pose = Affine::rotation(draw(0, 2), draw(0, 1) * kPi);
+                pose.shift[axis] = (2 * i + 1 - count) * half[axis];
+                pose.shift[across] = slack * draw(-1, 1);
+                row.push_back({volume, pose});
+            }
+            half[axis] *= count;
+            half[across] += slack;
+            volume = build.volume(build.box(half.x, half.y, half.z), row);
+        }
+        compare(backend(), build, volume, 1.01 * length(half));
+    });
+}
+
+TEST_P(Navigation, VolumesThatShareCurvedFaces) {
+    expect_always(100, [] {
+        // A solid is cut in two by another, and the parts are placed in it.
+        Builder build;
+        const std::uint32_t whole = draw_solid(build), knife = draw_solid(build);
+        const Affine pose = draw_pose(20);
+        std::vector<Builder::Daughter> parts{{build.volume(build.boolean(Operation::intersect, whole, knife, pose))}};
+        if (draw(0, 1) == 1) parts.push_back({build.volume(build.boolean(Operation::subtract, whole, knife, pose))});
+        compare(backend(), build, build.volume(whole, parts), kShapeRadius);
+    });
+}
+
+TEST_P(Navigation, OverlapsNeverHang) {
+    expect_always(100, [] {
+        // Daughters overlap each other and stick out of their mothers.
+        Builder build;
+        std::uint32_t volume = build.volume(draw_solid(build));
+        for (int level = 0; level < 2; ++level) {
+            const std::uint32_t other = build.volume(draw_solid(build));
+            volume = build.volume(draw_solid(build), {{volume, draw_pose(20)}, {other, draw_pose(20)}});
+        }
+        shoot(backend(), build, volume, kShapeRadius, [](const Reference&, const Ray&, const Trace& trace) {
+            return std::string(trace.crossings.back().volume == kNone ? "" : "a ray did not leave the world");
+        });
+    });
+}
+
+}  // namespace
+}  // namespace lucerna::test
