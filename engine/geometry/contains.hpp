@@ -27,7 +27,8 @@ LUCERNA_HD Probe make_probe(const WideVec& point, Vec3 direction) {
     return {point, direction + tie_break(), touch_tolerance(max_abs(point.hi))};
 }
 
-/// Judges by the nearest triangle along a ray, and tries another ray if that one is hit on its rim.
+/// Judges by the nearest triangle along a ray, and tries another ray if that one is hit on its rim or one is
+/// grazed.
 LUCERNA_HD_COLD bool mesh_contains(const GeometryView& geometry, const Piece& piece, Probe probe) {
     Pending stack[kMaxTreeDepth];
     Vec3 direction = probe.lean;
@@ -36,12 +37,13 @@ LUCERNA_HD_COLD bool mesh_contains(const GeometryView& geometry, const Piece& pi
     for (int attempt = 0; attempt < 4; ++attempt) {
         RayWalk walk(geometry.nodes, piece.root, probe.point.hi, direction, stack);
         float nearest = kInfinity;
-        bool on_rim = false;
+        bool on_rim = false, grazes = false;
         inside = false;
         for (std::uint32_t triangle = walk.next(nearest); triangle != kNone; triangle = walk.next(nearest)) {
             const Plane* planes = &geometry.planes[piece.first + kPlanesPerTriangle * triangle];
             const float height = plane_value(planes[0], probe.point), slope = dot(planes[0].hi.v, direction);
             const bool on_plane = std::fabs(height) <= probe.tolerance;
+            grazes = grazes || (std::fabs(slope) < 0x1p-10f && std::fabs(height) < 0x1p-10f * piece.size);
             const float t = on_plane ? 0 : -height * finite_inverse(slope);
             if (t < 0 || t >= nearest || t * max_abs(direction) > 4 * piece.size) continue;
 
@@ -56,7 +58,7 @@ LUCERNA_HD_COLD bool mesh_contains(const GeometryView& geometry, const Piece& pi
             inside = slope > 0;
             on_rim = outside > -margin;
         }
-        if (!on_rim) break;
+        if (!on_rim && !grazes) break;
         direction = polar_direction(0.61f - 0.53f * float(attempt), 0.13f + 0.382f * float(attempt));
     }
     return inside;

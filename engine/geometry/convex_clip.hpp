@@ -16,7 +16,7 @@ public:
         const float sign = slope < 0 ? -1.0f : 1.0f;
         const float front = Precise ? ray_.snap(slab_value(-sign, x, half)) : -sign * x.hi - half.hi;
         const float back = Precise ? ray_.snap(slab_value(sign, x, half)) : sign * x.hi - half.hi;
-        if (ray_.lies_in(front, slope) || ray_.lies_in(back, slope)) return doubt();
+        if (ray_.lies_in(front, -std::fabs(slope)) || ray_.lies_in(back, std::fabs(slope))) return doubt();
         const float per_unit = 1 / max(std::fabs(slope), 1e-20f);
         enter(front * per_unit, per_unit, 2 * axis + (slope < 0 ? 1 : 0));
         leave(-back * per_unit, per_unit);
@@ -40,9 +40,11 @@ public:
         const float start = quadric_start(piece, reversed);
         const WideVec p = Precise ? advance(ray_.origin, start, d) : WideVec{ray_.origin.hi + start * d, {}};
         const float c = Precise ? ray_.snap(quadric_value(piece, p)) : quadric_value(piece, p.hi);
-        const float b = 0.5f * dot(quadric_gradient(piece, p.hi), d);
+        const Vec3 gradient = quadric_gradient(piece, p.hi);
+        const bool at_apex = Precise && c == 0 && max_abs(gradient) < 0x1p-14f;  // where the gradient is all rounding
+        const float b = at_apex ? 0 : 0.5f * dot(gradient, d);
         float a = piece.squares.x * d.x * d.x + piece.squares.y * d.y * d.y + piece.squares.z * d.z * d.z;
-        if (ray_.lies_in(c, std::fabs(b) + std::fabs(a) * piece.size)) return doubt();
+        if (b >= 0 && ray_.lies_in(c, b + std::fabs(a) * piece.size)) return doubt();
         if (std::fabs(a) < 1e-20f) a = 1e-20f;
 
         const float discriminant = b * b - a * c, noise = std::fabs(a) * (Precise ? ray_.touch : ray_.rough);

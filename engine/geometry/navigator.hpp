@@ -1,4 +1,4 @@
-// Carries a point through the volume tree. It always knows its volume, and is never pushed by an epsilon.
+// Carries a point through the volume tree. It always knows its volume, and is pushed only at a doubtful crossing.
 #pragma once
 
 #include "geometry/path.hpp"
@@ -100,9 +100,7 @@ public:
 
     /// The precise search, which leaves no doubt.
     LUCERNA_HD Ahead settle_doubt(Leg& leg) {
-        const bool settled = !leg.nearest.exists();
-        const CloserLook look =
-            look_closer<Rare>(geometry_, volume, position, direction, leg.limit, settled ? 0 : leg.nearest.low, settled);
+        const CloserLook look = look_closer<Rare>(geometry_, volume, position, direction, leg.limit, leg.nearest);
         leg.nearest = look.nearest;
         move(leg, look.moved);
         return judge(leg);
@@ -117,11 +115,12 @@ public:
 
     /// After Ahead::face. Returns false, with the rest of the leg in doubt, at a seam within a solid or a near miss.
     LUCERNA_HD bool reach_face(Leg& leg, Step& step) {
-        ++stalls;
+        const int stalled = ++stalls;
         move(leg, leg.nearest.t);
         step.arrival = Arrival::boundary;
         step.distance = leg.flown;
         const bool crossed = arrive(leg.nearest, step);
+        if (!crossed && leg.nearest.t < kShortHop) stalls = stalled;
         leg.flown = step.distance;
         leg.nearest.piece = kNone;
         return crossed;
@@ -174,6 +173,10 @@ public:
 private:
     static constexpr int kMostStalls = 16;
     static constexpr float kStallDistance = 1e-7f;  // mm
+    static constexpr float kShortHop = 1e-3f;       // mm; it too is a stall, if it crosses nothing
+
+    /// Grows with each stall, to get clear of a place where surfaces stay close together.
+    LUCERNA_HD float impatience() const { return float(1 << stalls); }
 
     LUCERNA_HD const Frame& frame_at(std::uint32_t level) const {
         return geometry_.instances[path_.placements[level]].frame;
@@ -186,7 +189,8 @@ private:
     }
 
     LUCERNA_HD Ahead judge(const Leg& leg) const {
-        if (stalls >= kMostStalls || min(leg.nearest.t, leg.limit) > geometry_.cells[volume].diameter) return Ahead::astray;
+        if (stalls >= kMostStalls || min(leg.nearest.t, leg.limit) > geometry_.cells[volume].diameter)
+            return Ahead::astray;
         return leg.nearest.exists() && leg.nearest.t <= leg.limit ? Ahead::face : Ahead::nothing;
     }
 
@@ -194,12 +198,13 @@ private:
         position = advance(position, distance, direction);
         leg.limit -= distance;
         leg.flown += distance;
-        if (distance > kStallDistance) stalls = 0;
+        if (distance > kStallDistance * impatience()) stalls = 0;
     }
 
     /// Puts `probe`, in the solid's coordinates, on the face by Newton's method, and returns the normal facing the
     /// ray. It moves along the ray unless that grazes, and `moved` sums the corrections.
-    LUCERNA_HD Vec3 land(const Nearest& nearest, Probe& probe, Vec3 along, Vec3& moved) const {
+    /// `blur` becomes the distance over which the surface's function changes by 1.
+    LUCERNA_HD Vec3 land(const Nearest& nearest, Probe& probe, Vec3 along, Vec3& moved, float& blur) const {
         const Piece& piece = geometry_.pieces[nearest.piece];
         const float most = 4 * kFloatError * (nearest.t + max_abs(probe.point.hi) + piece.size);
         LUCERNA_ROLLED
@@ -210,9 +215,10 @@ private:
             if (piece.frame != kNone) surface.gradient = geometry_.frames[piece.frame].to_parent(surface.gradient);
 
             const float steepness2 = dot(surface.gradient, surface.gradient);
+            blur = inverse_sqrt(max(steepness2, 1e-30f));
             if (steepness2 < 1e-30f) return -along;  // the apex of a cone
-            const float over_steepness = inverse_sqrt(steepness2), height = surface.value * over_steepness;
-            const Vec3 normal = over_steepness * surface.gradient;
+            const float height = surface.value * blur;
+            const Vec3 normal = blur * surface.gradient;
             const float slope = dot(normal, along);
             const bool grazing = std::fabs(slope) < 0x1p-6f;
             const float length = grazing ? -height : -height / slope;
@@ -229,6 +235,17 @@ private:
         }
     }
 
+    /// The step from a doubtful crossing to a point that is on no surface. It goes along the ray, and sideways only
+    /// through a face that the ray is sinking into: a step against the ray's drift would be undone for ever.
+    LUCERNA_HD Vec3 clearance(const Nearest& nearest, const Probe& probe, Vec3 normal, float blur) const {
+        // Near the apex of a cone the function goes as the square of the distance.
+        const float apex = std::sqrt(probe.tolerance * geometry_.pieces[nearest.piece].size) / 2;
+        const float unit = max(probe.tolerance, min(probe.tolerance * blur, apex)), slope = dot(normal, probe.lean);
+        const float through = !nearest.behind && slope < kFloatError && slope > -0x1p-4f ? 1.0f : 0.0f;
+        const Vec3 sideways = float(4 << stalls / 2) * ((stalls > 2 ? 0x1p18f : 0) * tie_break() - through * normal);
+        return impatience() * max(64 * probe.tolerance, 4 * unit) * probe.lean + unit * sideways;
+    }
+
     /// Lands on the face and finds what lies beyond it. Returns false if that is the same volume.
     LUCERNA_HD bool arrive(const Nearest& nearest, Step& step) {
         const bool inward = nearest.instance != kNone;
@@ -237,24 +254,38 @@ private:
         if (inward) probe = probe.in_child(daughter->frame);
 
         Vec3 moved{};
-        step.normal = land(nearest, probe, probe.lean, moved);
-        // However the ray grazes, the probe leans through this face and through all that touch it.
-        probe.lean = probe.lean - 0x1p-16f * step.normal + tie_break();
+        float blur = 1;
+        step.normal = land(nearest, probe, probe.lean, moved, blur);
+        if (!inward) position = probe.point;
+        const bool real = nearest.real && stalls == 0 && dot(step.normal, probe.lean) < -0x1p-16f;
+        // At an edge, a seam or a tangent the probe goes just clear of every surface, where roots and point tests
+        // agree.
+        Vec3 clear{};
+        if (!real) {
+            clear = clearance(nearest, probe, step.normal, blur);
+            probe.point = probe.point + WideVec{clear, {}};
+            step.distance += dot(clear, probe.lean);
+        }
+        // However the ray grazes, the probe leans through this face and through all that touch it. A face that is
+        // behind counts only if the probe is plainly beyond it.
+        probe.lean = probe.lean + (nearest.behind ? 0x1p-16f : -0x1p-16f) * step.normal + tie_break();
         if (inward) {
             moved = daughter->frame.to_parent(moved);
             step.normal = daughter->frame.to_parent(step.normal);
             position = position + WideVec{moved, {}};
-        } else {
-            position = probe.point;
         }
         step.distance += dot(moved, direction);
 
-        const bool enters = inward && (nearest.real || solid_contains<Rare>(geometry_, daughter->shell, probe));
-        if (inward && !enters) probe = {position, daughter->frame.to_parent(probe.lean), probe.tolerance};
-        const bool leaves = !inward && nearest.real;
+        const bool enters = inward && (real || solid_contains<Rare>(geometry_, daughter->shell, probe));
+        if (inward && !enters) {
+            probe = {position + WideVec{daughter->frame.to_parent(clear), {}}, daughter->frame.to_parent(probe.lean),
+                     probe.tolerance};
+        }
         step.beyond = relocate(probe, depth, enters ? daughter->volume : volume, enters ? nearest.instance : kNone,
-                               !enters, leaves);
-        return step.beyond.kept != depth || step.beyond.entered > 0 || step.beyond.volume == kNone;
+                               !enters, !inward && real);
+        if (step.beyond.kept != depth || step.beyond.entered > 0 || step.beyond.volume == kNone) return true;
+        position = step.beyond.position;
+        return false;
     }
 
     /// `rough` is the probe's point in the solid's coordinates, which `frame` leads to if there is one.

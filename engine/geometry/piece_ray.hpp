@@ -31,12 +31,13 @@ struct PieceRay {
 
     /// The error of a root at `t`, where the surface function changes by 1 in `per_unit` mm.
     LUCERNA_HD float error(float t, float per_unit) const {
-        return Precise ? (touch + 0.5f * kFloatError * std::fabs(t)) * min(per_unit, 0x1p10f) : rough * per_unit;
+        return Precise ? touch * per_unit + 0.5f * kFloatError * std::fabs(t) * min(per_unit, 0x1p20f)
+                       : rough * per_unit;
     }
 
-    /// Whether the ray lies in a surface, as far as its rounded direction can tell.
+    /// Whether the ray lies in a surface, as far as its rounded direction can tell, and does not sink into it.
     LUCERNA_HD static bool lies_in(float value, float slope) {
-        return Precise && value == 0 && std::fabs(slope) < kFloatError;
+        return Precise && value == 0 && slope >= 0 && slope < kFloatError;
     }
 };
 

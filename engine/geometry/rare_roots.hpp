@@ -19,7 +19,7 @@ public:
     LUCERNA_HD Sample at(float t) const {
         const SurfaceValue surface = Precise ? rare_surface(geometry_, piece_, advance(ray_.origin, t, ray_.direction))
                                              : rare_surface(geometry_, piece_, ray_.origin.hi + t * ray_.direction);
-        return {t, sign_ * surface.value, sign_ * dot(surface.gradient, ray_.direction)};
+        return {t, sign_ * surface.value - bias_, sign_ * dot(surface.gradient, ray_.direction)};
     }
 
     /// The turning point between two samples of opposite slope, by false position with the Illinois rule.
@@ -43,7 +43,7 @@ public:
     LUCERNA_HD Candidate root(Sample below, Sample above) const {
         const float goal = Precise ? 0.25f * ray_.touch : 0.125f * ray_.rough;
         Sample best = at(below.t < 0 && above.t > 0 ? 0.0f : 0.5f * (below.t + above.t));
-        for (int i = 0; i < 48 && std::fabs(best.value) > (best.t == 0 ? max(goal, ray_.touch) : goal); ++i) {
+        for (int i = 0; i < 48 && std::fabs(best.value) > goal; ++i) {
             (best.value < 0 ? below : above) = best;
             float t = best.t - best.value * finite_inverse(best.slope);
             if (t == best.t) break;
@@ -55,11 +55,23 @@ public:
         return {best.t, best.t - error, best.t + error, kCurvedFace, best.slope > 0x1p-8f};
     }
 
+    /// The crossing, if any, that a precise origin has just passed. An origin that touches the surface is
+    /// put on it, by shifting the whole profile.
+    LUCERNA_HD Candidate at_origin(Sample& origin) {
+        const bool on = std::fabs(origin.value) <= ray_.touch;
+        if (on) {
+            bias_ = origin.value;
+            origin.value = 0;
+        }
+        const bool passed = !on && origin.value > 0 && origin.value < 4 * ray_.rough;
+        return passed ? Candidate{-ray_.touch, -ray_.touch, -ray_.touch, kCurvedFace, false} : Candidate{};
+    }
+
 private:
     const GeometryView& geometry_;
     const Piece& piece_;
     const PieceRay<Precise>& ray_;
-    float sign_;
+    float sign_, bias_ = 0;
 };
 
 /// Cuts a stretch of a ray into bands, in each of which a surface function turns at most once.
@@ -113,11 +125,18 @@ LUCERNA_HD Candidate cross_curve(const GeometryView& geometry, const Piece& piec
         begin = max(begin, middle - width);
         end = min(end, middle + width);
     }
+    // A precise ray starts from its origin, so that its roots agree with the point test there.
+    if (Precise) begin = max(begin, 0.0f);
     if (begin >= end || end < 0) return {};
 
-    const Profile<Precise> profile(geometry, piece, ray, entering);
+    Profile<Precise> profile(geometry, piece, ray, entering);
     const Bands bands(geometry, piece, ray.origin.hi, ray.direction, begin, end);
     auto from = profile.at(begin);
+    if (!Precise && from.value < ray.rough) from.value = min(from.value, 0.0f);  // a crossing at the rim of the box
+    if (Precise && begin == 0) {
+        const Candidate here = profile.at_origin(from);
+        if (here.exists() && here.t > after) return here;
+    }
     for (int band = 0; band < bands.count(); ++band) {
         const auto to = profile.at(bands.end_of(band));
         auto below = from, above = to;
@@ -125,7 +144,8 @@ LUCERNA_HD Candidate cross_curve(const GeometryView& geometry, const Piece& piec
             const auto turn = profile.turning_point(from, to);
             const Candidate graze{turn.t, from.t, to.t, kCurvedFace, false};
             if (!Precise && std::fabs(turn.value) < ray.rough && lies_ahead<Precise>(graze, after)) return graze;
-            (from.slope > 0 ? above : below) = turn;
+            if (from.slope > 0 && turn.value > to.value) above = turn;
+            if (from.slope <= 0 && turn.value < from.value) below = turn;
         }
         if (below.value <= 0 && above.value > 0) {
             const Candidate found = profile.root(below, above);

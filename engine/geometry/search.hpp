@@ -16,12 +16,18 @@ struct Nearest {
     std::uint32_t face = 0;
     bool real = false;     ///< the face is surely crossed, and surely bounds its solid there
     bool in_order = true;  ///< no other candidate, nor the ray's start or end, is within its error
+    bool behind = false;   ///< the origin has already passed some candidate
 
     LUCERNA_HD bool exists() const { return piece != kNone; }
     LUCERNA_HD bool doubtful() const { return exists() && !(real && in_order); }
+    /// The same face, as one that may lie just behind.
+    LUCERNA_HD Nearest passed() const { return {0, 0, instance, piece, face, false, false, true}; }
+    /// About as far as the crossing may be.
+    LUCERNA_HD float high() const { return 2 * t - low; }
 
     /// Nothing beyond `reach` matters, and the offer brings it in.
-    LUCERNA_HD void offer(const Candidate& candidate, std::uint32_t its_instance, std::uint32_t its_piece, float& reach) {
+    LUCERNA_HD void offer(const Candidate& candidate, std::uint32_t its_instance, std::uint32_t its_piece,
+                          float& reach) {
         in_order = candidate.high < min(low, reach) && candidate.low > 0;
         if (candidate.t < t || !exists()) {
             t = candidate.t;
@@ -30,6 +36,7 @@ struct Nearest {
             face = candidate.face;
             real = candidate.sure;
         }
+        behind = behind || candidate.high <= 0;
         low = min(low, candidate.low);
         reach = min(reach, max(candidate.high, 0.0f));
     }
@@ -86,7 +93,7 @@ private:
         const bool into_solid = instance_ != kNone, entering = into_solid != piece.has(Piece::negative);
         const bool decides = piece.has(into_solid ? Piece::decides_entry : Piece::decides_exit);
         // A root just behind the origin is a crossing if rounding has already carried the photon over the surface.
-        float after = !Precise ? -kInfinity : settled_ ? 0.0f : -4 * ray.rough;
+        float after = !Precise ? -kInfinity : settled_ ? -1e-30f : -4 * ray.rough;
 
         for (;;) {
             Candidate found;
@@ -101,7 +108,8 @@ private:
             after = found.t;
             if (found.t <= 0 && !within) found.sure = false;
             found.t = max(found.t, 0.0f);
-            if (decides || bounds_solid(index, found, into_solid)) return nearest_.offer(found, instance_, index, reach_);
+            if (decides || bounds_solid(index, found, into_solid))
+                return nearest_.offer(found, instance_, index, reach_);
             if (convex) return;
         }
     }
@@ -133,17 +141,22 @@ struct CloserLook {
     float moved;
 };
 
-/// Moves up to just short of a doubtful crossing, `first` away, and searches again from there, until the distance left
-/// is so short that its relative error is below the touch tolerance.
+/// Moves up to just short of a doubtful crossing, and searches again from there, until the distance left is so short
+/// that its relative error is below the touch tolerance. With no such crossing, the search is a settled one.
 template <bool Rare>
 LUCERNA_HD_COLD CloserLook look_closer(const GeometryView& geometry, std::uint32_t volume, WideVec origin,
-                                       Vec3 direction, float limit, float first, bool settled) {
+                                       Vec3 direction, float limit, Nearest doubtful) {
     constexpr float kCloseEnough = 1e-3f;  // mm
-    CloserLook look{{}, max(first, 0.0f)};
+    CloserLook look{doubtful, doubtful.exists() ? max(doubtful.low, 0.0f) : 0};
+    float furthest = doubtful.high();
     LUCERNA_ROLLED
     for (int round = 0;; ++round) {
-        look.nearest = Search<Rare, true>(geometry, limit - look.moved, settled && look.moved == 0)
-                           .run(volume, advance(origin, look.moved, direction), direction);
+        const Nearest found = Search<Rare, true>(geometry, limit - look.moved, !look.nearest.exists())
+                                  .run(volume, advance(origin, look.moved, direction), direction);
+        // If the crossing has vanished, a grazing ray may have drifted through another face on the way here.
+        if (look.nearest.exists() && found.low > furthest - look.moved) return {look.nearest.passed(), look.moved};
+        furthest = look.moved + found.high();
+        look.nearest = found;
         // Rounding the sum down keeps the new origin short of the crossing.
         const float further = (look.moved + look.nearest.low) * (1 - 0x1p-22f);
         if (round == 2 || !look.nearest.doubtful() || further < look.moved + kCloseEnough) return look;
