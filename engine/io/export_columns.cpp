@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <limits>
 
 #include "event/simtrace_kernel.hpp"
 
@@ -11,7 +10,6 @@ namespace lucerna {
 namespace {
 
 constexpr std::size_t kFlagWidth = 3;  // with its separator
-constexpr float kNotApplicable = std::numeric_limits<float>::quiet_NaN();
 
 /// Makes columns from the items of a chunk, where a row holds `points` items.
 template <class Item>
@@ -245,78 +243,6 @@ std::vector<Column> domain_columns(const RowChunk& chunk) {
         {"records", 12},    {"recs", 13},      {"seqs", 14}};
     for (const auto& [name, word] : kSizes)
         table.add(name, "", [at = word](const Pair& pair) { return pair.sizes[at]; });
-    return table.take();
-}
-
-/// One table for every kind, with the fields of the others left empty.
-std::vector<Column> genstep_columns(const RowChunk& chunk) {
-    enum Kind : unsigned { torch = 1, cerenkov = 2, scintillation = 4, frame = 8, step = cerenkov | scintillation };
-    const auto kind_of = [](const Genstep& genstep) -> unsigned {
-        switch (genstep.code) {
-            case Gencode::torch: return torch;
-            case Gencode::cerenkov:
-            case Gencode::cerenkov_modified: return cerenkov;
-            case Gencode::scintillation:
-            case Gencode::scintillation_r4695: return scintillation;
-            case Gencode::frame: return frame;
-            default: return 0;
-        }
-    };
-    struct Field {
-        const char *name, *unit;
-        unsigned kinds;
-        int word;  ///< of the body, which starts at row 1
-    };
-    constexpr Field kReals[] = {{"x", "mm", torch | step | frame, 0},
-                                {"y", "mm", torch | step | frame, 1},
-                                {"z", "mm", torch | step | frame, 2},
-                                {"time", "ns", torch | step, 3},
-                                {"dx", "", torch, 4},
-                                {"dy", "", torch, 5},
-                                {"dz", "", torch, 6},
-                                {"wavelength", "nm", torch, 11},
-                                {"zenith_0", "", torch, 12},
-                                {"zenith_1", "", torch, 13},
-                                {"azimuth_0", "", torch, 14},
-                                {"azimuth_1", "", torch, 15},
-                                {"radius", "mm", torch, 16},
-                                {"distance", "", torch, 17},
-                                {"step_x", "mm", step, 4},
-                                {"step_y", "mm", step, 5},
-                                {"step_z", "mm", step, 6},
-                                {"step_length", "mm", step, 7},
-                                {"charge", "e", step, 9},
-                                {"speed", "mm/ns", step, 11},
-                                {"inverse_beta", "", cerenkov, 12},
-                                {"wavelength_min", "nm", cerenkov, 13},
-                                {"wavelength_max", "nm", cerenkov, 14},
-                                {"max_sin2", "", cerenkov, 16},
-                                {"start_yield", "", cerenkov, 17},
-                                {"end_yield", "", cerenkov, 18},
-                                {"end_speed", "mm/ns", cerenkov, 19},
-                                {"decay_time", "ns", scintillation, 16},
-                                {"shift_x", "mm", frame, 16},
-                                {"shift_y", "mm", frame, 17},
-                                {"shift_z", "mm", frame, 18}};
-    constexpr Field kIntegers[] = {
-        {"shape", "", torch, 19}, {"pdg", "", step, 8}, {"component", "", scintillation, 12}};
-
-    Columns<Genstep> table(chunk);
-    table.add_row_number("genstep");
-    table.add("code", "", [](const Genstep& genstep) { return std::uint32_t(genstep.code); });
-    table.add("track", "", &Genstep::track);
-    table.add("material_line", "", &Genstep::material_line);
-    table.add("photons", "", &Genstep::count);
-    for (const Field& field : kReals) {
-        table.add(field.name, field.unit, [&](const Genstep& one) {
-            return (kind_of(one) & field.kinds) != 0 ? std::bit_cast<float>(one.body[field.word]) : kNotApplicable;
-        });
-    }
-    for (const Field& field : kIntegers) {
-        table.add(field.name, field.unit, [&](const Genstep& one) {
-            return (kind_of(one) & field.kinds) != 0 ? std::int32_t(one.body[field.word]) : 0;
-        });
-    }
     return table.take();
 }
 

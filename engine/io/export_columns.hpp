@@ -44,4 +44,7 @@ struct RowChunk {
 /// An array of points or draws gives a row for each that is used. The names, units and types depend only on the array.
 std::vector<Column> unpack_columns(const RowChunk& chunk);
 
+/// One table for every code, with the fields of the others left empty.
+std::vector<Column> genstep_columns(const RowChunk& chunk);
+
 }  // namespace lucerna

@@ -106,6 +106,19 @@ def test_arrays_of_points_give_a_row_for_each_one_used(export):
         assert history.split()[: len(flags)] == flags
 
 
+def test_gensteps_show_the_fields_of_their_codes(export, event):
+    assert_columns(
+        export(event, "genstep"), code=[64], photons=[24], x=[10.0], z=[-20.0], time=[2.0], wavelength=[450.0]
+    )
+    steps = np.tile(np.arange(24, dtype="f4").reshape(6, 4), (3, 1, 1))
+    steps.view("i4")[:, 0, 0] = [6, 18, 5]
+    steps.view("i4")[:, 3, 0] = -11
+    np.save(event / "genstep.npy", steps)
+    table = export(event, "genstep")
+    assert_columns(table, time=["7"] * 3, radius=["20", "", ""], step_length=["", "11", "11"], pdg=[0, -11, -11])
+    assert_columns(table, wavelength_max=["", "18", ""], decay_time=["", "", "20"])
+
+
 def test_hdf5_has_the_same_columns_with_units(lucerna, export, tmp_path):
     if not shutil.which("h5dump"):
         pytest.skip("h5dump is not on the path")
