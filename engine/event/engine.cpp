@@ -7,7 +7,7 @@ namespace lucerna {
 namespace {
 
 /// For each thread or multiprocessor. Larger launches gain little, and would only take more memory.
-constexpr std::size_t kSlotsPerWorker = 1 << 16;
+constexpr std::size_t kSlotsPerWorker = 1 << 17;
 constexpr std::size_t kMostSlots = std::size_t{1} << 30;
 /// Keys, order and sorting space for merging or for the history table, and an input photon.
 constexpr std::size_t kScratchPerSlot = 32 + sizeof(Photon);
@@ -42,7 +42,8 @@ Engine::Engine(Backend& backend, std::shared_ptr<const Scene> scene)
       tallier_(backend, scene_.host(), grouping_),
       courier_(backend) {}
 
-EventResult Engine::run(const EventInput& input, const RunSettings& settings, ArraySink& sink, Progress& progress, const OnLaunch& on_launch) {
+EventResult Engine::run(const EventInput& input, const RunSettings& settings, ArraySink& sink, Progress& progress,
+                        const OnLaunch& on_launch) {
     if (is_simtrace(input, settings)) {
         if (settings.share != Share{}) throw InputError("simtrace cannot be split into shards or ranks; run it whole");
         return run_simtrace(backend_, scene_, input, settings, sink, progress);

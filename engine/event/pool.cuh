@@ -35,7 +35,7 @@ struct alignas(16) Board {
 struct PoolShape {
     unsigned rows, threads;
     unsigned path_words;  ///< odd, to spread the lanes over the banks
-    unsigned enough;
+    unsigned enough, together;
 
     LUCERNA_HD unsigned seats() const { return rows * kLanes; }
     LUCERNA_HD unsigned bytes() const {
@@ -77,9 +77,21 @@ public:
         return Queue::none;
     }
 
-    __device__ void put(unsigned row, Queue queue) {
+    /// For the whole warp, after a stage. If nearly all its photons go the same way it keeps those, and returns their
+    /// queue. The rest are put in their queues.
+    __device__ Queue pass_on(unsigned& row, Queue next) {
+        Queue common = Queue(__shfl_sync(kWholeWarp, unsigned(next), 0));
+        if (unsigned(__popc(__ballot_sync(kWholeWarp, next == common))) < shape_.together || common == Queue::vacant) {
+            common = Queue::none;
+        }
+        if (next != common && row != kNone) put(row, next);
+        return common;
+    }
+
+    __device__ void put(unsigned& row, Queue queue) {
         __threadfence_block();
         atomicOr(const_cast<std::uint32_t*>(&waiting(queue)), 1U << row);
+        row = kNone;
     }
 
     __device__ void set_exhausted() { board_.exhausted = 1; }
@@ -123,7 +135,8 @@ private:
     __device__ std::uint32_t every_row() const { return kWholeWarp >> (32 - shape_.rows); }
 
     __device__ unsigned lanes_in(Queue queue) {
-        return __popc(__ballot_sync(kWholeWarp, waiting(queue) != 0 && (queue != Queue::vacant || board_.exhausted == 0)));
+        return __popc(
+            __ballot_sync(kWholeWarp, waiting(queue) != 0 && (queue != Queue::vacant || board_.exhausted == 0)));
     }
 
     __device__ unsigned claim(Queue queue) {

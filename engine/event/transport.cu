@@ -31,7 +31,8 @@ public:
     /// Runs the stage that a queue waits for, and returns the photon's next queue. `peers` are the lanes taking part.
     __device__ Queue serve(Queue queue, unsigned row, unsigned peers) {
         if (queue <= Queue::kept) return turn_over(queue, row, peers);
-        if (queue <= Queue::wide_search) return run<offsetof(FlightState, leg)>(row, [](auto& f) { return f.search(); });
+        if (queue <= Queue::wide_search)
+            return run<offsetof(FlightState, leg)>(row, [](auto& f) { return f.search(); });
         if (queue == Queue::doubt) return run(row, [](auto& flight) { return flight.settle_doubt(); });
         if (queue == Queue::bulk) return run(row, [](auto& flight) { return flight.meet_bulk(); });
         return run(row, [](auto& flight) { return flight.meet_boundary(); });
@@ -46,7 +47,8 @@ private:
         pool_.store<ChangesFrom>(row, state);
         switch (stage) {
             case Stage::search:
-                return is_node(job_.scene.geometry.cells[state.where.volume].daughters) ? Queue::wide_search : Queue::search;
+                return is_node(job_.scene.geometry.cells[state.where.volume].daughters) ? Queue::wide_search
+                                                                                        : Queue::search;
             case Stage::doubt: return Queue::doubt;
             case Stage::bulk: return Queue::bulk;
             case Stage::boundary: return state.leg.nearest.instance == kNone ? Queue::way_out : Queue::way_in;
@@ -101,18 +103,21 @@ __global__ void __launch_bounds__(Threads, 1)
     __syncthreads();
 
     Server<Built> server(job, pool, sums);
+    unsigned row = kNone;
+    Queue queue = Queue::none;
     for (unsigned pass = 1; pass % kPassesUntimed != 0 || __all_sync(kWholeWarp, nanoseconds() < deadline); ++pass) {
-        unsigned row = kNone;
-        const Queue queue = pool.take(row);
+        if (queue == Queue::none) queue = pool.take(row);
         if (queue == Queue::none) {
             if (pool.is_done()) break;
             __nanosleep(kIdleNs);
             continue;
         }
         const unsigned peers = __ballot_sync(kWholeWarp, row != kNone);
-        if (row != kNone) pool.put(row, server.serve(queue, row, peers));
-        __syncwarp();
+        Queue next = Queue::none;
+        if (row != kNone) next = server.serve(queue, row, peers);
+        queue = pool.pass_on(row, next);
     }
+    if (row != kNone) pool.put(row, queue);
 
     __syncthreads();
     const bool done = pool.is_done();
@@ -134,14 +139,18 @@ int knob(const char* name, int usual) { return getenv(name) ? atoi(getenv(name))
 
 void Transport::fly_on_cuda(const Job& job, bool resuming) {
     const unsigned threads = rare_solids_ || rare_physics_ ? 512 : knob("T", 512);
-    const auto kernel = rare_solids_    ? fly<Features::everything, 512>
-                        : rare_physics_ ? fly<Features::rare_physics, 512>
-                        : threads <= 512 ? fly<Features::common, 512> : threads == 640 ? fly<Features::common, 640> : fly<Features::common, 768>;
-    PoolShape shape{unsigned(knob("R", 28)), threads, unsigned(depth_) | 1, unsigned(knob("E", 28))};
+    const auto kernel = rare_solids_     ? fly<Features::everything, 512>
+                        : rare_physics_  ? fly<Features::rare_physics, 512>
+                        : threads <= 512 ? fly<Features::common, 512>
+                                         : fly<Features::common, 640>;
+    PoolShape shape{unsigned(knob("R", 32)), threads, unsigned(depth_) | 1, unsigned(knob("E", 20)),
+                    unsigned(knob("C", 30))};
     while (shape.bytes() > 220000) --shape.rows;
-    check_cuda(cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, int(shape.bytes())), "sizing transport");
+    check_cuda(cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, int(shape.bytes())),
+               "sizing transport");
     parking_.resize(std::size_t(backend_.workers()) * shape.bytes());
-    kernel<<<backend_.workers(), threads, shape.bytes(), backend_.stream()>>>(job, shape, reinterpret_cast<uint4*>(parking_.data()), resuming);
+    kernel<<<backend_.workers(), threads, shape.bytes(), backend_.stream()>>>(
+        job, shape, reinterpret_cast<uint4*>(parking_.data()), resuming);
     check_cuda(cudaGetLastError(), "launching transport");
 }
 

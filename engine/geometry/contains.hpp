@@ -1,7 +1,7 @@
 // Point tests. A quick one in float says when it cannot tell; an exact one in float pairs always answers.
 #pragma once
 
-#include "geometry/surfaces.hpp"
+#include "geometry/simple_piece.hpp"
 
 namespace lucerna {
 
@@ -13,6 +13,11 @@ struct Probe {
 
     LUCERNA_HD Probe in_child(const Frame& frame) const {
         return {frame.point_to_child(point), frame.to_child(lean), tolerance};
+    }
+
+    LUCERNA_HD Probe in_parent(const Frame& frame) const {
+        const WideVec outer = frame.point_to_parent(point);
+        return {outer, frame.to_parent(lean), max(tolerance, touch_tolerance(max_abs(outer.hi)))};
     }
 
     LUCERNA_HD bool behind(const SurfaceValue& surface) const {
@@ -97,7 +102,7 @@ LUCERNA_HD bool box_holds(const Test& test, Vec3 p, float margin) {
 /// The exact test of a solid.
 template <bool Rare>
 LUCERNA_HD_COLD bool solid_contains(const GeometryView& geometry, Shell shell, Probe probe) {
-    if (shell.program == kNone) {
+    if (!shell.has_program()) {
         return is_item(shell.root) && piece_contains<Rare>(geometry, geometry.pieces[shell.root & ~kLeaf], probe);
     }
     std::uint32_t at = shell.program;
@@ -116,24 +121,23 @@ struct Verdict {
     bool sure;
 };
 
+/// Judges by a piece's function. `margin` is the error of the point.
+LUCERNA_HD Verdict verdict_of(float value, const Piece& piece, float margin) {
+    const bool sure = std::fabs(value) > margin + kFloatError * piece.size + touch_tolerance(0);
+    return {value < 0, sure};
+}
+
+LUCERNA_HD Verdict classify_in_simple(const GeometryView& geometry, const Piece& piece, Vec3 p, float margin) {
+    return verdict_of(convex_value(geometry, piece, p), piece, margin);
+}
+
 /// `p` is in the solid's coordinates, and may be wrong by `margin`.
 template <bool Rare>
 LUCERNA_HD Verdict classify_in_piece(const GeometryView& geometry, const Piece& piece, Vec3 p, float margin) {
     if (piece.frame != kNone) p = geometry.frames[piece.frame].rough_point_to_child({p, {}});
-    margin = margin * piece.stretch + kFloatError * piece.size + touch_tolerance(0);
-    float value = -kInfinity;
-    if (Rare && !piece.is_convex()) {
-        value = piece.curve == Curve::mesh ? 0 : rare_surface(geometry, piece, p).value;
-    } else {
-        if (piece.has(Piece::slab_xy)) value = max(std::fabs(p.x) - piece.half.x, std::fabs(p.y) - piece.half.y);
-        if (piece.has(Piece::slab_z)) value = max(value, std::fabs(p.z) - piece.half.z);
-        if (piece.curve == Curve::quadric) value = max(value, quadric_value(piece, p));
-        LUCERNA_ROLLED
-        for (std::uint32_t i = 0; i < piece.plane_count; ++i) {
-            value = max(value, plane_value(geometry.planes[piece.first + i], p));
-        }
-    }
-    return {value<0, std::fabs(value)> margin};
+    if (!Rare || piece.is_convex()) return classify_in_simple(geometry, piece, p, margin * piece.stretch);
+    return verdict_of(piece.curve == Curve::mesh ? 0 : rare_surface(geometry, piece, p).value, piece,
+                      margin * piece.stretch);
 }
 
 /// The quick test of a solid. A piece that cannot tell gives whichever answer favours `hoped`, and so does `crossed`,
@@ -146,7 +150,7 @@ LUCERNA_HD Verdict classify_in_solid(const GeometryView& geometry, Shell shell, 
     bool sure = true;
     for (std::uint32_t at = shell.program;;) {
         bool inside = true;
-        if (at != kNone) {
+        if (at < Shell::kSimple) {
             test = geometry.tests[at];
             inside = box_holds(test, p, margin);
         }

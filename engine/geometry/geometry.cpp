@@ -1,69 +1,128 @@
 #include "geometry/geometry.hpp"
 
 #include <algorithm>
-#include <optional>
+#include <memory>
 
 #include "core/error.hpp"
 #include "geometry/shell_builder.hpp"
+#include "geometry/surroundings.hpp"
 
 namespace lucerna {
 namespace {
 
+/// Looks at operands that proving daughters apart may take: for one daughter, for one mother and in all.
+constexpr std::size_t kLeastEffort = 8, kMostEffort = 2000, kEffortInAll = 400'000;
+
 struct CompiledSolid {
+    Csg tree;
     Shell shell;
-    Bounds bounds;
 };
 
-CompiledSolid compile_solid(const Detector& detector, std::uint32_t index, ShellBuilder& builder) {
-    const Csg tree = decompose(detector, index);
-    if (!(tree.bounds.reach() < kLargestCoordinate)) {
-        const Solid& solid = detector.solids[index];
-        throw InputError("{}: solid '{}' reaches {:g} mm, and the limit is {:g} mm; check its sizes and units",
-                         solid.origin, solid.name, tree.bounds.reach(), kLargestCoordinate);
+/// Compiles volumes, each after its daughters.
+class VolumeBuilder {
+public:
+    explicit VolumeBuilder(const Detector& detector)
+        : cells(detector.volumes.size()),
+          instances(detector.placements.size()),
+          detector_(detector),
+          solids_(detector.solids.size()),
+          trees_(detector.volumes.size()) {}
+
+    /// Returns the volume's bounds.
+    Bounds add(std::uint32_t index) {
+        const Volume& volume = detector_.volumes[index];
+        const CompiledSolid& solid = solid_of(volume);
+        trees_[index] = &solid.tree;
+
+        // The cells of a replica share their daughters, which are then clear of one cell and perhaps not of another.
+        const auto [tree, fresh] = daughter_trees_.try_emplace({volume.first_placement, volume.placement_count});
+        if (fresh) tree->second = {place_daughters(volume, solid.tree), volume.solid};
+        if (tree->second.solid != volume.solid) {
+            for (Instance& daughter : daughters_of(volume)) daughter.is_clear = 0;
+        }
+        const Bounds safe = float_safe(solid.tree.bounds);
+        cells[index] = {solid.shell, tree->second.root, safe.empty() ? 0 : float(1.01 * length(safe.size()))};
+        return solid.tree.bounds;
     }
-    return {builder.add(tree), tree.bounds};
-}
+
+    /// Called once every volume is added.
+    void find_linings() {
+        std::vector<std::uint32_t> linings(cells.size(), kNone);
+        for (std::size_t i = 0; i < cells.size(); ++i) {
+            const auto is_clear = [](const Instance& daughter) { return daughter.is_clear != 0; };
+            if (!std::ranges::all_of(daughters_of(detector_.volumes[i]), is_clear)) linings[i] = cells[i].daughters;
+        }
+        for (Instance& instance : instances) instance.lining = linings[instance.volume];
+    }
+
+    ShellBuilder shells;
+    std::vector<Cell> cells;
+    std::vector<Instance> instances;
+
+private:
+    struct DaughterTree {
+        std::uint32_t root, solid;
+    };
+
+    std::span<Instance> daughters_of(const Volume& volume) {
+        return std::span(instances).subspan(volume.first_placement, volume.placement_count);
+    }
+
+    const CompiledSolid& solid_of(const Volume& volume) {
+        std::unique_ptr<CompiledSolid>& compiled = solids_[volume.solid];
+        if (compiled) return *compiled;
+        Csg tree = decompose(detector_, volume.solid);
+        if (!(tree.bounds.reach() < kLargestCoordinate)) {
+            const Solid& solid = detector_.solids[volume.solid];
+            throw InputError("{}: solid '{}' reaches {:g} mm, and the limit is {:g} mm; check its sizes and units",
+                             solid.origin, solid.name, tree.bounds.reach(), kLargestCoordinate);
+        }
+        const Shell shell = shells.add(tree);
+        return *(compiled = std::make_unique<CompiledSolid>(std::move(tree), shell));
+    }
+
+    std::uint32_t place_daughters(const Volume& volume, const Csg& mother) {
+        if (volume.placement_count == 0) return kNone;
+        const auto placements = std::span(detector_.placements).subspan(volume.first_placement, volume.placement_count);
+        std::vector<BoxedItem> boxes;
+        for (std::uint32_t i = volume.first_placement; const Placement& placement : placements) {
+            instances[i] = {make_frame(placement.pose), cells[placement.volume].shell, placement.volume};
+            boxes.push_back({trees_[placement.volume]->bounds.transformed(placement.pose), i++});
+        }
+        const std::uint32_t root = build_bvh(std::move(boxes), shells.nodes);
+        const std::size_t effort =
+            max(min(kMostEffort / placements.size(), kEffortInAll / instances.size()), kLeastEffort);
+        find_surroundings({mother, placements, volume.first_placement, trees_, shells.nodes, root}, int(effort),
+                          instances);
+        return root;
+    }
+
+    const Detector& detector_;
+    std::vector<std::unique_ptr<CompiledSolid>> solids_;
+    std::vector<const Csg*> trees_;  ///< by volume
+    std::map<std::pair<std::uint32_t, std::uint32_t>, DaughterTree> daughter_trees_;
+};
 
 }  // namespace
 
 Geometry::Geometry(const Detector& detector) : world_(detector.world), bounds_(detector.volumes.size()) {
     count_copies(detector);
-
-    ShellBuilder builder;
-    std::vector<std::optional<CompiledSolid>> solids(detector.solids.size());
-    std::vector<Cell> cells(detector.volumes.size());
-    std::vector<Instance> instances(detector.placements.size());
-    std::map<std::pair<std::uint32_t, std::uint32_t>, std::uint32_t> trees;  // the cells of a replica share daughters
+    VolumeBuilder builder(detector);
     for (std::uint32_t index = 0; index < detector.volumes.size(); ++index) {
-        if (copies_[index] == 0) continue;
-        const Volume& volume = detector.volumes[index];
-        std::optional<CompiledSolid>& solid = solids[volume.solid];
-        if (!solid) solid = compile_solid(detector, volume.solid, builder);
-        bounds_[index] = solid->bounds;
-
-        const auto [tree, fresh] = trees.try_emplace({volume.first_placement, volume.placement_count}, kNone);
-        if (fresh) {
-            std::vector<BoxedItem> boxes;
-            for (std::uint32_t i = volume.first_placement; i < volume.first_placement + volume.placement_count; ++i) {
-                const Placement& placement = detector.placements[i];
-                instances[i] = {make_frame(placement.pose), cells[placement.volume].shell, placement.volume};
-                boxes.push_back({bounds_[placement.volume].transformed(placement.pose), i});
-            }
-            tree->second = build_bvh(std::move(boxes), builder.nodes);
-        }
-        const Bounds safe = float_safe(solid->bounds);
-        cells[index] = {solid->shell, tree->second, safe.empty() ? 0 : float(1.01 * length(safe.size()))};
+        if (copies_[index] > 0) bounds_[index] = builder.add(index);
     }
+    builder.find_linings();
 
-    has_rare_solids_ = !std::ranges::all_of(builder.pieces, &Piece::is_convex);
-    cells_ = arena_.add(cells);
-    instances_ = arena_.add(instances);
-    nodes_ = arena_.add(builder.nodes);
-    pieces_ = arena_.add(builder.pieces);
-    frames_ = arena_.add(builder.frames);
-    planes_ = arena_.add(builder.planes);
-    coefficients_ = arena_.add(builder.coefficients);
-    tests_ = arena_.add(builder.tests);
+    const ShellBuilder& shells = builder.shells;
+    has_rare_solids_ = !std::ranges::all_of(shells.pieces, &Piece::is_convex);
+    cells_ = arena_.add(builder.cells);
+    instances_ = arena_.add(builder.instances);
+    nodes_ = arena_.add(shells.nodes);
+    pieces_ = arena_.add(shells.pieces);
+    frames_ = arena_.add(shells.frames);
+    planes_ = arena_.add(shells.planes);
+    coefficients_ = arena_.add(shells.coefficients);
+    tests_ = arena_.add(shells.tests);
 }
 
 void Geometry::count_copies(const Detector& detector) {

@@ -90,7 +90,13 @@ struct alignas(16) Test {
 
 struct alignas(8) Shell {
     std::uint32_t root;     ///< of the tree over its pieces
-    std::uint32_t program;  ///< its first Test; kNone if it is a single convex piece
+    std::uint32_t program;  ///< its first Test, or one of these
+
+    static constexpr std::uint32_t kConvex = kNone;      ///< a single convex piece, or none
+    static constexpr std::uint32_t kSimple = kNone - 1;  ///< one that has no frame either, and is no cone
+
+    LUCERNA_HD bool has_program() const { return program < kSimple; }
+    LUCERNA_HD bool is_simple() const { return program == kSimple; }
 };
 
 /// A logical volume, with its index in the Detector.
@@ -105,7 +111,11 @@ struct alignas(16) Instance {
     Frame frame;
     Shell shell;
     std::uint32_t volume;
-    std::uint32_t unused;
+    // What a point on its surface may be in besides, as links to trees of instances.
+    std::uint32_t lining;      ///< its daughters; none if all are clear
+    std::uint32_t neighbours;  ///< its siblings that may touch it
+    std::uint32_t is_clear;    ///< of its mother's surface
+    std::uint32_t unused[2];
 };
 
 /// Borrows a compiled geometry.

@@ -52,18 +52,26 @@ public:
 
     LUCERNA_HD Nearest run(std::uint32_t volume, const WideVec& origin, Vec3 direction) {
         const Cell cell = geometry_.cells[volume];
+        // The volume's own shell goes first and shortens the ray. Unless it is simple, the daughters' loop serves it.
+        const bool simple = !Precise && cell.shell.is_simple();
+        if (simple) {
+            const std::uint32_t piece = cell.shell.root & ~kLeaf;
+            const Candidate exit = leave_simple(geometry_, geometry_.pieces[piece], origin.hi, direction);
+            if (exit.low <= reach_ && exit.exists()) nearest_.offer(exit, kNone, piece, reach_);
+            if (cell.daughters == kNone) return nearest_;
+        }
+
         Pending instance_stack[kMaxTreeDepth], piece_stack[kMaxTreeDepth];
         RayWalk instances(geometry_.nodes, cell.daughters, origin.hi, direction, instance_stack);
         touch_ = touch_tolerance(max_abs(origin.hi));
-
-        // The volume's own shell goes first and shortens the ray. One loop serves it and the daughters alike.
         shell_ = cell.shell;
         origin_ = origin;
         direction_ = direction;
-        for (;;) {
-            RayWalk pieces(geometry_.nodes, shell_.root, origin_.hi, direction_, piece_stack);
-            for (std::uint32_t piece = 0; (piece = pieces.next(reach_)) != kNone;) try_piece(piece);
-
+        for (bool in_hand = !simple;; in_hand = true) {
+            if (in_hand) {
+                RayWalk pieces(geometry_.nodes, shell_.root, origin_.hi, direction_, piece_stack);
+                for (std::uint32_t piece = 0; (piece = pieces.next(reach_)) != kNone;) try_piece(piece);
+            }
             instance_ = instances.next(reach_);
             if (instance_ == kNone) return nearest_;
             const Instance& instance = geometry_.instances[instance_];

@@ -30,7 +30,8 @@ Shell ShellBuilder::add(const Csg& solid) {
     shell.root = build_bvh(leaves_, nodes);
     if (shell.root == kNone || (solid.kind == Csg::Kind::primitive && pieces.back().is_convex())) {
         tests.resize(first_test);
-        shell.program = kNone;
+        const bool simple = shell.root != kNone && pieces.back().frame == kNone && pieces.back().squares.z >= 0;
+        shell.program = simple ? Shell::kSimple : Shell::kConvex;
     }
     return shell;
 }

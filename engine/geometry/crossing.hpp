@@ -1,0 +1,110 @@
+// Lands on the face that a search has found, and finds what lies beyond it.
+#pragma once
+
+#include "geometry/landing.hpp"
+#include "geometry/relocation.hpp"
+
+namespace lucerna {
+
+/// With its Path, all that a Navigator knows.
+struct alignas(16) Whereabouts {
+    // In the current volume's coordinates.
+    WideVec position{};
+    Vec3 direction{};
+    std::uint32_t volume = kNone;  ///< kNone outside the world
+    std::uint32_t depth = 0;
+    int stalls = 0;  ///< steps in a row that went nowhere
+
+    /// Grows with each stall, to get clear of a place where surfaces stay close together.
+    LUCERNA_HD float impatience() const { return float(1 << stalls); }
+    LUCERNA_HD Probe probe() const { return {position, direction, touch_tolerance(max_abs(position.hi))}; }
+};
+
+/// In the coordinates of the volume on this side.
+struct Passage {
+    WideVec position;
+    Vec3 normal;  ///< unit, and facing the ray
+    float extra;  ///< how far landing has moved the point along the ray
+    Beyond beyond;
+};
+
+/// A ray that meets a face at a smaller cosine than this grazes it. A probe leans as much through the face that it is
+/// on, and so through all that touch that face.
+inline constexpr float kLean = 0x1p-16f;
+
+/// For a face that is surely crossed, well away from the last one. Returns false if the ray only grazes it.
+template <bool Rare>
+LUCERNA_HD bool pass_surely(const GeometryView& geometry, PathRef path, const Whereabouts& at, const Nearest& nearest,
+                            Passage& passage) {
+    const bool inward = nearest.instance != kNone;
+    Probe probe = at.probe();
+    if (inward) probe = probe.in_child(geometry.instances[nearest.instance].frame);
+    Landing landing = land_surely<Rare>(geometry, nearest, probe);
+    if (dot(landing.normal, probe.lean) >= -kLean) return false;
+    passage.extra = dot(landing.moved, probe.lean);
+    probe.lean = probe.lean - kLean * landing.normal + tie_break();
+
+    Relocation<Rare> relocation(geometry, path, at.volume, at.depth);
+    if (inward) {
+        const Frame& frame = geometry.instances[nearest.instance].frame;
+        passage.position = nudged(at.position, frame.to_parent(landing.moved));
+        passage.normal = frame.to_parent(landing.normal);
+        relocation.enter(nearest.instance);
+    } else {
+        passage.position = probe.point;
+        passage.normal = landing.normal;
+        relocation.climb(probe, true);
+    }
+    passage.beyond = relocation.descend(probe);
+    return true;
+}
+
+/// The step from a doubtful crossing to a point that is on no surface. It goes along the ray, and sideways only
+/// through a face that the ray is sinking into: a step against the ray's drift would be undone for ever.
+LUCERNA_HD Vec3 clearance(const Whereabouts& at, const Nearest& nearest, float piece_size, const Probe& probe,
+                          const Landing& landing) {
+    // Near the apex of a cone the function goes as the square of the distance.
+    const float apex = std::sqrt(probe.tolerance * piece_size) / 2;
+    const float unit = max(probe.tolerance, min(probe.tolerance * landing.blur, apex));
+    const float slope = dot(landing.normal, probe.lean);
+    const float through = !nearest.behind && slope < kFloatError && slope > -0x1p-4f ? 1.0f : 0.0f;
+    const Vec3 sideways =
+        float(4 << at.stalls / 2) * ((at.stalls > 2 ? 0x1p18f : 0) * tie_break() - through * landing.normal);
+    return at.impatience() * max(64 * probe.tolerance, 4 * unit) * probe.lean + unit * sideways;
+}
+
+/// At an edge, a seam or a tangent, the probe goes just clear of every surface, where roots and point tests agree. What
+/// lies beyond may be the same volume.
+template <bool Rare>
+LUCERNA_HD_COLD Passage pass_in_doubt(const GeometryView& geometry, PathRef path, Whereabouts at, Nearest nearest) {
+    const Instance* daughter = nearest.instance != kNone ? &geometry.instances[nearest.instance] : nullptr;
+    Probe probe = at.probe();
+    if (daughter != nullptr) probe = probe.in_child(daughter->frame);
+    const Landing landing = land<Rare>(geometry, nearest, probe);
+    const Vec3 clear = clearance(at, nearest, geometry.pieces[nearest.piece].size, probe, landing);
+    Passage passage{probe.point, landing.normal, dot(landing.moved + clear, probe.lean)};
+    probe.point = probe.point + WideVec{clear, {}};
+    // A face that is behind counts only if the probe is plainly beyond it.
+    probe.lean = probe.lean + (nearest.behind ? kLean : -kLean) * landing.normal + tie_break();
+
+    const bool enters = daughter != nullptr && solid_contains<Rare>(geometry, daughter->shell, probe);
+    if (daughter != nullptr) {
+        const Frame& frame = daughter->frame;
+        passage.position = at.position + WideVec{frame.to_parent(landing.moved), {}};
+        passage.normal = frame.to_parent(landing.normal);
+        if (!enters) {
+            probe = {passage.position + WideVec{frame.to_parent(clear), {}}, frame.to_parent(probe.lean),
+                     probe.tolerance};
+        }
+    }
+    Relocation<Rare> relocation(geometry, path, at.volume, at.depth);
+    if (enters) {
+        relocation.enter_anywhere(nearest.instance);
+    } else {
+        relocation.climb(probe, false);
+    }
+    passage.beyond = relocation.descend(probe);
+    return passage;
+}
+
+}  // namespace lucerna

@@ -1,0 +1,83 @@
+// Most volumes are one convex piece, in their own coordinates. Such a piece has quicker answers than the general ones.
+#pragma once
+
+#include "geometry/piece_ray.hpp"
+
+namespace lucerna {
+
+/// The largest of a convex piece's functions: negative inside.
+LUCERNA_HD float convex_value(const GeometryView& geometry, const Piece& piece, Vec3 p) {
+    float value = -kInfinity;
+    if (piece.has(Piece::slab_xy)) value = max(std::fabs(p.x) - piece.half.x, std::fabs(p.y) - piece.half.y);
+    if (piece.has(Piece::slab_z)) value = max(value, std::fabs(p.z) - piece.half.z);
+    if (piece.curve == Curve::quadric) value = max(value, quadric_value(piece, p));
+    LUCERNA_ROLLED
+    for (std::uint32_t i = 0; i < piece.plane_count; ++i) {
+        value = max(value, plane_value(geometry.planes[piece.first + i], p));
+    }
+    return value;
+}
+
+/// The first of the surfaces that a ray leaves, in float. `rough` is the error of their functions.
+class FirstExit {
+public:
+    LUCERNA_HD explicit FirstExit(float rough) : rough_(rough) {}
+
+    /// A surface whose function is `-depth` at the origin, and rises by `slope` in each mm.
+    LUCERNA_HD void flat(float depth, float slope, std::uint32_t face) {
+        const float per_unit = 1 / max(slope, 1e-20f);
+        leave(depth * per_unit, per_unit, face);
+    }
+
+    LUCERNA_HD void slab(std::uint32_t axis, float x, float slope, float half) {
+        flat(half - (slope < 0 ? -x : x), std::fabs(slope), 2 * axis + (slope < 0 ? 0 : 1));
+    }
+
+    /// From within, the terms of the discriminant have one sign and cannot cancel.
+    LUCERNA_HD void quadric(const Piece& piece, Vec3 p, Vec3 d) {
+        const float a =
+            max(piece.squares.x * d.x * d.x + piece.squares.y * d.y * d.y + piece.squares.z * d.z * d.z, 1e-20f);
+        const float b = 0.5f * dot(quadric_gradient(piece, p), d), c = quadric_value(piece, p);
+        const float discriminant = max(b * b - a * c, 0.0f), noise = a * rough_;
+        const float per_unit = inverse_sqrt(discriminant + noise + 1e-36f), q = std::sqrt(discriminant);
+        leave((b > 0 ? -c : q - b) / (b > 0 ? q + b : a), per_unit, kCurvedFace);
+        if (discriminant < noise) rival_low_ = -kInfinity;
+    }
+
+    LUCERNA_HD Candidate found() const { return {max(t_, 0.0f), low_, high_, face_, high_ < rival_low_}; }
+
+private:
+    LUCERNA_HD void leave(float t, float per_unit, std::uint32_t face) {
+        const float low = t - rough_ * per_unit;
+        if (t < t_) face_ = face;
+        t_ = min(t_, t);
+        rival_low_ = min(rival_low_, max(low_, low));
+        low_ = min(low_, low);
+        high_ = min(high_, t + rough_ * per_unit);
+    }
+
+    float rough_;
+    float t_ = kInfinity, low_ = kInfinity, high_ = kInfinity;
+    float rival_low_ = kInfinity;  ///< of the second exit: if it overlaps the first, the ray is at an edge
+    std::uint32_t face_ = 0;
+};
+
+/// Where a ray from within a simple piece leaves it.
+LUCERNA_HD Candidate leave_simple(const GeometryView& geometry, const Piece& piece, Vec3 origin, Vec3 direction) {
+    FirstExit exit(2 * kFloatError * piece.size + touch_tolerance(0));
+    if (piece.has(Piece::slab_xy)) {
+        exit.slab(0, origin.x, direction.x, piece.half.x);
+        exit.slab(1, origin.y, direction.y, piece.half.y);
+    }
+    if (piece.has(Piece::slab_z)) exit.slab(2, origin.z, direction.z, piece.half.z);
+    LUCERNA_ROLLED
+    for (std::uint32_t i = 0; i < piece.plane_count; ++i) {
+        const Plane& plane = geometry.planes[piece.first + i];
+        const float slope = dot(plane.hi.v, direction);
+        if (slope >= 0) exit.flat(-plane_value(plane, origin), slope, kFirstPlaneFace + i);
+    }
+    if (piece.curve == Curve::quadric) exit.quadric(piece, origin, direction);
+    return exit.found();
+}
+
+}  // namespace lucerna

@@ -1,0 +1,58 @@
+#include "geometry/surroundings.hpp"
+
+#include <utility>
+
+#include "geometry/bvh_builder.hpp"
+#include "geometry/enclosure.hpp"
+
+namespace lucerna {
+namespace {
+
+/// Calls `visit` for the items whose boxes meet `box`, until it returns false.
+template <class Visit>
+bool visit_near(std::span<const BvhNode> nodes, std::uint32_t link, const Bounds& box, const Visit& visit) {
+    if (!is_node(link)) return link == kNone || visit(link & ~kLeaf);
+    for (const BvhChild& child : {nodes[link].left, nodes[link].right}) {
+        const DVec3 centre = to_double(child.centre), half = to_double(child.half);
+        if (intersection(box, {centre - half, centre + half}).empty()) continue;
+        if (!visit_near(nodes, child.link, box, visit)) return false;
+    }
+    return true;
+}
+
+bool are_apart(const Family& family, const Placement& a, const Placement& b, int effort) {
+    const Csg *first = family.solids[a.volume], *second = family.solids[b.volume];
+    if (first->bounds.area() > second->bounds.area()) return are_apart(family, b, a, effort);
+    return lies_on_side(Side::outside, *first, b.pose.inverse() * a.pose, *second, effort);
+}
+
+/// One daughter may lie among all the others, and draws on `spare_looks`. A thousand crossed wires may not all do so.
+std::uint32_t neighbours_of(const Family& family, std::uint32_t index, int effort, std::size_t& spare_looks) {
+    const Placement& placement = family.placements[index - family.first];
+    const Bounds box = float_safe(family.solids[placement.volume]->bounds.transformed(placement.pose));
+    std::size_t own_looks = 8;
+    std::uint32_t link = kNone;
+    const bool few = visit_near(family.nodes, family.root, box, [&](std::uint32_t other) {
+        if (other == index) return true;
+        std::size_t& looks = own_looks > 0 ? own_looks : spare_looks;
+        if (looks == 0) return false;
+        --looks;
+        return are_apart(family, placement, family.placements[other - family.first], effort) ||
+               std::exchange(link, other | kLeaf) == kNone;
+    });
+    return few ? link : family.root;
+}
+
+}  // namespace
+
+void find_surroundings(const Family& family, int effort, std::span<Instance> instances) {
+    std::size_t spare_looks = 2 * family.placements.size();
+    for (std::uint32_t index = family.first; const Placement& placement : family.placements) {
+        Instance& instance = instances[index];
+        instance.neighbours = neighbours_of(family, index++, effort, spare_looks);
+        instance.is_clear =
+            lies_on_side(Side::inside, *family.solids[placement.volume], placement.pose, family.mother, effort);
+    }
+}
+
+}  // namespace lucerna

@@ -1,0 +1,22 @@
+#pragma once
+
+#include <span>
+
+#include "geometry/csg.hpp"
+
+namespace lucerna {
+
+/// The daughters of one volume, as they are needed to find what each may touch.
+struct Family {
+    const Csg& mother;
+    std::span<const Placement> placements;
+    std::uint32_t first;                 ///< the index of placements[0]
+    std::span<const Csg* const> solids;  ///< by volume
+    std::span<const BvhNode> nodes;
+    std::uint32_t root;  ///< of the tree over the placements
+};
+
+/// Sets `neighbours` and `is_clear` of each instance. What `effort` cannot prove is left to be asked at run time.
+void find_surroundings(const Family& family, int effort, std::span<Instance> instances);
+
+}  // namespace lucerna
