@@ -26,8 +26,7 @@ bool may_reach(const GeometryView& geometry, const Piece& piece, Vec3 centre, fl
 /// Likewise for a solid: each of its pieces gives the answer that favours `inside`, if it can.
 bool may_reach(const GeometryView& geometry, Shell shell, Vec3 centre, float radius, bool inside) {
     if (shell.root == kNone) return !inside;
-    if (shell.program == kNone)
-        return may_reach(geometry, geometry.pieces[shell.root & ~kLeaf], centre, radius, inside);
+    if (!shell.has_program()) return may_reach(geometry, geometry.pieces[shell.root & ~kLeaf], centre, radius, inside);
     std::uint32_t at = shell.program;
     while (at < kInsideSolid) {
         const Test& test = geometry.tests[at];
