@@ -125,7 +125,7 @@ private:
         double survival = 1;
         bool met_sensor = false;
         int legs = 0;
-        survey_.walk(ray, [&](const Leg& leg) {
+        survey_.walk(ray, [&](const SurveyLeg& leg) {
             if (leg.sensor == row && glimpses.size() == first) return met_sensor = true;
             if (!met_sensor) return leg.start + leg.length < size;
             if (leg.sensor != kNone || !survey_.is_optical(leg.material)) return false;
@@ -163,7 +163,7 @@ private:
         double sum = 0;
         for (std::size_t i = 0; i < kDirections; ++i) {
             double distance = 0;
-            survey_.walk({point, to_double(directions.isotropic())}, [&](const Leg& leg) {
+            survey_.walk({point, to_double(directions.isotropic())}, [&](const SurveyLeg& leg) {
                 if (leg.material != material || leg.sensor != kNone) return false;
                 distance = leg.start + leg.length;
                 return !leg.ends_on_mirror;
@@ -179,7 +179,7 @@ private:
             const DVec3 line = scene_.sensors().list()[row].position - point;
             if (max_abs(line) == 0) continue;
             bool mirrored = false;
-            survey_.walk({point, normalize(line)}, [&](const Leg& leg) {
+            survey_.walk({point, normalize(line)}, [&](const SurveyLeg& leg) {
                 if (leg.sensor != kNone) ++seen;
                 if (leg.sensor != kNone || mirrored || !survey_.is_optical(leg.material)) return false;
                 mirrored = leg.ends_on_mirror;  // unless that surface is the photocathode

@@ -48,7 +48,7 @@ bool Survey::in_own_material(std::uint32_t volume, Vec3 local_point) const {
     return is_in_own_material<true>(view_, volume, local_point);
 }
 
-void Survey::walk(const Ray& ray, const std::function<bool(const Leg&)>& visit) const {
+void Survey::walk(const Ray& ray, const std::function<bool(const SurveyLeg&)>& visit) const {
     constexpr int kMostRecoveries = 100;
     Path path;
     Navigator<true> navigator(view_.geometry, path);
@@ -57,8 +57,8 @@ void Survey::walk(const Ray& ray, const std::function<bool(const Leg&)>& visit) 
     double distance = 0;
     for (int recoveries = 0; navigator.volume != kNone && recoveries < kMostRecoveries;) {
         const Step step = navigator.fly(kInfinity);
-        Leg leg{distance, max(step.distance, 0.0f), navigator.volume, material_of(navigator.volume),
-                view_.sensor_at(path, navigator.depth).row};
+        SurveyLeg leg{distance, max(step.distance, 0.0f), navigator.volume, material_of(navigator.volume),
+                      view_.sensor_at(path, navigator.depth).row};
         distance += step.distance;
         if (step.arrival == Arrival::boundary) {
             leg.leaves_world = step.beyond.volume == kNone;

@@ -10,7 +10,7 @@
 namespace lucerna {
 
 /// The part of a ray that lies in one volume.
-struct Leg {
+struct SurveyLeg {
     double start, length;  ///< along the ray
     std::uint32_t volume, material;
     std::uint32_t sensor;  ///< the row of the sensor that holds it, or kNone
@@ -43,7 +43,7 @@ public:
     /// See is_in_own_material().
     bool in_own_material(std::uint32_t volume, Vec3 local_point) const;
     /// Hands over one leg after another, while `visit` returns true.
-    void walk(const Ray& ray, const std::function<bool(const Leg&)>& visit) const;
+    void walk(const Ray& ray, const std::function<bool(const SurveyLeg&)>& visit) const;
 
     /// The copies of the volumes or placements that match "GLOB" or "GLOB:COPY", at most `most`. Throws InputError,
     /// with a suggestion, if there are none.

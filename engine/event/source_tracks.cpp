@@ -35,7 +35,7 @@ std::vector<ChargedStep> follow_track(const LightSource& source, const Particle&
     const double energy = std::hypot(source.momentum_mev, particle.mass_mev), beta = source.momentum_mev / energy;
     double kinetic = square(source.momentum_mev) / (energy + particle.mass_mev);
     std::vector<ChargedStep> steps;
-    survey.walk({source.position, source.direction}, [&](const Leg& leg) {
+    survey.walk({source.position, source.direction}, [&](const SurveyLeg& leg) {
         const double density = survey.scene().detector().materials[leg.material].density_g_cm3;
         const double dedx = source.dedx_mev_mm.value_or(kMinimumIonising * density * square(particle.charge));
         const double wanted = source.length > 0 ? clamp(source.length - leg.start, 0.0, leg.length) : leg.length;
