@@ -178,11 +178,14 @@ void Hdf5Writer::write_layers(const std::string& name, const Hdf5Values& like, c
         const h5::DataSet dataset = state_->create(name, h5::DataSpace(shape), like, unit, properties);
         for (std::size_t first = 0; first < chunks; first += batch) {
             std::vector<std::vector<Bytef>> packed(std::min(batch, chunks - first));
-            threads->for_each(packed.size(), [&](std::size_t i) {
+            const auto pack = [&](std::size_t i) {
                 std::vector<std::byte> values(layers * layer_bytes);
                 for (std::size_t k = 0, layer = (first + i) * layers; k < layers && layer < shape[0]; ++k, ++layer)
                     fill(layer, std::span(values).subspan(k * layer_bytes, layer_bytes));
                 packed[i] = compress_chunk(values, like.value_bytes);
+            };
+            threads->for_ranges(packed.size(), [&](std::size_t begin, std::size_t end) {
+                for (std::size_t i = begin; i < end; ++i) pack(i);
             });
             for (const std::vector<Bytef>& bytes : packed) {
                 if (H5Dwrite_chunk(dataset.getId(), H5P_DEFAULT, 0, corner.data(), bytes.size(), bytes.data()) < 0)
