@@ -5,7 +5,6 @@
 #include <nlohmann/json.hpp>
 
 #include "io/stored_event.hpp"
-#include "io/tally_tables.hpp"
 
 namespace lucerna {
 namespace {
@@ -72,14 +71,14 @@ void EventWriter::finish(const EventInput& input, const Scene& scene) {
     write_into(folder_, final_folder_, "bnd_names.txt", fmt::format("{}\n", fmt::join(scene.boundary_names(), "\n")));
 }
 
-void write_summary(const fs::path& folder, const fs::path& final_folder, const Setup& setup, const Scene& scene,
+void write_summary(const fs::path& folder, const fs::path& final_folder, const Setup& setup, const SensorTable& sensors,
                    const Provenance& provenance, const EventResult& result) {
     const auto write = [&](const char* name, const std::string& text) { write_into(folder, final_folder, name, text); };
     write("setup.toml", to_toml(setup, final_folder));
-    write("sensors.csv", sensors_csv(scene, result.tallies));
+    write("sensors.csv", sensors.csv(result.tallies));
     if (setup.run.details) {
         const Details& details = result.tallies.details;
-        write("losses.csv", losses_csv(scene.detector(), details));
+        write("losses.csv", losses_csv(sensors.scene().detector(), details));
         write("histories.csv", histories_csv(details));
         write("hit_times.csv", hit_times_csv(details));
         write("hit_wavelengths.csv", hit_wavelengths_csv(details));

@@ -6,6 +6,7 @@
 #include "event/engine.hpp"
 #include "io/npy.hpp"
 #include "io/setup.hpp"
+#include "io/tally_tables.hpp"
 
 namespace lucerna {
 
@@ -33,6 +34,6 @@ private:
 
 /// Writes setup.toml, sensors.csv, summary.json and any detailed tallies: of one event, or the sums of a run.
 void write_summary(const std::filesystem::path& folder, const std::filesystem::path& final_folder, const Setup& setup,
-                   const Scene& scene, const Provenance& provenance, const EventResult& result);
+                   const SensorTable& sensors, const Provenance& provenance, const EventResult& result);
 
 }  // namespace lucerna

@@ -36,15 +36,22 @@ std::string histogram_csv(const char* unit, const std::vector<std::uint64_t>& co
 
 }  // namespace
 
-std::string sensors_csv(const Scene& scene, const Tallies& tallies) {
+SensorTable::SensorTable(const Scene& scene) : scene_(scene) {
+    const auto tidy = [](double x) { return std::round(x * 1e6) / 1e6 + 0.0; };  // no 1e-13 or -0 from a rotation
+    row_starts_.reserve(scene.sensors().list().size());
+    for (const Sensor& sensor : scene.sensors().list()) {
+        row_starts_.push_back(fmt::format("{},{},{},{},{},", sensor.id,
+                                          csv_text(path_name(scene.detector(), sensor.path)), tidy(sensor.position.x),
+                                          tidy(sensor.position.y), tidy(sensor.position.z)));
+    }
+}
+
+std::string SensorTable::csv(const Tallies& tallies) const {
     std::string text = "id,path,x,y,z,hits,first_time\n";
-    for (std::size_t row = 0; const Sensor& sensor : scene.sensors().list()) {
+    for (std::size_t row = 0; row < row_starts_.size(); ++row) {
         const std::uint64_t hits = row < tallies.sensor_hits.size() ? tallies.sensor_hits[row] : 0;
-        const auto tidy = [](double x) { return std::round(x * 1e6) / 1e6 + 0.0; };  // no 1e-13 or -0 from a rotation
-        text += fmt::format("{},{},{},{},{},{},{}\n", sensor.id, csv_text(path_name(scene.detector(), sensor.path)),
-                            tidy(sensor.position.x), tidy(sensor.position.y), tidy(sensor.position.z), hits,
-                            hits > 0 ? fmt::to_string(tallies.first_times[row]) : "");
-        ++row;
+        text += row_starts_[row];
+        text += hits > 0 ? fmt::format("{},{}\n", hits, tallies.first_times[row]) : "0,\n";
     }
     return text;
 }

@@ -8,8 +8,21 @@
 
 namespace lucerna {
 
-/// id,path,x,y,z,hits,first_time
-std::string sensors_csv(const Scene& scene, const Tallies& tallies);
+/// A scene with the cells that describe its sensors, which take longer to spell out than a GPU takes over an event.
+class SensorTable {
+public:
+    /// The scene must outlive it.
+    SensorTable(const Scene& scene);
+
+    const Scene& scene() const { return scene_; }
+    /// id,path,x,y,z,hits,first_time
+    std::string csv(const Tallies& tallies) const;
+
+private:
+    const Scene& scene_;
+    std::vector<std::string> row_starts_;
+};
+
 /// place,name,fate,photons: every photon once by volume, and again if it ended on an optical surface.
 std::string losses_csv(const Detector& detector, const Details& details);
 /// history,photons, the commonest first.

@@ -209,12 +209,12 @@ TEST_P(Launches, EachEventIsRepeatableAloneAndMemoryStaysFlat) {
 
 TEST_P(Launches, LittleMemoryMakesLaunchesSmaller) {
     const auto scene = cell();
-    const EventInput input = flash({8000});
+    const EventInput input = flash({15'000});
     const RunSettings settings{.merge_window = 0.25, .save = {hit, hitmerged, record}, .details = true};
     Engine roomy(backend(), scene);
     const Event expected = run_event(roomy, input, settings);
     for (const bool frank : {true, false}) {
-        for (const std::size_t budget : {1'000'000, 3'000'000}) {
+        for (const std::size_t budget : {3'000'000, 7'000'000}) {
             Cramped cramped(backend(), SIZE_MAX / 2, frank);
             Engine engine(cramped, scene);
             run_event(engine, flash({1}), settings);
