@@ -3,7 +3,7 @@
 
 #include "core/math.hpp"
 
-namespace lucerna {
+namespace lucerna::view {
 
 LUCERNA_HD constexpr Vec3 rgb(std::uint32_t hex) {
     return {float(hex >> 16 & 255) / 255, float(hex >> 8 & 255) / 255, float(hex & 255) / 255};
@@ -22,4 +22,4 @@ LUCERNA_HD float alpha_of(std::uint32_t packed) { return float(packed >> 24) * (
 
 LUCERNA_HD Vec3 mix(Vec3 from, Vec3 to, float share) { return from + share * (to - from); }
 
-}  // namespace lucerna
+}  // namespace lucerna::view

@@ -3,9 +3,9 @@
 
 #include "geometry/frame.hpp"
 
-namespace lucerna {
+namespace lucerna::view {
 
-struct Ray {
+struct Sightline {
     WideVec origin;
     Vec3 direction;
 };
@@ -18,7 +18,7 @@ struct Lens {
     bool orthographic;
     int width, height;
 
-    LUCERNA_HD Ray ray(float x, float y) const {
+    LUCERNA_HD Sightline ray(float x, float y) const {
         const float u = (x - 0.5f * float(width)) * pitch, v = (0.5f * float(height) - y) * pitch;
         if (orthographic) return {advance(advance(eye, u, right), v, up), forward};
         return {eye, normalize(forward + u * right + v * up)};
@@ -78,7 +78,7 @@ struct Clip {
         return false;
     }
 
-    LUCERNA_HD Stretch shorten(const Ray& ray, Stretch stretch) const {
+    LUCERNA_HD Stretch shorten(const Sightline& ray, Stretch stretch) const {
         const auto keep_below = [&](float height, float slope, int plane) {
             if (slope == 0) {
                 if (height > 0) stretch.end = -kInfinity;
@@ -102,4 +102,4 @@ struct Clip {
     bool operator==(const Clip&) const = default;
 };
 
-}  // namespace lucerna
+}  // namespace lucerna::view

@@ -3,8 +3,8 @@
 
 namespace lucerna {
 
-LUCERNA_CUDA_KERNEL(CastRays<false>);
-LUCERNA_CUDA_KERNEL(CastRays<true>);
-LUCERNA_CUDA_KERNEL(CutSlice);
+LUCERNA_CUDA_KERNEL(view::CastRays<false>);
+LUCERNA_CUDA_KERNEL(view::CastRays<true>);
+LUCERNA_CUDA_KERNEL(view::CutSlice);
 
 }  // namespace lucerna

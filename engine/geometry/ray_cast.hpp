@@ -4,7 +4,7 @@
 #include "geometry/colour.hpp"
 #include "geometry/ray_walk.hpp"
 
-namespace lucerna {
+namespace lucerna::view {
 
 /// How a logical volume is drawn.
 struct Look {
@@ -25,18 +25,29 @@ struct Texel {
     std::uint32_t edge;    ///< in a slice: a boundary passes through it
 };
 
+/// What a placement has to do with sensors, which are numbered in tree order.
+struct SensorTie {
+    std::uint32_t before;  ///< how many come before it within its mother
+    bool is_sensor, holds_one;
+};
+
+/// The row of the sensor that a path ends in or beside, or kNone.
+LUCERNA_HD std::uint32_t sensor_by(Span<const SensorTie> ties, const std::uint32_t* path, std::size_t depth) {
+    std::uint32_t row = 0, found = kNone;
+    for (std::size_t level = 0; level < depth; ++level) {
+        const SensorTie tie = ties[path[level]];
+        row += tie.before;
+        if (tie.is_sensor || tie.holds_one) found = row;
+        if (tie.is_sensor) ++row;
+    }
+    return found;
+}
+
 struct Stage {
     GeometryView geometry;
-    Span<const Look> looks;
-    /// By placement. Summed down a path, they give the row of the first sensor at or below its end.
-    Span<const std::uint32_t> sensors_before;
+    Span<const Look> looks;      ///< by volume
+    Span<const SensorTie> ties;  ///< by placement
     Clip clip;
-
-    LUCERNA_HD std::uint32_t first_sensor(const Path& path, std::uint32_t depth) const {
-        std::uint32_t row = 0;
-        for (std::uint32_t level = 0; level < depth; ++level) row += sensors_before[path.placements[level]];
-        return row;
-    }
 };
 
 LUCERNA_HD Stretch whole_ray(const Lens& lens) { return {lens.orthographic ? -kInfinity : 0, kInfinity}; }
@@ -91,7 +102,7 @@ struct CastRays {
         return found || left ? shown : kNone;
     }
 
-    LUCERNA_HD Texel cast(const Ray& ray) const {
+    LUCERNA_HD Texel cast(const Sightline& ray) const {
         Path path;
         RayWalk<Rare> walk(stage.geometry, path);
         const Stretch stretch = stage.clip.shorten(ray, whole_ray(lens));
@@ -125,11 +136,9 @@ struct CastRays {
             const Look& look = stage.looks[solid];
             const float light = lighting(normal, ray.direction);
             texel.depth = walk.distance * dot(ray.direction, lens.forward);
-            if (look.is_sensor) {
-                texel.sensor = stage.first_sensor(path, walk.navigator.depth);
-                share = gather.clear * light;
-            }
-            gather.add(look.is_sensor ? Vec3{} : light * look.colour, 1, normal, walk.navigator.placement());
+            if (look.is_sensor) texel.sensor = sensor_by(stage.ties, path.placements, walk.navigator.depth);
+            if (texel.sensor != kNone) share = gather.clear * light;
+            gather.add(texel.sensor != kNone ? Vec3{} : light * look.colour, 1, normal, walk.navigator.placement());
         }
         texel.colour = pack_colour(gather.colour, 1 - gather.clear);
         texel.key = gather.key;
@@ -167,7 +176,7 @@ struct CutSlice {
         const std::size_t stride = columns ? lens.width : 1;
         for (int k = 0; !columns && k < count; ++k) first[k] = {kInfinity, 0, kNone};
 
-        const Ray ray{lens.ray(float(x) + (columns ? 0.5f : 0), float(y) + (columns ? 0 : 0.5f)).origin,
+        const Sightline ray{lens.ray(float(x) + (columns ? 0.5f : 0), float(y) + (columns ? 0 : 0.5f)).origin,
                       columns ? -lens.up : lens.right};
         Path path;
         RayWalk<true> walk(stage.geometry, path);
@@ -187,4 +196,4 @@ struct CutSlice {
     }
 };
 
-}  // namespace lucerna
+}  // namespace lucerna::view

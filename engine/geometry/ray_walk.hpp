@@ -4,7 +4,7 @@
 #include "geometry/lens.hpp"
 #include "geometry/navigator.hpp"
 
-namespace lucerna {
+namespace lucerna::view {
 
 template <bool Rare>
 class RayWalk {
@@ -13,7 +13,7 @@ public:
 
     /// Goes to the first point of the stretch that is in the world. Returns false if it finds none. The navigator
     /// knows nothing outside the world, so where that is no box, its edge is sought by steps and then by halving.
-    LUCERNA_HD bool start(const Ray& ray, Stretch stretch) {
+    LUCERNA_HD bool start(const Sightline& ray, Stretch stretch) {
         constexpr int kSteps = 24, kHalvings = 10;
         if (!(stretch.begin < stretch.end)) return false;
         end_ = stretch.end;
@@ -58,4 +58,4 @@ private:
     float end_ = 0;
 };
 
-}  // namespace lucerna
+}  // namespace lucerna::view

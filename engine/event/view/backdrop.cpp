@@ -1,28 +1,21 @@
 #include "event/view/backdrop.hpp"
 
 #include "core/stopwatch.hpp"
+#include "event/view/staging.hpp"
 
-namespace lucerna {
+namespace lucerna::view {
 namespace {
 
 /// Beyond this many pixels, four rays to each would take more memory than smooth edges are worth.
 constexpr std::size_t kMostSupersampled = 5'000'000;
 constexpr float kCoarsest = 1.0f / 24;
 
-std::vector<std::uint32_t> sensors_before(const Scene& scene) {
-    std::vector<std::uint32_t> counts(scene.detector().placements.size());
-    for (std::uint32_t i = 0; i < counts.size(); ++i) {
-        counts[i] = scene.sensors().before(i);
-    }
-    return counts;
-}
-
 }  // namespace
 
 Backdrop::Backdrop(Backend& backend, const std::shared_ptr<const Scene>& scene)
     : backend_(backend),
       scene_(backend, scene),
-      sensors_before_(backend, sensors_before(*scene)),
+      ties_(backend, sensor_ties(*scene)),
       looks_(backend),
       texels_(backend),
       pixels_(backend) {
@@ -82,7 +75,7 @@ void Backdrop::begin_pass(float factor) {
 }
 
 void Backdrop::cast_rows(int rows) {
-    const Stage stage{scene_.view().geometry, looks_.span(), sensors_before_.span(), shot_.clip};
+    const Stage stage{scene_.view().geometry, looks_.span(), ties_.span(), shot_.clip};
     const std::size_t width = pass_lens_.width;
     if (shot_.kind == Shot::Kind::slice) {
         rows = min(rows, pass_lens_.height - rows_done_);
@@ -109,4 +102,4 @@ void Backdrop::resolve() {
                                     shot_.lens.width, shot_.lens.height});
 }
 
-}  // namespace lucerna
+}  // namespace lucerna::view

@@ -4,7 +4,7 @@
 #include "event/scene.hpp"
 #include "geometry/ray_cast.hpp"
 
-namespace lucerna {
+namespace lucerna::view {
 
 struct alignas(16) BackdropPixel {
     float depth;
@@ -97,7 +97,7 @@ private:
 
     Backend& backend_;
     DeviceScene scene_;
-    Buffer<std::uint32_t> sensors_before_;
+    Buffer<SensorTie> ties_;
     Buffer<Look> looks_;
     Buffer<Texel> texels_;
     Buffer<BackdropPixel> pixels_;
@@ -112,4 +112,4 @@ private:
     double texels_per_second_[2];  ///< as last measured, by the kind of shot
 };
 
-}  // namespace lucerna
+}  // namespace lucerna::view

@@ -5,7 +5,7 @@
 #include "core/atomic.hpp"
 #include "event/view/backdrop.hpp"
 
-namespace lucerna {
+namespace lucerna::view {
 
 /// Sums of colour times weight, and of weight, 32 bits each.
 struct alignas(16) Ink {
@@ -99,4 +99,4 @@ struct Brush {
     }
 };
 
-}  // namespace lucerna
+}  // namespace lucerna::view

@@ -1,6 +1,6 @@
 #include "event/view/canvas.hpp"
 
-namespace lucerna {
+namespace lucerna::view {
 namespace {
 
 /// The most ends that CPU threads draw in a frame.
@@ -129,4 +129,4 @@ std::size_t Canvas::held_bytes() const {
            flags_.held_bytes() + sensors_.held_bytes() + marks_.held_bytes();
 }
 
-}  // namespace lucerna
+}  // namespace lucerna::view

@@ -4,7 +4,7 @@
 #include "event/view/paint_kernels.hpp"
 #include "event/view/sample.hpp"
 
-namespace lucerna {
+namespace lucerna::view {
 
 /// What is drawn over a backdrop. The pointers may be null, and stand for their contents in a comparison.
 struct Overlay {
@@ -60,4 +60,4 @@ private:
     Buffer<Mark> marks_;
 };
 
-}  // namespace lucerna
+}  // namespace lucerna::view

@@ -2,7 +2,7 @@
 
 #include <numeric>
 
-namespace lucerna {
+namespace lucerna::view {
 namespace {
 
 /// From the first light to where the tail is nearly spent.
@@ -97,4 +97,4 @@ Census take_census(Backend& backend, const EventSample& sample, const Filter& fi
     return census;
 }
 
-}  // namespace lucerna
+}  // namespace lucerna::view

@@ -3,7 +3,7 @@
 
 #include "event/view/sample.hpp"
 
-namespace lucerna {
+namespace lucerna::view {
 
 struct Census {
     Tallies tallies;  ///< of the sample, with details
@@ -19,4 +19,4 @@ Census take_census(Backend& backend, const EventSample& sample, const Filter& fi
 /// The time below which this share of a histogram with the bins of time_bin() lies.
 float time_quantile(const std::vector<std::uint64_t>& bins, double share);
 
-}  // namespace lucerna
+}  // namespace lucerna::view

@@ -6,7 +6,7 @@
 #include "geometry/ray_walk.hpp"
 #include "optics/boundary.hpp"
 
-namespace lucerna {
+namespace lucerna::view {
 namespace {
 
 Crossing describe(const SceneView& view, const Navigator<true>& near, const Path& path, const Beyond& far) {
@@ -22,7 +22,7 @@ Crossing describe(const SceneView& view, const Navigator<true>& near, const Path
 
 }  // namespace
 
-std::vector<Face> faces_along(const Scene& scene, const Ray& ray, Stretch stretch, std::size_t most) {
+std::vector<Face> faces_along(const Scene& scene, const Sightline& ray, Stretch stretch, std::size_t most) {
     const SceneView view = scene.host_view();
     Path path{};
     RayWalk<true> walk(view.geometry, path);
@@ -114,4 +114,4 @@ AngleScan scan_angles(const Scene& scene, const Crossing& crossing, float wavele
     return scan;
 }
 
-}  // namespace lucerna
+}  // namespace lucerna::view

@@ -4,7 +4,7 @@
 #include "event/scene.hpp"
 #include "geometry/lens.hpp"
 
-namespace lucerna {
+namespace lucerna::view {
 
 /// What acts on a photon that crosses a boundary one way.
 struct Crossing {
@@ -23,7 +23,7 @@ struct Face {
 };
 
 /// In order, up to `most`. The world's own surface is none.
-std::vector<Face> faces_along(const Scene& scene, const Ray& ray, Stretch stretch, std::size_t most);
+std::vector<Face> faces_along(const Scene& scene, const Sightline& ray, Stretch stretch, std::size_t most);
 
 /// The placements that hold a point; absent outside the world.
 std::optional<std::vector<std::uint32_t>> path_at(const Scene& scene, DVec3 point);
@@ -41,4 +41,4 @@ struct AngleScan {
 };
 AngleScan scan_angles(const Scene& scene, const Crossing& crossing, float wavelength);
 
-}  // namespace lucerna
+}  // namespace lucerna::view

@@ -3,15 +3,15 @@
 
 namespace lucerna {
 
-LUCERNA_CUDA_KERNEL(GatherOutcomes);
-LUCERNA_CUDA_KERNEL(FlagPassing);
-LUCERNA_CUDA_KERNEL(CountOutcomes);
-LUCERNA_CUDA_KERNEL(ResolveTexels);
-LUCERNA_CUDA_KERNEL(PaintPhotons);
-LUCERNA_CUDA_KERNEL(PaintSteps);
-LUCERNA_CUDA_KERNEL(PaintEnds);
-LUCERNA_CUDA_KERNEL(PaintMarks);
-LUCERNA_CUDA_KERNEL(FindNearestPhoton);
-LUCERNA_CUDA_KERNEL(ComposePicture);
+LUCERNA_CUDA_KERNEL(view::GatherOutcomes);
+LUCERNA_CUDA_KERNEL(view::FlagPassing);
+LUCERNA_CUDA_KERNEL(view::CountOutcomes);
+LUCERNA_CUDA_KERNEL(view::ResolveTexels);
+LUCERNA_CUDA_KERNEL(view::PaintPhotons);
+LUCERNA_CUDA_KERNEL(view::PaintSteps);
+LUCERNA_CUDA_KERNEL(view::PaintEnds);
+LUCERNA_CUDA_KERNEL(view::PaintMarks);
+LUCERNA_CUDA_KERNEL(view::FindNearestPhoton);
+LUCERNA_CUDA_KERNEL(view::ComposePicture);
 
 }  // namespace lucerna

@@ -3,7 +3,7 @@
 
 #include "event/tally_kernels.hpp"
 
-namespace lucerna {
+namespace lucerna::view {
 
 struct alignas(16) Outcome {
     Vec3 position;
@@ -124,4 +124,4 @@ struct CountOutcomes {
     }
 };
 
-}  // namespace lucerna
+}  // namespace lucerna::view

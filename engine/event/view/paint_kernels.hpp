@@ -6,7 +6,7 @@
 #include "event/view/palette.hpp"
 #include "event/view/unroll.hpp"
 
-namespace lucerna {
+namespace lucerna::view {
 
 struct Colouring {
     LightColour by = LightColour::wavelength;
@@ -204,4 +204,4 @@ struct ComposePicture {
     }
 };
 
-}  // namespace lucerna
+}  // namespace lucerna::view

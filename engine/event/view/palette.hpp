@@ -4,7 +4,7 @@
 #include "event/photon.hpp"
 #include "geometry/colour.hpp"
 
-namespace lucerna {
+namespace lucerna::view {
 
 template <int N>
 LUCERNA_HD Vec3 gradient(const std::uint32_t (&stops)[N], float share) {
@@ -47,4 +47,4 @@ LUCERNA_HD Vec3 fate_colour(Fate fate) {
     return category_colour(order[std::uint32_t(fate)]);
 }
 
-}  // namespace lucerna
+}  // namespace lucerna::view

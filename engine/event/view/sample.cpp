@@ -4,7 +4,7 @@
 
 #include "core/stopwatch.hpp"
 
-namespace lucerna {
+namespace lucerna::view {
 namespace {
 
 constexpr std::uint32_t kLeastRoom = 32;
@@ -222,4 +222,4 @@ std::vector<Photon> Sampler::life(const EventSample& sample, std::uint64_t photo
     return points;
 }
 
-}  // namespace lucerna
+}  // namespace lucerna::view

@@ -4,7 +4,7 @@
 #include "event/engine.hpp"
 #include "event/view/outcome.hpp"
 
-namespace lucerna {
+namespace lucerna::view {
 
 /// The ends of every `stride`th photon of one event.
 struct Outcomes {
@@ -96,4 +96,4 @@ std::size_t most_tracks(const Backend& backend, std::uint32_t wanted, std::uint3
 /// Where a genstep makes its light, if it says.
 std::optional<Emitter> emitter_of(const Genstep& genstep);
 
-}  // namespace lucerna
+}  // namespace lucerna::view

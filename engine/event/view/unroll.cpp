@@ -2,7 +2,7 @@
 
 #include "core/affine.hpp"
 
-namespace lucerna {
+namespace lucerna::view {
 namespace {
 
 using Shape = Unroll::Shape;
@@ -57,4 +57,4 @@ Unroll fit_unroll(std::span<const Vec3> points) {
     return best;
 }
 
-}  // namespace lucerna
+}  // namespace lucerna::view

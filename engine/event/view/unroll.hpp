@@ -5,7 +5,7 @@
 
 #include "event/view/style.hpp"
 
-namespace lucerna {
+namespace lucerna::view {
 
 struct Unroll {
     enum class Shape { none, sphere, cylinder, plane };
@@ -41,4 +41,4 @@ Unroll fit_unroll(std::span<const Vec3> points, Unroll::Shape shape, Axis axis);
 /// The same, choosing the shape and the axis too.
 Unroll fit_unroll(std::span<const Vec3> points);
 
-}  // namespace lucerna
+}  // namespace lucerna::view

@@ -1,0 +1,28 @@
+// Defaults that make any detector a good picture: where to look, and what to see through.
+#pragma once
+
+#include "event/scene.hpp"
+#include "event/view/style.hpp"
+#include "geometry/ray_cast.hpp"
+
+namespace lucerna::view {
+
+struct Staging {
+    Bounds region;  ///< the part of the world that holds the sensors and the light
+    Bounds focus;   ///< what a camera should frame
+    std::vector<Look> looks;  ///< by volume, coloured by material
+    std::vector<SensorTie> ties;
+    bool enclosed = false;  ///< its inside is hidden unless something is cut away
+    Axis up = Axis::z;
+};
+
+/// `lights` are where the sources are, if that is known.
+Staging stage_scene(const Scene& scene, std::span<const DVec3> lights);
+
+/// By placement.
+std::vector<SensorTie> sensor_ties(const Scene& scene);
+
+/// One of a dozen muted colours.
+Vec3 muted_colour(std::size_t index);
+
+}  // namespace lucerna::view

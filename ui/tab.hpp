@@ -1,0 +1,95 @@
+// How a tab is added to the window, and what it may ask of it. All calls are for the UI thread, unless they say not.
+#pragma once
+
+#include <filesystem>
+#include <functional>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "core/progress.hpp"
+
+namespace lucerna {
+class Backend;
+class Scene;
+struct Setup;
+struct Tallies;
+}  // namespace lucerna
+
+namespace lucerna::ui {
+
+enum class TabId { scene, section, sensors, pmt, map, sweep, compare };
+
+struct FileRequest {
+    enum class Kind { open, save, open_folder, save_folder };
+
+    Kind kind = Kind::open;
+    std::string title;
+    std::vector<std::string> extensions;  ///< such as ".csv"; saving adds the first if the name has none of them
+    std::string name;                     ///< offered when saving
+    /// Not called on Cancel. What it throws is shown as a message.
+    std::function<void(const std::filesystem::path&)> chosen;
+};
+
+class Host {
+public:
+    /// Runs on the UI thread once the work has ended well. It may be empty.
+    using Done = std::function<void()>;
+    /// Runs on another thread, with a backend that is its own until it returns. So it takes copies of what it needs.
+    using Work = std::function<Done(Backend&, Progress&)>;
+
+    Host() = default;
+    Host(const Host&) = delete;
+    Host& operator=(const Host&) = delete;
+    virtual ~Host() = default;
+
+    /// As the user has edited it. Its `view` is left at the defaults.
+    virtual const Setup& setup() const = 0;
+    /// As if edited in a panel: it can be undone, and the scene follows shortly.
+    virtual void edit(Setup setup) = 0;
+    /// Never null. It is another object after each change, so the pointer tells when to compute again.
+    virtual const std::shared_ptr<const Scene>& scene() const = 0;
+    /// Of the event that is shown, with details; or null.
+    virtual const Tallies* tallies() const = 0;
+
+    /// Shows `name` and a progress bar, with Stop. It replaces any work of that name, whose Done is then not called.
+    /// What the work throws is shown as a message. The window redraws ten times a second meanwhile, and a screenshot
+    /// waits.
+    virtual void start(const std::string& name, Work work) = 0;
+    virtual bool running(const std::string& name) const = 0;
+    virtual void stop(const std::string& name) = 0;
+
+    /// A row of Sensors::list(), or kNone.
+    virtual std::uint32_t picked_sensor() const = 0;
+    virtual void pick_sensor(std::uint32_t row) = 0;
+    virtual void show_tab(TabId tab) = 0;
+    /// As File > Open does. Of an event folder it shows only the photons of `history`, such as "TO SC BT SD", if given.
+    virtual void open(const std::filesystem::path& file, const std::string& history) = 0;
+
+    virtual void choose_file(FileRequest request) = 0;
+    /// Saves a part of the window as PNG, once any dialog has closed. In ImGui's coordinates.
+    virtual void save_picture(const std::filesystem::path& file, float left, float top, float right, float bottom) = 0;
+    /// A line that shows for a few seconds; or, if it tells of a failure, until it is dismissed.
+    virtual void notify(std::string text, bool failure) = 0;
+};
+
+class Tab {
+public:
+    Tab() = default;
+    Tab(const Tab&) = delete;
+    Tab& operator=(const Tab&) = delete;
+    virtual ~Tab() = default;
+
+    /// Fills the current ImGui window, while the tab is in front. What it throws is shown as a message.
+    virtual void draw(Host& host) = 0;
+    /// Gives the tab a file of its own kind that the user opened.
+    virtual void open(Host& /*host*/, const std::filesystem::path& /*file*/) {}
+};
+
+// A tab whose maker returns null is left out. Tabs outlive all work.
+std::unique_ptr<Tab> make_pmt_lab();
+std::unique_ptr<Tab> make_light_map_tab();
+std::unique_ptr<Tab> make_sweep_tab();
+std::unique_ptr<Tab> make_compare_tab();
+
+}  // namespace lucerna::ui

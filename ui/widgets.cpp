@@ -1,0 +1,342 @@
+#include "ui/widgets.hpp"
+
+#include <fmt/format.h>
+#include <imgui_stdlib.h>
+
+#include "core/text.hpp"
+#include "io/output_file.hpp"
+
+namespace lucerna::ui {
+namespace {
+
+ImVec2 size_of(std::string_view words) { return ImGui::CalcTextSize(words.data(), words.data() + words.size()); }
+
+bool drag(const char* id, double& value, const char* format, Limits limits) {
+    const double step = limits.step > 0 ? limits.step : max(0.005 * std::fabs(value), 0.01);
+    const double before = value;
+    ImGui::DragScalar(id, ImGuiDataType_Double, &value, float(step), nullptr, nullptr, format, ImGuiSliderFlags_NoRoundToFormat);
+    if (value == before) return false;
+    if (ImGui::IsMouseDragging(ImGuiMouseButton_Left)) {
+        const double grain = std::pow(10.0, std::floor(std::log10(step)));
+        value = std::round(value / grain) * grain;
+    }
+    value = std::isfinite(value) ? clamp(value, limits.least, limits.most) : before;
+    return value != before;
+}
+
+void draw_icon(Icon icon, ImVec2 centre, float r, ImU32 colour) {
+    ImDrawList& list = *ImGui::GetWindowDrawList();
+    const auto at = [&](float x, float y) { return centre + r * ImVec2(x, y); };
+    const float stroke = r / 3.5f;
+    switch (icon) {
+        case Icon::play: return list.AddTriangleFilled(at(-0.7f, -1), at(1, 0), at(-0.7f, 1), colour);
+        case Icon::stop: return list.AddRectFilled(at(-0.85f, -0.85f), at(0.85f, 0.85f), colour);
+        case Icon::pause:
+            list.AddRectFilled(at(-0.8f, -1), at(-0.2f, 1), colour);
+            return list.AddRectFilled(at(0.2f, -1), at(0.8f, 1), colour);
+        case Icon::rewind:
+            list.AddRectFilled(at(-1, -1), at(-0.55f, 1), colour);
+            return list.AddTriangleFilled(at(1, -1), at(1, 1), at(-0.5f, 0), colour);
+        case Icon::close:
+            list.AddLine(at(-0.8f, -0.8f), at(0.8f, 0.8f), colour, stroke);
+            return list.AddLine(at(-0.8f, 0.8f), at(0.8f, -0.8f), colour, stroke);
+        case Icon::eye:
+            list.AddCircleFilled(centre, 0.5f * r, colour);
+            return list.AddEllipse(centre, {1.4f * r, 0.85f * r}, colour, 0, 0, stroke);
+        case Icon::eye_shut:
+            list.AddLine(at(-1.1f, 1), at(1.1f, -1), ImGui::GetColorU32(kMuted, 0.6f), stroke);
+            return list.AddEllipse(centre, {1.4f * r, 0.85f * r}, ImGui::GetColorU32(kMuted, 0.6f), 0, 0, stroke);
+    }
+}
+
+std::string in_units(double value, std::initializer_list<std::pair<double, const char*>> units, int digits) {
+    for (const auto& [size, name] : units) {
+        if (std::fabs(value) >= 0.9995 * size || size == std::rbegin(units)->first) {
+            return fmt::format("{:.{}g}{}", value / size, digits, name);
+        }
+    }
+    return {};
+}
+
+}  // namespace
+
+void text(std::string_view words, ImU32 colour) {
+    if (colour != 0) ImGui::PushStyleColor(ImGuiCol_Text, colour);
+    ImGui::TextUnformatted(words.empty() ? "" : words.data(), words.empty() ? nullptr : words.data() + words.size());
+    if (colour != 0) ImGui::PopStyleColor();
+}
+
+void wrapped(std::string_view words, ImU32 colour) {
+    ImGui::PushTextWrapPos(0);
+    text(words, colour);
+    ImGui::PopTextWrapPos();
+}
+
+void right_aligned(std::string_view words, ImU32 colour) {
+    ImGui::SetCursorPosX(ImGui::GetCursorPosX() + max(0.0f, ImGui::GetContentRegionAvail().x - size_of(words).x));
+    text(words, colour);
+}
+
+void heading(std::string_view words) {
+    ImGui::Spacing();
+    wrapped(words, kAccent);
+    ImGui::Separator();
+}
+
+void placeholder(std::string_view words) {
+    const ImVec2 room = ImGui::GetContentRegionAvail(), size = size_of(words);
+    ImGui::SetCursorPos(ImGui::GetCursorPos() + 0.5f * ImVec2(max(0.0f, room.x - size.x), max(0.0f, room.y - size.y)));
+    wrapped(words, kMuted);
+}
+
+void tip(std::string_view words) {
+    if (words.empty() || !ImGui::BeginItemTooltip()) return;
+    ImGui::PushTextWrapPos(em(26));
+    text(words);
+    ImGui::PopTextWrapPos();
+    ImGui::EndTooltip();
+}
+
+bool choosable(std::string_view words, bool chosen, ImGuiSelectableFlags flags) {
+    const ImVec2 start = ImGui::GetCursorScreenPos();
+    const bool clicked = ImGui::Selectable("##line", chosen, flags);
+    const ImVec2 low = ImGui::GetItemRectMin(), high = ImGui::GetItemRectMax();
+    ImGui::GetWindowDrawList()->AddText({start.x, std::floor((low.y + high.y - em()) / 2)}, ImGui::GetColorU32(ImGuiCol_Text),
+                                        words.data(), words.data() + words.size());
+    return clicked;
+}
+
+void same_line_if_room(float width) {
+    ImGui::SameLine();
+    if (ImGui::GetContentRegionAvail().x < width) ImGui::NewLine();
+}
+
+void form_label(std::string_view label, std::string_view help) {
+    const float start = ImGui::GetCursorPosX(), width = clamp(0.36f * ImGui::GetContentRegionAvail().x, em(5.6f), em(9));
+    ImGui::AlignTextToFramePadding();
+    text(label, kMuted);
+    tip(help);
+    ImGui::SameLine();
+    ImGui::SetCursorPosX(max(start + width, ImGui::GetCursorPosX()));
+    ImGui::SetNextItemWidth(-FLT_MIN);
+}
+
+void fact(std::string_view label, std::string_view value, std::string_view help) {
+    const float start = ImGui::GetCursorPosX();
+    text(label, kMuted);
+    tip(help);
+    ImGui::SameLine();
+    ImGui::SetCursorPosX(max(start + em(5.8f), ImGui::GetCursorPosX()));
+    wrapped(value);
+}
+
+bool number_field(const char* label, double& value, const char* unit, std::string_view help, Limits limits) {
+    form_label(label, help);
+    std::string format = "%.10g ";
+    for (const char c : std::string_view(unit)) format.append(c == '%' ? 2 : 1, c);
+    const bool changed = drag(fmt::format("##{}", label).c_str(), value, format.c_str(), limits);
+    tip(help);
+    landmark(label);
+    return changed;
+}
+
+bool vector_field(const char* label, DVec3& value, std::string_view help, double step) {
+    text(label, kMuted);
+    tip(help);
+    ImGui::PushID(label);
+    const float gap = ImGui::GetStyle().ItemInnerSpacing.x, width = (ImGui::GetContentRegionAvail().x - 2 * gap) / 3;
+    bool changed = false;
+    for (int axis = 0; axis < 3; ++axis) {
+        if (axis > 0) ImGui::SameLine(0, gap);
+        ImGui::SetNextItemWidth(width);
+        const char name = "xyz"[axis];
+        changed |= drag(fmt::format("##{}", name).c_str(), value[axis], fmt::format("{}  %.6g", name).c_str(), {-1e12, 1e12, step});
+        tip(help);
+    }
+    ImGui::PopID();
+    return changed;
+}
+
+bool flag_field(const char* label, bool& value, std::string_view help) {
+    const bool changed = ImGui::Checkbox(label, &value);
+    tip(help);
+    landmark(label);
+    return changed;
+}
+
+bool text_box(const char* id, std::string& value, const char* hint) {
+    // While the box is active ImGui holds the text, and hands it over again in the frame that ends the edit.
+    std::string typed = value;
+    ImGui::InputTextWithHint(id, hint, &typed);
+    if (!ImGui::IsItemDeactivatedAfterEdit() || typed == value) return false;
+    value = typed;
+    return true;
+}
+
+bool text_field(const char* label, std::string& value, const char* hint, std::string_view help) {
+    form_label(label, help);
+    const bool changed = text_box(fmt::format("##{}", label).c_str(), value, hint);
+    tip(help);
+    landmark(label);
+    return changed;
+}
+
+namespace {
+
+/// BeginCombo would cut its preview short at "##".
+bool begin_combo(const char* id, std::string_view shown) {
+    const ImVec2 corner = ImGui::GetCursorScreenPos() + ImGui::GetStyle().FramePadding;
+    const ImVec4 clip{corner.x, corner.y, corner.x + ImGui::CalcItemWidth() - ImGui::GetFrameHeight() - em(0.5f), corner.y + em(2)};
+    ImDrawList& list = *ImGui::GetWindowDrawList();
+    const ImU32 colour = ImGui::GetColorU32(ImGuiCol_Text);
+    const bool open = ImGui::BeginCombo(id, nullptr, ImGuiComboFlags_HeightLarge);
+    list.AddText(nullptr, 0, corner, colour, shown.data(), shown.data() + shown.size(), 0, &clip);
+    return open;
+}
+
+bool combo_line(int index, std::string_view words, bool chosen) {
+    ImGui::PushID(index);
+    const bool clicked = choosable(words, chosen);
+    ImGui::SameLine(0, 0);
+    ImGui::SetCursorPosX(ImGui::GetStyle().WindowPadding.x);
+    ImGui::Dummy(size_of(words));
+    ImGui::PopID();
+    return clicked;
+}
+
+}  // namespace
+
+bool combo(const char* id, int& index, std::span<const std::string_view> words) {
+    if (!begin_combo(id, std::size_t(index) < words.size() ? words[index] : "")) return false;
+    const int before = index;
+    for (int i = 0; i < int(words.size()); ++i) {
+        if (combo_line(i, words[i], i == before)) index = i;
+    }
+    ImGui::EndCombo();
+    return index != before;
+}
+
+bool name_combo(const char* id, std::string& value, const std::function<std::vector<std::string>()>& names) {
+    constexpr int kMostShown = 300;
+    if (!begin_combo(id, value)) return false;
+    static std::string typed;  // only one list is open at a time
+    if (ImGui::IsWindowAppearing()) {
+        typed.clear();
+        ImGui::SetKeyboardFocusHere();
+    }
+    ImGui::SetNextItemWidth(em(15));
+    bool changed = ImGui::InputTextWithHint("##search", "Search, or type and press Enter", &typed, ImGuiInputTextFlags_EnterReturnsTrue);
+    if (changed) {
+        value = typed;
+        ImGui::CloseCurrentPopup();
+    }
+    const std::string pattern = "*" + lower_case(typed) + "*";
+    int shown = 0;
+    for (const std::string& name : names()) {
+        if (!matches_glob(pattern, lower_case(name))) continue;
+        if (++shown > kMostShown) {
+            text("Type to find the others", kMuted);
+            break;
+        }
+        if (!combo_line(shown, name, name == value)) continue;
+        value = name;
+        changed = true;
+    }
+    ImGui::EndCombo();
+    return changed;
+}
+
+bool icon_button(const char* id, Icon icon, std::string_view help) {
+    const float side = ImGui::GetFrameHeight();
+    const bool clicked = ImGui::Button(fmt::format("##{}", id).c_str(), {side, side});
+    draw_icon(icon, 0.5f * (ImGui::GetItemRectMin() + ImGui::GetItemRectMax()), em(0.3f), ImGui::GetColorU32(ImGuiCol_Text));
+    tip(help);
+    landmark(id);
+    return clicked;
+}
+
+bool toggle_button(const char* label, bool on, std::string_view help) {
+    ImGui::PushStyleColor(ImGuiCol_Button, ImGui::GetColorU32(on ? ImGuiCol_ButtonActive : ImGuiCol_Button));
+    ImGui::PushStyleColor(ImGuiCol_ButtonHovered, ImGui::GetColorU32(on ? ImGuiCol_ButtonActive : ImGuiCol_ButtonHovered));
+    const bool clicked = ImGui::Button(label);
+    ImGui::PopStyleColor(2);
+    tip(help);
+    landmark(label);
+    return clicked;
+}
+
+bool primary_button(const char* label, float width) {
+    ImGui::PushStyleColor(ImGuiCol_Button, IM_COL32(44, 116, 196, 255));
+    ImGui::PushStyleColor(ImGuiCol_ButtonHovered, IM_COL32(62, 138, 220, 255));
+    const bool clicked = ImGui::Button(label, {width, 0});
+    ImGui::PopStyleColor(2);
+    landmark(label);
+    return clicked;
+}
+
+void save_csv(Host& host, const std::string& name, std::string csv) {
+    host.choose_file({FileRequest::Kind::save, "Save data", {".csv"}, name + ".csv",
+                      [&host, csv = std::move(csv)](const std::filesystem::path& file) {
+                          write_text_file(file, csv);
+                          host.notify("Wrote " + file.native(), false);
+                      }});
+}
+
+void plot_export(Host& host, const std::string& name, const std::function<std::string()>& csv) {
+    const ImVec2 low = ImGui::GetItemRectMin(), high = ImGui::GetItemRectMax(), resume = ImGui::GetCursorScreenPos();
+    ImGui::PushID(name.c_str());
+    landmark(name, low, high);
+    if (ImGui::IsMouseHoveringRect(low, high) && ImGui::IsWindowHovered(ImGuiHoveredFlags_ChildWindows | ImGuiHoveredFlags_AllowWhenBlockedByActiveItem)) {
+        // In a window of its own, so that it lies above the plot and takes the click.
+        ImGui::SetCursorScreenPos({high.x - em(3.6f), low.y + em(0.2f)});
+        ImGui::BeginChild("corner", {em(3.2f), em(1.1f)}, 0, ImGuiWindowFlags_NoBackground | ImGuiWindowFlags_NoScrollbar);
+        const bool clicked = ImGui::SmallButton("Save");
+        landmark("save plot");
+        ImGui::EndChild();
+        if (clicked) ImGui::OpenPopup("save");
+        ImGui::SetCursorScreenPos(resume - ImVec2(0, ImGui::GetStyle().ItemSpacing.y));
+        ImGui::Dummy({});
+    }
+    if (ImGui::BeginPopup("save")) {
+        if (ImGui::MenuItem("Data as CSV…")) save_csv(host, name, csv());
+        landmark("as csv");
+        if (ImGui::MenuItem("Picture as PNG…")) {
+            host.choose_file({FileRequest::Kind::save, "Save picture", {".png"}, name + ".png",
+                              [&host, low, high](const std::filesystem::path& file) {
+                                  host.save_picture(file, low.x, low.y, high.x, high.y);
+                              }});
+        }
+        landmark("as png");
+        ImGui::EndPopup();
+    }
+    ImGui::PopID();
+}
+
+std::string grouped(std::uint64_t count) {
+    std::string digits = std::to_string(count);
+    for (auto at = std::ptrdiff_t(digits.size()) - 3; at > 0 && count > 9999; at -= 3) digits.insert(at, " ");
+    return digits;
+}
+
+std::string rounded(double count) { return in_units(count, {{1e9, " G"}, {1e6, " M"}, {1e3, " k"}, {1, ""}}, 3); }
+
+std::string length_text(double mm) {
+    return in_units(mm, {{1e6, " km"}, {1e3, " m"}, {1, " mm"}, {1e-3, " µm"}, {1e-6, " nm"}}, 4);
+}
+
+std::string time_text(double ns) { return in_units(ns, {{1e6, " ms"}, {1e3, " µs"}, {1, " ns"}}, 4); }
+
+std::string point_text(DVec3 mm) {
+    const auto tidy = [](double x) { return std::round(x * 1e4) / 1e4 + 0.0; };
+    return fmt::format("{:.6g}, {:.6g}, {:.6g} mm", tidy(mm.x), tidy(mm.y), tidy(mm.z));
+}
+
+void landmark(std::string_view name) { landmark(name, ImGui::GetItemRectMin(), ImGui::GetItemRectMax()); }
+
+void landmark(std::string_view name, ImVec2 low, ImVec2 high) {
+    if (auto* const marks = static_cast<Landmarks*>(ImGui::GetIO().UserData)) {
+        (*marks)[std::string(name)] = {low.x, low.y, high.x, high.y};
+    }
+}
+
+}  // namespace lucerna::ui
