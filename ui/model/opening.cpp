@@ -1,0 +1,113 @@
+#include "ui/model/opening.hpp"
+
+#include "core/stopwatch.hpp"
+#include "core/text.hpp"
+#include "event/source_plan.hpp"
+#include "gdml/read.hpp"
+#include "io/assets.hpp"
+#include "io/load.hpp"
+
+namespace lucerna::ui {
+namespace {
+
+namespace fs = std::filesystem;
+
+/// What an event stands in when its detector is not at hand.
+std::shared_ptr<const Model> empty_world(const Bounds& extent) {
+    const double side = max(2.5 * extent.reach(), 1.0);
+    const std::string gdml = fmt::format(
+        R"(<gdml><solids><box name="box" x="{0}" y="{0}" z="{0}"/></solids><structure><volume name="World">)"
+        R"(<materialref ref="G4_Galactic"/><solidref ref="box"/></volume></structure>)"
+        R"(<setup name="Default" version="1"><world ref="World"/></setup></gdml>)",
+        side);
+    return std::make_shared<const Model>(parse_gdml(gdml, "no detector", ""));
+}
+
+Stand stand_for(const Setup& setup, std::shared_ptr<const Model> model, const Stand* earlier) {
+    Stand stand{setup, std::make_shared<const Scene>(std::move(model), setup.scene)};
+    if (earlier != nullptr && earlier->setup.backend == setup.backend && earlier->setup.threads == setup.threads) {
+        stand.backend = earlier->backend;
+        stand.fallback_reason = earlier->fallback_reason;
+    } else {
+        stand.backend = make_backend(setup.backend, setup.threads, stand.fallback_reason);
+    }
+    std::vector<DVec3> lights;
+    for (const SourceSpot& spot : source_spots(setup, *stand.scene)) lights.push_back(spot.position);
+    stand.staging = view::stage_scene(*stand.scene, lights);
+    return stand;
+}
+
+Opened open_event(const fs::path& folder, const Stand* earlier, const std::function<void(Setup&)>& change) {
+    Opened opened{Opened::Kind::event, folder};
+    const Bounds extent = extent_of_event(folder);
+    Setup setup = fs::exists(folder / "setup.toml") ? open_setup(folder) : Setup{};
+    if (change) change(setup);
+    if (!setup.geometry.empty() && (is_example(setup.geometry) || fs::exists(setup.geometry))) {
+        opened.stand = make_stand(setup, earlier);
+    } else {
+        opened.note = setup.geometry.empty() ? "This folder names no detector. " : fmt::format("Its detector, {}, is missing. ", setup.geometry.native());
+        opened.note += "Open the GDML file, then use File > Lay event over detector. ";
+        Stand stand = stand_for({.backend = setup.backend, .threads = setup.threads, .view = setup.view}, empty_world(extent), earlier);
+        if (!extent.empty()) stand.staging.focus = extent.padded(0.02 * length(extent.size()) + 0.01);
+        opened.stand = std::make_shared<const Stand>(std::move(stand));
+    }
+    opened.event = std::make_shared<const view::EventSample>(read_sample(folder, *opened.stand, opened.note));
+    return opened;
+}
+
+}  // namespace
+
+bool Stand::serves(const Setup& other) const {
+    return setup.geometry == other.geometry && setup.gdml_setup == other.gdml_setup && setup.scene == other.scene &&
+           setup.backend == other.backend && setup.threads == other.threads;
+}
+
+fs::file_time_type written_at(const fs::path& file) {
+    std::error_code ignored;
+    return fs::last_write_time(file, ignored);
+}
+
+std::shared_ptr<const Stand> make_stand(const Setup& setup, const Stand* earlier, bool read_again) {
+    const Stopwatch watch;
+    const bool same = !read_again && earlier != nullptr && earlier->setup.geometry == setup.geometry &&
+                      earlier->setup.gdml_setup == setup.gdml_setup;
+    const fs::file_time_type time = same ? earlier->geometry_time : written_at(setup.geometry);
+    Stand stand = stand_for(setup, same ? earlier->scene->model() : load_model(setup), earlier);
+    stand.geometry_time = time;
+    stand.load_seconds = same ? earlier->load_seconds : watch.seconds();
+    return std::make_shared<const Stand>(std::move(stand));
+}
+
+Opened open_file(const fs::path& file, const Stand* earlier, const std::function<void(Setup&)>& change) {
+    const fs::path whole = is_example(file) ? file : fs::absolute(file).lexically_normal();
+    std::error_code ignored;
+    if (fs::is_directory(whole, ignored)) return open_event(whole, earlier, change);
+    Setup setup = open_setup(file);
+    if (change) change(setup);
+    return {Opened::Kind::setup, whole, make_stand(setup, earlier, true)};
+}
+
+std::vector<SourceSpot> source_spots(const Setup& setup, const Scene& scene) {
+    std::vector<SourceSpot> spots;
+    if (setup.source.file || setup.geometry.empty()) return spots;
+    std::vector<LightSource> sources = setup.source.sources;
+    if (sources.empty()) sources.push_back({.kind = LightSource::Kind::automatic});
+    for (std::size_t i = 0; i < sources.size(); ++i) {
+        const LightSource& source = sources[i];
+        if (source.kind == LightSource::Kind::torch) {
+            spots.push_back({i, to_double(source.torch.centre), std::nullopt});
+            continue;
+        }
+        try {
+            const auto placed = place_sources({{source}, {}}, scene).front();
+            const bool points = uses(source, "direction") || !source.aim.empty();
+            spots.push_back({i, placed.position, points ? std::optional(placed.direction) : std::nullopt});
+        } catch (const InputError&) {
+            // A run will say what is wrong. Meanwhile a misplaced source can still be dragged home.
+            if (uses(source, "position")) spots.push_back({i, source.position, std::nullopt});
+        }
+    }
+    return spots;
+}
+
+}  // namespace lucerna::ui

@@ -1,0 +1,56 @@
+// All the slow and fallible part of opening a file, so that what is open stays as it is if it fails.
+#pragma once
+
+#include "event/view/sample.hpp"
+#include "event/view/staging.hpp"
+#include "io/setup.hpp"
+
+namespace lucerna::ui {
+
+/// A setup's scene, made ready to be shown.
+struct Stand {
+    Setup setup;  ///< that it was made from
+    std::shared_ptr<const Scene> scene;
+    std::shared_ptr<Backend> backend;  ///< the UI thread's; other threads take siblings
+    std::string fallback_reason;       ///< why that is the CPU, if it was not asked for
+    view::Staging staging;
+    std::filesystem::file_time_type geometry_time;  ///< when its file was last written
+    double load_seconds = 0;
+
+    /// Whether it would be the same if made from `other`.
+    bool serves(const Setup& other) const;
+};
+
+/// Takes the compiled geometry and the backend from `earlier`, if given, where they still serve. Throws InputError.
+std::shared_ptr<const Stand> make_stand(const Setup& setup, const Stand* earlier, bool read_again = false);
+
+struct Opened {
+    enum class Kind { setup, event, map };
+
+    Kind kind = Kind::setup;
+    std::filesystem::path file;
+    std::shared_ptr<const Stand> stand;
+    std::shared_ptr<const view::EventSample> event;  ///< of an event folder
+    std::string note;                                ///< for the user
+};
+
+/// `change` may alter the setup before it is used. Throws InputError.
+Opened open_file(const std::filesystem::path& file, const Stand* earlier, const std::function<void(Setup&)>& change);
+
+/// The arrays of an event folder, or of a run's first event, as a view's sample. Throws InputError.
+view::EventSample read_sample(const std::filesystem::path& folder, const Stand& stand, std::string& note);
+/// A box round what an event folder holds.
+Bounds extent_of_event(const std::filesystem::path& folder);
+
+/// The earliest time there is, if the file cannot be asked.
+std::filesystem::file_time_type written_at(const std::filesystem::path& file);
+
+/// Where the setup's sources are, as far as they can be placed.
+struct SourceSpot {
+    std::size_t source;
+    DVec3 position;
+    std::optional<DVec3> direction;
+};
+std::vector<SourceSpot> source_spots(const Setup& setup, const Scene& scene);
+
+}  // namespace lucerna::ui

@@ -1,0 +1,17 @@
+// The files that were opened last, kept in the user's configuration folder.
+#pragma once
+
+#include <filesystem>
+#include <vector>
+
+namespace lucerna::ui {
+
+/// The latest first.
+std::vector<std::filesystem::path> recent_files();
+/// Does nothing if the list cannot be written.
+void remember_file(const std::filesystem::path& file);
+
+/// Empty if there is none.
+std::filesystem::path home_folder();
+
+}  // namespace lucerna::ui

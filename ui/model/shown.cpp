@@ -1,0 +1,74 @@
+#include "ui/model/shown.hpp"
+
+#include <algorithm>
+
+namespace lucerna::ui {
+
+using namespace view;
+
+void Clock::advance(double seconds) {
+    if (!playing) return;
+    time += float(seconds) * (span.high - span.low) / loop_seconds;
+    if (time > span.high || time < span.low) time = span.low;
+}
+
+void Shown::show(std::shared_ptr<const EventSample> sample, Backend& backend) {
+    if (sample) all_ = take_census(backend, *sample, {});
+    if (!sample || !sample_ || sample->tracks != sample_->tracks) found_.reset();
+    sample_ = std::move(sample);
+    histories_.clear();
+    if (!sample_) return;
+    for (const auto& [history, count] : tallies().details.histories) histories_.push_back({history, count});
+    std::ranges::stable_sort(histories_, std::greater{}, &HistoryRow::count);
+    for (HistoryRow& row : histories_) row.label = row.history.label();
+    count(backend);
+}
+
+void Shown::set_filter(const Filter& filter, Backend& backend) {
+    filter_ = filter;
+    found_.reset();
+    if (sample_) count(backend);
+}
+
+void Shown::count(Backend& backend) {
+    if (is_filtered()) chosen_ = take_census(backend, *sample_, filter_);
+    Filter any_sensor = filter_;
+    any_sensor.sensor = kNone;
+    const auto take = [&](const Tallies& from, double weight) {
+        sensor_hits_.assign(from.sensor_hits.begin(), from.sensor_hits.end());
+        for (double& hits : sensor_hits_) hits *= weight;
+        first_times_ = from.first_times;
+    };
+    if (any_sensor == Filter{}) {
+        take(tallies(), 1);
+    } else {
+        take(any_sensor == filter_ ? chosen_.tallies : take_census(backend, *sample_, any_sensor).tallies, all_.weight);
+    }
+}
+
+Range Shown::natural_span() const {
+    const float start = min(sample_->first_birth, time_quantile(all_.end_times, 0.01));
+    const auto after = [&](double share) { return time_quantile(all_.end_times, share) - start; };
+    // A slow scintillation tail would leave the flight itself a sliver of the slider.
+    const float length = max(min(1.15f * after(0.95), 5 * after(0.3)), 1e-3f);
+    const float grain = std::pow(10.0f, std::floor(std::log10(length)) - 1);
+    return {grain * std::floor(start / grain + 0.5f), grain * std::ceil((start + length) / grain)};
+}
+
+float Shown::telling_moment() const {
+    const Range span = natural_span();
+    const float early = time_quantile(all_.end_times, 0.1), middling = time_quantile(all_.end_times, 0.4);
+    // Light that all ends at once is shown just before it does.
+    const bool sudden = middling - early < 0.1f * (middling - span.low);
+    return min(sudden ? std::lerp(span.low, early, 0.85f) : middling, std::lerp(span.low, span.high, 0.7f));
+}
+
+Colouring Shown::colouring(LightColour by) const {
+    Colouring colouring{by, natural_span()};
+    for (std::size_t i = 0; i < kCategories; ++i) {
+        colouring.histories[i] = i < histories_.size() ? histories_[i].history.key : Filter::kAnyHistory;
+    }
+    return colouring;
+}
+
+}  // namespace lucerna::ui

@@ -1,0 +1,66 @@
+// The event that is shown: its sample, the filter that every view obeys, and the animation's clock.
+#pragma once
+
+#include "event/view/census.hpp"
+#include "event/view/paint_kernels.hpp"
+
+namespace lucerna::ui {
+
+struct Clock {
+    view::Range span{0, 100};  ///< ns
+    float time = 0;
+    bool playing = true;
+    float loop_seconds = 10;
+
+    void advance(double seconds);
+};
+
+struct HistoryRow {
+    History history;
+    std::uint64_t count;
+    std::string label;
+};
+
+class Shown {
+public:
+    /// `sample` may be null. The filter is kept.
+    void show(std::shared_ptr<const view::EventSample> sample, Backend& backend);
+    void set_filter(const view::Filter& filter, Backend& backend);
+    /// Tracks that were sought out for the present filter.
+    void set_found_tracks(std::shared_ptr<const view::Tracks> tracks) { found_ = std::move(tracks); }
+
+    const std::shared_ptr<const view::EventSample>& sample() const { return sample_; }
+    const view::Filter& filter() const { return filter_; }
+    bool is_filtered() const { return filter_ != view::Filter{}; }
+
+    // These need a sample.
+
+    const Tallies& tallies() const { return sample_->result.tallies; }
+    const view::Census& all() const { return all_; }
+    const view::Census& chosen() const { return is_filtered() ? chosen_ : all_; }
+    const std::shared_ptr<const view::Tracks>& tracks() const { return found_ ? found_ : sample_->tracks; }
+    /// The commonest first.
+    const std::vector<HistoryRow>& histories() const { return histories_; }
+    /// By row: under the filter, but for its choice of sensor, so that the others can still be compared and picked.
+    const std::vector<double>& sensor_hits() const { return sensor_hits_; }
+    const std::vector<float>& first_times() const { return first_times_; }
+
+    /// From the first light until most of it has ended.
+    view::Range natural_span() const;
+    /// A moment when some light has arrived and much is still on its way.
+    float telling_moment() const;
+    view::Colouring colouring(LightColour by) const;
+
+private:
+    void count(Backend& backend);
+
+    std::shared_ptr<const view::EventSample> sample_;
+    std::shared_ptr<const view::Tracks> found_;
+    view::Filter filter_;
+    view::Census all_, chosen_;
+    std::vector<HistoryRow> histories_;
+    std::vector<double> sensor_hits_;
+    std::vector<float> first_times_;
+};
+
+}  // namespace lucerna::ui

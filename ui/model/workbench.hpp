@@ -1,0 +1,186 @@
+// The window's model. Panels read and edit it; update() then does what follows from their edits.
+#pragma once
+
+#include <variant>
+
+#include "event/view/faces.hpp"
+#include "study/audit.hpp"
+#include "ui/model/jobs.hpp"
+#include "ui/model/opening.hpp"
+#include "ui/model/shown.hpp"
+#include "ui/model/undo.hpp"
+#include "ui/tab.hpp"
+
+namespace lucerna::ui {
+
+/// What the inspector shows.
+struct PickedFace {
+    std::vector<view::Face> along;  ///< all that the line of sight meets
+    std::size_t index = 0;
+};
+struct PickedVolume {
+    std::uint32_t volume;
+    std::optional<std::vector<std::uint32_t>> path;  ///< to one copy
+};
+struct PickedPhoton {
+    std::uint64_t number;
+    std::vector<Photon> points;
+    std::vector<std::uint32_t> volumes;  ///< that each step runs through
+};
+using Picked = std::variant<std::monostate, PickedFace, PickedVolume, PickedPhoton>;
+
+struct Message {
+    std::string text;
+    bool failure = false;
+    Stopwatch age;
+};
+
+/// A picture that the application is asked to make.
+struct PictureRequest {
+    std::filesystem::path file;  ///< a folder, if there are several frames
+    int width = 0, height = 0;   ///< 0 for the window's
+    bool panels = true;
+    bool white = false;
+    int frames = 1;
+    std::optional<std::array<float, 4>> crop;  ///< left, top, right and bottom, in ImGui's coordinates
+};
+
+/// What the model needs of the application.
+struct Services {
+    std::function<void()> wake;  ///< asks for a frame, from any thread
+    std::function<void(const std::filesystem::path&)> remember;  ///< adds to the recent files; may be empty
+    /// Runs a setup into an event folder.
+    std::function<void(const Setup&, Backend&, const std::filesystem::path&, Progress&)> write_results;
+};
+
+class Workbench final : public Host {
+public:
+    enum class Mode { once, live, accumulate };
+
+    Workbench(Opened opened, Services services);
+
+    /// Once a frame, after the panels. `editing` says that a drag or a text edit is still going on.
+    void update(double seconds, bool editing);
+    /// Whether work is running, or about to.
+    bool busy() const;
+
+    // The setup and its scene.
+
+    const Setup& setup() const override { return setup_; }
+    Setup& draft() { return setup_; }
+    void edit(Setup setup) override;
+    const Stand& stand() const { return *stand_; }
+    const std::shared_ptr<const Scene>& scene() const override { return stand_->scene; }
+    const std::vector<SourceSpot>& spots() const { return spots_; }
+    /// Makes the source one that stands where it is told, and puts it there.
+    void move_source(const SourceSpot& spot, DVec3 position);
+    const Undo<Setup>& edits() const { return undo_; }
+    void undo();
+    void redo();
+    /// Null until it has been asked for and has ended.
+    const Audit* audit(bool again = false);
+
+    // Files.
+
+    const std::filesystem::path& file() const { return file_; }
+    bool is_modified() const { return setup_ != saved_; }
+    /// Empty if the setup has no file of its own yet.
+    std::filesystem::path setup_file() const;
+    /// Asks first, if edits would be lost.
+    void open(const std::filesystem::path& file, const std::string& history) override;
+    void lay_event_over(const std::filesystem::path& folder);
+    void reload();
+    void save(const std::filesystem::path& file);
+    void write_results(const std::filesystem::path& folder);
+    void export_array(Array array, const std::filesystem::path& file);
+    /// Runs `action` at once, or leaves it in `unless_unsaved` for the user to decide.
+    void guard_edits(std::function<void()> action);
+
+    // The event.
+
+    void run() { wants_run_ = true; }
+    void stop_work();
+    const Shown& shown() const { return shown_; }
+    const Tallies* tallies() const override { return shown_.sample() ? &shown_.tallies() : nullptr; }
+    /// Whether the event that is shown came from another setup.
+    bool is_stale() const;
+    const std::vector<std::string>& run_notes() const { return run_notes_; }
+    void set_filter(const view::Filter& filter);
+    std::uint32_t picked_sensor() const override { return shown_.filter().sensor; }
+    void pick_sensor(std::uint32_t row) override;
+    void pick_photon(std::uint64_t number);
+    /// A row of the tracks that are shown.
+    void pick_track(std::uint32_t row);
+
+    void start(const std::string& name, Work work) override;
+    bool running(const std::string& name) const override { return jobs_.running(name); }
+    void stop(const std::string& name) override { jobs_.stop(name); }
+    std::vector<Jobs::Status> work() const { return jobs_.status(); }
+
+    void show_tab(TabId tab) override { wanted_tab = tab; }
+    void choose_file(FileRequest request) override { file_request = std::move(request); }
+    void save_picture(const std::filesystem::path& file, float left, float top, float right, float bottom) override;
+    void notify(std::string text, bool failure) override { message = Message{std::move(text), failure}; }
+    /// Shows it, and keeps it in `last_failure`.
+    void fail(const std::exception_ptr& failure);
+
+    ViewSettings view;
+    Clock clock;
+    Mode mode = Mode::once;
+    Picked picked;
+    std::size_t current_source = 0;
+    bool follow_file = true;  ///< reload when the GDML changes
+    std::uint64_t runs = 0;   ///< that have ended
+    std::uint64_t openings = 0;
+    std::uint64_t revision = 0;  ///< changes with the stand, the event and the filter, so panels can keep what they derive
+
+    // What is asked of the desk or of the application, which clear it.
+    std::optional<Message> message;
+    std::optional<TabId> wanted_tab;
+    std::optional<FileRequest> file_request;
+    std::optional<PictureRequest> picture_request;
+    std::optional<std::filesystem::path> map_file;
+    std::optional<Camera> flight;  ///< where the camera is going
+    std::function<void()> unless_unsaved;
+    std::exception_ptr last_failure;
+
+private:
+    void adopt(Opened opened, const std::string& history);
+    void take_stand(std::shared_ptr<const Stand> stand);
+    void rebuild(bool read_again);
+    void watch_file();
+    void start_run();
+    void start_accumulating();
+    void show(std::shared_ptr<const view::EventSample> sample, bool fresh);
+    void find_tracks();
+    void stop_replays();
+    void inspect(std::uint64_t number, std::vector<Photon> points);
+    Setup whole_setup() const;
+
+    Services services_;
+    std::filesystem::path file_, event_folder_;
+    Setup setup_, saved_;
+    Undo<Setup> undo_{{}};
+    std::shared_ptr<const Stand> stand_;
+    std::optional<Setup> attempted_;  ///< the last that a stand was sought for
+    std::optional<Setup> ran_;        ///< the last that a run was started for
+    std::optional<Setup> shown_setup_;
+    std::optional<SourceSettings> spotted_;
+    std::vector<SourceSpot> spots_;
+    std::filesystem::file_time_type seen_time_, reloaded_time_;
+    Stopwatch since_look_;
+
+    bool wants_run_ = false, accumulating_ = false, audit_started_ = false;
+    /// Kept from run to run, and touched only by the job that runs.
+    std::shared_ptr<std::unique_ptr<view::Sampler>> sampler_;
+    Shown shown_;
+    std::vector<std::string> run_notes_;
+    std::optional<Audit> audit_;
+    Jobs jobs_;  ///< last, so that its threads end first
+};
+
+/// The jobs that panels ask about.
+inline constexpr const char* kRunJob = "Running";
+inline constexpr const char* kAuditJob = "Auditing";
+
+}  // namespace lucerna::ui
