@@ -6,6 +6,11 @@ namespace lucerna::ui {
 
 using namespace view;
 
+const char* fate_text(Fate fate) {
+    constexpr std::array kTexts{"detected", "absorbed at a surface", "absorbed in the bulk", "escaped", "truncated", "lost"};
+    return kTexts[std::size_t(fate)];
+}
+
 void Clock::advance(double seconds) {
     if (!playing) return;
     time += float(seconds) * (span.high - span.low) / loop_seconds;

@@ -15,6 +15,9 @@ struct Clock {
     void advance(double seconds);
 };
 
+/// For people, such as "absorbed in the bulk".
+const char* fate_text(Fate fate);
+
 struct HistoryRow {
     History history;
     std::uint64_t count;

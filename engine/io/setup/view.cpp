@@ -24,7 +24,7 @@ void describe_section(Keys& keys, SectionPlane& section) {
     keys.number("height", section.height, {0, 1e13}, "mm; 0 fits the detector, and chooses the centre");
 }
 
-void describe_light(Keys& keys, LightStyle& light) {
+void describe_style(Keys& keys, LightStyle& light) {
     keys.flag("photons", light.photons);
     keys.flag("trails", light.trails);
     keys.flag("tracks", light.tracks);
@@ -58,7 +58,7 @@ void describe_view(Keys& keys, ViewSettings& view) {
     keys.number("sample", view.sample, {0, 1e8}, "photons whose steps are drawn; 0 suits the backend");
     table_if_changed(keys, "camera", view.camera, describe_camera);
     table_if_changed(keys, "section", view.section, describe_section);
-    table_if_changed(keys, "light", view.light, describe_light);
+    table_if_changed(keys, "light", view.light, describe_style);
     keys.tables("cut", view.cuts, [](Keys& inner, CutPlane& cut) {
         describe_normal(inner, cut.normal);
         inner.number("offset", cut.offset, {}, "mm");
