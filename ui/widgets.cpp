@@ -30,6 +30,8 @@ void draw_icon(Icon icon, ImVec2 centre, float r, ImU32 colour) {
     const float stroke = r / 3.5f;
     switch (icon) {
         case Icon::play: return list.AddTriangleFilled(at(-0.7f, -1), at(1, 0), at(-0.7f, 1), colour);
+        case Icon::open: return list.AddTriangleFilled(at(-0.8f, -0.5f), at(0.8f, -0.5f), at(0, 0.7f), kMuted);
+        case Icon::shut: return list.AddTriangleFilled(at(-0.5f, -0.8f), at(0.7f, 0), at(-0.5f, 0.8f), kMuted);
         case Icon::stop: return list.AddRectFilled(at(-0.85f, -0.85f), at(0.85f, 0.85f), colour);
         case Icon::pause:
             list.AddRectFilled(at(-0.8f, -1), at(-0.2f, 1), colour);
@@ -197,6 +199,7 @@ bool begin_combo(const char* id, std::string_view shown) {
 bool combo_line(int index, std::string_view words, bool chosen) {
     ImGui::PushID(index);
     const bool clicked = choosable(words, chosen);
+    landmark(words);
     ImGui::SameLine(0, 0);
     ImGui::SetCursorPosX(ImGui::GetStyle().WindowPadding.x);
     ImGui::Dummy(size_of(words));
@@ -272,6 +275,20 @@ bool primary_button(const char* label, float width) {
     ImGui::PopStyleColor(2);
     landmark(label);
     return clicked;
+}
+
+bool begin_dialog(const char* name) {
+    if (!ImGui::IsPopupOpen(name)) ImGui::OpenPopup(name);
+    ImGui::SetNextWindowPos(0.5f * ImGui::GetIO().DisplaySize, ImGuiCond_Always, {0.5f, 0.5f});
+    ImGui::PushStyleVar(ImGuiStyleVar_WindowPadding, ImVec2(em(0.9f), em(0.7f)));
+    const bool open = ImGui::BeginPopupModal(name, nullptr, ImGuiWindowFlags_NoTitleBar | ImGuiWindowFlags_AlwaysAutoResize | ImGuiWindowFlags_NoMove);
+    ImGui::PopStyleVar();
+    return open;
+}
+
+void end_dialog(bool done) {
+    if (done) ImGui::CloseCurrentPopup();
+    ImGui::EndPopup();
 }
 
 void save_csv(Host& host, const std::string& name, std::string csv) {

@@ -23,6 +23,15 @@ inline ImVec2 operator-(ImVec2 a, ImVec2 b) { return {a.x - b.x, a.y - b.y}; }
 inline ImVec2 operator*(float s, ImVec2 a) { return {s * a.x, s * a.y}; }
 inline ImVec4 as_vector(ImU32 colour) { return ImGui::ColorConvertU32ToFloat4(colour); }
 
+/// While it lives, text is a little smaller: for plots, legends and notes.
+class SmallType {
+public:
+    SmallType() { ImGui::PushFont(nullptr, 0.88f * ImGui::GetStyle().FontSizeBase); }
+    SmallType(const SmallType&) = delete;
+    SmallType& operator=(const SmallType&) = delete;
+    ~SmallType() { ImGui::PopFont(); }
+};
+
 /// With colour 0, in the usual one.
 void text(std::string_view words, ImU32 colour = 0);
 void wrapped(std::string_view words, ImU32 colour = 0);
@@ -85,11 +94,15 @@ bool choice_field(const char* label, Choice& value, std::initializer_list<std::s
     return choice_box(("##" + std::string(label)).c_str(), value, words);
 }
 
-enum class Icon { play, pause, stop, rewind, close, eye, eye_shut };
+enum class Icon { play, pause, stop, rewind, close, eye, eye_shut, open, shut };
 bool icon_button(const char* id, Icon icon, std::string_view help);
 /// A button that stays lit while `on`.
 bool toggle_button(const char* label, bool on, std::string_view help);
 bool primary_button(const char* label, float width = 0);
+
+/// A modal window in the middle, which stays open until end_dialog() is told that it is done.
+bool begin_dialog(const char* name);
+void end_dialog(bool done);
 
 /// Call straight after ImPlot::EndPlot(), or a table's end. It puts a small Save button in the corner, which offers
 /// the picture as PNG and the text that `csv` makes. `name` is the stem of the file's name.

@@ -6,6 +6,7 @@
 #include "gdml/read.hpp"
 #include "io/assets.hpp"
 #include "io/load.hpp"
+#include "study/map_file.hpp"
 
 namespace lucerna::ui {
 namespace {
@@ -82,9 +83,11 @@ Opened open_file(const fs::path& file, const Stand* earlier, const std::function
     const fs::path whole = is_example(file) ? file : fs::absolute(file).lexically_normal();
     std::error_code ignored;
     if (fs::is_directory(whole, ignored)) return open_event(whole, earlier, change);
-    Setup setup = open_setup(file);
+    const std::string extension = lower_case(file.extension().native());
+    const bool is_map = extension == ".h5" || extension == ".hdf5";
+    Setup setup = is_map ? setup_of_map(file) : open_setup(file);
     if (change) change(setup);
-    return {Opened::Kind::setup, whole, make_stand(setup, earlier, true)};
+    return {is_map ? Opened::Kind::map : Opened::Kind::setup, whole, make_stand(setup, earlier, true)};
 }
 
 std::vector<SourceSpot> source_spots(const Setup& setup, const Scene& scene) {
@@ -100,7 +103,7 @@ std::vector<SourceSpot> source_spots(const Setup& setup, const Scene& scene) {
         }
         try {
             const auto placed = place_sources({{source}, {}}, scene).front();
-            const bool points = uses(source, "direction") || !source.aim.empty();
+            const bool points = uses(placed, "direction");
             spots.push_back({i, placed.position, points ? std::optional(placed.direction) : std::nullopt});
         } catch (const InputError&) {
             // A run will say what is wrong. Meanwhile a misplaced source can still be dragged home.

@@ -35,6 +35,8 @@ struct Message {
     Stopwatch age;
 };
 
+inline constexpr int kLeastPictureSide = 64, kMostPictureSide = 8192, kMostFrames = 10'000;
+
 /// A picture that the application is asked to make.
 struct PictureRequest {
     std::filesystem::path file;  ///< a folder, if there are several frames

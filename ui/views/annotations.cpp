@@ -15,16 +15,14 @@ void write(ImVec2 at, ImU32 colour, const std::string& words) {
 }
 
 /// Keeps to the picture, and to small type.
-class Annotating {
+class Annotating : SmallType {
 public:
     explicit Annotating(const Area& area) {
         ImGui::PushClipRect(area.low, area.high(), true);
-        ImGui::PushFont(nullptr, 0.88f * ImGui::GetStyle().FontSizeBase);
     }
     Annotating(const Annotating&) = delete;
     Annotating& operator=(const Annotating&) = delete;
     ~Annotating() {
-        ImGui::PopFont();
         ImGui::PopClipRect();
     }
 };

@@ -36,16 +36,13 @@ Range robust_range(std::vector<float> values) {
 
 }  // namespace
 
-std::vector<float> opacities(const Workbench& bench) {
-    const std::vector<Volume>& volumes = bench.scene()->detector().volumes;
-    std::vector<float> values(volumes.size());
-    for (std::size_t i = 0; i < values.size(); ++i) {
-        values[i] = bench.stand().staging.looks[i].opacity;
-        for (const VolumeOpacity& entry : bench.view.volumes) {
-            if (matches_glob(entry.name, display_name(volumes[i].name))) values[i] = float(entry.opacity);
-        }
+float opacity_of(const Workbench& bench, std::uint32_t volume) {
+    const std::string_view name = display_name(bench.scene()->detector().volumes[volume].name);
+    float opacity = bench.stand().staging.looks[volume].opacity;
+    for (const VolumeOpacity& entry : bench.view.volumes) {
+        if (matches_glob(entry.name, name)) opacity = float(entry.opacity);
     }
-    return values;
+    return opacity;
 }
 
 void set_opacity(Workbench& bench, std::uint32_t volume, double opacity) {
@@ -92,18 +89,17 @@ void Painter::update_looks(const Workbench& bench) {
     look_key_ = std::move(key);
 
     const Detector& detector = bench.scene()->detector();
-    const std::vector<float> shares = opacities(bench);
     std::vector<Look> solid = bench.stand().staging.looks, slice = solid;
     for (std::uint32_t i = 0; i < solid.size(); ++i) {
         solid[i].colour = slice[i].colour = volume_colour(bench, i);
-        solid[i].opacity = shares[i];
+        solid[i].opacity = opacity_of(bench, i);
         const Material& material = detector.materials[detector.volumes[i].material];
         const bool clear = find_property(material.properties, "RINDEX") != nullptr;
         slice[i].opacity = material.density_g_cm3 < 0.02 ? 0.07f : clear ? 0.24f : 0.5f;
     }
     for (const Sensor& sensor : bench.scene()->sensors().list()) slice[sensor.volume] = {kSliceSensor, 0.6f, true};
     if (picked != nullptr) {
-        solid[picked->volume] = {kHighlight, max(shares[picked->volume], 0.25f), false};
+        solid[picked->volume] = {kHighlight, max(solid[picked->volume].opacity, 0.25f), false};
         slice[picked->volume] = {kHighlight, 0.7f, false};
     }
     keep_if_equal(solid_looks_, std::move(solid));

@@ -7,8 +7,8 @@
 
 namespace lucerna::ui {
 
-/// By volume, as the setup and the staging have it.
-std::vector<float> opacities(const Workbench& bench);
+/// As the view's settings have it, or else the staging.
+float opacity_of(const Workbench& bench, std::uint32_t volume);
 void set_opacity(Workbench& bench, std::uint32_t volume, double opacity);
 Vec3 volume_colour(const Workbench& bench, std::uint32_t volume);
 

@@ -1,0 +1,67 @@
+#include <nlohmann/json.hpp>
+
+#include "app/window/studio.hpp"
+
+namespace lucerna {
+namespace {
+
+using Json = nlohmann::json;
+
+Json describe_event(const ui::Workbench& bench) {
+    const ui::Shown& shown = bench.shown();
+    if (!shown.sample()) return nullptr;
+    return {{"photons", shown.tallies().photons},
+            {"hits", shown.tallies().hits},
+            {"events", shown.sample()->events},
+            {"filtered", shown.is_filtered()},
+            {"chosen_photons", shown.chosen().tallies.photons},
+            {"chosen_hits", shown.chosen().tallies.hits},
+            {"stale", bench.is_stale()}};
+}
+
+Json describe_picks(const ui::Workbench& bench) {
+    const Detector& detector = bench.scene()->detector();
+    const auto name = [&](std::uint32_t volume) { return display_name(detector.volumes[volume].name); };
+    Json picks = Json::object();
+    if (bench.picked_sensor() != kNone) picks["sensor"] = bench.scene()->sensors().list()[bench.picked_sensor()].id;
+    if (const auto* const volume = std::get_if<ui::PickedVolume>(&bench.picked)) picks["volume"] = name(volume->volume);
+    if (const auto* const face = std::get_if<ui::PickedFace>(&bench.picked)) {
+        const view::Crossing& crossing = face->along[face->index].forward;
+        picks["face"] = Json::array({name(crossing.from), name(crossing.to)});
+    }
+    if (const auto* const photon = std::get_if<ui::PickedPhoton>(&bench.picked)) {
+        picks["photon"] = photon->number;
+        for (const Photon& point : photon->points) picks["flags"].push_back(flag_names(bit(point.flag())));
+    }
+    return picks;
+}
+
+}  // namespace
+
+std::string describe_state(Studio& studio, const ui::Landmarks& landmarks, std::uint64_t frames, bool idle) {
+    const ui::Workbench& bench = studio.bench();
+    const Camera& camera = bench.view.camera;
+    const ImVec2 mouse = ImGui::GetMousePos();
+    Json state{{"frames", frames},
+               {"idle", idle},
+               {"mouse", {mouse.x, mouse.y}},
+               {"typing", ImGui::GetIO().WantTextInput},
+               {"file", bench.file().native()},
+               {"modified", bench.is_modified()},
+               {"tab", ui::kTabNames[std::size_t(studio.desk().tab())]},
+               {"route", studio.route()},
+               {"runs", bench.runs},
+               {"work", Json::array()},
+               {"event", describe_event(bench)},
+               {"picked", describe_picks(bench)},
+               {"time", bench.clock.time},
+               {"playing", bench.clock.playing},
+               {"camera", {{"azimuth_deg", camera.azimuth_deg}, {"elevation_deg", camera.elevation_deg}, {"distance", camera.distance}}},
+               {"message", bench.message ? bench.message->text : ""},
+               {"controls", Json::object()}};
+    for (const ui::Jobs::Status& job : bench.work()) state["work"].push_back(job.name);
+    for (const auto& [name, box] : landmarks) state["controls"][name] = {box.x, box.y, box.z, box.w};
+    return state.dump(-1, ' ', false, Json::error_handler_t::replace);
+}
+
+}  // namespace lucerna

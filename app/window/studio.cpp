@@ -1,0 +1,136 @@
+#include "app/window/studio.hpp"
+
+#include <epoxy/gl.h>
+#include <imgui_impl_opengl3.h>
+
+#include "app/run_event.hpp"
+#include "io/output_file.hpp"
+#include "ui/png.hpp"
+
+namespace lucerna {
+namespace {
+
+using Frame = ui::Desk::Frame;
+constexpr std::chrono::milliseconds kNap{5};
+
+/// Calls a function when it goes out of scope.
+class Finally {
+public:
+    explicit Finally(std::function<void()> action) : action_(std::move(action)) {}
+    Finally(const Finally&) = delete;
+    Finally& operator=(const Finally&) = delete;
+    ~Finally() { action_(); }
+
+private:
+    std::function<void()> action_;
+};
+
+}  // namespace
+
+ui::Services basic_services() {
+    return {.wake = [] {},
+            .write_results = [](const Setup& setup, Backend& backend, const std::filesystem::path& folder, Progress& progress) {
+                run_to_folder(setup, backend, {.out = folder, .overwrite = true}, {}, progress);
+            }};
+}
+
+void finish_work(ui::Workbench& bench) {
+    for (bench.update(0, false); bench.busy(); bench.update(0, false)) std::this_thread::sleep_for(kNap);
+    if (bench.last_failure) std::rethrow_exception(bench.last_failure);
+}
+
+Studio::Renderer::Renderer() {
+    if (!ImGui_ImplOpenGL3_Init("#version 330 core")) throw Error("OpenGL could not be loaded");
+}
+
+Studio::Renderer::~Renderer() { ImGui_ImplOpenGL3_Shutdown(); }
+
+Studio::Studio(ui::Opened opened, const ViewRequest& request, ui::Services services)
+    : screen_(request.interop), desk_(screen_), bench_(std::move(opened), std::move(services)) {
+    if (request.tab) bench_.show_tab(*request.tab);
+}
+
+void Studio::compose(Frame frame, double seconds) {
+    ImGui::GetIO().DeltaTime = max(float(seconds), 1e-5f);
+    ImGui_ImplOpenGL3_NewFrame();
+    ImGui::NewFrame();
+    desk_.draw(bench_, frame);
+    const bool editing = ImGui::IsAnyItemActive();
+    ImGui::Render();
+    try {
+        bench_.update(seconds, editing);
+    } catch (const std::exception&) {
+        bench_.fail(std::current_exception());
+    }
+}
+
+void Studio::compose_for(const Framebuffer& target, Frame frame, double seconds) {
+    ImGuiIO& io = ImGui::GetIO();
+    io.DisplaySize = {float(target.width()), float(target.height())};
+    io.DisplayFramebufferScale = {1, 1};
+    io.ClearEventsQueue();
+    io.ClearInputKeys();
+    io.ClearInputMouse();
+    compose(frame, seconds);
+}
+
+void Studio::render(unsigned framebuffer) {
+    glBindFramebuffer(GL_FRAMEBUFFER, framebuffer);
+    glClearColor(0, 0, 0, 1);
+    glClear(GL_COLOR_BUFFER_BIT);
+    ImGui_ImplOpenGL3_RenderDrawData(ImGui::GetDrawData());
+}
+
+void Studio::draw_settled(const Framebuffer& target, Frame frame, const std::function<bool(const Framebuffer&)>& meanwhile) {
+    // ImGui takes a few frames to lay out what it has not seen, and a tab may start work when it is first drawn.
+    constexpr int kCalmFrames = 4;
+    for (int calm = 0; calm < kCalmFrames || desk_.is_moving(bench_);) {
+        desk_.viewport().patient = !meanwhile && calm >= kCalmFrames - 1;
+        compose_for(target, frame, 1.0 / 60);
+        if (bench_.last_failure) std::rethrow_exception(bench_.last_failure);
+        calm = !meanwhile && bench_.busy() ? 0 : calm + 1;
+        if (calm == 0) finish_work(bench_);
+        if (meanwhile && !meanwhile(target)) throw Interrupted();
+    }
+    render(target.name());
+}
+
+void Studio::write_frames(const ui::PictureRequest& request, const std::function<bool(const Framebuffer&)>& meanwhile) {
+    const Framebuffer target(request.width, request.height);
+    const Frame frame = request.panels ? Frame::picture : Frame::bare;
+    const auto write = [&](const std::filesystem::path& file) {
+        draw_settled(target, frame, meanwhile);
+        const auto box = request.crop.value_or(std::array<float, 4>{0, 0, float(request.width), float(request.height)});
+        const int left = clamp(int(box[0]), 0, request.width - 1), top = clamp(int(box[1]), 0, request.height - 1);
+        const int width = clamp(int(box[2]) - left, 1, request.width - left), height = clamp(int(box[3]) - top, 1, request.height - top);
+        ui::write_png(file, width, height, target.read(left, top, width, height));
+    };
+    if (request.frames == 1) return write(request.file);
+
+    std::error_code ignored;
+    if (std::filesystem::exists(request.file, ignored)) throw InputError("{} is already there; frames need a new folder", request.file.native());
+    Draft folder(request.file);
+    std::filesystem::create_directories(folder.path());
+    const view::Range span = bench_.clock.span;
+    for (int i = 0; i < request.frames; ++i) {
+        bench_.clock.time = std::lerp(span.low, span.high, float(i) / float(request.frames - 1));
+        write(folder.path() / fmt::format("frame_{:04}.png", i));
+    }
+    folder.commit();
+}
+
+void Studio::capture(const ui::PictureRequest& request, float scale, const std::function<bool(const Framebuffer&)>& meanwhile) {
+    const Finally restore([this, clock = bench_.clock, white = bench_.view.white, before = theme_.scale()] {
+        bench_.clock = clock;
+        bench_.view.white = white;
+        theme_.set_scale(before);
+        desk_.viewport().patient = false;
+    });
+    bench_.clock.playing = false;
+    bench_.view.white = request.white;
+    bench_.last_failure = nullptr;
+    theme_.set_scale(scale);
+    write_frames(request, meanwhile);
+}
+
+}  // namespace lucerna

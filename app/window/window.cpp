@@ -1,0 +1,233 @@
+// The window itself, and its loop.
+#include <epoxy/gl.h>
+// It must come after epoxy.
+#include <GLFW/glfw3.h>
+#include <imgui_impl_glfw.h>
+#include <imgui_internal.h>
+
+#include "app/window/studio.hpp"
+#include "io/assets.hpp"
+#include "io/output_file.hpp"
+#include "ui/model/recent.hpp"
+
+namespace lucerna {
+namespace {
+
+/// ImGui needs a few frames to show all that follows from an input, and a tooltip comes after a pause.
+constexpr int kFramesAfterInput = 3;
+constexpr double kTooltipSeconds = 0.7;
+/// Between frames that only show progress, and between looks at the GDML file.
+constexpr double kBusySeconds = 0.1, kIdleSeconds = 0.5;
+
+std::string glfw_failure() {
+    const char* description = nullptr;
+    glfwGetError(&description);
+    return description != nullptr ? description : "no reason is given";
+}
+
+using Handle = std::unique_ptr<GLFWwindow, decltype(&glfwDestroyWindow)>;
+
+Handle make_window(int width, int height) {
+    glfwWindowHint(GLFW_CONTEXT_VERSION_MAJOR, 3);
+    glfwWindowHint(GLFW_CONTEXT_VERSION_MINOR, 3);
+    glfwWindowHint(GLFW_OPENGL_PROFILE, GLFW_OPENGL_CORE_PROFILE);
+    glfwWindowHint(GLFW_DEPTH_BITS, 0);
+    glfwWindowHint(GLFW_STENCIL_BITS, 0);
+    glfwWindowHint(GLFW_VISIBLE, GLFW_FALSE);
+    for (const int hint : {GLFW_X11_CLASS_NAME, GLFW_X11_INSTANCE_NAME}) glfwWindowHintString(hint, "lucerna");
+    return {glfwCreateWindow(width, height, "Lucerna", nullptr, nullptr), glfwDestroyWindow};
+}
+
+/// Most of the screen, unless a size is asked for.
+Handle open_window(const ViewRequest& request) {
+    int width = 1600, height = 900;
+    if (GLFWmonitor* const monitor = glfwGetPrimaryMonitor()) {
+        glfwGetMonitorWorkarea(monitor, nullptr, nullptr, &width, &height);
+        const float most = 1920 * ImGui_ImplGlfw_GetContentScaleForMonitor(monitor);
+        const double share = width <= 1400 ? 1 : min(0.88, double(most) / width);
+        width = int(share * width);
+        height = int(share * height);
+    }
+    Handle window = make_window(request.width > 0 ? request.width : width, request.height > 0 ? request.height : height);
+    if (!window) throw Error("the window could not be opened: {}", glfw_failure());
+    glfwMakeContextCurrent(window.get());
+    glfwSwapInterval(1);
+    return window;
+}
+
+ui::Services window_services() {
+    ui::Services services = basic_services();
+    services.wake = glfwPostEmptyEvent;
+    services.remember = ui::remember_file;
+    return services;
+}
+
+class Window {
+public:
+    Window(ui::Opened opened, const ViewRequest& request)
+        : request_(request), window_(open_window(request)), studio_(std::move(opened), request, window_services()) {
+        GLFWwindow* const window = window_.get();
+        glfwSetWindowUserPointer(window, this);
+        glfwSetDropCallback(window, [](GLFWwindow* on, int count, const char** paths) { of(on).dropped(count, paths); });
+        glfwSetWindowRefreshCallback(window, [](GLFWwindow* on) { of(on).frames_owed_ = kFramesAfterInput; });
+        glfwSetFramebufferSizeCallback(window, [](GLFWwindow* on, int, int) { of(on).frames_owed_ = kFramesAfterInput; });
+        ImGui_ImplGlfw_InitForOpenGL(window, true);
+        if (!request.state_file.empty()) ImGui::GetIO().UserData = &landmarks_;
+        glfwShowWindow(window);
+    }
+    Window(const Window&) = delete;
+    Window& operator=(const Window&) = delete;
+    ~Window() {
+        glfwHideWindow(window_.get());
+        ImGui_ImplGlfw_Shutdown();
+    }
+
+    void run() {
+        while (!studio_.desk().quits()) {
+            wait_for_cause();
+            if (glfwWindowShouldClose(window_.get()) != 0) {
+                glfwSetWindowShouldClose(window_.get(), GLFW_FALSE);
+                studio_.desk().ask_to_quit(studio_.bench());
+                frames_owed_ = kFramesAfterInput;
+            }
+            draw_frame();
+            if (auto picture = std::exchange(studio_.bench().picture_request, std::nullopt)) capture(std::move(*picture));
+        }
+    }
+
+private:
+    static Window& of(GLFWwindow* window) { return *static_cast<Window*>(glfwGetWindowUserPointer(window)); }
+
+    void dropped(int count, const char** paths) {
+        if (count == 1) studio_.bench().open(paths[0], "");
+        if (count > 1) studio_.bench().notify("Drop one file at a time", true);
+        frames_owed_ = kFramesAfterInput;
+    }
+
+    bool is_hidden() const { return glfwGetWindowAttrib(window_.get(), GLFW_ICONIFIED) != 0; }
+
+    bool has_input() {
+        if (ImGui::GetCurrentContext()->InputEventsQueue.empty()) return false;
+        frames_owed_ = kFramesAfterInput;
+        since_input_ = {};
+        return true;
+    }
+
+    /// Returns when there is something new to draw.
+    void wait_for_cause() {
+        ui::Workbench& bench = studio_.bench();
+        glfwPollEvents();
+        while (!has_input() && frames_owed_ == 0 && glfwWindowShouldClose(window_.get()) == 0) {
+            const bool moving = studio_.desk().is_moving(bench) && !is_hidden();
+            const bool fading = bench.message && !bench.message->failure;
+            if (moving || bench.busy() || fading || since_input_.seconds() < kTooltipSeconds) {
+                // An animation leaves CPU threads to a run, and is held to a sane rate where there is no vertical sync.
+                const bool shares = !bench.stand().backend->is_cuda() && bench.busy();
+                const double period = !moving ? (bench.busy() || !fading ? kBusySeconds : kIdleSeconds) : shares ? kBusySeconds / 2 : 1.0 / 125;
+                if (period > since_frame_.seconds()) glfwWaitEventsTimeout(max(period - since_frame_.seconds(), 1e-4));
+                has_input();
+                return;
+            }
+            publish(true);
+            glfwWaitEventsTimeout(kIdleSeconds);
+            bench.update(0, ImGui::IsAnyItemActive());
+            since_frame_ = {};
+        }
+    }
+
+    void draw_frame() {
+        ui::Workbench& bench = studio_.bench();
+        const float scale = request_.scale > 0 ? request_.scale : ImGui_ImplGlfw_GetContentScaleForWindow(window_.get());
+        studio_.theme().set_scale(max(scale, 0.5f) * studio_.desk().magnification());
+        landmarks_.clear();
+        ImGui_ImplGlfw_NewFrame();
+        const double seconds = min(since_frame_.seconds(), 0.25);
+        since_frame_ = {};
+        const auto before = std::pair(bench.revision, bench.work().size());
+        studio_.compose(ui::Desk::Frame::live, seconds);
+        Studio::render(0);
+        glfwSwapBuffers(window_.get());
+        frames_owed_ = before != std::pair(bench.revision, bench.work().size()) ? kFramesAfterInput : max(frames_owed_ - 1, 0);
+        ++frames_;
+
+        const std::string name = is_example(bench.file()) ? bench.file() : bench.file().filename();
+        const std::string title = fmt::format("{}{} - Lucerna", bench.is_modified() ? "*" : "", name);
+        if (std::exchange(title_, title) != title) glfwSetWindowTitle(window_.get(), title.c_str());
+        publish(false);
+    }
+
+    void publish(bool idle) {
+        if (request_.state_file.empty()) return;
+        const std::string state = describe_state(studio_, landmarks_, frames_, idle);
+        if (std::exchange(state_, state) != state) write_text_file(request_.state_file, state);
+    }
+
+    /// Shows the picture as it grows. Returns false on Esc.
+    bool preview(const Framebuffer& target) {
+        glfwPollEvents();
+        if (since_frame_.seconds() > 3 * kBusySeconds) {
+            since_frame_ = {};
+            int width = 0, height = 0;
+            glfwGetFramebufferSize(window_.get(), &width, &height);
+            const double fit = min(double(width) / target.width(), double(height) / target.height());
+            const int left = int(width - fit * target.width()) / 2, bottom = int(height - fit * target.height()) / 2;
+            Studio::render(target.name());
+            glBindFramebuffer(GL_DRAW_FRAMEBUFFER, 0);
+            glClear(GL_COLOR_BUFFER_BIT);
+            glBlitFramebuffer(0, 0, target.width(), target.height(), left, bottom, width - left, height - bottom, GL_COLOR_BUFFER_BIT, GL_LINEAR);
+            glfwSwapBuffers(window_.get());
+        }
+        return glfwGetKey(window_.get(), GLFW_KEY_ESCAPE) != GLFW_PRESS && glfwWindowShouldClose(window_.get()) == 0;
+    }
+
+    void capture(ui::PictureRequest picture) {
+        ui::Workbench& bench = studio_.bench();
+        const ImVec2 display = ImGui::GetIO().DisplaySize;
+        if (picture.width == 0) {
+            picture.width = int(display.x);
+            picture.height = int(display.y);
+            picture.white = bench.view.white;
+        }
+        const float growth = min(float(picture.width) / display.x, float(picture.height) / display.y);
+        title_ = "Drawing the picture; Esc gives up - Lucerna";
+        glfwSetWindowTitle(window_.get(), title_.c_str());
+        try {
+            studio_.capture(picture, max(studio_.theme().scale() * growth, 0.6f), [this](const Framebuffer& target) { return preview(target); });
+            bench.notify("Wrote " + picture.file.native(), false);
+        } catch (const Interrupted&) {
+            bench.notify("Nothing was written", false);
+        } catch (const std::exception&) {
+            bench.fail(std::current_exception());
+        }
+        frames_owed_ = kFramesAfterInput;
+    }
+
+    const ViewRequest& request_;
+    Handle window_;
+    Studio studio_;
+    ui::Landmarks landmarks_;
+    std::string title_, state_;
+    Stopwatch since_frame_, since_input_;
+    int frames_owed_ = kFramesAfterInput;
+    std::uint64_t frames_ = 0;
+};
+
+}  // namespace
+
+std::optional<std::string> why_no_window() {
+    const auto is_set = [](const char* name) { return std::getenv(name) != nullptr && *std::getenv(name) != 0; };
+    if (!is_set("DISPLAY") && !is_set("WAYLAND_DISPLAY")) return "There is no display";
+    if (glfwInit() == 0) return fmt::format("There is no display ({})", glfw_failure());
+    if (make_window(16, 16)) return std::nullopt;
+    const std::string reason = fmt::format("The display has no OpenGL 3.3 ({})", glfw_failure());
+    glfwTerminate();
+    return reason;
+}
+
+void run_window(ui::Opened opened, const ViewRequest& request) {
+    if (!is_example(opened.file)) ui::remember_file(opened.file);
+    Window(std::move(opened), request).run();
+    glfwTerminate();
+}
+
+}  // namespace lucerna

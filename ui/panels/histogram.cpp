@@ -1,0 +1,207 @@
+#include "ui/panels/histogram.hpp"
+
+#include <implot.h>
+
+#include <algorithm>
+#include <numeric>
+
+namespace lucerna::ui {
+namespace {
+
+constexpr int kMostBins = 110;
+
+struct Bars {
+    std::vector<double> edges;           ///< one more than there are bins
+    std::vector<double> values, errors;  ///< the last value comes twice, to close the outline
+    std::vector<double> centres;
+};
+
+/// The least of 1, 2, 5, 10, 20 ... that leaves no more than `most` bins.
+std::size_t bins_to_join(double fine_bins, double most) {
+    for (std::size_t decade = 1;; decade *= 10) {
+        for (const std::size_t step : {1, 2, 5}) {
+            if (fine_bins <= most * double(step * decade)) return step * decade;
+        }
+    }
+}
+
+Bars join(const Binned& fine, std::size_t joined) {
+    Bars bars;
+    for (std::size_t first = 0; first < fine.counts.size(); first += joined) {
+        const auto part = fine.counts.subspan(first, min(joined, fine.counts.size() - first));
+        const auto count = double(std::accumulate(part.begin(), part.end(), std::uint64_t{0}));
+        bars.edges.push_back(fine.low + double(first) * fine.width);
+        bars.centres.push_back(bars.edges.back() + 0.5 * double(joined) * fine.width);
+        bars.values.push_back(count * fine.weight);
+        bars.errors.push_back(std::sqrt(count) * fine.weight);
+    }
+    bars.edges.push_back(fine.low + double(bars.values.size() * joined) * fine.width);
+    bars.values.push_back(bars.values.empty() ? 0 : bars.values.back());
+    return bars;
+}
+
+/// From the first count to where all but `tail` of them have come, with a margin.
+std::pair<double, double> natural_limits(const Binned& fine, double tail) {
+    const auto total = double(std::accumulate(fine.counts.begin(), fine.counts.end(), std::uint64_t{0}));
+    std::size_t first = 0, last = 0;
+    for (double below = 0; last < fine.counts.size() && below < (1 - tail) * total; below += double(fine.counts[last++])) {
+        if (below == 0) first = last;
+    }
+    const double margin = max(0.04 * double(last - first), 3.0);
+    return {fine.low + (double(first) - margin) * fine.width, fine.low + (double(last) + margin) * fine.width};
+}
+
+void plot(const char* name, Bars bars, ImU32 colour, double floor) {
+    const int bins = int(bars.centres.size());
+    for (double& value : bars.values) value = max(value, floor);
+    ImPlot::SetNextLineStyle(as_vector(colour));
+    ImPlot::SetNextFillStyle(as_vector(colour), 0.22f);
+    ImPlot::PlotStairs(name, bars.edges.data(), bars.values.data(), bins + 1, ImPlotStairsFlags_Shaded);
+    ImPlot::SetNextErrorBarStyle(as_vector(colour), 0);
+    ImPlot::PlotErrorBars(name, bars.centres.data(), bars.values.data(), bars.errors.data(), bins);
+}
+
+double tallest(const Bars& bars, std::pair<double, double> limits) {
+    double top = 1;
+    for (std::size_t i = 0; i < bars.centres.size(); ++i) {
+        if (bars.edges[i + 1] > limits.first && bars.edges[i] < limits.second) top = max(top, bars.values[i] + bars.errors[i]);
+    }
+    return top;
+}
+
+std::string to_csv(const Bars& all, const std::optional<Bars>& chosen) {
+    std::string csv = chosen ? "from,to,count,error,chosen,chosen_error\n" : "from,to,count,error\n";
+    std::size_t first = 0, end = all.centres.size();
+    while (end > 0 && all.values[end - 1] == 0) --end;
+    while (first < end && all.values[first] == 0) ++first;
+    for (std::size_t i = first; i < end; ++i) {
+        csv += fmt::format("{:.7g},{:.7g},{:.10g},{:.6g}", all.edges[i], all.edges[i + 1], all.values[i], all.errors[i]);
+        csv += chosen ? fmt::format(",{:.10g},{:.6g}\n", chosen->values[i], chosen->errors[i]) : "\n";
+    }
+    return csv;
+}
+
+int format_count(double value, char* out, int size, void* /*unused*/) {
+    return std::snprintf(out, size, "%s", rounded(value).c_str());
+}
+
+}  // namespace
+
+bool Histogram::drag_range(view::Range& range, double bin_width) {
+    const double here = std::round(ImPlot::GetPlotMousePos().x / bin_width) * bin_width;
+    if (ImPlot::IsPlotHovered() && ImGui::IsMouseClicked(ImGuiMouseButton_Left)) drag_start_ = here;
+    const view::Range shown = drag_start_ ? view::Range{float(min(*drag_start_, here)), float(max(*drag_start_, here))} : range;
+    if (shown != view::Range{}) {
+        const ImPlotRect limits = ImPlot::GetPlotLimits();
+        ImPlot::PushPlotClipRect();
+        ImPlot::GetPlotDrawList()->AddRectFilled(ImPlot::PlotToPixels(shown.low, limits.Y.Max), ImPlot::PlotToPixels(shown.high, limits.Y.Min), ImGui::GetColorU32(kAccent, 0.14f));
+        ImPlot::PopPlotClipRect();
+    }
+    if (!drag_start_ || ImGui::IsMouseDown(ImGuiMouseButton_Left)) return false;
+    drag_start_.reset();
+    const view::Range before = std::exchange(range, shown.low < shown.high ? shown : view::Range{});
+    return range != before;
+}
+
+bool Histogram::draw(Host& host, const Data& data, view::Range* range) {
+    if ((std::exchange(edition_, data.edition) != data.edition && !moved_) || refit_) {
+        limits_ = natural_limits(data.all, data.tail);
+        moved_ = refit_ = false;
+    }
+    if (log_x) limits_.first = max(limits_.first, min(data.all.width, limits_.second / 10));
+    const double room = clamp(double(ImGui::GetContentRegionAvail().x / em(0.35f)), 20.0, double(kMostBins));
+    const auto total = double(std::accumulate(data.all.counts.begin(), data.all.counts.end(), std::uint64_t{0}));
+    const std::size_t joined = bins_to_join(min((limits_.second - limits_.first) / data.all.width, 1e6), min(room, 12 + 2 * std::sqrt(total)));
+    const Bars all = join(data.all, joined);
+    const std::optional<Bars> chosen = data.chosen ? std::optional(join(*data.chosen, joined)) : std::nullopt;
+    const double bin_width = double(joined) * data.all.width, top = tallest(all, limits_);
+    const std::string across = labels_.unit.empty() ? labels_.quantity : fmt::format("{} ({})", labels_.quantity, labels_.unit);
+    const std::string up = labels_.unit.empty() ? labels_.counted : fmt::format("{} / {:.3g} {}", labels_.counted, bin_width, labels_.unit);
+
+    // The left button chooses a range, so the right one pans.
+    const ImPlotInputMap usual = ImPlot::GetInputMap();
+    ImPlot::GetInputMap().Pan = ImGuiMouseButton_Right;
+    const SmallType small;
+    bool changed = false;
+    const bool drawn = ImPlot::BeginPlot(("##" + labels_.name).c_str(), {-1, -1}, ImPlotFlags_NoMenus | ImPlotFlags_NoBoxSelect | ImPlotFlags_NoMouseText | (chosen ? 0 : ImPlotFlags_NoLegend));
+    if (drawn) {
+        ImPlot::SetupAxes(across.c_str(), up.c_str(), ImPlotAxisFlags_NoHighlight, ImPlotAxisFlags_NoHighlight);
+        ImPlot::SetupAxisScale(ImAxis_X1, log_x ? ImPlotScale_Log10 : ImPlotScale_Linear);
+        ImPlot::SetupAxisScale(ImAxis_Y1, log_y ? ImPlotScale_Log10 : ImPlotScale_Linear);
+        ImPlot::SetupAxisFormat(ImAxis_Y1, format_count);
+        const std::pair<double, double> before = limits_;
+        ImPlot::SetupAxisLinks(ImAxis_X1, &limits_.first, &limits_.second);
+        ImPlot::SetupAxisLimits(ImAxis_Y1, log_y ? 0.5 : 0, top * (log_y ? 2 : 1.08), ImPlotCond_Always);
+        ImPlot::SetupLegend(ImPlotLocation_NorthEast, ImPlotLegendFlags_NoButtons);
+        plot("all", all, chosen ? kMuted : kAccent, log_y ? 0.1 : 0);
+        if (chosen) plot("chosen", *chosen, kAccent, log_y ? 0.1 : 0);
+        changed = range != nullptr && drag_range(*range, bin_width);
+        refit_ = ImPlot::IsPlotHovered() && ImGui::IsMouseDoubleClicked(ImGuiMouseButton_Left);
+        ImPlot::EndPlot();
+        moved_ = moved_ || limits_ != before;
+    }
+    ImPlot::GetInputMap() = usual;
+    if (drawn) plot_export(host, labels_.name, [&] { return to_csv(all, chosen); });
+    return changed;
+}
+
+namespace {
+
+/// Returns false if there is nothing to plot.
+bool draw_tools(const Workbench& bench, Histogram& histogram, bool sampled) {
+    if (bench.tallies() == nullptr || bench.tallies()->hits == 0) {
+        placeholder(bench.tallies() == nullptr ? "Run an event to see its hits" : "No photon was detected. The loss budget tells where they ended.");
+        return false;
+    }
+    ImGui::BeginGroup();
+    if (toggle_button("log y", histogram.log_y, "A logarithmic scale of counts")) histogram.log_y = !histogram.log_y;
+    if (toggle_button("log x", histogram.log_x, "A logarithmic scale across")) histogram.log_x = !histogram.log_x;
+    if (sampled && bench.shown().all().weight > 1) {
+        text("sample", kMuted);
+        tip(fmt::format("From one photon in {:.3g}, scaled up", bench.shown().all().weight));
+    }
+    ImGui::EndGroup();
+    ImGui::SameLine();
+    return true;
+}
+
+}  // namespace
+
+Binned hit_times_of(const view::Census& census) {
+    const view::Range range = census.even_range;
+    return {range.low, std::stod(fmt::format("{:.3g}", (range.high - range.low) / view::kEvenTimeBins)), census.even_times, census.weight};
+}
+
+void HitPlots::draw_times(Workbench& bench) {
+    if (!draw_tools(bench, times_, true)) return;
+    const Shown& shown = bench.shown();
+    view::Filter filter = shown.filter();
+    const auto chosen = shown.is_filtered() ? std::optional(hit_times_of(shown.chosen())) : std::nullopt;
+    if (times_.draw(bench, {hit_times_of(shown.all()), chosen, bench.runs, 0.02}, &filter.time)) bench.set_filter(filter);
+}
+
+void HitPlots::draw_wavelengths(Workbench& bench) {
+    const Shown& shown = bench.shown();
+    if (!draw_tools(bench, wavelengths_, shown.is_filtered())) return;
+    view::Filter filter = shown.filter();
+    const auto chosen = shown.is_filtered() ? std::optional(Binned{0, 1, shown.chosen().tallies.details.hit_wavelengths, shown.chosen().weight}) : std::nullopt;
+    if (wavelengths_.draw(bench, {{0, 1, shown.tallies().details.hit_wavelengths}, chosen, bench.runs, 0.001}, &filter.wavelength)) bench.set_filter(filter);
+}
+
+void HitPlots::draw_occupancy(Workbench& bench) {
+    const Shown& shown = bench.shown();
+    if (!draw_tools(bench, occupancy_, shown.is_filtered())) return;
+    const std::vector<std::uint64_t>& hits = shown.tallies().sensor_hits;
+    if (hits.empty()) return placeholder("No sensor is known");
+    const auto most = double(std::ranges::max(hits));
+    const auto width = double(bins_to_join(most + 1, 4000));
+    const auto count = [&](const auto& values) {
+        std::vector<std::uint64_t> bins(std::size_t(most / width) + 1);
+        for (const auto value : values) ++bins[min(std::size_t(double(value) / width), bins.size() - 1)];
+        return bins;
+    };
+    const std::vector<std::uint64_t> all = count(hits), chosen = count(shown.sensor_hits());
+    occupancy_.draw(bench, {{0, width, all}, chosen != all ? std::optional(Binned{0, width, chosen}) : std::nullopt, bench.runs, 0}, nullptr);
+}
+
+}  // namespace lucerna::ui

@@ -1,0 +1,33 @@
+#pragma once
+
+#include "ui/panels/histogram.hpp"
+
+namespace lucerna::ui {
+
+/// Tells of what was picked: a face, a volume, a sensor or a photon.
+class Inspector {
+public:
+    void draw(Workbench& bench);
+
+private:
+    void draw_sensor(Workbench& bench, std::uint32_t row);
+    void draw_face(Workbench& bench, PickedFace& picked);
+    void draw_outcomes(Workbench& bench, const view::Face& face);
+    void draw_volume(Workbench& bench, const PickedVolume& picked);
+    /// `owners` name the materials and surfaces whose properties can be chosen.
+    void draw_curves(Workbench& bench, const std::vector<std::pair<std::string, const Properties*>>& owners);
+
+    Histogram sensor_times_{{"sensor_times", "Time", "ns"}};
+    double wavelength_ = 420;
+    std::uint64_t suited_ = 0;  ///< the opening whose light `wavelength_` was taken from
+    bool backward_ = false;
+    int curve_ = 0;
+    std::string photon_number_;
+    std::tuple<std::uint64_t, std::uint32_t, std::uint32_t, std::uint32_t, double> scanned_{};
+    view::AngleScan scan_;
+};
+
+void draw_overview(const Workbench& bench);
+void draw_photon(Workbench& bench, const PickedPhoton& photon);
+
+}  // namespace lucerna::ui

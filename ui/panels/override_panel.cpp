@@ -1,0 +1,79 @@
+#include "optics/property_names.hpp"
+#include "ui/panels/panels.hpp"
+
+namespace lucerna::ui {
+namespace {
+
+/// One that changes nothing yet: the first curve of a material, times 1.
+Override harmless_override(const Workbench& bench) {
+    const Detector& detector = bench.scene()->detector();
+    Override change{.action = Override::Action::scale, .property = "ABSLENGTH", .values = {1}, .origin = "override"};
+    for (std::uint32_t i = 0; i < detector.volumes.size(); ++i) {
+        const Material& material = detector.materials[detector.volumes[i].material];
+        if (bench.scene()->geometry().copies(i) == 0) continue;
+        const bool absorbs = find_property(material.properties, "ABSLENGTH") != nullptr;
+        if (!absorbs && (!change.name.empty() || find_property(material.properties, "RINDEX") == nullptr)) continue;
+        change.name = display_name(material.name);
+        change.property = absorbs ? "ABSLENGTH" : "RINDEX";
+    }
+    return change;
+}
+
+bool is_word(const Override& change) { return change.property == "finish" || change.property == "model" || change.property == "type"; }
+
+void draw_value(Override& change) {
+    if (is_word(change)) {
+        change = {change.target, Override::Action::set, change.name, change.property, {}, {}, change.word, change.origin};
+        text_field("Becomes", change.word, "as GDML spells it", "Such as groundfrontpainted");
+        return;
+    }
+    change.word.clear();
+    if (change.values.empty()) change.values = {1};
+    choice_field("Change", change.action, {"Set to", "Scale by"}, "Replace the property with a constant, or multiply the whole curve");
+    if (change.energies.empty()) {
+        const bool scales = change.action == Override::Action::scale;
+        number_field(scales ? "Factor" : "Value", change.values[0], scales ? "×" : "", "Lengths are in mm, and times in ns");
+    } else {
+        fact("Curve", fmt::format("{} points, from the setup file", change.values.size()));
+    }
+}
+
+/// Returns false if it is to go.
+bool draw_override(const Scene& scene, Override& change) {
+    const auto names = [&] { return change.target == Override::Target::material ? material_names(scene) : surface_names(scene); };
+    ImGui::SetNextItemWidth(em(5.8f));
+    if (choice_box("##target", change.target, {"Material", "Surface"})) {
+        change.name = names().empty() ? "*" : names().front();
+        change.property = change.target == Override::Target::material ? "ABSLENGTH" : "REFLECTIVITY";
+    }
+    ImGui::SameLine();
+    ImGui::SetNextItemWidth(-ImGui::GetFrameHeight() - ImGui::GetStyle().ItemSpacing.x);
+    name_combo("##name", change.name, names);
+    ImGui::SameLine();
+    const bool removed = icon_button("remove override", Icon::close, "Remove this override");
+    form_label("Property");
+    name_combo("##property", change.property, [&] {
+        if (change.target == Override::Target::material) return used_property_names(PropertyOwner::material);
+        std::vector<std::string> all = used_property_names(PropertyOwner::surface);
+        all.insert(all.end(), {"value", "finish", "model", "type"});
+        return all;
+    });
+    draw_value(change);
+    ImGui::Separator();
+    return !removed;
+}
+
+}  // namespace
+
+void draw_overrides(Workbench& bench) {
+    std::vector<Override>& overrides = bench.draft().scene.overrides;
+    for (int i = 0; i < int(overrides.size()); ++i) {
+        ImGui::PushID(i);
+        if (!draw_override(*bench.scene(), overrides[i])) overrides.erase(overrides.begin() + i);
+        ImGui::PopID();
+    }
+    if (ImGui::Button("Add an override")) overrides.push_back(harmless_override(bench));
+    tip("Change an optical property without touching the GDML file");
+}
+
+}  // namespace lucerna::ui

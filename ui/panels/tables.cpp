@@ -1,0 +1,220 @@
+// The loss budget, the histories, and what a run costs.
+#include <algorithm>
+
+#include "event/view/palette.hpp"
+#include "io/csv.hpp"
+#include "ui/panels/panels.hpp"
+
+namespace lucerna::ui {
+namespace {
+
+using view::Filter;
+
+constexpr ImGuiTableFlags kTableFlags = ImGuiTableFlags_ScrollY | ImGuiTableFlags_RowBg | ImGuiTableFlags_PadOuterX;
+
+struct Line {
+    std::string label;
+    std::uint64_t count;
+    double chosen;  ///< of them, that the filter leaves
+    ImU32 colour;
+    bool indented;
+};
+
+/// A table of shares of the photons, whose rows can be chosen.
+class ShareTable {
+public:
+    ShareTable(const Workbench& bench, const char* title)
+        : total_(double(max<std::uint64_t>(bench.tallies()->photons, 1))),
+          filtered_(bench.shown().is_filtered()),
+          open_(ImGui::BeginTable(title, filtered_ ? 4 : 3, kTableFlags)) {
+        if (!open_) return;
+        ImGui::TableSetupScrollFreeze(0, 1);
+        ImGui::TableSetupColumn(title, ImGuiTableColumnFlags_WidthStretch);
+        ImGui::TableSetupColumn("Photons", ImGuiTableColumnFlags_WidthFixed, em(5.2f));
+        if (filtered_) ImGui::TableSetupColumn("Chosen", ImGuiTableColumnFlags_WidthFixed, em(4));
+        ImGui::TableSetupColumn("Share (%)", ImGuiTableColumnFlags_WidthFixed, em(7.4f));
+        ImGui::TableNextRow(ImGuiTableRowFlags_Headers);
+        for (int column = 0; column < ImGui::TableGetColumnCount(); ++column) {
+            ImGui::TableNextColumn();
+            column == 0 ? text(title, kMuted) : right_aligned(ImGui::TableGetColumnName(), kMuted);
+        }
+    }
+    ShareTable(const ShareTable&) = delete;
+    ShareTable& operator=(const ShareTable&) = delete;
+    ~ShareTable() {
+        if (open_) ImGui::EndTable();
+    }
+
+    explicit operator bool() const { return open_; }
+
+    /// Returns whether it was clicked.
+    bool row(int index, const Line& line, bool chosen) const {
+        const double share = double(line.count) / total_, error = std::sqrt(share * (1 - share) / total_);
+        ImGui::TableNextColumn();
+        ImGui::PushID(index);
+        const ImVec2 low = ImGui::GetCursorScreenPos();
+        const float width = ImGui::GetContentRegionAvail().x;
+        ImGui::GetWindowDrawList()->AddRectFilled(low, low + ImVec2(max(em(0.12f), float(share) * width), em()), ImGui::GetColorU32(line.colour, line.indented ? 0.2f : 0.4f), em(0.1f));
+        const bool clicked = choosable((line.indented ? "      " : "  ") + line.label, chosen, ImGuiSelectableFlags_SpanAllColumns);
+        if (ImGui::IsItemVisible()) landmark("row " + line.label);
+        ImGui::PopID();
+        ImGui::TableNextColumn();
+        const ImU32 colour = line.indented ? kMuted : 0;
+        right_aligned(line.count < 10'000'000'000 ? grouped(line.count) : rounded(double(line.count)), colour);
+        if (filtered_) {
+            ImGui::TableNextColumn();
+            right_aligned(line.chosen > 0 ? rounded(line.chosen) : "", kAccent);
+        }
+        ImGui::TableNextColumn();
+        const int decimals = error > 0 ? clamp(int(std::ceil(-std::log10(100 * error))), 1, 5) : 1;
+        right_aligned(fmt::format("{:.{}f} ± {:.{}f}", 100 * share, decimals, 100 * error, decimals), colour);
+        return clicked;
+    }
+
+private:
+    double total_;
+    bool filtered_, open_;
+};
+
+struct Loss {
+    Line line;
+    Fate fate;
+    std::uint32_t volume = kNone, surface = kNone;
+};
+
+/// Each fate, and then its parts, which sum to it.
+std::vector<Loss> losses(const Workbench& bench, bool by_surface) {
+    const Tallies &all = *bench.tallies(), &chosen = bench.shown().chosen().tallies;
+    const double weight = bench.shown().chosen().weight;
+    const Detector& detector = bench.scene()->detector();
+    const auto places = [&](const Tallies& of) -> const std::vector<FateCounts>& { return by_surface ? of.details.by_surface : of.details.by_volume; };
+    std::vector<Loss> rows;
+    for (int index = 0; index < kFateCount; ++index) {
+        if (all.fates[index] == 0) continue;
+        const auto fate = Fate(index);
+        const ImU32 colour = view::pack_colour(view::fate_colour(fate));
+        rows.push_back({{fate_text(fate), all.fates[index], weight * double(chosen.fates[index]), colour, false}, fate});
+        if (!bench.shown().sample()->input) continue;  // files do not say where a photon ended
+
+        const std::size_t first = rows.size();
+        Line rest = rows.back().line;
+        for (std::uint32_t place = 0; place < places(all).size(); ++place) {
+            const Line line{"", places(all)[place][index], weight * double(places(chosen)[place][index]), colour, true};
+            if (line.count == 0) continue;
+            rows.push_back({line, fate, by_surface ? kNone : place, by_surface ? place : kNone});
+            rows.back().line.label = by_surface ? fmt::format("on {}", display_name(detector.surfaces[place].name)) : fmt::format("in {}", display_name(detector.volumes[place].name));
+            rest.count -= line.count;
+            rest.chosen -= line.chosen;
+        }
+        if (rest.count > 0 && (rows.size() > first || fate == Fate::surface_absorbed)) {
+            rows.push_back({{"on no optical surface", rest.count, std::round(rest.chosen), colour, true}, fate, kNone, Filter::kBare});
+        }
+        std::stable_sort(rows.begin() + std::ptrdiff_t(first), rows.end(), [](const Loss& a, const Loss& b) { return a.line.count > b.line.count; });
+    }
+    return rows;
+}
+
+void draw_total(const Workbench& bench) {
+    ImGui::AlignTextToFramePadding();
+    const std::uint32_t events = bench.shown().sample()->events;
+    right_aligned(fmt::format("{} photons{} = 100%", grouped(bench.tallies()->photons), events > 1 ? fmt::format(" in {} events", events) : ""), kMuted);
+}
+
+std::string bytes_text(std::size_t bytes) { return bytes < 1000 ? fmt::format("{} B", bytes) : rounded(double(bytes)) + "B"; }
+
+}  // namespace
+
+void draw_loss_budget(Workbench& bench) {
+    if (bench.tallies() == nullptr) return placeholder("Run an event to see where its light went");
+    bool* const by_surface = ImGui::GetStateStorage()->GetBoolRef(ImGui::GetID("by surface"));
+    const bool surfaces = *by_surface;
+    const std::vector<Loss> rows = losses(bench, surfaces);
+    if (toggle_button("By volume", !surfaces, "Divide each fate by the volume where the photon ended")) *by_surface = false;
+    ImGui::SameLine(0, em(0.2f));
+    if (toggle_button("By surface", surfaces, "Divide each fate by the optical surface that ended the photon")) *by_surface = true;
+    ImGui::SameLine();
+    if (ImGui::Button("Save…")) {
+        std::string csv = "fate,place,photons\n";
+        for (const Loss& row : rows) csv += fmt::format("{},{},{}\n", name_of(row.fate), row.line.indented ? csv_text(row.line.label) : "all", row.line.count);
+        save_csv(bench, "losses", csv);
+    }
+    ImGui::SameLine();
+    draw_total(bench);
+
+    const ShareTable table(bench, "Fate");
+    for (int i = 0; table && i < int(rows.size()); ++i) {
+        Filter filter = bench.shown().filter();
+        const auto wanted = std::tuple(std::uint32_t(rows[i].fate), rows[i].volume, rows[i].surface);
+        auto current = std::tie(filter.fate, filter.volume, filter.surface);
+        if (!table.row(i, rows[i].line, current == wanted)) continue;
+        current = current == wanted ? std::tuple(kNone, kNone, kNone) : wanted;
+        bench.set_filter(filter);
+    }
+}
+
+void draw_histories(Workbench& bench) {
+    if (bench.tallies() == nullptr) return placeholder("Run an event to see what happened to its photons");
+    const Shown& shown = bench.shown();
+    const std::vector<HistoryRow>& rows = shown.histories();
+    if (ImGui::Button("Save…")) {
+        std::string csv = "history,photons\n";
+        for (const HistoryRow& row : rows) csv += fmt::format("{},{}\n", csv_text(row.label), row.count);
+        save_csv(bench, "histories", csv);
+    }
+    landmark("save histories");
+    ImGui::SameLine();
+    text("Flags", kAccent);
+    tip("Born:  CK Cerenkov · SI scintillation · TO source\nIn the bulk:  SC scattered · RE re-emitted · AB absorbed\n"
+        "At a boundary:  BT transmitted · BR reflected\nOn a surface:  SR mirrored · DR diffused · SA absorbed · SD detected\n"
+        "On a PMT:  EC collected · EX not collected\nMI left the world · NA lost");
+    ImGui::SameLine();
+    draw_total(bench);
+
+    const ShareTable table(bench, "History");
+    if (!table) return;
+    const auto& chosen = shown.chosen().tallies.details.histories;
+    ImGuiListClipper clipper;
+    clipper.Begin(int(rows.size()));
+    while (clipper.Step()) {
+        for (int i = clipper.DisplayStart; i < clipper.DisplayEnd; ++i) {
+            const HistoryRow& row = rows[i];
+            const auto found = chosen.find(row.history);
+            const Line line{row.label.empty() ? "not saved" : row.label, row.count, found == chosen.end() ? 0 : double(found->second) * shown.chosen().weight, view::pack_colour(view::category_colour(i)), false};
+            Filter filter = shown.filter();
+            if (!table.row(i, line, filter.history == row.history.key)) continue;
+            filter.history = filter.history == row.history.key ? Filter::kAnyHistory : row.history.key;
+            bench.set_filter(filter);
+        }
+    }
+}
+
+void draw_costs(const Workbench& bench, std::size_t picture_bytes) {
+    const auto& sample = bench.shown().sample();
+    if (!ImGui::BeginTable("costs", 2, ImGuiTableFlags_SizingStretchSame | ImGuiTableFlags_BordersInnerV)) return;
+    const auto line = [](std::string_view name, const std::string& value) {
+        text(name, kMuted);
+        ImGui::SameLine();
+        right_aligned(value);
+    };
+    ImGui::TableNextColumn();
+    line("Loading", fmt::format("{:.3g} s", bench.stand().load_seconds));
+    if (sample && sample->input) {
+        const EventResult& result = sample->result;
+        const auto photons = double(max<std::uint64_t>(result.tallies.photons, 1));
+        line("Transport", fmt::format("{:.3g} s", result.transport_seconds));
+        line("Whole event", fmt::format("{:.3g} s", result.event_seconds));
+        line("Launches", grouped(result.launches));
+        line("Steps a photon", fmt::format("{:.3g}", double(result.tallies.steps) / photons));
+        line("Located afresh", grouped(result.tallies.recoveries));
+    }
+    ImGui::TableNextColumn();
+    line("picture", bytes_text(picture_bytes));
+    if (sample) {
+        line("sample of ends", bytes_text(sample->outcome_count() * sizeof(view::Outcome)));
+        line("sample of tracks", bytes_text(sample->tracks->record.held_bytes() + sample->tracks->outcomes.held_bytes()));
+        for (const BufferUse& use : sample->memory) line(use.name, bytes_text(use.bytes));
+    }
+    ImGui::EndTable();
+}
+
+}  // namespace lucerna::ui
