@@ -13,3 +13,8 @@ set_target_properties(lucerna PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BIN
 target_link_libraries(lucerna PRIVATE lucerna_ui CLI11::CLI11 indicators::indicators nlohmann_json::nlohmann_json glfw
                       ${EPOXY_LIBRARY})
 set_source_files_properties(command.cpp PROPERTIES COMPILE_OPTIONS -O0)  # CLI11 is slow to optimise, and runs once
+
+# As in ui/, the window's files are compiled together.
+file(GLOB group CONFIGURE_DEPENDS window/*.cpp view.cpp)
+set_target_properties(lucerna PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
+set_source_files_properties(${group} PROPERTIES UNITY_GROUP window)

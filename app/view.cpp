@@ -32,7 +32,8 @@ void read_size(const std::string& text, ViewRequest& request) {
 
 ui::TabId read_tab(const std::string& text) {
     const auto* const found = std::ranges::find(ui::kTabNames, lower_case(text));
-    if (found == ui::kTabNames.end()) throw InputError("'{}' is no tab; choose from {}", text, fmt::join(ui::kTabNames, ", "));
+    if (found == ui::kTabNames.end())
+        throw InputError("'{}' is no tab; choose from {}", text, fmt::join(ui::kTabNames, ", "));
     return ui::TabId(found - ui::kTabNames.begin());
 }
 
@@ -41,9 +42,12 @@ void check(const Options& options) {
     const ViewRequest& request = options.request;
     if (pictured && timed) throw InputError("--screenshot and --benchmark-frames do not go together; give one");
     if (request.frames > 1 && !pictured) throw InputError("--frames needs --screenshot, with the folder to write");
-    if (options.no_ui && !pictured && !timed) throw InputError("--no-ui needs --screenshot; in the window, use the View menu");
-    if (timed && request.tab.value_or(ui::TabId::scene) != ui::TabId::scene) throw InputError("--benchmark-frames draws the scene; leave out --tab");
-    if (!request.state_file.empty() && (pictured || timed)) throw InputError("--state-file tells of a window, and none is opened");
+    if (options.no_ui && !pictured && !timed)
+        throw InputError("--no-ui needs --screenshot; in the window, use the View menu");
+    if (timed && request.tab.value_or(ui::TabId::scene) != ui::TabId::scene)
+        throw InputError("--benchmark-frames draws the scene; leave out --tab");
+    if (!request.state_file.empty() && (pictured || timed))
+        throw InputError("--state-file tells of a window, and none is opened");
     if (pictured && request.frames == 1 && !lower_case(options.screenshot).ends_with(".png")) {
         throw InputError("--screenshot: {} must end in .png", options.screenshot);
     }
@@ -92,21 +96,27 @@ int show(Options& options) {
 }
 
 void declare_pictures(Command& command, const std::shared_ptr<Options>& options) {
-    command.option("--screenshot", "OUT.png", "Write the window's frame once the event has run; needs no display", options->screenshot);
-    command.option("--size", "WxH", "Of the picture (default 1600x900) or of the window", [options](const std::string& text) { read_size(text, options->request); });
-    command.option("--tab", fmt::to_string(fmt::join(ui::kTabNames, "|")), "The tab in front", [options](const std::string& text) { options->request.tab = read_tab(text); });
+    command.option("--screenshot", "OUT.png", "Write the window's frame once the event has run; needs no display",
+                   options->screenshot);
+    command.option("--size", "WxH", "Of the picture (default 1600x900) or of the window",
+                   [options](const std::string& text) { read_size(text, options->request); });
+    command.option("--tab", fmt::to_string(fmt::join(ui::kTabNames, "|")), "The tab in front",
+                   [options](const std::string& text) { options->request.tab = read_tab(text); });
     command.flag("--no-ui", "Only the tab's picture, with no panels", options->no_ui);
-    command.option("--scale", "X", "Of text and lines: 2 is a screen at 200% (default: the screen's own)", [options](const std::string& text) {
-        const double scale = parse_real(text);
-        if (scale < 0.5 || scale > 5) throw InputError("{} is not from 0.5 to 5", text);
-        options->request.scale = float(scale);
-    });
-    command.option("--frames", "N", "Write the animation as N numbered pictures, in the new folder that --screenshot names",
-                   [options](const std::string& text) { options->request.frames = int(parse_count(text, 2, ui::kMostFrames)); });
+    command.option("--scale", "X", "Of text and lines: 2 is a screen at 200% (default: the screen's own)",
+                   [options](const std::string& text) {
+                       const double scale = parse_real(text);
+                       if (scale < 0.5 || scale > 5) throw InputError("{} is not from 0.5 to 5", text);
+                       options->request.scale = float(scale);
+                   });
+    command.option(
+        "--frames", "N", "Write the animation as N numbered pictures, in the new folder that --screenshot names",
+        [options](const std::string& text) { options->request.frames = int(parse_count(text, 2, ui::kMostFrames)); });
     command.option("--benchmark-frames", "N", "Time N frames of an orbit with the photons in motion; needs no display",
                    [options](const std::string& text) { options->benchmark = int(parse_count(text, 1, 1'000'000)); });
     command.flag("--no-interop", "Take pictures from CUDA to OpenGL through the host", options->no_interop);
-    command.option("--state-file", "OUT.json", "Keep the window's state and the places of its controls there, for scripts",
+    command.option("--state-file", "OUT.json",
+                   "Keep the window's state and the places of its controls there, for scripts",
                    [options](const std::string& text) { options->request.state_file = text; });
 }
 
@@ -119,7 +129,8 @@ void declare_view(Command& program) {
     program.action([plain] { return show(*plain); });
 
     const auto options = std::make_shared<Options>();
-    Command command = program.subcommand("view", "Open the window, or write its picture with no display", "lucerna view detector.gdml --screenshot detector.png --no-ui");
+    Command command = program.subcommand("view", "Open the window, or write its picture with no display",
+                                         "lucerna view detector.gdml --screenshot detector.png --no-ui");
     options->setup.declare_file(command, Command::Need::optional);
     declare_pictures(command, options);
     options->setup.declare_source(command);
@@ -127,7 +138,8 @@ void declare_view(Command& program) {
     options->setup.declare_transport(command);
     options->setup.declare_backend(command);
     command.action([options, plain] {
-        if (!plain->setup.file().empty()) throw InputError("'{}' comes before the command; put it after", plain->setup.file());
+        if (!plain->setup.file().empty())
+            throw InputError("'{}' comes before the command; put it after", plain->setup.file());
         return show(*options);
     });
 }

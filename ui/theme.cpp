@@ -25,12 +25,14 @@ void set_colours(ImGuiStyle& style) {
     set(hex(0, 0), {ImGuiCol_ChildBg, ImGuiCol_Tab, ImGuiCol_TabDimmed, ImGuiCol_ScrollbarBg, ImGuiCol_ResizeGrip});
     set(hex(0x343c49), {ImGuiCol_Border, ImGuiCol_Separator, ImGuiCol_TableBorderStrong, ImGuiCol_TableBorderLight});
     set(hex(0x2b323e), {ImGuiCol_FrameBg, ImGuiCol_Button, ImGuiCol_TabSelected, ImGuiCol_TabDimmedSelected});
-    set(hex(0x394252), {ImGuiCol_FrameBgHovered, ImGuiCol_FrameBgActive, ImGuiCol_ButtonHovered, ImGuiCol_TabHovered, ImGuiCol_ScrollbarGrab});
+    set(hex(0x394252), {ImGuiCol_FrameBgHovered, ImGuiCol_FrameBgActive, ImGuiCol_ButtonHovered, ImGuiCol_TabHovered,
+                        ImGuiCol_ScrollbarGrab});
     set(hex(0x2b5c92), {ImGuiCol_ButtonActive, ImGuiCol_HeaderActive, ImGuiCol_TextSelectedBg});
     set(hex(0x56a4f0, 0.3f), {ImGuiCol_Header});
     set(hex(0x8fb4de, 0.18f), {ImGuiCol_HeaderHovered});
-    set(as_vector(kAccent), {ImGuiCol_CheckMark, ImGuiCol_SliderGrab, ImGuiCol_SliderGrabActive, ImGuiCol_TabSelectedOverline,
-                             ImGuiCol_TabDimmedSelectedOverline, ImGuiCol_TextLink, ImGuiCol_SeparatorActive});
+    set(as_vector(kAccent),
+        {ImGuiCol_CheckMark, ImGuiCol_SliderGrab, ImGuiCol_SliderGrabActive, ImGuiCol_TabSelectedOverline,
+         ImGuiCol_TabDimmedSelectedOverline, ImGuiCol_TextLink, ImGuiCol_SeparatorActive});
     set(hex(0x2c74c4), {ImGuiCol_PlotHistogram});
     set(hex(0xffffff, 0.025f), {ImGuiCol_TableRowBgAlt});
     set(hex(0, 0.55f), {ImGuiCol_ModalWindowDimBg});
@@ -50,7 +52,8 @@ ImGuiStyle base_style() {
     style.WindowRounding = style.ChildRounding = style.PopupRounding = 6;
     style.TabBarOverlineSize = 2;
     style.DisabledAlpha = 0.45f;
-    style.HoverFlagsForTooltipMouse = ImGuiHoveredFlags_Stationary | ImGuiHoveredFlags_DelayNormal | ImGuiHoveredFlags_AllowWhenDisabled;
+    style.HoverFlagsForTooltipMouse =
+        ImGuiHoveredFlags_Stationary | ImGuiHoveredFlags_DelayNormal | ImGuiHoveredFlags_AllowWhenDisabled;
     style.FontSizeBase = kFontSize;
     return style;
 }
@@ -92,7 +95,8 @@ Theme::Theme() {
     io.Fonts->AddFontFromMemoryTTF(const_cast<char*>(font.data()), int(font.size()), kFontSize, &config);
 
     std::vector<ImU32> colours;
-    for (std::uint32_t i = 0; i < view::kCategories; ++i) colours.push_back(view::pack_colour(view::category_colour(i)));
+    for (std::uint32_t i = 0; i < view::kCategories; ++i)
+        colours.push_back(view::pack_colour(view::category_colour(i)));
     ImPlot::GetStyle().Colormap = ImPlot::AddColormap("Lucerna", colours.data(), int(colours.size()));
     set_scale(1);
 }

@@ -14,7 +14,8 @@ ImVec2 size_of(std::string_view words) { return ImGui::CalcTextSize(words.data()
 bool drag(const char* id, double& value, const char* format, Limits limits) {
     const double step = limits.step > 0 ? limits.step : max(0.005 * std::fabs(value), 0.01);
     const double before = value;
-    ImGui::DragScalar(id, ImGuiDataType_Double, &value, float(step), nullptr, nullptr, format, ImGuiSliderFlags_NoRoundToFormat);
+    ImGui::DragScalar(id, ImGuiDataType_Double, &value, float(step), nullptr, nullptr, format,
+                      ImGuiSliderFlags_NoRoundToFormat);
     if (value == before) return false;
     if (ImGui::IsMouseDragging(ImGuiMouseButton_Left)) {
         const double grain = std::pow(10.0, std::floor(std::log10(step)));
@@ -103,8 +104,8 @@ bool choosable(std::string_view words, bool chosen, ImGuiSelectableFlags flags) 
     const ImVec2 start = ImGui::GetCursorScreenPos();
     const bool clicked = ImGui::Selectable("##line", chosen, flags);
     const ImVec2 low = ImGui::GetItemRectMin(), high = ImGui::GetItemRectMax();
-    ImGui::GetWindowDrawList()->AddText({start.x, std::floor((low.y + high.y - em()) / 2)}, ImGui::GetColorU32(ImGuiCol_Text),
-                                        words.data(), words.data() + words.size());
+    ImGui::GetWindowDrawList()->AddText({start.x, std::floor((low.y + high.y - em()) / 2)},
+                                        ImGui::GetColorU32(ImGuiCol_Text), words.data(), words.data() + words.size());
     return clicked;
 }
 
@@ -114,7 +115,8 @@ void same_line_if_room(float width) {
 }
 
 void form_label(std::string_view label, std::string_view help) {
-    const float start = ImGui::GetCursorPosX(), width = clamp(0.36f * ImGui::GetContentRegionAvail().x, em(5.6f), em(9));
+    const float start = ImGui::GetCursorPosX(),
+                width = clamp(0.36f * ImGui::GetContentRegionAvail().x, em(5.6f), em(9));
     ImGui::AlignTextToFramePadding();
     text(label, kMuted);
     tip(help);
@@ -152,7 +154,8 @@ bool vector_field(const char* label, DVec3& value, std::string_view help, double
         if (axis > 0) ImGui::SameLine(0, gap);
         ImGui::SetNextItemWidth(width);
         const char name = "xyz"[axis];
-        changed |= drag(fmt::format("##{}", name).c_str(), value[axis], fmt::format("{}  %.6g", name).c_str(), {-1e12, 1e12, step});
+        changed |= drag(fmt::format("##{}", name).c_str(), value[axis], fmt::format("{}  %.6g", name).c_str(),
+                        {-1e12, 1e12, step});
         tip(help);
     }
     ImGui::PopID();
@@ -188,7 +191,8 @@ namespace {
 /// BeginCombo would cut its preview short at "##".
 bool begin_combo(const char* id, std::string_view shown) {
     const ImVec2 corner = ImGui::GetCursorScreenPos() + ImGui::GetStyle().FramePadding;
-    const ImVec4 clip{corner.x, corner.y, corner.x + ImGui::CalcItemWidth() - ImGui::GetFrameHeight() - em(0.5f), corner.y + em(2)};
+    const ImVec4 clip{corner.x, corner.y, corner.x + ImGui::CalcItemWidth() - ImGui::GetFrameHeight() - em(0.5f),
+                      corner.y + em(2)};
     ImDrawList& list = *ImGui::GetWindowDrawList();
     const ImU32 colour = ImGui::GetColorU32(ImGuiCol_Text);
     const bool open = ImGui::BeginCombo(id, nullptr, ImGuiComboFlags_HeightLarge);
@@ -228,7 +232,8 @@ bool name_combo(const char* id, std::string& value, const std::function<std::vec
         ImGui::SetKeyboardFocusHere();
     }
     ImGui::SetNextItemWidth(em(15));
-    bool changed = ImGui::InputTextWithHint("##search", "Search, or type and press Enter", &typed, ImGuiInputTextFlags_EnterReturnsTrue);
+    bool changed = ImGui::InputTextWithHint("##search", "Search, or type and press Enter", &typed,
+                                            ImGuiInputTextFlags_EnterReturnsTrue);
     if (changed) {
         value = typed;
         ImGui::CloseCurrentPopup();
@@ -252,7 +257,8 @@ bool name_combo(const char* id, std::string& value, const std::function<std::vec
 bool icon_button(const char* id, Icon icon, std::string_view help) {
     const float side = ImGui::GetFrameHeight();
     const bool clicked = ImGui::Button(fmt::format("##{}", id).c_str(), {side, side});
-    draw_icon(icon, 0.5f * (ImGui::GetItemRectMin() + ImGui::GetItemRectMax()), em(0.3f), ImGui::GetColorU32(ImGuiCol_Text));
+    draw_icon(icon, 0.5f * (ImGui::GetItemRectMin() + ImGui::GetItemRectMax()), em(0.3f),
+              ImGui::GetColorU32(ImGuiCol_Text));
     tip(help);
     landmark(id);
     return clicked;
@@ -260,7 +266,8 @@ bool icon_button(const char* id, Icon icon, std::string_view help) {
 
 bool toggle_button(const char* label, bool on, std::string_view help) {
     ImGui::PushStyleColor(ImGuiCol_Button, ImGui::GetColorU32(on ? ImGuiCol_ButtonActive : ImGuiCol_Button));
-    ImGui::PushStyleColor(ImGuiCol_ButtonHovered, ImGui::GetColorU32(on ? ImGuiCol_ButtonActive : ImGuiCol_ButtonHovered));
+    ImGui::PushStyleColor(ImGuiCol_ButtonHovered,
+                          ImGui::GetColorU32(on ? ImGuiCol_ButtonActive : ImGuiCol_ButtonHovered));
     const bool clicked = ImGui::Button(label);
     ImGui::PopStyleColor(2);
     tip(help);
@@ -281,7 +288,8 @@ bool begin_dialog(const char* name) {
     if (!ImGui::IsPopupOpen(name)) ImGui::OpenPopup(name);
     ImGui::SetNextWindowPos(0.5f * ImGui::GetIO().DisplaySize, ImGuiCond_Always, {0.5f, 0.5f});
     ImGui::PushStyleVar(ImGuiStyleVar_WindowPadding, ImVec2(em(0.9f), em(0.7f)));
-    const bool open = ImGui::BeginPopupModal(name, nullptr, ImGuiWindowFlags_NoTitleBar | ImGuiWindowFlags_AlwaysAutoResize | ImGuiWindowFlags_NoMove);
+    const bool open = ImGui::BeginPopupModal(
+        name, nullptr, ImGuiWindowFlags_NoTitleBar | ImGuiWindowFlags_AlwaysAutoResize | ImGuiWindowFlags_NoMove);
     ImGui::PopStyleVar();
     return open;
 }
@@ -292,7 +300,10 @@ void end_dialog(bool done) {
 }
 
 void save_csv(Host& host, const std::string& name, std::string csv) {
-    host.choose_file({FileRequest::Kind::save, "Save data", {".csv"}, name + ".csv",
+    host.choose_file({FileRequest::Kind::save,
+                      "Save data",
+                      {".csv"},
+                      name + ".csv",
                       [&host, csv = std::move(csv)](const std::filesystem::path& file) {
                           write_text_file(file, csv);
                           host.notify("Wrote " + file.native(), false);
@@ -303,10 +314,12 @@ void plot_export(Host& host, const std::string& name, const std::function<std::s
     const ImVec2 low = ImGui::GetItemRectMin(), high = ImGui::GetItemRectMax(), resume = ImGui::GetCursorScreenPos();
     ImGui::PushID(name.c_str());
     landmark(name, low, high);
-    if (ImGui::IsMouseHoveringRect(low, high) && ImGui::IsWindowHovered(ImGuiHoveredFlags_ChildWindows | ImGuiHoveredFlags_AllowWhenBlockedByActiveItem)) {
+    if (ImGui::IsMouseHoveringRect(low, high) &&
+        ImGui::IsWindowHovered(ImGuiHoveredFlags_ChildWindows | ImGuiHoveredFlags_AllowWhenBlockedByActiveItem)) {
         // In a window of its own, so that it lies above the plot and takes the click.
         ImGui::SetCursorScreenPos({high.x - em(3.6f), low.y + em(0.2f)});
-        ImGui::BeginChild("corner", {em(3.2f), em(1.1f)}, 0, ImGuiWindowFlags_NoBackground | ImGuiWindowFlags_NoScrollbar);
+        ImGui::BeginChild("corner", {em(3.2f), em(1.1f)}, 0,
+                          ImGuiWindowFlags_NoBackground | ImGuiWindowFlags_NoScrollbar);
         const bool clicked = ImGui::SmallButton("Save");
         landmark("save plot");
         ImGui::EndChild();
@@ -318,7 +331,10 @@ void plot_export(Host& host, const std::string& name, const std::function<std::s
         if (ImGui::MenuItem("Data as CSV…")) save_csv(host, name, csv());
         landmark("as csv");
         if (ImGui::MenuItem("Picture as PNG…")) {
-            host.choose_file({FileRequest::Kind::save, "Save picture", {".png"}, name + ".png",
+            host.choose_file({FileRequest::Kind::save,
+                              "Save picture",
+                              {".png"},
+                              name + ".png",
                               [&host, low, high](const std::filesystem::path& file) {
                                   host.save_picture(file, low.x, low.y, high.x, high.y);
                               }});

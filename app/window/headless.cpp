@@ -28,7 +28,9 @@ public:
     std::size_t free_bytes() const override { return inner_->free_bytes(); }
     void fill(void* to, int byte, std::size_t bytes) override { inner_->fill(to, byte, bytes); }
     void finish() override { inner_->finish(); }
-    void for_ranges(std::size_t count, const std::function<void(std::size_t, std::size_t)>& work) override { inner_->for_ranges(count, work); }
+    void for_ranges(std::size_t count, const std::function<void(std::size_t, std::size_t)>& work) override {
+        inner_->for_ranges(count, work);
+    }
     CUstream_st* stream() const override { return inner_->stream(); }
 
 private:
@@ -48,7 +50,12 @@ float scale_of(const ViewRequest& request) { return request.scale > 0 ? request.
 
 ui::PictureRequest picture_for(const ViewRequest& request, const std::filesystem::path& file, bool white) {
     const float scale = scale_of(request);
-    return {file, request.width > 0 ? request.width : int(1600 * scale), request.height > 0 ? request.height : int(900 * scale), request.panels, white, request.frames};
+    return {file,
+            request.width > 0 ? request.width : int(1600 * scale),
+            request.height > 0 ? request.height : int(900 * scale),
+            request.panels,
+            white,
+            request.frames};
 }
 
 }  // namespace
@@ -58,7 +65,8 @@ void write_screenshot(ui::Opened opened, const ViewRequest& request, const std::
     pose(studio.bench());
     const ui::PictureRequest picture = picture_for(request, file, studio.bench().view.white);
     studio.capture(picture, scale_of(request));
-    report(fmt::format("Drew {}x{} on {}, by {}", picture.width, picture.height, studio.bench().stand().backend->device(), studio.route()));
+    report(fmt::format("Drew {}x{} on {}, by {}", picture.width, picture.height,
+                       studio.bench().stand().backend->device(), studio.route()));
 }
 
 void write_plain_picture(ui::Opened opened, const ViewRequest& request, const std::filesystem::path& file) {
@@ -68,9 +76,11 @@ void write_plain_picture(ui::Opened opened, const ViewRequest& request, const st
     ui::settle_camera(bench, double(picture.width) / picture.height);
     ui::Painter painter;
     view::Canvas canvas(*bench.stand().backend, bench.scene());
-    canvas.paint(painter.scene_shot(bench, picture.width, picture.height), painter.overlay(bench, scale_of(request)), HUGE_VAL);
+    canvas.paint(painter.scene_shot(bench, picture.width, picture.height), painter.overlay(bench, scale_of(request)),
+                 HUGE_VAL);
     const std::vector<std::uint32_t> pixels = canvas.picture().download();
-    ui::write_png(file, picture.width, picture.height, {reinterpret_cast<const std::uint8_t*>(pixels.data()), 4 * pixels.size()});
+    ui::write_png(file, picture.width, picture.height,
+                  {reinterpret_cast<const std::uint8_t*>(pixels.data()), 4 * pixels.size()});
 }
 
 void benchmark_frames(ui::Opened opened, const ViewRequest& request, int frames) {
@@ -108,10 +118,12 @@ void benchmark_frames(ui::Opened opened, const ViewRequest& request, int frames)
         rays += square(studio.desk().viewport().canvas()->backdrop().sharpness());
     }
     const double seconds = watch.seconds();
-    report(fmt::format("{} frames of {}x{} on {}, by {}, with {} recorded photons in motion", frames, target.width(), target.height(), meter->device(),
-                       studio.route(), bench.shown().tracks()->outcomes.size()));
-    report(fmt::format("{:.1f} frames/s; the slowest took {:.1f} ms; {:.2f} rays a pixel", frames / seconds, 1e3 * slowest, rays / frames));
-    if (meter->is_cuda()) report(fmt::format("{} bytes of photons, records, hits and pictures crossed the host", meter->take_bytes()));
+    report(fmt::format("{} frames of {}x{} on {}, by {}, with {} recorded photons in motion", frames, target.width(),
+                       target.height(), meter->device(), studio.route(), bench.shown().tracks()->outcomes.size()));
+    report(fmt::format("{:.1f} frames/s; the slowest took {:.1f} ms; {:.2f} rays a pixel", frames / seconds,
+                       1e3 * slowest, rays / frames));
+    if (meter->is_cuda())
+        report(fmt::format("{} bytes of photons, records, hits and pictures crossed the host", meter->take_bytes()));
 }
 
 }  // namespace lucerna

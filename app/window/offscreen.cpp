@@ -32,7 +32,9 @@ std::vector<EGLDeviceEXT> list_devices() {
 
 EglContext::EglContext() {
     if (std::ranges::none_of(list_devices(), [this](void* device) { return try_device(device); })) {
-        throw Error("no OpenGL is to be had without a display; install the EGL part of the NVIDIA driver, or Mesa's (libegl-mesa0)");
+        throw Error(
+            "no OpenGL is to be had without a display; install the EGL part of the NVIDIA driver, or Mesa's "
+            "(libegl-mesa0)");
     }
 }
 
@@ -40,13 +42,17 @@ bool EglContext::try_device(void* device) {
     display_ = eglGetPlatformDisplayEXT(EGL_PLATFORM_DEVICE_EXT, device, nullptr);
     if (display_ == EGL_NO_DISPLAY || eglInitialize(display_, nullptr, nullptr) != EGL_TRUE) return false;
     const EGLint wishes[] = {EGL_SURFACE_TYPE, EGL_PBUFFER_BIT, EGL_RENDERABLE_TYPE, EGL_OPENGL_BIT, EGL_NONE};
-    const EGLint version[] = {EGL_CONTEXT_MAJOR_VERSION, 3, EGL_CONTEXT_MINOR_VERSION, 3,
-                              EGL_CONTEXT_OPENGL_PROFILE_MASK, EGL_CONTEXT_OPENGL_CORE_PROFILE_BIT, EGL_NONE};
+    const EGLint version[] = {
+        EGL_CONTEXT_MAJOR_VERSION,           3,       EGL_CONTEXT_MINOR_VERSION, 3, EGL_CONTEXT_OPENGL_PROFILE_MASK,
+        EGL_CONTEXT_OPENGL_CORE_PROFILE_BIT, EGL_NONE};
     EGLConfig config = nullptr;
     EGLint configs = 0;
-    if (eglBindAPI(EGL_OPENGL_API) == EGL_TRUE && eglChooseConfig(display_, wishes, &config, 1, &configs) == EGL_TRUE && configs > 0) {
+    if (eglBindAPI(EGL_OPENGL_API) == EGL_TRUE && eglChooseConfig(display_, wishes, &config, 1, &configs) == EGL_TRUE &&
+        configs > 0) {
         context_ = eglCreateContext(display_, config, EGL_NO_CONTEXT, version);
-        if (context_ != EGL_NO_CONTEXT && eglMakeCurrent(display_, EGL_NO_SURFACE, EGL_NO_SURFACE, context_) == EGL_TRUE) return true;
+        if (context_ != EGL_NO_CONTEXT &&
+            eglMakeCurrent(display_, EGL_NO_SURFACE, EGL_NO_SURFACE, context_) == EGL_TRUE)
+            return true;
     }
     eglTerminate(display_);
     return false;
@@ -61,7 +67,8 @@ EglContext::~EglContext() {
 Framebuffer::Framebuffer(int width, int height) : width_(width), height_(height) {
     GLint most = 0;
     glGetIntegerv(GL_MAX_TEXTURE_SIZE, &most);
-    if (std::max(width, height) > most) throw InputError("{}x{} is too large; this OpenGL draws at most {} pixels a side", width, height, most);
+    if (std::max(width, height) > most)
+        throw InputError("{}x{} is too large; this OpenGL draws at most {} pixels a side", width, height, most);
     glGenRenderbuffers(1, &colour_);
     glBindRenderbuffer(GL_RENDERBUFFER, colour_);
     glRenderbufferStorage(GL_RENDERBUFFER, GL_RGBA8, width, height);
@@ -84,7 +91,8 @@ std::vector<std::uint8_t> Framebuffer::read(int left, int top, int width, int he
     std::vector<std::uint8_t> pixels(row * height);
     glBindFramebuffer(GL_FRAMEBUFFER, framebuffer_);
     glReadPixels(left, height_ - top - height, width, height, GL_RGBA, GL_UNSIGNED_BYTE, pixels.data());
-    for (int y = 0; y < height / 2; ++y) std::swap_ranges(pixels.begin() + y * row, pixels.begin() + (y + 1) * row, pixels.end() - (y + 1) * row);
+    for (int y = 0; y < height / 2; ++y)
+        std::swap_ranges(pixels.begin() + y * row, pixels.begin() + (y + 1) * row, pixels.end() - (y + 1) * row);
     return pixels;
 }
 

@@ -13,7 +13,7 @@ Json describe_event(const ui::Workbench& bench) {
     return {{"photons", shown.tallies().photons},
             {"hits", shown.tallies().hits},
             {"events", shown.sample()->events},
-            {"filtered", shown.is_filtered()},
+            {"times", {shown.filter().time.low, shown.filter().time.high}},
             {"chosen_photons", shown.chosen().tallies.photons},
             {"chosen_hits", shown.chosen().tallies.hits},
             {"stale", bench.is_stale()}};
@@ -38,27 +38,29 @@ Json describe_picks(const ui::Workbench& bench) {
 
 }  // namespace
 
-std::string describe_state(Studio& studio, const ui::Landmarks& landmarks, std::uint64_t frames, bool idle) {
+std::string describe_state(Studio& studio, const ui::Landmarks& landmarks, const Pulse& pulse) {
     const ui::Workbench& bench = studio.bench();
     const Camera& camera = bench.view.camera;
     const ImVec2 mouse = ImGui::GetMousePos();
-    Json state{{"frames", frames},
-               {"idle", idle},
-               {"mouse", {mouse.x, mouse.y}},
-               {"typing", ImGui::GetIO().WantTextInput},
-               {"file", bench.file().native()},
-               {"modified", bench.is_modified()},
-               {"tab", ui::kTabNames[std::size_t(studio.desk().tab())]},
-               {"route", studio.route()},
-               {"runs", bench.runs},
-               {"work", Json::array()},
-               {"event", describe_event(bench)},
-               {"picked", describe_picks(bench)},
-               {"time", bench.clock.time},
-               {"playing", bench.clock.playing},
-               {"camera", {{"azimuth_deg", camera.azimuth_deg}, {"elevation_deg", camera.elevation_deg}, {"distance", camera.distance}}},
-               {"message", bench.message ? bench.message->text : ""},
-               {"controls", Json::object()}};
+    Json state{
+        {"frames", pulse.frames}, {"inputs", pulse.inputs}, {"answered", pulse.answered},
+        {"idle", pulse.idle},
+        {"mouse", {mouse.x, mouse.y}},
+        {"typing", ImGui::GetIO().WantTextInput},
+        {"file", bench.file().native()},
+        {"modified", bench.is_modified()},
+        {"tab", ui::kTabNames[std::size_t(studio.desk().tab())]},
+        {"route", studio.route()},
+        {"runs", bench.runs},
+        {"work", Json::array()},
+        {"event", describe_event(bench)},
+        {"picked", describe_picks(bench)},
+        {"time", bench.clock.time},
+        {"playing", bench.clock.playing},
+        {"camera",
+         {{"azimuth_deg", camera.azimuth_deg}, {"elevation_deg", camera.elevation_deg}, {"distance", camera.distance}}},
+        {"message", bench.message ? bench.message->text : ""},
+        {"controls", Json::object()}};
     for (const ui::Jobs::Status& job : bench.work()) state["work"].push_back(job.name);
     for (const auto& [name, box] : landmarks) state["controls"][name] = {box.x, box.y, box.z, box.w};
     return state.dump(-1, ' ', false, Json::error_handler_t::replace);

@@ -29,9 +29,10 @@ private:
 
 ui::Services basic_services() {
     return {.wake = [] {},
-            .write_results = [](const Setup& setup, Backend& backend, const std::filesystem::path& folder, Progress& progress) {
-                run_to_folder(setup, backend, {.out = folder, .overwrite = true}, {}, progress);
-            }};
+            .write_results =
+                [](const Setup& setup, Backend& backend, const std::filesystem::path& folder, Progress& progress) {
+                    run_to_folder(setup, backend, {.out = folder, .overwrite = true}, {}, progress);
+                }};
 }
 
 void finish_work(ui::Workbench& bench) {
@@ -81,7 +82,8 @@ void Studio::render(unsigned framebuffer) {
     ImGui_ImplOpenGL3_RenderDrawData(ImGui::GetDrawData());
 }
 
-void Studio::draw_settled(const Framebuffer& target, Frame frame, const std::function<bool(const Framebuffer&)>& meanwhile) {
+void Studio::draw_settled(const Framebuffer& target, Frame frame,
+                          const std::function<bool(const Framebuffer&)>& meanwhile) {
     // ImGui takes a few frames to lay out what it has not seen, and a tab may start work when it is first drawn.
     constexpr int kCalmFrames = 4;
     for (int calm = 0; calm < kCalmFrames || desk_.is_moving(bench_);) {
@@ -102,13 +104,15 @@ void Studio::write_frames(const ui::PictureRequest& request, const std::function
         draw_settled(target, frame, meanwhile);
         const auto box = request.crop.value_or(std::array<float, 4>{0, 0, float(request.width), float(request.height)});
         const int left = clamp(int(box[0]), 0, request.width - 1), top = clamp(int(box[1]), 0, request.height - 1);
-        const int width = clamp(int(box[2]) - left, 1, request.width - left), height = clamp(int(box[3]) - top, 1, request.height - top);
+        const int width = clamp(int(box[2]) - left, 1, request.width - left),
+                  height = clamp(int(box[3]) - top, 1, request.height - top);
         ui::write_png(file, width, height, target.read(left, top, width, height));
     };
     if (request.frames == 1) return write(request.file);
 
     std::error_code ignored;
-    if (std::filesystem::exists(request.file, ignored)) throw InputError("{} is already there; frames need a new folder", request.file.native());
+    if (std::filesystem::exists(request.file, ignored))
+        throw InputError("{} is already there; frames need a new folder", request.file.native());
     Draft folder(request.file);
     std::filesystem::create_directories(folder.path());
     const view::Range span = bench_.clock.span;
@@ -119,7 +123,8 @@ void Studio::write_frames(const ui::PictureRequest& request, const std::function
     folder.commit();
 }
 
-void Studio::capture(const ui::PictureRequest& request, float scale, const std::function<bool(const Framebuffer&)>& meanwhile) {
+void Studio::capture(const ui::PictureRequest& request, float scale,
+                     const std::function<bool(const Framebuffer&)>& meanwhile) {
     const Finally restore([this, clock = bench_.clock, white = bench_.view.white, before = theme_.scale()] {
         bench_.clock = clock;
         bench_.view.white = white;

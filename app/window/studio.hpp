@@ -41,7 +41,8 @@ public:
 
     /// Makes the picture or the frames that are asked for, with everything `scale` times its usual size. `meanwhile`
     /// is called after each frame, and returns false to give up, which throws Interrupted.
-    void capture(const ui::PictureRequest& request, float scale, const std::function<bool(const Framebuffer&)>& meanwhile = {});
+    void capture(const ui::PictureRequest& request, float scale,
+                 const std::function<bool(const Framebuffer&)>& meanwhile = {});
 
     ui::Theme& theme() { return theme_; }
     ui::Workbench& bench() { return bench_; }
@@ -56,7 +57,8 @@ private:
         ~Renderer();
     };
 
-    void draw_settled(const Framebuffer& target, ui::Desk::Frame frame, const std::function<bool(const Framebuffer&)>& meanwhile);
+    void draw_settled(const Framebuffer& target, ui::Desk::Frame frame,
+                      const std::function<bool(const Framebuffer&)>& meanwhile);
     void write_frames(const ui::PictureRequest& request, const std::function<bool(const Framebuffer&)>& meanwhile);
 
     ui::Theme theme_;
@@ -70,8 +72,15 @@ private:
 void run_window(ui::Opened opened, const ViewRequest& request);
 /// Starts the window system. Returns why there is no window to be had, or nothing if there is.
 std::optional<std::string> why_no_window();
+
+/// How the window's loop stands.
+struct Pulse {
+    std::uint64_t frames = 0, inputs = 0;
+    bool answered = false;  ///< all input so far has been acted on, and what follows from it is laid out
+    bool idle = false;
+};
 /// What the window shows, and where its controls are, as JSON.
-std::string describe_state(Studio& studio, const ui::Landmarks& landmarks, std::uint64_t frames, bool idle);
+std::string describe_state(Studio& studio, const ui::Landmarks& landmarks, const Pulse& pulse);
 
 // These need an EglContext, but for the last.
 

@@ -48,7 +48,8 @@ Handle open_window(const ViewRequest& request) {
         width = int(share * width);
         height = int(share * height);
     }
-    Handle window = make_window(request.width > 0 ? request.width : width, request.height > 0 ? request.height : height);
+    Handle window =
+        make_window(request.width > 0 ? request.width : width, request.height > 0 ? request.height : height);
     if (!window) throw Error("the window could not be opened: {}", glfw_failure());
     glfwMakeContextCurrent(window.get());
     glfwSwapInterval(1);
@@ -68,9 +69,11 @@ public:
         : request_(request), window_(open_window(request)), studio_(std::move(opened), request, window_services()) {
         GLFWwindow* const window = window_.get();
         glfwSetWindowUserPointer(window, this);
-        glfwSetDropCallback(window, [](GLFWwindow* on, int count, const char** paths) { of(on).dropped(count, paths); });
+        glfwSetDropCallback(window,
+                            [](GLFWwindow* on, int count, const char** paths) { of(on).dropped(count, paths); });
         glfwSetWindowRefreshCallback(window, [](GLFWwindow* on) { of(on).frames_owed_ = kFramesAfterInput; });
-        glfwSetFramebufferSizeCallback(window, [](GLFWwindow* on, int, int) { of(on).frames_owed_ = kFramesAfterInput; });
+        glfwSetFramebufferSizeCallback(window,
+                                       [](GLFWwindow* on, int, int) { of(on).frames_owed_ = kFramesAfterInput; });
         ImGui_ImplGlfw_InitForOpenGL(window, true);
         if (!request.state_file.empty()) ImGui::GetIO().UserData = &landmarks_;
         glfwShowWindow(window);
@@ -91,7 +94,8 @@ public:
                 frames_owed_ = kFramesAfterInput;
             }
             draw_frame();
-            if (auto picture = std::exchange(studio_.bench().picture_request, std::nullopt)) capture(std::move(*picture));
+            if (auto picture = std::exchange(studio_.bench().picture_request, std::nullopt))
+                capture(std::move(*picture));
         }
     }
 
@@ -108,6 +112,7 @@ private:
 
     bool has_input() {
         if (ImGui::GetCurrentContext()->InputEventsQueue.empty()) return false;
+        ++pulse_.inputs;
         frames_owed_ = kFramesAfterInput;
         since_input_ = {};
         return true;
@@ -123,7 +128,9 @@ private:
             if (moving || bench.busy() || fading || since_input_.seconds() < kTooltipSeconds) {
                 // An animation leaves CPU threads to a run, and is held to a sane rate where there is no vertical sync.
                 const bool shares = !bench.stand().backend->is_cuda() && bench.busy();
-                const double period = !moving ? (bench.busy() || !fading ? kBusySeconds : kIdleSeconds) : shares ? kBusySeconds / 2 : 1.0 / 125;
+                const double period = !moving  ? (bench.busy() || !fading ? kBusySeconds : kIdleSeconds)
+                                      : shares ? kBusySeconds / 2
+                                               : 1.0 / 125;
                 if (period > since_frame_.seconds()) glfwWaitEventsTimeout(max(period - since_frame_.seconds(), 1e-4));
                 has_input();
                 return;
@@ -137,7 +144,8 @@ private:
 
     void draw_frame() {
         ui::Workbench& bench = studio_.bench();
-        const float scale = request_.scale > 0 ? request_.scale : ImGui_ImplGlfw_GetContentScaleForWindow(window_.get());
+        const float scale =
+            request_.scale > 0 ? request_.scale : ImGui_ImplGlfw_GetContentScaleForWindow(window_.get());
         studio_.theme().set_scale(max(scale, 0.5f) * studio_.desk().magnification());
         landmarks_.clear();
         ImGui_ImplGlfw_NewFrame();
@@ -147,8 +155,9 @@ private:
         studio_.compose(ui::Desk::Frame::live, seconds);
         Studio::render(0);
         glfwSwapBuffers(window_.get());
-        frames_owed_ = before != std::pair(bench.revision, bench.work().size()) ? kFramesAfterInput : max(frames_owed_ - 1, 0);
-        ++frames_;
+        frames_owed_ =
+            before != std::pair(bench.revision, bench.work().size()) ? kFramesAfterInput : max(frames_owed_ - 1, 0);
+        ++pulse_.frames;
 
         const std::string name = is_example(bench.file()) ? bench.file() : bench.file().filename();
         const std::string title = fmt::format("{}{} - Lucerna", bench.is_modified() ? "*" : "", name);
@@ -158,7 +167,9 @@ private:
 
     void publish(bool idle) {
         if (request_.state_file.empty()) return;
-        const std::string state = describe_state(studio_, landmarks_, frames_, idle);
+        pulse_.idle = idle;
+        pulse_.answered = frames_owed_ == 0;
+        const std::string state = describe_state(studio_, landmarks_, pulse_);
         if (std::exchange(state_, state) != state) write_text_file(request_.state_file, state);
     }
 
@@ -174,7 +185,8 @@ private:
             Studio::render(target.name());
             glBindFramebuffer(GL_DRAW_FRAMEBUFFER, 0);
             glClear(GL_COLOR_BUFFER_BIT);
-            glBlitFramebuffer(0, 0, target.width(), target.height(), left, bottom, width - left, height - bottom, GL_COLOR_BUFFER_BIT, GL_LINEAR);
+            glBlitFramebuffer(0, 0, target.width(), target.height(), left, bottom, width - left, height - bottom,
+                              GL_COLOR_BUFFER_BIT, GL_LINEAR);
             glfwSwapBuffers(window_.get());
         }
         return glfwGetKey(window_.get(), GLFW_KEY_ESCAPE) != GLFW_PRESS && glfwWindowShouldClose(window_.get()) == 0;
@@ -192,7 +204,8 @@ private:
         title_ = "Drawing the picture; Esc gives up - Lucerna";
         glfwSetWindowTitle(window_.get(), title_.c_str());
         try {
-            studio_.capture(picture, max(studio_.theme().scale() * growth, 0.6f), [this](const Framebuffer& target) { return preview(target); });
+            studio_.capture(picture, max(studio_.theme().scale() * growth, 0.6f),
+                            [this](const Framebuffer& target) { return preview(target); });
             bench.notify("Wrote " + picture.file.native(), false);
         } catch (const Interrupted&) {
             bench.notify("Nothing was written", false);
@@ -209,7 +222,7 @@ private:
     std::string title_, state_;
     Stopwatch since_frame_, since_input_;
     int frames_owed_ = kFramesAfterInput;
-    std::uint64_t frames_ = 0;
+    Pulse pulse_;
 };
 
 }  // namespace

@@ -177,7 +177,7 @@ struct CutSlice {
         for (int k = 0; !columns && k < count; ++k) first[k] = {kInfinity, 0, kNone};
 
         const Sightline ray{lens.ray(float(x) + (columns ? 0.5f : 0), float(y) + (columns ? 0 : 0.5f)).origin,
-                      columns ? -lens.up : lens.right};
+                            columns ? -lens.up : lens.right};
         Path path;
         RayWalk<true> walk(stage.geometry, path);
         if (!walk.start(ray, stage.clip.shorten(ray, {0, float(count) * lens.pitch}))) return;

@@ -11,7 +11,8 @@ constexpr ImU32 kTileColour = IM_COL32(25, 30, 38, 255);
 void tile(Workbench& bench, const char* name, ImVec2 low, ImVec2 high, const std::function<void()>& contents) {
     ImGui::SetCursorScreenPos(low);
     ImGui::PushStyleColor(ImGuiCol_ChildBg, kTileColour);
-    const bool seen = ImGui::BeginChild(name, {max(high.x - low.x, 1.0f), max(high.y - low.y, 1.0f)}, ImGuiChildFlags_AlwaysUseWindowPadding,
+    const bool seen = ImGui::BeginChild(name, {max(high.x - low.x, 1.0f), max(high.y - low.y, 1.0f)},
+                                        ImGuiChildFlags_AlwaysUseWindowPadding,
                                         ImGuiWindowFlags_NoScrollbar | ImGuiWindowFlags_NoScrollWithMouse);
     ImGui::PopStyleColor();
     if (seen) guarded(bench, contents);
@@ -70,8 +71,10 @@ Desk::Desk(Screen& screen)
 
 bool Desk::is_moving(const Workbench& bench) const {
     const bool timed = tab_ == TabId::scene || tab_ == TabId::section;
-    const bool playing = timed && bench.clock.playing && bench.shown().sample() && bench.shown().tracks()->outcomes.size() > 0;
-    return playing || !viewport_.is_settled() || (bench.flight && tab_ == TabId::scene) || bench.wanted_tab || bench.file_request || bench.map_file;
+    const bool playing =
+        timed && bench.clock.playing && bench.shown().sample() && bench.shown().tracks()->outcomes.size() > 0;
+    return playing || !viewport_.is_settled() || (bench.flight && tab_ == TabId::scene) || bench.wanted_tab ||
+           bench.file_request || bench.map_file;
 }
 
 void Desk::ask_to_quit(Workbench& bench) {
@@ -86,30 +89,36 @@ void Desk::draw_tab(Workbench& bench) {
 }
 
 void Desk::draw_centre(Workbench& bench) {
-    if (!ImGui::BeginTabBar("views", ImGuiTabBarFlags_DrawSelectedOverline | ImGuiTabBarFlags_FittingPolicyShrink)) return;
+    if (!ImGui::BeginTabBar("views", ImGuiTabBarFlags_DrawSelectedOverline | ImGuiTabBarFlags_FittingPolicyShrink))
+        return;
     // A tab that is clicked comes to the front in the next frame, when the tiles have made room for it.
     const TabId front = tab_;
     for (std::size_t i = 0; i < kTabTitles.size(); ++i) {
         if (TabId(i) > TabId::sensors && !added_[i]) continue;
-        if (ImGui::BeginTabItem(kTabTitles[i], nullptr, ImGuiTabItemFlags_NoPushId | (TabId(i) == front ? ImGuiTabItemFlags_SetSelected : 0))) ImGui::EndTabItem();
+        if (ImGui::BeginTabItem(kTabTitles[i], nullptr,
+                                ImGuiTabItemFlags_NoPushId | (TabId(i) == front ? ImGuiTabItemFlags_SetSelected : 0)))
+            ImGui::EndTabItem();
         if (ImGui::IsItemClicked()) bench.show_tab(TabId(i));
         landmark(fmt::format("tab {}", kTabTitles[i]));
     }
     ImGui::EndTabBar();
-    const ImGuiWindowFlags flags = front <= TabId::sensors ? ImGuiWindowFlags_NoScrollbar | ImGuiWindowFlags_NoScrollWithMouse : 0;
+    const ImGuiWindowFlags flags =
+        front <= TabId::sensors ? ImGuiWindowFlags_NoScrollbar | ImGuiWindowFlags_NoScrollWithMouse : 0;
     if (ImGui::BeginChild(kTabTitles[std::size_t(front)], {}, 0, flags)) draw_tab(bench);
     ImGui::EndChild();
 }
 
 void Desk::draw_left(Workbench& bench) {
-    pages("left", {{"Setup", [&] { draw_setup(bench); }},
-                   {"Display", [&] { draw_display(bench); }},
-                   {"Volumes", [&] { volumes_.draw(bench); }},
-                   {"Audit", [&] { draw_audit(bench); }, "What in the file will make light behave otherwise than was meant"}});
+    pages("left",
+          {{"Setup", [&] { draw_setup(bench); }},
+           {"Display", [&] { draw_display(bench); }},
+           {"Volumes", [&] { volumes_.draw(bench); }},
+           {"Audit", [&] { draw_audit(bench); }, "What in the file will make light behave otherwise than was meant"}});
 }
 
 void Desk::draw_bottom(Workbench& bench, ImVec2 low, ImVec2 high) {
-    constexpr const char* kPlotHelp = "Drag across the plot to see only those hits. The wheel zooms, the right button pans, and a double click fits.";
+    constexpr const char* kPlotHelp =
+        "Drag across the plot to see only those hits. The wheel zooms, the right button pans, and a double click fits.";
     const float gap = std::round(em(0.33f)), middle = std::round(std::lerp(low.x, high.x, tiles_.split));
     tile(bench, "plots", low, {middle, high.y}, [&] {
         pages("plots", {{"Hit times", [&] { plots_.draw_times(bench); }, kPlotHelp},
@@ -117,11 +126,17 @@ void Desk::draw_bottom(Workbench& bench, ImVec2 low, ImVec2 high) {
                         {"Hits per sensor", [&] { plots_.draw_occupancy(bench); }}});
     });
     tile(bench, "tables", {middle + gap, low.y}, high, [&] {
-        pages("tables", {{"Loss budget", [&] { draw_loss_budget(bench); }, "Where every photon ended. Click a row to see only those."},
-                         {"Histories", [&] { draw_histories(bench); }, "What happened to the photons, step by step. Click a row to see only those."},
-                         {"Memory, timing", [&] { draw_costs(bench, viewport_.canvas() != nullptr ? viewport_.canvas()->held_bytes() : 0); }}});
+        pages("tables", {{"Loss budget", [&] { draw_loss_budget(bench); },
+                          "Where every photon ended. Click a row to see only those."},
+                         {"Histories", [&] { draw_histories(bench); },
+                          "What happened to the photons, step by step. Click a row to see only those."},
+                         {"Memory, timing", [&] {
+                              draw_costs(bench, viewport_.canvas() != nullptr ? viewport_.canvas()->held_bytes() : 0);
+                          }}});
     });
-    tiles_.split = clamp(tiles_.split + splitter("plots|tables", {middle, low.y}, {middle + gap, high.y}, true) / (high.x - low.x), 0.15f, 0.85f);
+    tiles_.split =
+        clamp(tiles_.split + splitter("plots|tables", {middle, low.y}, {middle + gap, high.y}, true) / (high.x - low.x),
+              0.15f, 0.85f);
 }
 
 void Desk::draw_tiles(Workbench& bench) {
@@ -130,23 +145,30 @@ void Desk::draw_tiles(Workbench& bench) {
     const ImVec2 low{gap, ImGui::GetCursorScreenPos().y}, high = display - ImVec2(gap, gap);
     // An added tab has controls of its own; and in a small window the picture comes first.
     const bool views = tab_ <= TabId::sensors;
-    const auto size = [&](bool shown, float ems, float most) { return shown ? std::round(min(em(ems), most)) + gap : 0; };
+    const auto size = [&](bool shown, float ems, float most) {
+        return shown ? std::round(min(em(ems), most)) + gap : 0;
+    };
     const float left = low.x + size(tiles_.show_left && (views || display.x > em(70)), tiles_.left, 0.4f * display.x);
     const float right = high.x - size(tiles_.show_right && views && display.x > em(56), tiles_.right, 0.3f * display.x);
-    const float bottom = high.y - size(tiles_.show_bottom && views && display.y > em(30), tiles_.bottom, 0.6f * display.y);
+    const float bottom =
+        high.y - size(tiles_.show_bottom && views && display.y > em(30), tiles_.bottom, 0.6f * display.y);
 
     if (left > low.x) {
         tile(bench, "left", low, {left - gap, bottom}, [&] { draw_left(bench); });
-        tiles_.left = clamp(tiles_.left + splitter("left|", {left - gap, low.y}, {left, bottom}, true) / em(), 12.0f, max(17.5f, 0.4f * display.x / em()));
+        tiles_.left = clamp(tiles_.left + splitter("left|", {left - gap, low.y}, {left, bottom}, true) / em(), 12.0f,
+                            max(17.5f, 0.4f * display.x / em()));
     }
     tile(bench, "centre", {left, low.y}, {right, bottom}, [&] { draw_centre(bench); });
     if (right < high.x) {
-        tile(bench, "right", {right + gap, low.y}, {high.x, bottom}, [&] { pages("right", {{"Inspector", [&] { inspector_.draw(bench); }}}); });
-        tiles_.right = clamp(tiles_.right - splitter("|right", {right, low.y}, {right + gap, bottom}, true) / em(), 12.0f, max(16.5f, 0.3f * display.x / em()));
+        tile(bench, "right", {right + gap, low.y}, {high.x, bottom},
+             [&] { pages("right", {{"Inspector", [&] { inspector_.draw(bench); }}}); });
+        tiles_.right = clamp(tiles_.right - splitter("|right", {right, low.y}, {right + gap, bottom}, true) / em(),
+                             12.0f, max(16.5f, 0.3f * display.x / em()));
     }
     if (bottom < high.y) {
         draw_bottom(bench, {low.x, bottom + gap}, high);
-        tiles_.bottom = clamp(tiles_.bottom - splitter("bottom", {low.x, bottom}, {high.x, bottom + gap}, false) / em(), 8.0f, 0.6f * display.y / em());
+        tiles_.bottom = clamp(tiles_.bottom - splitter("bottom", {low.x, bottom}, {high.x, bottom + gap}, false) / em(),
+                              8.0f, 0.6f * display.y / em());
     }
 }
 
@@ -155,7 +177,9 @@ void Desk::draw(Workbench& bench, Frame frame) {
         bench.show_tab(TabId::map);
         guarded(bench, [&] { added_[std::size_t(TabId::map)]->open(bench, *file); });
     }
-    if (const auto wanted = std::exchange(bench.wanted_tab, std::nullopt); wanted && (*wanted <= TabId::sensors || added_[std::size_t(*wanted)])) tab_ = *wanted;
+    if (const auto wanted = std::exchange(bench.wanted_tab, std::nullopt);
+        wanted && (*wanted <= TabId::sensors || added_[std::size_t(*wanted)]))
+        tab_ = *wanted;
     viewport_.forget();
     viewport_.bare = frame == Frame::bare;
 
@@ -166,7 +190,9 @@ void Desk::draw(Workbench& bench, Frame frame) {
     ImGui::PushStyleVar(ImGuiStyleVar_WindowRounding, 0);
     ImGui::PushStyleVar(ImGuiStyleVar_WindowBorderSize, 0);
     ImGui::PushStyleVarY(ImGuiStyleVar_FramePadding, padding.y + std::round(em(0.33f)));
-    ImGui::Begin("desk", nullptr, ImGuiWindowFlags_NoDecoration | ImGuiWindowFlags_NoMove | ImGuiWindowFlags_NoScrollWithMouse | ImGuiWindowFlags_NoBringToFrontOnFocus | (viewport_.bare ? 0 : ImGuiWindowFlags_MenuBar));
+    ImGui::Begin("desk", nullptr,
+                 ImGuiWindowFlags_NoDecoration | ImGuiWindowFlags_NoMove | ImGuiWindowFlags_NoScrollWithMouse |
+                     ImGuiWindowFlags_NoBringToFrontOnFocus | (viewport_.bare ? 0 : ImGuiWindowFlags_MenuBar));
     ImGui::PopStyleVar(4);
     if (viewport_.bare) {
         guarded(bench, [&] { draw_tab(bench); });

@@ -9,7 +9,8 @@
 namespace lucerna::ui {
 
 /// By TabId, as the command line has them.
-inline constexpr std::array<std::string_view, 7> kTabNames{"scene", "section", "sensors", "pmt", "map", "sweep", "compare"};
+inline constexpr std::array<std::string_view, 7> kTabNames{"scene", "section", "sensors", "pmt",
+                                                           "map",   "sweep",   "compare"};
 
 class Desk {
 public:

@@ -67,9 +67,13 @@ void Desk::draw_picture_dialog(Workbench& bench) {
     ImGui::SetNextWindowSize({em(22), 0});
     if (!begin_dialog("picture")) return;
     heading("Picture or animation");
-    count_field("Width", request.width, "pixels", "Of the picture, whatever the window's", {kLeastPictureSide, kMostPictureSide});
-    count_field("Height", request.height, "pixels", "Text and lines grow with it", {kLeastPictureSide, kMostPictureSide});
-    count_field("Frames", request.frames, "", "More than one runs through the time slider's span, as numbered files in a new folder", {1, kMostFrames});
+    count_field("Width", request.width, "pixels", "Of the picture, whatever the window's",
+                {kLeastPictureSide, kMostPictureSide});
+    count_field("Height", request.height, "pixels", "Text and lines grow with it",
+                {kLeastPictureSide, kMostPictureSide});
+    count_field("Frames", request.frames, "",
+                "More than one runs through the time slider's span, as numbered files in a new folder",
+                {1, kMostFrames});
     flag_field("With panels", request.panels, "Otherwise only the picture of the tab in front, with its legends");
     flag_field("On white", request.white, "For print");
     ImGui::Spacing();
@@ -78,8 +82,11 @@ void Desk::draw_picture_dialog(Workbench& bench) {
     end_dialog(done);
     if (save) {
         const bool film = request.frames > 1;
-        bench.choose_file({film ? FileRequest::Kind::save_folder : FileRequest::Kind::save, film ? "A new folder for the frames" : "Save picture", {".png"},
-                           film ? "frames" : "picture.png", [&bench, request](const fs::path& file) {
+        bench.choose_file({film ? FileRequest::Kind::save_folder : FileRequest::Kind::save,
+                           film ? "A new folder for the frames" : "Save picture",
+                           {".png"},
+                           film ? "frames" : "picture.png",
+                           [&bench, request](const fs::path& file) {
                                bench.picture_request = request;
                                bench.picture_request->file = file;
                            }});
@@ -88,7 +95,8 @@ void Desk::draw_picture_dialog(Workbench& bench) {
 }
 
 void Desk::draw_dialogs(Workbench& bench) {
-    if (auto request = std::exchange(bench.file_request, std::nullopt)) file_dialog_.open(std::move(*request), bench.file().parent_path());
+    if (auto request = std::exchange(bench.file_request, std::nullopt))
+        file_dialog_.open(std::move(*request), bench.file().parent_path());
     // One at a time, or each would close the other.
     if (file_dialog_.is_open()) return file_dialog_.draw();
     if (bench.unless_unsaved) return draw_unsaved(bench);
@@ -99,12 +107,15 @@ void Desk::draw_dialogs(Workbench& bench) {
 void draw_message(Workbench& bench) {
     if (!bench.message) return;
     const Message message = *bench.message;
-    if (!message.failure && message.age.seconds() > 3 + 0.06 * double(message.text.size())) return bench.message.reset();
+    if (!message.failure && message.age.seconds() > 3 + 0.06 * double(message.text.size()))
+        return bench.message.reset();
     const ImVec2 display = ImGui::GetIO().DisplaySize;
     ImGui::SetNextWindowPos({display.x / 2, em(7.5f)}, ImGuiCond_Always, {0.5f, 0});
     ImGui::PushStyleColor(ImGuiCol_WindowBg, message.failure ? IM_COL32(70, 34, 36, 248) : IM_COL32(33, 44, 60, 244));
     ImGui::PushStyleColor(ImGuiCol_Border, ImGui::GetColorU32(message.failure ? kFailure : kAccent, 0.7f));
-    ImGui::Begin("message", nullptr, ImGuiWindowFlags_NoDecoration | ImGuiWindowFlags_AlwaysAutoResize | ImGuiWindowFlags_NoMove | ImGuiWindowFlags_NoFocusOnAppearing);
+    ImGui::Begin("message", nullptr,
+                 ImGuiWindowFlags_NoDecoration | ImGuiWindowFlags_AlwaysAutoResize | ImGuiWindowFlags_NoMove |
+                     ImGuiWindowFlags_NoFocusOnAppearing);
     ImGui::PushTextWrapPos(min(em(38), 0.8f * display.x));
     ImGui::AlignTextToFramePadding();
     text(message.text);

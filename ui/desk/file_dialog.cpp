@@ -1,5 +1,6 @@
 #include "ui/desk/file_dialog.hpp"
 
+#include <imgui.h>
 #include <imgui_stdlib.h>
 
 #include <algorithm>
@@ -15,7 +16,9 @@ namespace fs = std::filesystem;
 using Kind = FileRequest::Kind;
 
 bool has_extension(const std::string& name, const std::vector<std::string>& extensions) {
-    return extensions.empty() || std::ranges::any_of(extensions, [&](const std::string& ending) { return lower_case(name).ends_with(ending); });
+    return extensions.empty() || std::ranges::any_of(extensions, [&](const std::string& ending) {
+               return lower_case(name).ends_with(ending);
+           });
 }
 
 bool exists(const fs::path& path) {
@@ -29,7 +32,8 @@ bool is_folder(const fs::path& path) {
 }
 
 bool is_event(const fs::path& folder) {
-    return std::ranges::any_of(std::array{"summary.json", "NPFold_index.txt", "photon.npy", "hit.npy"}, [&](const char* name) { return ui::exists(folder / name); });
+    return std::ranges::any_of(std::array{"summary.json", "NPFold_index.txt", "photon.npy", "hit.npy"},
+                               [&](const char* name) { return ui::exists(folder / name); });
 }
 
 }  // namespace
@@ -54,28 +58,36 @@ void FileDialog::enter(const fs::path& folder) {
         const std::string name = entry->path().filename();
         const bool folder_entry = is_folder(entry->path());
         const bool wants_files = request_->kind == Kind::open || request_->kind == Kind::save;
-        if (name.starts_with('.') || (!folder_entry && !(wants_files && has_extension(name, request_->extensions)))) continue;
+        if (name.starts_with('.') || (!folder_entry && !(wants_files && has_extension(name, request_->extensions))))
+            continue;
         entries_.push_back({name, folder_entry, folder_entry && is_event(entry->path())});
     }
     problem_ = failure ? "This folder cannot be read: " + failure.message() : "";
-    std::ranges::sort(entries_, {}, [](const Entry& entry) { return std::pair(!entry.is_folder, lower_case(entry.name)); });
+    std::ranges::sort(entries_, {},
+                      [](const Entry& entry) { return std::pair(!entry.is_folder, lower_case(entry.name)); });
     if (folder_.has_relative_path()) entries_.insert(entries_.begin(), {"..", true, false});
 }
 
 std::optional<fs::path> FileDialog::accept() {
     const std::string typed(trim(name_));
     if (typed.empty() && request_->kind != Kind::open_folder) return std::nullopt;
-    fs::path path = (typed == "~" || typed.starts_with("~/") ? home_folder() / typed.substr(min<std::size_t>(2, typed.size())) : folder_ / typed).lexically_normal();
+    fs::path path =
+        (typed == "~" || typed.starts_with("~/") ? home_folder() / typed.substr(min<std::size_t>(2, typed.size()))
+                                                 : folder_ / typed)
+            .lexically_normal();
     if (!path.has_filename()) path = path.parent_path();
-    const bool takes_events = request_->kind != Kind::save && (request_->kind != Kind::open || has_extension(".toml", request_->extensions));
-    const bool takes_folder = (takes_events && is_event(path)) || (request_->kind == Kind::open_folder && typed.empty());
+    const bool takes_events =
+        request_->kind != Kind::save && (request_->kind != Kind::open || has_extension(".toml", request_->extensions));
+    const bool takes_folder =
+        (takes_events && is_event(path)) || (request_->kind == Kind::open_folder && typed.empty());
     if (is_folder(path) && !takes_folder) {
         name_ = request_->name;
         enter(path);
         return std::nullopt;
     }
     focus_ = true;
-    if (request_->kind == Kind::save && !has_extension(path, request_->extensions)) path += request_->extensions.front();
+    if (request_->kind == Kind::save && !has_extension(path, request_->extensions))
+        path += request_->extensions.front();
     if (!saves() && !ui::exists(path)) {
         problem_ = "There is no " + path.native();
         return std::nullopt;
@@ -99,7 +111,11 @@ std::optional<fs::path> FileDialog::draw_entries() {
             const Entry& entry = entries_[i];
             ImGui::PushID(i);
             ImGui::PushStyleColor(ImGuiCol_Text, entry.is_folder ? kAccent : ImGui::GetColorU32(ImGuiCol_Text));
-            if (choosable(entry.name + (entry.is_event ? "/   (event)" : entry.is_folder ? "/" : ""), entry.name == name_, ImGuiSelectableFlags_AllowDoubleClick | ImGuiSelectableFlags_NoAutoClosePopups)) {
+            if (choosable(entry.name + (entry.is_event    ? "/   (event)"
+                                        : entry.is_folder ? "/"
+                                                          : ""),
+                          entry.name == name_,
+                          ImGuiSelectableFlags_AllowDoubleClick | ImGuiSelectableFlags_NoAutoClosePopups)) {
                 name_ = entry.name;
                 twice = ImGui::IsMouseDoubleClicked(ImGuiMouseButton_Left);
             }
@@ -121,13 +137,16 @@ std::optional<fs::path> FileDialog::draw_contents() {
 
     if (std::exchange(focus_, false)) ImGui::SetKeyboardFocusHere();
     ImGui::SetNextItemWidth(-FLT_MIN);
-    const bool entered = ImGui::InputTextWithHint("##name", "A name, or a whole path", &name_, ImGuiInputTextFlags_EnterReturnsTrue | ImGuiInputTextFlags_AutoSelectAll);
+    const bool entered =
+        ImGui::InputTextWithHint("##name", "A name, or a whole path", &name_,
+                                 ImGuiInputTextFlags_EnterReturnsTrue | ImGuiInputTextFlags_AutoSelectAll);
     if (ImGui::IsItemActive()) landmark("file name");
     if (ImGui::IsItemEdited() && !entered) {
         to_replace_.clear();
         problem_.clear();
     }
-    if (primary_button(!to_replace_.empty() ? "Replace" : saves() ? "Save" : "Open", em(6)) || entered) chosen = accept();
+    if (primary_button(!to_replace_.empty() ? "Replace" : saves() ? "Save" : "Open", em(6)) || entered)
+        chosen = accept();
     ImGui::SameLine();
     if (ImGui::Button("Cancel", {em(6), 0}) || ImGui::IsKeyPressed(ImGuiKey_Escape, false)) request_.reset();
     ImGui::SameLine();

@@ -33,7 +33,10 @@ bool file_item(int index, const std::string& name) {
 }
 
 void ask_to_open(Workbench& bench) {
-    bench.choose_file({Kind::open, "Open a detector, a setup, an event folder or a light map", {".gdml", ".gdml.gz", ".toml", ".h5", ".hdf5"}, "",
+    bench.choose_file({Kind::open,
+                       "Open a detector, a setup, an event folder or a light map",
+                       {".gdml", ".gdml.gz", ".toml", ".h5", ".hdf5"},
+                       "",
                        [&bench](const fs::path& file) { bench.open(file, ""); }});
 }
 
@@ -51,11 +54,14 @@ void draw_examples(Workbench& bench) {
     }
 }
 
-void draw_arrays(Workbench& bench) {
+void draw_array_menu(Workbench& bench) {
     for (std::size_t i = 0; i < kArrayCount; ++i) {
         const std::string name(name_of(Array(i)));
         if (!item(name.c_str())) continue;
-        bench.choose_file({Kind::save, "Export " + name, {".csv", ".npy", ".h5", ".txt"}, name + ".csv",
+        bench.choose_file({Kind::save,
+                           "Export " + name,
+                           {".csv", ".npy", ".h5", ".txt"},
+                           name + ".csv",
                            [&bench, i](const fs::path& file) { bench.export_array(Array(i), file); }});
     }
 }
@@ -77,15 +83,18 @@ void draw_run_controls(Workbench& bench) {
     ImGui::EndDisabled();
     ImGui::SetNextItemWidth(em(7.2f));
     landmark("mode", ImGui::GetCursorScreenPos(), ImGui::GetCursorScreenPos() + ImVec2(em(7), em()));
-    if (choice_box("##mode", bench.mode, {"Once", "Live", "Accumulate"}) && bench.mode == Workbench::Mode::accumulate) bench.run();
+    if (choice_box("##mode", bench.mode, {"Once", "Live", "Accumulate"}) && bench.mode == Workbench::Mode::accumulate)
+        bench.run();
     tip("Live runs again whenever the setup changes. Accumulate adds event after event until you stop it.");
 
     if (!work.empty()) {
         const Jobs::Status& job = work.front();
-        ImGui::ProgressBar(job.fraction > 0 ? float(job.fraction) : -float(job.seconds) / 2, {em(7), ImGui::GetFrameHeight()}, "");
+        ImGui::ProgressBar(job.fraction > 0 ? float(job.fraction) : -float(job.seconds) / 2,
+                           {em(7), ImGui::GetFrameHeight()}, "");
         text(job.name + (work.size() > 1 ? fmt::format(", and {} more", work.size() - 1) : "…"), kMuted);
     } else if (const Tallies* const tallies = bench.tallies()) {
-        text(fmt::format("{} photons, {} hits", rounded(double(tallies->photons)), rounded(double(tallies->hits))), kMuted);
+        text(fmt::format("{} photons, {} hits", rounded(double(tallies->photons)), rounded(double(tallies->hits))),
+             kMuted);
     }
 }
 
@@ -93,13 +102,16 @@ void draw_device(const Workbench& bench, const char* route) {
     const Backend& backend = *bench.stand().backend;
     std::string status = backend.is_cuda() ? fmt::format("CUDA, {}", route) : backend.device();
     if (const auto& sample = bench.shown().sample(); sample && sample->result.transport_seconds > 0) {
-        status += fmt::format("  ·  {} photons/s", rounded(double(sample->result.tallies.photons) / sample->result.transport_seconds));
+        status += fmt::format("  ·  {} photons/s",
+                              rounded(double(sample->result.tallies.photons) / sample->result.transport_seconds));
     }
     const float start = ImGui::GetWindowWidth() - ImGui::CalcTextSize(status.c_str()).x - em(0.8f);
     if (start < ImGui::GetCursorPosX()) return;
     ImGui::SetCursorPosX(start);
     text(status, kMuted);
-    if (ImGui::IsItemHovered()) tip(bench.stand().fallback_reason.empty() ? backend.device() : "Using the CPU: " + bench.stand().fallback_reason);
+    if (ImGui::IsItemHovered())
+        tip(bench.stand().fallback_reason.empty() ? backend.device()
+                                                  : "Using the CPU: " + bench.stand().fallback_reason);
 }
 
 bool pressed(ImGuiKeyChord chord) { return ImGui::IsKeyChordPressed(chord); }
@@ -132,7 +144,11 @@ void Desk::draw_file_menu(Workbench& bench) {
         ImGui::EndMenu();
     }
     if (item("Lay event over detector…")) {
-        bench.choose_file({Kind::open_folder, "Choose an event folder, Lucerna's or Opticks'", {}, "", [&bench](const fs::path& folder) { bench.lay_event_over(folder); }});
+        bench.choose_file({Kind::open_folder,
+                           "Choose an event folder, Lucerna's or Opticks'",
+                           {},
+                           "",
+                           [&bench](const fs::path& folder) { bench.lay_event_over(folder); }});
     }
     if (item("Reload geometry", "Ctrl+R")) bench.reload();
     if (item("Reload when it changes", nullptr, true, bench.follow_file)) bench.follow_file = !bench.follow_file;
@@ -140,10 +156,13 @@ void Desk::draw_file_menu(Workbench& bench) {
     if (item("Save setup", "Ctrl+S")) save_setup(bench, false);
     if (item("Save setup as…", "Ctrl+Shift+S")) save_setup(bench, true);
     if (item("Write results…")) {
-        bench.choose_file({Kind::save_folder, "Run the setup into an event folder", {}, "results", [&bench](const fs::path& folder) { bench.write_results(folder); }});
+        bench.choose_file(
+            {Kind::save_folder, "Run the setup into an event folder", {}, "results", [&bench](const fs::path& folder) {
+                 bench.write_results(folder);
+             }});
     }
     if (menu("Export array")) {
-        draw_arrays(bench);
+        draw_array_menu(bench);
         ImGui::EndMenu();
     }
     if (item("Picture or animation…", "Ctrl+P")) picture_.emplace();
@@ -155,7 +174,8 @@ void Desk::draw_view_menu(Workbench& bench) {
     ViewSettings& settings = bench.view;
     if (item("Fit the detector", "F")) scene_.fit(bench);
     if (item("From within", "I")) SceneTab::look_from_within(bench);
-    if (item("Orthographic", "O", true, settings.camera.orthographic)) settings.camera.orthographic = !settings.camera.orthographic;
+    if (item("Orthographic", "O", true, settings.camera.orthographic))
+        settings.camera.orthographic = !settings.camera.orthographic;
     if (item("White background", nullptr, true, settings.white)) settings.white = !settings.white;
     ImGui::Separator();
     ImGui::MenuItem("Setup panels", nullptr, &tiles_.show_left);
@@ -170,11 +190,14 @@ void Desk::draw_view_menu(Workbench& bench) {
 void Desk::draw_menu_bar(Workbench& bench) {
     if (!ImGui::BeginMenuBar()) return;
     ImGui::SetCursorPosY(std::round(em(0.33f)));
-    const std::pair<const char*, std::function<void()>> menus[] = {
-        {"File", [&] { draw_file_menu(bench); }},
-        {"Edit", [&] { draw_edit_menu(bench); }},
-        {"View", [&] { draw_view_menu(bench); }},
-        {"Help", [&] { shows_keys_ = item("Mouse and keys", "F1") || shows_keys_; text("Lucerna " LUCERNA_VERSION, kMuted); }}};
+    const std::pair<const char*, std::function<void()>> menus[] = {{"File", [&] { draw_file_menu(bench); }},
+                                                                   {"Edit", [&] { draw_edit_menu(bench); }},
+                                                                   {"View", [&] { draw_view_menu(bench); }},
+                                                                   {"Help", [&] {
+                                                                        shows_keys_ =
+                                                                            item("Mouse and keys", "F1") || shows_keys_;
+                                                                        text("Lucerna " LUCERNA_VERSION, kMuted);
+                                                                    }}};
     for (const auto& [label, contents] : menus) {
         if (!menu(label)) continue;
         guarded(bench, contents);
@@ -192,7 +215,8 @@ void Desk::obey_view_keys(Workbench& bench) {
     if (pressed(ImGuiKey_Home)) clock.time = clock.span.low;
     if (const int step = int(ImGui::IsKeyPressed(ImGuiKey_RightArrow)) - int(ImGui::IsKeyPressed(ImGuiKey_LeftArrow))) {
         clock.playing = false;
-        clock.time = clamp(clock.time + float(step) * (clock.span.high - clock.span.low) / 200, clock.span.low, clock.span.high);
+        clock.time =
+            clamp(clock.time + float(step) * (clock.span.high - clock.span.low) / 200, clock.span.low, clock.span.high);
     }
     if (pressed(ImGuiKey_T)) settings.light.tracks = !settings.light.tracks;
     if (pressed(ImGuiKey_Escape)) {
@@ -205,7 +229,8 @@ void Desk::obey_view_keys(Workbench& bench) {
     if (pressed(ImGuiKey_F)) scene_.fit(bench);
     if (pressed(ImGuiKey_I)) SceneTab::look_from_within(bench);
     if (pressed(ImGuiKey_O)) settings.camera.orthographic = !settings.camera.orthographic;
-    if (pressed(ImGuiKey_C)) settings.cutaway = is_cut_away(bench) ? ViewSettings::Cutaway::off : ViewSettings::Cutaway::on;
+    if (pressed(ImGuiKey_C))
+        settings.cutaway = is_cut_away(bench) ? ViewSettings::Cutaway::off : ViewSettings::Cutaway::on;
     for (const Axis axis : {Axis::x, Axis::y, Axis::z}) {
         if (pressed(ImGuiKey_X + int(axis))) SceneTab::look_along(bench, axis);
     }

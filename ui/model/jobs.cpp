@@ -40,7 +40,8 @@ void Jobs::stop_all() {
 }
 
 bool Jobs::running(const std::string& name) const {
-    return std::ranges::any_of(entries_, [&](const Entry& entry) { return entry.job->name == name && !entry.job->progress.stopped(); });
+    return std::ranges::any_of(
+        entries_, [&](const Entry& entry) { return entry.job->name == name && !entry.job->progress.stopped(); });
 }
 
 std::vector<Jobs::Status> Jobs::status() const {

@@ -25,7 +25,7 @@ std::shared_ptr<const Model> empty_world(const Bounds& extent) {
 }
 
 Stand stand_for(const Setup& setup, std::shared_ptr<const Model> model, const Stand* earlier) {
-    Stand stand{setup, std::make_shared<const Scene>(std::move(model), setup.scene)};
+    Stand stand{setup, make_scene(std::move(model), setup.scene)};
     if (earlier != nullptr && earlier->setup.backend == setup.backend && earlier->setup.threads == setup.threads) {
         stand.backend = earlier->backend;
         stand.fallback_reason = earlier->fallback_reason;
@@ -46,9 +46,11 @@ Opened open_event(const fs::path& folder, const Stand* earlier, const std::funct
     if (!setup.geometry.empty() && (is_example(setup.geometry) || fs::exists(setup.geometry))) {
         opened.stand = make_stand(setup, earlier);
     } else {
-        opened.note = setup.geometry.empty() ? "This folder names no detector. " : fmt::format("Its detector, {}, is missing. ", setup.geometry.native());
+        opened.note = setup.geometry.empty() ? "This folder names no detector. "
+                                             : fmt::format("Its detector, {}, is missing. ", setup.geometry.native());
         opened.note += "Open the GDML file, then use File > Lay event over detector. ";
-        Stand stand = stand_for({.backend = setup.backend, .threads = setup.threads, .view = setup.view}, empty_world(extent), earlier);
+        Stand stand = stand_for({.backend = setup.backend, .threads = setup.threads, .view = setup.view},
+                                empty_world(extent), earlier);
         if (!extent.empty()) stand.staging.focus = extent.padded(0.02 * length(extent.size()) + 0.01);
         opened.stand = std::make_shared<const Stand>(std::move(stand));
     }

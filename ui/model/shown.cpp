@@ -7,7 +7,8 @@ namespace lucerna::ui {
 using namespace view;
 
 const char* fate_text(Fate fate) {
-    constexpr std::array kTexts{"detected", "absorbed at a surface", "absorbed in the bulk", "escaped", "truncated", "lost"};
+    constexpr std::array kTexts{"detected", "absorbed at a surface", "absorbed in the bulk", "escaped", "truncated",
+                                "lost"};
     return kTexts[std::size_t(fate)];
 }
 

@@ -81,7 +81,8 @@ void Workbench::rebuild(bool read_again) {
 void Workbench::take_stand(std::shared_ptr<const Stand> stand) {
     // The event stays in view while its rows and indices still mean the same.
     const auto shape = [](const Stand& of) {
-        return std::tuple(of.scene->model(), of.backend, of.scene->sensors().list().size(), of.scene->detector().surfaces.size());
+        return std::tuple(of.scene->model(), of.backend, of.scene->sensors().list().size(),
+                          of.scene->detector().surfaces.size());
     };
     const bool alike = stand_ && shape(*stand_) == shape(*stand);
     for (const char* job : {kRunJob, kAuditJob}) stop(job);

@@ -49,7 +49,7 @@ struct PictureRequest {
 
 /// What the model needs of the application.
 struct Services {
-    std::function<void()> wake;  ///< asks for a frame, from any thread
+    std::function<void()> wake;                                  ///< asks for a frame, from any thread
     std::function<void(const std::filesystem::path&)> remember;  ///< adds to the recent files; may be empty
     /// Runs a setup into an event folder.
     std::function<void(const Setup&, Backend&, const std::filesystem::path&, Progress&)> write_results;
@@ -134,7 +134,8 @@ public:
     bool follow_file = true;  ///< reload when the GDML changes
     std::uint64_t runs = 0;   ///< that have ended
     std::uint64_t openings = 0;
-    std::uint64_t revision = 0;  ///< changes with the stand, the event and the filter, so panels can keep what they derive
+    std::uint64_t revision =
+        0;  ///< changes with the stand, the event and the filter, so panels can keep what they derive
 
     // What is asked of the desk or of the application, which clear it.
     std::optional<Message> message;

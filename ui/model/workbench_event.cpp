@@ -33,39 +33,42 @@ void Workbench::start_run() {
     wants_run_ = accumulating_ = false;
     ran_ = setup_;
     if (setup_.geometry.empty()) return notify("There is no detector to run. Open a GDML file or a setup.", true);
-    jobs_.start(kRunJob, [this, setup = setup_, stand = stand_, sampler = sampler_, tracks = view.sample](Progress& progress) {
-        const EventSeries series = plan_events(setup, *stand->scene);
-        if (series.numbers.empty()) throw InputError("The source holds no event");
-        if (!*sampler) *sampler = std::make_unique<Sampler>(stand->backend->sibling(), stand->scene);
-        const auto sample = std::make_shared<const EventSample>(
-            (*sampler)->run(series.make(series.numbers.front()), setup.run, tracks, source_names(setup), progress));
-        return [this, setup, sample, notes = series.notes] {
-            shown_setup_ = setup;
-            run_notes_ = notes;
-            event_folder_.clear();
-            if (message && message->failure) message.reset();
-            show(sample, true);
-            accumulating_ = mode == Mode::accumulate;
-            const Tallies& tallies = sample->result.tallies;
-            if (tallies.photons > 0 && tallies.born_outside == tallies.photons) {
-                notify("The source lies outside the world; positions are in mm", true);
-            }
-        };
-    });
+    jobs_.start(
+        kRunJob, [this, setup = setup_, stand = stand_, sampler = sampler_, tracks = view.sample](Progress& progress) {
+            const EventSeries series = plan_events(setup, *stand->scene);
+            if (series.numbers.empty()) throw InputError("The source holds no event");
+            if (!*sampler) *sampler = std::make_unique<Sampler>(stand->backend->sibling(), stand->scene);
+            const auto sample = std::make_shared<const EventSample>(
+                (*sampler)->run(series.make(series.numbers.front()), setup.run, tracks, source_names(setup), progress));
+            return [this, setup, sample, notes = series.notes] {
+                shown_setup_ = setup;
+                run_notes_ = notes;
+                event_folder_.clear();
+                if (message && message->failure) message.reset();
+                show(sample, true);
+                accumulating_ = mode == Mode::accumulate;
+                const Tallies& tallies = sample->result.tallies;
+                if (tallies.photons > 0 && tallies.born_outside == tallies.photons) {
+                    notify("The source lies outside the world; positions are in mm", true);
+                }
+            };
+        });
 }
 
 void Workbench::start_accumulating() {
-    jobs_.start(kRunJob, [this, setup = setup_, stand = stand_, sampler = sampler_, sum = shown_.sample()](Progress& progress) {
-        // A file's events are taken in turn, and again with other random numbers.
-        const std::uint32_t number = sum->input->number + sum->events;
-        Setup next = setup;
-        if (!setup.source.file) next.first_event = number;
-        const EventSeries series = plan_events(next, *stand->scene);
-        EventInput input = series.make(series.numbers[setup.source.file ? sum->events % series.numbers.size() : 0]);
-        input.number = number;
-        const auto sample = std::make_shared<const EventSample>((*sampler)->accumulate(*sum, input, source_names(setup), progress));
-        return [this, sample] { show(sample, false); };
-    });
+    jobs_.start(
+        kRunJob, [this, setup = setup_, stand = stand_, sampler = sampler_, sum = shown_.sample()](Progress& progress) {
+            // A file's events are taken in turn, and again with other random numbers.
+            const std::uint32_t number = sum->input->number + sum->events;
+            Setup next = setup;
+            if (!setup.source.file) next.first_event = number;
+            const EventSeries series = plan_events(next, *stand->scene);
+            EventInput input = series.make(series.numbers[setup.source.file ? sum->events % series.numbers.size() : 0]);
+            input.number = number;
+            const auto sample =
+                std::make_shared<const EventSample>((*sampler)->accumulate(*sum, input, source_names(setup), progress));
+            return [this, sample] { show(sample, false); };
+        });
 }
 
 void Workbench::show(std::shared_ptr<const EventSample> sample, bool fresh) {
@@ -106,7 +109,9 @@ void Workbench::find_tracks() {
                             double(max<std::uint64_t>(sample->outcome_count(), 1));
     if (sample->tracks->stride <= sample->outcomes.front()->stride || expected >= kEnoughTracks / 2.0) return;
     jobs_.start(kTracksJob, [this, sample, filter = shown_.filter(), backend = stand_->backend](Progress& progress) {
-        return [this, tracks = Sampler(backend->sibling(), sample->scene).find_tracks(*sample, filter, kEnoughTracks, progress)] {
+        return [this,
+                tracks =
+                    Sampler(backend->sibling(), sample->scene).find_tracks(*sample, filter, kEnoughTracks, progress)] {
             shown_.set_found_tracks(tracks);
         };
     });
@@ -122,7 +127,8 @@ void Workbench::pick_sensor(std::uint32_t row) {
 void Workbench::inspect(std::uint64_t number, std::vector<Photon> points) {
     PickedPhoton photon{number, std::move(points)};
     for (std::size_t k = 1; k < photon.points.size(); ++k) {
-        const auto path = path_at(*scene(), to_double(mix(photon.points[k - 1].position, photon.points[k].position, 0.5f)));
+        const auto path =
+            path_at(*scene(), to_double(mix(photon.points[k - 1].position, photon.points[k].position, 0.5f)));
         photon.volumes.push_back(path ? volume_of(scene()->detector(), *path) : kNone);
     }
     picked = std::move(photon);
@@ -131,7 +137,8 @@ void Workbench::inspect(std::uint64_t number, std::vector<Photon> points) {
 void Workbench::pick_track(std::uint32_t row) {
     const Tracks& tracks = *shown_.tracks();
     std::vector<Photon> points(tracks.room);
-    stand_->backend->copy(points.data(), tracks.points().data + std::size_t(row) * tracks.room, tracks.room * sizeof(Photon));
+    stand_->backend->copy(points.data(), tracks.points().data + std::size_t(row) * tracks.room,
+                          tracks.room * sizeof(Photon));
     stand_->backend->finish();
     const auto end = std::ranges::find(points, Flag::none, &Photon::flag);
     const bool whole = end != points.end();
@@ -147,17 +154,21 @@ void Workbench::pick_photon(std::uint64_t number) {
     if (!sample) return notify("Run an event first", true);
     const Tracks& tracks = *sample->tracks;
     if (!sample->input) {
-        if (number % tracks.stride == 0 && number / tracks.stride < tracks.outcomes.size()) return pick_track(number / tracks.stride);
+        if (number % tracks.stride == 0 && number / tracks.stride < tracks.outcomes.size())
+            return pick_track(number / tracks.stride);
         return notify(fmt::format("Photon {} is not among the records that were read from the folder", number), true);
     }
     if (number >= sample->input->count()) {
-        return notify(fmt::format("There is no photon {}: the event has {}, counted from 0", number, sample->input->count()), true);
+        return notify(
+            fmt::format("There is no photon {}: the event has {}, counted from 0", number, sample->input->count()),
+            true);
     }
     jobs_.start(kPhotonJob, [this, sample, number, backend = stand_->backend](Progress& progress) {
         const std::uint32_t most = min(sample->settings.max_bounce, kMostPoints) + 2;
-        return [this, number, points = Sampler(backend->sibling(), sample->scene).life(*sample, number, most, progress)] {
-            inspect(number, points);
-        };
+        return
+            [this, number, points = Sampler(backend->sibling(), sample->scene).life(*sample, number, most, progress)] {
+                inspect(number, points);
+            };
     });
 }
 

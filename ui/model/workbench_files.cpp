@@ -43,7 +43,8 @@ void Workbench::adopt(Opened opened, const std::string& history) {
     if (history.empty()) return;
     wanted_tab = TabId::scene;
     const auto row = std::ranges::find(shown_.histories(), history, &HistoryRow::label);
-    if (row == shown_.histories().end()) return notify(fmt::format("No photon that is shown has the history {}", history), true);
+    if (row == shown_.histories().end())
+        return notify(fmt::format("No photon that is shown has the history {}", history), true);
     set_filter({.history = row->history.key});
     view.light.tracks = true;
 }
@@ -111,10 +112,11 @@ void Workbench::save(const fs::path& file) {
 
 void Workbench::write_results(const fs::path& folder) {
     if (setup_.geometry.empty()) throw InputError("There is no detector to run");
-    start("Writing results", [this, folder, setup = whole_setup(), write = services_.write_results](Backend& backend, Progress& progress) {
-        write(setup, backend, folder, progress);
-        return [this, folder] { notify("Wrote " + folder.native(), false); };
-    });
+    start("Writing results",
+          [this, folder, setup = whole_setup(), write = services_.write_results](Backend& backend, Progress& progress) {
+              write(setup, backend, folder, progress);
+              return [this, folder] { notify("Wrote " + folder.native(), false); };
+          });
 }
 
 void Workbench::export_array(Array array, const fs::path& file) {
@@ -123,7 +125,8 @@ void Workbench::export_array(Array array, const fs::path& file) {
     setup.run.save = {array};
     setup.run.details = false;
     setup.events = 1;
-    start("Exporting", [this, array, file, setup, stored = event_folder_, write = services_.write_results](Backend& backend, Progress& progress) {
+    start("Exporting", [this, array, file, setup, stored = event_folder_, write = services_.write_results](
+                           Backend& backend, Progress& progress) {
         const Draft scratch(file.native() + ".event");
         const fs::path folder = stored.empty() ? scratch.path() / "event" : stored;
         if (stored.empty()) write(setup, backend, folder, progress);

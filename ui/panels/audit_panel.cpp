@@ -5,7 +5,8 @@ namespace lucerna::ui {
 namespace {
 
 void fly_to(Workbench& bench, const Finding& finding) {
-    const auto path = finding.volume != kNone ? view::find_copy(bench.scene()->detector(), finding.volume) : std::nullopt;
+    const auto path =
+        finding.volume != kNone ? view::find_copy(bench.scene()->detector(), finding.volume) : std::nullopt;
     if (finding.volume != kNone) bench.picked = PickedVolume{finding.volume, path};
     if (finding.place) {
         focus_on(bench, Bounds{finding.place->position, finding.place->position}.padded(finding.place->size / 2));

@@ -4,7 +4,7 @@
 namespace lucerna::ui {
 namespace {
 
-void draw_light(Workbench& bench) {
+void draw_light_style(Workbench& bench) {
     LightStyle& light = bench.view.light;
     const float second_column = ImGui::GetCursorPosX() + max(em(6.5f), ImGui::GetContentRegionAvail().x / 2);
     flag_field("Photons", light.photons, "Where they are at the moment shown");
@@ -17,10 +17,15 @@ void draw_light(Workbench& bench) {
     ImGui::SameLine(second_column);
     flag_field("End points", light.ends, "Where the other photons ended");
     flag_field("Sources and gensteps", light.gensteps, "Where the light was made");
-    choice_field("Colour by", light.colour, {"Wavelength", "Time", "History", "Fate", "Source"}, "What the colour of photons, tracks and hits tells");
+    choice_field("Colour by", light.colour, {"Wavelength", "Time", "History", "Fate", "Source"},
+                 "What the colour of photons, tracks and hits tells");
     number_field("Brightness", light.brightness, "×", "Of the light", {0.01, 100});
-    count_field("Lines", light.lines, "", "The most photons that get a trail, a track or a polarisation vector", {1, 1e6});
-    count_field("Sample", bench.view.sample, "", "Photons whose steps are kept, from the next run on. 0 keeps a million on a GPU, and 20 000 on the CPU.", {0, 1e8});
+    count_field("Lines", light.lines, "", "The most photons that get a trail, a track or a polarisation vector",
+                {1, 1e6});
+    count_field(
+        "Sample", bench.view.sample, "",
+        "Photons whose steps are kept, from the next run on. 0 keeps a million on a GPU, and 20 000 on the CPU.",
+        {0, 1e8});
 }
 
 void draw_cuts(Workbench& bench) {
@@ -30,14 +35,17 @@ void draw_cuts(Workbench& bench) {
     if (flag_field("Cut away the near side", cutaway, "The cut turns with the camera (C)")) {
         settings.cutaway = cutaway ? ViewSettings::Cutaway::on : ViewSettings::Cutaway::off;
     }
-    flag_field("Crop to the optical part", settings.crop, "Leave out what lies beyond the volume that holds the sensors and the light");
+    flag_field("Crop to the optical part", settings.crop,
+               "Leave out what lies beyond the volume that holds the sensors and the light");
     for (int i = 0; i < int(settings.cuts.size()); ++i) {
         CutPlane& cut = settings.cuts[i];
         ImGui::PushID(i);
         ImGui::Separator();
         DVec3 normal = cut.normal;
-        if (vector_field("Normal", normal, "It points at the side that is hidden", 0.01) && max_abs(normal) > 1e-9) cut.normal = normal;
-        number_field("Offset", cut.offset, "mm", "From the origin, along the normal", {-1e12, 1e12, length(focus.size()) / 800});
+        if (vector_field("Normal", normal, "It points at the side that is hidden", 0.01) && max_abs(normal) > 1e-9)
+            cut.normal = normal;
+        number_field("Offset", cut.offset, "mm", "From the origin, along the normal",
+                     {-1e12, 1e12, length(focus.size()) / 800});
         if (ImGui::Button("Flip")) cut = {-cut.normal, -cut.offset};
         ImGui::SameLine();
         if (ImGui::Button("Remove")) settings.cuts.erase(settings.cuts.begin() + i);
@@ -55,11 +63,13 @@ void draw_cuts(Workbench& bench) {
 
 void draw_display(Workbench& bench) {
     ViewSettings& settings = bench.view;
-    if (section("Light", true)) draw_light(bench);
+    if (section("Light", true)) draw_light_style(bench);
     ImGui::PushID("sensors");
     if (section("Sensors", true)) {
-        choice_field("Colour by", settings.sensor_colour, {"Hits", "First hit time", "Nothing"}, "What the colour of a sensor tells");
-        flag_field("Light up in time", settings.sensors_follow_time, "Sensors stay dark, and hits unseen, until the light arrives");
+        choice_field("Colour by", settings.sensor_colour, {"Hits", "First hit time", "Nothing"},
+                     "What the colour of a sensor tells");
+        flag_field("Light up in time", settings.sensors_follow_time,
+                   "Sensors stay dark, and hits unseen, until the light arrives");
     }
     ImGui::PopID();
     ImGui::PushID("geometry");
@@ -76,7 +86,9 @@ void draw_display(Workbench& bench) {
         choice_field("Up", camera.up, {"x", "y", "z"}, "The axis that the camera orbits round");
         number_field("Field", camera.field_deg, "°", "From the top of the picture to its bottom", {1, 150, 0.2});
         number_field("Distance", camera.distance, "mm", "From the target", {1e-4, 1e12});
-        vector_field("Target (mm)", camera.target, "What the camera orbits round. Double-click in the picture to move it there.", camera.distance / 1000);
+        vector_field("Target (mm)", camera.target,
+                     "What the camera orbits round. Double-click in the picture to move it there.",
+                     camera.distance / 1000);
     }
 }
 

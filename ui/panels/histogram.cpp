@@ -44,7 +44,8 @@ Bars join(const Binned& fine, std::size_t joined) {
 std::pair<double, double> natural_limits(const Binned& fine, double tail) {
     const auto total = double(std::accumulate(fine.counts.begin(), fine.counts.end(), std::uint64_t{0}));
     std::size_t first = 0, last = 0;
-    for (double below = 0; last < fine.counts.size() && below < (1 - tail) * total; below += double(fine.counts[last++])) {
+    for (double below = 0; last < fine.counts.size() && below < (1 - tail) * total;
+         below += double(fine.counts[last++])) {
         if (below == 0) first = last;
     }
     const double margin = max(0.04 * double(last - first), 3.0);
@@ -64,7 +65,8 @@ void plot(const char* name, Bars bars, ImU32 colour, double floor) {
 double tallest(const Bars& bars, std::pair<double, double> limits) {
     double top = 1;
     for (std::size_t i = 0; i < bars.centres.size(); ++i) {
-        if (bars.edges[i + 1] > limits.first && bars.edges[i] < limits.second) top = max(top, bars.values[i] + bars.errors[i]);
+        if (bars.edges[i + 1] > limits.first && bars.edges[i] < limits.second)
+            top = max(top, bars.values[i] + bars.errors[i]);
     }
     return top;
 }
@@ -75,7 +77,8 @@ std::string to_csv(const Bars& all, const std::optional<Bars>& chosen) {
     while (end > 0 && all.values[end - 1] == 0) --end;
     while (first < end && all.values[first] == 0) ++first;
     for (std::size_t i = first; i < end; ++i) {
-        csv += fmt::format("{:.7g},{:.7g},{:.10g},{:.6g}", all.edges[i], all.edges[i + 1], all.values[i], all.errors[i]);
+        csv +=
+            fmt::format("{:.7g},{:.7g},{:.10g},{:.6g}", all.edges[i], all.edges[i + 1], all.values[i], all.errors[i]);
         csv += chosen ? fmt::format(",{:.10g},{:.6g}\n", chosen->values[i], chosen->errors[i]) : "\n";
     }
     return csv;
@@ -90,11 +93,14 @@ int format_count(double value, char* out, int size, void* /*unused*/) {
 bool Histogram::drag_range(view::Range& range, double bin_width) {
     const double here = std::round(ImPlot::GetPlotMousePos().x / bin_width) * bin_width;
     if (ImPlot::IsPlotHovered() && ImGui::IsMouseClicked(ImGuiMouseButton_Left)) drag_start_ = here;
-    const view::Range shown = drag_start_ ? view::Range{float(min(*drag_start_, here)), float(max(*drag_start_, here))} : range;
+    const view::Range shown =
+        drag_start_ ? view::Range{float(min(*drag_start_, here)), float(max(*drag_start_, here))} : range;
     if (shown != view::Range{}) {
         const ImPlotRect limits = ImPlot::GetPlotLimits();
         ImPlot::PushPlotClipRect();
-        ImPlot::GetPlotDrawList()->AddRectFilled(ImPlot::PlotToPixels(shown.low, limits.Y.Max), ImPlot::PlotToPixels(shown.high, limits.Y.Min), ImGui::GetColorU32(kAccent, 0.14f));
+        ImPlot::GetPlotDrawList()->AddRectFilled(ImPlot::PlotToPixels(shown.low, limits.Y.Max),
+                                                 ImPlot::PlotToPixels(shown.high, limits.Y.Min),
+                                                 ImGui::GetColorU32(kAccent, 0.14f));
         ImPlot::PopPlotClipRect();
     }
     if (!drag_start_ || ImGui::IsMouseDown(ImGuiMouseButton_Left)) return false;
@@ -111,19 +117,25 @@ bool Histogram::draw(Host& host, const Data& data, view::Range* range) {
     if (log_x) limits_.first = max(limits_.first, min(data.all.width, limits_.second / 10));
     const double room = clamp(double(ImGui::GetContentRegionAvail().x / em(0.35f)), 20.0, double(kMostBins));
     const auto total = double(std::accumulate(data.all.counts.begin(), data.all.counts.end(), std::uint64_t{0}));
-    const std::size_t joined = bins_to_join(min((limits_.second - limits_.first) / data.all.width, 1e6), min(room, 12 + 2 * std::sqrt(total)));
+    const std::size_t joined =
+        bins_to_join(min((limits_.second - limits_.first) / data.all.width, 1e6), min(room, 12 + 2 * std::sqrt(total)));
     const Bars all = join(data.all, joined);
     const std::optional<Bars> chosen = data.chosen ? std::optional(join(*data.chosen, joined)) : std::nullopt;
     const double bin_width = double(joined) * data.all.width, top = tallest(all, limits_);
-    const std::string across = labels_.unit.empty() ? labels_.quantity : fmt::format("{} ({})", labels_.quantity, labels_.unit);
-    const std::string up = labels_.unit.empty() ? labels_.counted : fmt::format("{} / {:.3g} {}", labels_.counted, bin_width, labels_.unit);
+    const std::string across =
+        labels_.unit.empty() ? labels_.quantity : fmt::format("{} ({})", labels_.quantity, labels_.unit);
+    const std::string up = labels_.unit.empty()
+                               ? labels_.counted
+                               : fmt::format("{} / {:.3g} {}", labels_.counted, bin_width, labels_.unit);
 
     // The left button chooses a range, so the right one pans.
     const ImPlotInputMap usual = ImPlot::GetInputMap();
     ImPlot::GetInputMap().Pan = ImGuiMouseButton_Right;
     const SmallType small;
     bool changed = false;
-    const bool drawn = ImPlot::BeginPlot(("##" + labels_.name).c_str(), {-1, -1}, ImPlotFlags_NoMenus | ImPlotFlags_NoBoxSelect | ImPlotFlags_NoMouseText | (chosen ? 0 : ImPlotFlags_NoLegend));
+    const bool drawn = ImPlot::BeginPlot(
+        ("##" + labels_.name).c_str(), {-1, -1},
+        ImPlotFlags_NoMenus | ImPlotFlags_NoBoxSelect | ImPlotFlags_NoMouseText | (chosen ? 0 : ImPlotFlags_NoLegend));
     if (drawn) {
         ImPlot::SetupAxes(across.c_str(), up.c_str(), ImPlotAxisFlags_NoHighlight, ImPlotAxisFlags_NoHighlight);
         ImPlot::SetupAxisScale(ImAxis_X1, log_x ? ImPlotScale_Log10 : ImPlotScale_Linear);
@@ -148,9 +160,10 @@ bool Histogram::draw(Host& host, const Data& data, view::Range* range) {
 namespace {
 
 /// Returns false if there is nothing to plot.
-bool draw_tools(const Workbench& bench, Histogram& histogram, bool sampled) {
+bool draw_scale_buttons(const Workbench& bench, Histogram& histogram, bool sampled) {
     if (bench.tallies() == nullptr || bench.tallies()->hits == 0) {
-        placeholder(bench.tallies() == nullptr ? "Run an event to see its hits" : "No photon was detected. The loss budget tells where they ended.");
+        placeholder(bench.tallies() == nullptr ? "Run an event to see its hits"
+                                               : "No photon was detected. The loss budget tells where they ended.");
         return false;
     }
     ImGui::BeginGroup();
@@ -169,28 +182,35 @@ bool draw_tools(const Workbench& bench, Histogram& histogram, bool sampled) {
 
 Binned hit_times_of(const view::Census& census) {
     const view::Range range = census.even_range;
-    return {range.low, std::stod(fmt::format("{:.3g}", (range.high - range.low) / view::kEvenTimeBins)), census.even_times, census.weight};
+    return {range.low, std::stod(fmt::format("{:.3g}", (range.high - range.low) / view::kEvenTimeBins)),
+            census.even_times, census.weight};
 }
 
 void HitPlots::draw_times(Workbench& bench) {
-    if (!draw_tools(bench, times_, true)) return;
+    if (!draw_scale_buttons(bench, times_, true)) return;
     const Shown& shown = bench.shown();
     view::Filter filter = shown.filter();
     const auto chosen = shown.is_filtered() ? std::optional(hit_times_of(shown.chosen())) : std::nullopt;
-    if (times_.draw(bench, {hit_times_of(shown.all()), chosen, bench.runs, 0.02}, &filter.time)) bench.set_filter(filter);
+    if (times_.draw(bench, {hit_times_of(shown.all()), chosen, bench.runs, 0.02}, &filter.time))
+        bench.set_filter(filter);
 }
 
 void HitPlots::draw_wavelengths(Workbench& bench) {
     const Shown& shown = bench.shown();
-    if (!draw_tools(bench, wavelengths_, shown.is_filtered())) return;
+    if (!draw_scale_buttons(bench, wavelengths_, shown.is_filtered())) return;
     view::Filter filter = shown.filter();
-    const auto chosen = shown.is_filtered() ? std::optional(Binned{0, 1, shown.chosen().tallies.details.hit_wavelengths, shown.chosen().weight}) : std::nullopt;
-    if (wavelengths_.draw(bench, {{0, 1, shown.tallies().details.hit_wavelengths}, chosen, bench.runs, 0.001}, &filter.wavelength)) bench.set_filter(filter);
+    const auto chosen =
+        shown.is_filtered()
+            ? std::optional(Binned{0, 1, shown.chosen().tallies.details.hit_wavelengths, shown.chosen().weight})
+            : std::nullopt;
+    if (wavelengths_.draw(bench, {{0, 1, shown.tallies().details.hit_wavelengths}, chosen, bench.runs, 0.001},
+                          &filter.wavelength))
+        bench.set_filter(filter);
 }
 
 void HitPlots::draw_occupancy(Workbench& bench) {
     const Shown& shown = bench.shown();
-    if (!draw_tools(bench, occupancy_, shown.is_filtered())) return;
+    if (!draw_scale_buttons(bench, occupancy_, shown.is_filtered())) return;
     const std::vector<std::uint64_t>& hits = shown.tallies().sensor_hits;
     if (hits.empty()) return placeholder("No sensor is known");
     const auto most = double(std::ranges::max(hits));
@@ -201,7 +221,9 @@ void HitPlots::draw_occupancy(Workbench& bench) {
         return bins;
     };
     const std::vector<std::uint64_t> all = count(hits), chosen = count(shown.sensor_hits());
-    occupancy_.draw(bench, {{0, width, all}, chosen != all ? std::optional(Binned{0, width, chosen}) : std::nullopt, bench.runs, 0}, nullptr);
+    occupancy_.draw(
+        bench, {{0, width, all}, chosen != all ? std::optional(Binned{0, width, chosen}) : std::nullopt, bench.runs, 0},
+        nullptr);
 }
 
 }  // namespace lucerna::ui

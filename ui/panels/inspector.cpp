@@ -1,5 +1,6 @@
 #include "ui/panels/inspector.hpp"
 
+#include <imgui.h>
 #include <imgui_stdlib.h>
 #include <implot.h>
 
@@ -17,12 +18,20 @@ using view::Face;
 
 constexpr ImPlotFlags kSmallPlot = ImPlotFlags_NoMenus | ImPlotFlags_NoBoxSelect | ImPlotFlags_NoInputs;
 
-std::string name_of_volume(const Detector& detector, std::uint32_t volume) { return std::string(display_name(detector.volumes[volume].name)); }
-const Material& material_of(const Detector& detector, std::uint32_t volume) { return detector.materials[detector.volumes[volume].material]; }
+std::string name_of_volume(const Detector& detector, std::uint32_t volume) {
+    return std::string(display_name(detector.volumes[volume].name));
+}
+const Material& material_of(const Detector& detector, std::uint32_t volume) {
+    return detector.materials[detector.volumes[volume].material];
+}
 
 std::string describe_surface(const OpticalSurface& surface) {
-    constexpr std::array kFinishes{"polished", "polished front-painted", "polished back-painted", "ground", "ground front-painted", "ground back-painted", "look-up table"};
-    const char* const type = surface.type == OpticalSurface::Type::metal ? "metal" : surface.type == OpticalSurface::Type::dielectric ? "dielectric" : "special";
+    constexpr std::array kFinishes{"polished",     "polished front-painted", "polished back-painted",
+                                   "ground",       "ground front-painted",   "ground back-painted",
+                                   "look-up table"};
+    const char* const type = surface.type == OpticalSurface::Type::metal        ? "metal"
+                             : surface.type == OpticalSurface::Type::dielectric ? "dielectric"
+                                                                                : "special";
     return fmt::format("{} ({}, {})", display_name(surface.name), kFinishes[std::size_t(surface.finish)], type);
 }
 
@@ -30,7 +39,9 @@ std::string describe_surface(const OpticalSurface& surface) {
 std::string explain(const Scene& scene, const Crossing& crossing) {
     using enum Crossing::Reason;
     const Detector& detector = scene.detector();
-    const auto lacks_index = [&](std::uint32_t volume) { return find_property(material_of(detector, volume).properties, "RINDEX") == nullptr; };
+    const auto lacks_index = [&](std::uint32_t volume) {
+        return find_property(material_of(detector, volume).properties, "RINDEX") == nullptr;
+    };
     if (lacks_index(crossing.from)) return "No light comes this way: the material it would leave has no RINDEX.";
     if (crossing.reason == sensor) return "A sensor: it detects photons as they enter.";
     if (crossing.reason == bare) {
@@ -38,14 +49,19 @@ std::string explain(const Scene& scene, const Crossing& crossing) {
         const bool same = detector.volumes[crossing.from].material == detector.volumes[crossing.to].material;
         return same ? "No surface, and the same material: light passes." : "No surface: Fresnel's equations apply.";
     }
-    const std::string why = crossing.reason == border ? "the border surface from the one placement to the other"
-                                                      : fmt::format("the skin of {}, as no border surface leads this way", name_of_volume(detector, crossing.reason == skin_of_entered ? crossing.to : crossing.from));
+    const std::string why =
+        crossing.reason == border
+            ? "the border surface from the one placement to the other"
+            : fmt::format("the skin of {}, as no border surface leads this way",
+                          name_of_volume(detector, crossing.reason == skin_of_entered ? crossing.to : crossing.from));
     const bool modelled = scene.host_view().cathodes.models(crossing.surface);
-    return fmt::format("{}: {}.{}", describe_surface(detector.surfaces[crossing.surface]), why, modelled ? " The PMT model acts on it." : "");
+    return fmt::format("{}: {}.{}", describe_surface(detector.surfaces[crossing.surface]), why,
+                       modelled ? " The PMT model acts on it." : "");
 }
 
 std::string unit_of(std::string_view property) {
-    if (property.find("LENGTH") != std::string_view::npos || property == "RAYLEIGH" || property == "MIEHG") return " (mm)";
+    if (property.find("LENGTH") != std::string_view::npos || property == "RAYLEIGH" || property == "MIEHG")
+        return " (mm)";
     return property == "GROUPVEL" ? " (mm/ns)" : "";
 }
 
@@ -61,7 +77,10 @@ double typical_wavelength(const Workbench& bench) {
 
 void draw_efficiency(const Scene& scene, std::uint32_t row, double wavelength) {
     const std::vector<PmtTube>& tubes = scene.cathodes().tubes();
-    const auto show = [&](double efficiency) { fact("QE", fmt::format("{:.1f}% at {:.0f} nm", 100 * efficiency, wavelength), "At the mean wavelength of the hits"); };
+    const auto show = [&](double efficiency) {
+        fact("QE", fmt::format("{:.1f}% at {:.0f} nm", 100 * efficiency, wavelength),
+             "At the mean wavelength of the hits");
+    };
     if (row < tubes.size() && tubes[row].category != kNone) {
         const PmtCategory& category = scene.cathodes().settings().categories[tubes[row].category];
         fact("Category", category.name);
@@ -76,7 +95,8 @@ void draw_efficiency(const Scene& scene, std::uint32_t row, double wavelength) {
     if (surface == kNone) surface = tables.volumes[sensor.volume].skin;
     if (surface == kNone) return;
     if (const Property* const efficiency = find_property(scene.detector().surfaces[surface].properties, "EFFICIENCY")) {
-        fact("Efficiency", fmt::format("{:.1f}% at {:.0f} nm", 100 * efficiency->at(kHc / wavelength), wavelength), "The chance that a photon absorbed there is detected");
+        fact("Efficiency", fmt::format("{:.1f}% at {:.0f} nm", 100 * efficiency->at(kHc / wavelength), wavelength),
+             "The chance that a photon absorbed there is detected");
     }
 }
 
@@ -96,7 +116,8 @@ void Inspector::draw_sensor(Workbench& bench, std::uint32_t row) {
         fact("Hits", fmt::format("{} ± {:.0f}", grouped(std::llround(hits)), std::sqrt(hits)));
         if (hits > 0) fact("First hit", time_text(shown.first_times()[row]));
     }
-    if (toggle_button("Fly there", false, "Look at this sensor from the middle of the detector")) focus_on_sensor(bench, row);
+    if (toggle_button("Fly there", false, "Look at this sensor from the middle of the detector"))
+        focus_on_sensor(bench, row);
     same_line_if_room(em(5));
     if (toggle_button("PMT lab##jump", false, "Its films, QE and collection efficiency")) bench.show_tab(TabId::pmt);
     if (!shown.sample() || shown.chosen().tallies.hits == 0) return;
@@ -110,7 +131,8 @@ void Inspector::draw_curves(Workbench& bench, const std::vector<std::pair<std::s
     std::vector<const Property*> curves;
     for (const auto& [owner, properties] : owners) {
         for (const Property& property : *properties) {
-            if (find_property(*properties, property.name) != &property || std::ranges::count(curves, &property) > 0) continue;
+            if (find_property(*properties, property.name) != &property || std::ranges::count(curves, &property) > 0)
+                continue;
             names.push_back(fmt::format("{} of {}", property.name, owner));
             curves.push_back(&property);
         }
@@ -121,7 +143,9 @@ void Inspector::draw_curves(Workbench& bench, const std::vector<std::pair<std::s
     ImGui::SetNextItemWidth(-FLT_MIN);
     combo("##curve", curve_, std::vector<std::string_view>(names.begin(), names.end()));
     const Property& property = *curves[curve_];
-    if (property.is_constant()) return fact("Constant", property.values.empty() ? "" : fmt::format("{:.6g}", property.values[0]), "In mm, ns and MeV");
+    if (property.is_constant())
+        return fact("Constant", property.values.empty() ? "" : fmt::format("{:.6g}", property.values[0]),
+                    "In mm, ns and MeV");
 
     std::vector<double> wavelengths;
     for (const double energy : property.energies) wavelengths.push_back(kHc / max(energy, 1e-9));
@@ -136,7 +160,8 @@ void Inspector::draw_curves(Workbench& bench, const std::vector<std::pair<std::s
     ImPlot::EndPlot();
     plot_export(bench, "property", [&] {
         std::string csv = "energy_ev,wavelength,value\n";
-        for (std::size_t i = 0; i < wavelengths.size(); ++i) csv += fmt::format("{},{},{}\n", property.energies[i], wavelengths[i], property.values[i]);
+        for (std::size_t i = 0; i < wavelengths.size(); ++i)
+            csv += fmt::format("{},{},{}\n", property.energies[i], wavelengths[i], property.values[i]);
         return csv;
     });
 }
@@ -146,7 +171,8 @@ void Inspector::draw_outcomes(Workbench& bench, const Face& face) {
     choice_field("Light going", backward_, {"from A to B", "from B to A"}, "Unpolarised");
     number_field("Wavelength", wavelength_, "nm", "Of the light in this plot", {1, 1e6, 1});
     const Crossing& crossing = backward_ ? face.backward : face.forward;
-    if (bench.scene()->host_view().cathodes.models(crossing.surface)) return wrapped("The PMT lab shows what the model does here.", kMuted);
+    if (bench.scene()->host_view().cathodes.models(crossing.surface))
+        return wrapped("The PMT lab shows what the model does here.", kMuted);
     const auto key = std::tuple(bench.revision, crossing.from, crossing.to, crossing.surface, wavelength_);
     if (std::exchange(scanned_, key) != key) scan_ = view::scan_angles(*bench.scene(), crossing, float(wavelength_));
 
@@ -155,7 +181,10 @@ void Inspector::draw_outcomes(Workbench& bench, const Face& face) {
     ImPlot::SetupAxes("Angle of incidence (°)", "Chance");
     ImPlot::SetupAxesLimits(0, 90, -0.03, 1.03, ImPlotCond_Always);
     ImPlot::SetupLegend(ImPlotLocation_West);
-    const std::pair<const char*, const std::vector<double>*> columns[] = {{"transmitted", &scan_.transmitted}, {"absorbed", &scan_.absorbed}, {"detected", &scan_.detected}, {"reflected", &scan_.reflected}};
+    const std::pair<const char*, const std::vector<double>*> columns[] = {{"transmitted", &scan_.transmitted},
+                                                                          {"absorbed", &scan_.absorbed},
+                                                                          {"detected", &scan_.detected},
+                                                                          {"reflected", &scan_.reflected}};
     for (int index = 0; const auto& [name, values] : columns) {
         const ImVec4 colour = ImPlot::GetColormapColor(index++);
         if (std::ranges::max(*values) == 0) continue;
@@ -166,7 +195,8 @@ void Inspector::draw_outcomes(Workbench& bench, const Face& face) {
     plot_export(bench, "outcomes", [&] {
         std::string csv = "angle_deg,transmitted,absorbed,detected,reflected\n";
         for (std::size_t i = 0; i < scan_.degrees.size(); ++i) {
-            csv += fmt::format("{},{:.4f},{:.4f},{:.4f},{:.4f}\n", scan_.degrees[i], scan_.transmitted[i], scan_.absorbed[i], scan_.detected[i], scan_.reflected[i]);
+            csv += fmt::format("{},{:.4f},{:.4f},{:.4f},{:.4f}\n", scan_.degrees[i], scan_.transmitted[i],
+                               scan_.absorbed[i], scan_.detected[i], scan_.reflected[i]);
         }
         return csv;
     });
@@ -177,7 +207,8 @@ void Inspector::draw_face(Workbench& bench, PickedFace& picked) {
     heading("Face");
     std::vector<std::string> names;
     for (const Face& face : picked.along) {
-        names.push_back(fmt::format("{}. {} | {}", names.size() + 1, name_of_volume(detector, face.forward.from), name_of_volume(detector, face.forward.to)));
+        names.push_back(fmt::format("{}. {} | {}", names.size() + 1, name_of_volume(detector, face.forward.from),
+                                    name_of_volume(detector, face.forward.to)));
     }
     int index = int(picked.index);
     ImGui::SetNextItemWidth(-FLT_MIN);
@@ -192,12 +223,16 @@ void Inspector::draw_face(Workbench& bench, PickedFace& picked) {
         const Crossing& crossing = near ? face.forward : face.backward;
         const Material& material = material_of(detector, crossing.from);
         ImGui::PushID(int(near));
-        if (choosable(fmt::format("{}   {}, of {}", near ? "A" : "B", name_of_volume(detector, crossing.from), display_name(material.name)), false)) {
+        if (choosable(fmt::format("{}   {}, of {}", near ? "A" : "B", name_of_volume(detector, crossing.from),
+                                  display_name(material.name)),
+                      false)) {
             chosen = {crossing.from, near ? face.near_path : face.far_path};
         }
         tip(path_name(detector, near ? face.near_path : face.far_path) + "\nClick for the volume.");
         ImGui::PopID();
-        if (crossing.surface != kNone) owners.emplace_back(display_name(detector.surfaces[crossing.surface].name), &detector.surfaces[crossing.surface].properties);
+        if (crossing.surface != kNone)
+            owners.emplace_back(display_name(detector.surfaces[crossing.surface].name),
+                                &detector.surfaces[crossing.surface].properties);
         owners.emplace_back(display_name(material.name), &material.properties);
     }
     wrapped(point_text(face.position), kMuted);
@@ -219,22 +254,26 @@ void Inspector::draw_volume(Workbench& bench, const PickedVolume& picked) {
     fact("Material", fmt::format("{}, {:.4g} g/cm³", display_name(material.name), material.density_g_cm3));
     fact("Solid", display_name(detector.solids[volume.solid].name));
     if (const Bounds& box = scene.geometry().bounds(picked.volume); !box.empty()) {
-        fact("Size", fmt::format("{:.5g} × {:.5g} × {:.5g} mm", box.size().x, box.size().y, box.size().z), "Of its bounding box");
+        fact("Size", fmt::format("{:.5g} × {:.5g} × {:.5g} mm", box.size().x, box.size().y, box.size().z),
+             "Of its bounding box");
     }
     fact("Copies", grouped(std::uint64_t(min(scene.geometry().copies(picked.volume), 1e18))));
     fact("Defined at", std::filesystem::path(volume.origin).filename().native());
-    std::vector<std::pair<std::string, const Properties*>> owners{{std::string(display_name(material.name)), &material.properties}};
+    std::vector<std::pair<std::string, const Properties*>> owners{
+        {std::string(display_name(material.name)), &material.properties}};
     if (const std::uint32_t skin = scene.host_view().volumes[picked.volume].skin; skin != kNone) {
         fact("Skin", describe_surface(detector.surfaces[skin]));
         owners.emplace_back(display_name(detector.surfaces[skin].name), &detector.surfaces[skin].properties);
     }
     draw_opacity(bench, picked.volume);
-    if (picked.path && toggle_button("Fly there##volume", false, "Frame one copy, in the scene and in the section")) focus_on(bench, view::bounds_of(scene, *picked.path));
+    if (picked.path && toggle_button("Fly there##volume", false, "Frame one copy, in the scene and in the section"))
+        focus_on(bench, view::bounds_of(scene, *picked.path));
     draw_curves(bench, owners);
 }
 
 void Inspector::draw(Workbench& bench) {
-    if (bench.tallies() != nullptr && std::exchange(suited_, bench.openings) != bench.openings) wavelength_ = typical_wavelength(bench);
+    if (bench.tallies() != nullptr && std::exchange(suited_, bench.openings) != bench.openings)
+        wavelength_ = typical_wavelength(bench);
     if (const auto* const photon = std::get_if<PickedPhoton>(&bench.picked)) draw_photon(bench, *photon);
     if (const auto* const volume = std::get_if<PickedVolume>(&bench.picked)) draw_volume(bench, *volume);
     if (bench.picked_sensor() != kNone) draw_sensor(bench, bench.picked_sensor());
@@ -243,13 +282,17 @@ void Inspector::draw(Workbench& bench) {
 
     ImGui::Spacing();
     ImGui::SetNextItemWidth(-FLT_MIN);
-    const bool entered = ImGui::InputTextWithHint("##photon", "Replay photon number…", &photon_number_, ImGuiInputTextFlags_EnterReturnsTrue | ImGuiInputTextFlags_CharsDecimal);
+    const bool entered =
+        ImGui::InputTextWithHint("##photon", "Replay photon number…", &photon_number_,
+                                 ImGuiInputTextFlags_EnterReturnsTrue | ImGuiInputTextFlags_CharsDecimal);
     tip("Any photon of the event, counted from 0. Or Ctrl-click one in the picture.");
     landmark("photon number");
     if (!entered) return;
     std::uint64_t number = 0;
-    const auto [end, failure] = std::from_chars(photon_number_.data(), photon_number_.data() + photon_number_.size(), number);
-    if (failure != std::errc{} || end != photon_number_.data() + photon_number_.size()) return bench.notify("A photon's number is a whole number, from 0", true);
+    const auto [end, failure] =
+        std::from_chars(photon_number_.data(), photon_number_.data() + photon_number_.size(), number);
+    if (failure != std::errc{} || end != photon_number_.data() + photon_number_.size())
+        return bench.notify("A photon's number is a whole number, from 0", true);
     photon_number_.clear();
     bench.pick_photon(number);
 }

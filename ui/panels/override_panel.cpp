@@ -19,20 +19,25 @@ Override harmless_override(const Workbench& bench) {
     return change;
 }
 
-bool is_word(const Override& change) { return change.property == "finish" || change.property == "model" || change.property == "type"; }
+bool is_word(const Override& change) {
+    return change.property == "finish" || change.property == "model" || change.property == "type";
+}
 
 void draw_value(Override& change) {
     if (is_word(change)) {
-        change = {change.target, Override::Action::set, change.name, change.property, {}, {}, change.word, change.origin};
+        change = {change.target, Override::Action::set, change.name, change.property, {}, {},
+                  change.word,   change.origin};
         text_field("Becomes", change.word, "as GDML spells it", "Such as groundfrontpainted");
         return;
     }
     change.word.clear();
     if (change.values.empty()) change.values = {1};
-    choice_field("Change", change.action, {"Set to", "Scale by"}, "Replace the property with a constant, or multiply the whole curve");
+    choice_field("Change", change.action, {"Set to", "Scale by"},
+                 "Replace the property with a constant, or multiply the whole curve");
     if (change.energies.empty()) {
         const bool scales = change.action == Override::Action::scale;
-        number_field(scales ? "Factor" : "Value", change.values[0], scales ? "×" : "", "Lengths are in mm, and times in ns");
+        number_field(scales ? "Factor" : "Value", change.values[0], scales ? "×" : "",
+                     "Lengths are in mm, and times in ns");
     } else {
         fact("Curve", fmt::format("{} points, from the setup file", change.values.size()));
     }
@@ -40,7 +45,9 @@ void draw_value(Override& change) {
 
 /// Returns false if it is to go.
 bool draw_override(const Scene& scene, Override& change) {
-    const auto names = [&] { return change.target == Override::Target::material ? material_names(scene) : surface_names(scene); };
+    const auto names = [&] {
+        return change.target == Override::Target::material ? material_names(scene) : surface_names(scene);
+    };
     ImGui::SetNextItemWidth(em(5.8f));
     if (choice_box("##target", change.target, {"Material", "Surface"})) {
         change.name = names().empty() ? "*" : names().front();

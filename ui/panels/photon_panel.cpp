@@ -8,8 +8,10 @@ namespace lucerna::ui {
 namespace {
 
 const char* flag_text(Flag flag) {
-    constexpr std::array kTexts{"Cerenkov light", "scintillation", "made", "absorbed", "re-emitted", "scattered", "detected", "absorbed at a surface",
-                                "diffused", "mirrored", "reflected", "transmitted", "lost", "collected", "not collected", "left the world"};
+    constexpr std::array kTexts{"Cerenkov light", "scintillation", "made",          "absorbed",
+                                "re-emitted",     "scattered",     "detected",      "absorbed at a surface",
+                                "diffused",       "mirrored",      "reflected",     "transmitted",
+                                "lost",           "collected",     "not collected", "left the world"};
     return kTexts[std::countr_zero(bit(flag)) % kTexts.size()];
 }
 
@@ -17,7 +19,8 @@ std::string steps_csv(const PickedPhoton& photon) {
     std::string csv = "flag,time,x,y,z,dx,dy,dz,px,py,pz,wavelength\n";
     for (const Photon& point : photon.points) {
         csv += fmt::format("{},{}", flag_names(bit(point.flag())), point.time);
-        for (const Vec3 v : {point.position, point.direction, point.polarisation}) csv += fmt::format(",{},{},{}", v.x, v.y, v.z);
+        for (const Vec3 v : {point.position, point.direction, point.polarisation})
+            csv += fmt::format(",{},{},{}", v.x, v.y, v.z);
         csv += fmt::format(",{}\n", point.wavelength);
     }
     return csv;
@@ -26,20 +29,23 @@ std::string steps_csv(const PickedPhoton& photon) {
 void draw_step(Workbench& bench, const PickedPhoton& photon, int index) {
     const Photon& point = photon.points[index];
     ImGui::PushID(index);
-    if (choosable(fmt::format("{}  {}", flag_names(bit(point.flag())), flag_text(point.flag())), bench.clock.time == point.time)) {
+    if (choosable(fmt::format("{}  {}", flag_names(bit(point.flag())), flag_text(point.flag())),
+                  bench.clock.time == point.time)) {
         bench.clock.time = point.time;
         bench.clock.playing = false;
     }
     const auto triple = [](Vec3 v) { return fmt::format("{:.4f}, {:.4f}, {:.4f}", v.x, v.y, v.z); };
     if (ImGui::IsItemHovered()) {
-        tip(fmt::format("At {}\nDirection {}\nPolarisation {}\n{:.1f} nm", point_text(to_double(point.position)), triple(point.direction), triple(point.polarisation), point.wavelength));
+        tip(fmt::format("At {}\nDirection {}\nPolarisation {}\n{:.1f} nm", point_text(to_double(point.position)),
+                        triple(point.direction), triple(point.polarisation), point.wavelength));
     }
     ImGui::SameLine();
     right_aligned(time_text(point.time));
     ImGui::PopID();
     std::string flight;
     if (std::size_t(index) < photon.volumes.size() && photon.volumes[index] != kNone) {
-        flight = fmt::format("      {} in {}", length_text(length(photon.points[index + 1].position - point.position)), display_name(bench.scene()->detector().volumes[photon.volumes[index]].name));
+        flight = fmt::format("      {} in {}", length_text(length(photon.points[index + 1].position - point.position)),
+                             display_name(bench.scene()->detector().volumes[photon.volumes[index]].name));
     }
     text(flight, kMuted);
 }
@@ -52,7 +58,9 @@ void draw_photon(Workbench& bench, const PickedPhoton& photon) {
     const Photon &first = photon.points.front(), &last = photon.points.back();
     fact("Fate", fate_text(fate_of(last.flag())));
     if (last.identity() != 0) fact("Sensor", std::to_string(last.identity() - 1));
-    fact("Wavelength", first.wavelength == last.wavelength ? fmt::format("{:.1f} nm", first.wavelength) : fmt::format("{:.1f}, then {:.1f} nm", first.wavelength, last.wavelength));
+    fact("Wavelength", first.wavelength == last.wavelength
+                           ? fmt::format("{:.1f} nm", first.wavelength)
+                           : fmt::format("{:.1f}, then {:.1f} nm", first.wavelength, last.wavelength));
     if (toggle_button("Fly there##photon", false, "Frame its whole path")) {
         Bounds box;
         for (const Photon& point : photon.points) box.add(to_double(point.position));
@@ -81,15 +89,19 @@ void draw_overview(const Workbench& bench) {
     if (const Tallies* const tallies = bench.tallies()) {
         heading("Event");
         fact("Photons", grouped(tallies->photons));
-        fact("Hits", fmt::format("{} ({:.3g}%)", grouped(tallies->hits), 100 * double(tallies->hits) / double(max<std::uint64_t>(tallies->photons, 1))));
+        fact("Hits", fmt::format("{} ({:.3g}%)", grouped(tallies->hits),
+                                 100 * double(tallies->hits) / double(max<std::uint64_t>(tallies->photons, 1))));
         const auto lit = std::ranges::count_if(tallies->sensor_hits, [](std::uint64_t hits) { return hits > 0; });
         if (!tallies->sensor_hits.empty()) fact("Sensors hit", grouped(lit));
         if (lit > 0) fact("First hit", time_text(std::ranges::min(tallies->first_times)));
         if (const std::uint64_t cut = tallies->fate(Fate::truncated); cut > 0 && bench.shown().sample()->input) {
-            wrapped(fmt::format("{} photons were cut off. Raise Max steps, under Physics, to follow them.", grouped(cut)), kWarning);
+            wrapped(
+                fmt::format("{} photons were cut off. Raise Max steps, under Physics, to follow them.", grouped(cut)),
+                kWarning);
         }
     }
-    if (scene.sensors().list().empty() && !bench.setup().geometry.empty()) wrapped(scene.sensors().description(), kWarning);
+    if (scene.sensors().list().empty() && !bench.setup().geometry.empty())
+        wrapped(scene.sensors().description(), kWarning);
     ImGui::Spacing();
     wrapped("Click a face or a sensor to inspect it. Ctrl-click a photon to follow it.", kMuted);
 }

@@ -13,22 +13,29 @@ std::vector<std::string> tidy(std::vector<std::string> names) {
 
 void draw_sensors(Workbench& bench) {
     SceneSettings& settings = bench.draft().scene;
-    form_label("Rule", "efficiency: optical surfaces with EFFICIENCY detect, as in Geant4. tagged: volumes that the file marks as photon detectors. Or type volume names, with * and ?.");
+    form_label("Rule",
+               "efficiency: optical surfaces with EFFICIENCY detect, as in Geant4. tagged: volumes that the file marks "
+               "as photon detectors. Or type volume names, with * and ?.");
     name_combo("##rule", settings.sensors.rule, [&] {
         std::vector<std::string> names = volume_names(*bench.scene());
         names.insert(names.begin(), {"auto", "efficiency", "tagged"});
         return names;
     });
     wrapped(bench.scene()->sensors().description(), bench.scene()->sensors().list().empty() ? kWarning : kMuted);
-    if (!settings.pmt.categories.empty()) flag_field("PMT model", settings.pmt.enabled, "Thin films, QE and collection efficiency, as set in the PMT lab");
+    if (!settings.pmt.categories.empty())
+        flag_field("PMT model", settings.pmt.enabled,
+                   "Thin films, QE and collection efficiency, as set in the PMT lab");
     if (const std::string& model = bench.scene()->cathodes().description(); !model.empty()) wrapped(model, kMuted);
 }
 
 void draw_physics(Setup& setup) {
-    count_field("Max steps", setup.run.max_bounce, "", "A photon is cut off after this many steps of any kind", {0, double(kMostSteps)});
+    count_field("Max steps", setup.run.max_bounce, "", "A photon is cut off after this many steps of any kind",
+                {0, double(kMostSteps)});
     count_field("Seed", setup.run.seed, "", "The same seed gives the same photons", {0, 0x1p53});
-    flag_field("Re-emission", setup.scene.optics.reemission, "By REEMISSIONPROB, as in Opticks. Stock Geant4 has none.");
-    flag_field("Exponential WLS delay", setup.scene.optics.exponential_wls_delay, "Otherwise the delay is exactly WLSTIMECONSTANT, which is Geant4's default");
+    flag_field("Re-emission", setup.scene.optics.reemission,
+               "By REEMISSIONPROB, as in Opticks. Stock Geant4 has none.");
+    flag_field("Exponential WLS delay", setup.scene.optics.exponential_wls_delay,
+               "Otherwise the delay is exactly WLSTIMECONSTANT, which is Geant4's default");
 }
 
 void draw_arrays(RunSettings& run) {
@@ -38,7 +45,8 @@ void draw_arrays(RunSettings& run) {
     if (!ImGui::BeginCombo("##arrays", names.empty() ? "none" : names.c_str(), ImGuiComboFlags_HeightLarge)) return;
     for (std::size_t i = 0; i < kArrayCount; ++i) {
         bool saved = run.save.has(Array(i));
-        if (ImGui::Checkbox(std::string(name_of(Array(i))).c_str(), &saved)) saved ? run.save.add(Array(i)) : run.save.remove(Array(i));
+        if (ImGui::Checkbox(std::string(name_of(Array(i))).c_str(), &saved))
+            saved ? run.save.add(Array(i)) : run.save.remove(Array(i));
     }
     ImGui::Checkbox("tallies", &run.details);
     ImGui::EndCombo();
@@ -51,16 +59,21 @@ void draw_outputs(Workbench& bench) {
     if (text_field("Hit mask", flags, "SD or EC", "A hit has all these flags, such as SD,SC")) {
         setup.run.hit_mask = {flags.empty() ? 0 : parse_flags(flags)};
     }
-    number_field("Merge window", setup.run.merge_window, "ns", "The time bucket of hitmerged and hitlitemerged; 0 merges nothing", {0, 1e9, 0.1});
-    count_field("Record points", setup.run.max_record, "", "Points in a row of record, rec and prd. Drawn tracks have at least 32.", {1, double(kMostRecordPoints)});
-    count_field("Events", setup.events, "", "How many are written. The window shows the first.", {1, double(kMostEvents)});
+    number_field("Merge window", setup.run.merge_window, "ns",
+                 "The time bucket of hitmerged and hitlitemerged; 0 merges nothing", {0, 1e9, 0.1});
+    count_field("Record points", setup.run.max_record, "",
+                "Points in a row of record, rec and prd. Drawn tracks have at least 32.",
+                {1, double(kMostRecordPoints)});
+    count_field("Events", setup.events, "", "How many are written. The window shows the first.",
+                {1, double(kMostEvents)});
 }
 
 void draw_backend(Workbench& bench) {
     Setup& setup = bench.draft();
     choice_field("Backend", setup.backend, {"auto", "cpu", "cuda"}, "auto takes the GPU if there is one");
     count_field("Threads", setup.threads, "", "On the CPU; 0 uses every core", {0, double(kMostThreads)});
-    count_field("Launch size", setup.run.max_slot, "", "Photons in a launch; 0 chooses by the free memory", {0, double(kMaxPhotons)});
+    count_field("Launch size", setup.run.max_slot, "", "Photons in a launch; 0 chooses by the free memory",
+                {0, double(kMaxPhotons)});
     if (!bench.stand().fallback_reason.empty()) wrapped("Using the CPU: " + bench.stand().fallback_reason, kMuted);
 }
 
@@ -85,14 +98,16 @@ std::vector<std::string> material_names(const Scene& scene) {
     const Detector& detector = scene.detector();
     std::vector<std::string> names;
     for (std::uint32_t i = 0; i < detector.volumes.size(); ++i) {
-        if (scene.geometry().copies(i) > 0) names.emplace_back(display_name(detector.materials[detector.volumes[i].material].name));
+        if (scene.geometry().copies(i) > 0)
+            names.emplace_back(display_name(detector.materials[detector.volumes[i].material].name));
     }
     return tidy(std::move(names));
 }
 
 std::vector<std::string> surface_names(const Scene& scene) {
     std::vector<std::string> names;
-    for (const OpticalSurface& surface : scene.model()->detector.surfaces) names.emplace_back(display_name(surface.name));
+    for (const OpticalSurface& surface : scene.model()->detector.surfaces)
+        names.emplace_back(display_name(surface.name));
     return tidy(std::move(names));
 }
 

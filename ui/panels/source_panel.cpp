@@ -8,7 +8,8 @@ namespace {
 using Kind = LightSource::Kind;
 
 template <class Choice, std::size_t N>
-void word_field(const char* label, Choice& value, const std::array<std::string_view, N>& words, std::string_view help, int first = 0) {
+void word_field(const char* label, Choice& value, const std::array<std::string_view, N>& words, std::string_view help,
+                int first = 0) {
     form_label(label, help);
     int index = int(value) - first;
     combo(fmt::format("##{}", label).c_str(), index, words);
@@ -24,7 +25,8 @@ void draw_torch(Torch& torch, double step) {
     word_field("Shape", torch.shape, kTorchShapeNames, "As in Opticks", 1);
     DVec3 centre = to_double(torch.centre), direction = to_double(torch.direction);
     if (vector_field("Centre (mm)", centre, "In world coordinates", step)) torch.centre = to_float(centre);
-    if (vector_field("Direction", direction, "Of a disc, a line or a point", 0.01)) torch.direction = to_float(direction);
+    if (vector_field("Direction", direction, "Of a disc, a line or a point", 0.01))
+        torch.direction = to_float(direction);
     float_field("Radius", torch.radius, "mm", "Negative turns a sphere or a circle inward");
     float_field("Wavelength", torch.wavelength, "nm", "Of every photon", {1, 1e6, 1});
     float_field("Time", torch.time, "ns", "When the light is made");
@@ -36,24 +38,32 @@ void draw_torch(Torch& torch, double step) {
 
 void draw_place(Workbench& bench, LightSource& source, double step) {
     const auto volumes = [&] { return volume_names(*bench.scene()); };
-    if (uses(source, "position")) vector_field("Position (mm)", source.position, "In world coordinates. Its marker can be dragged in the picture.", step);
+    if (uses(source, "position"))
+        vector_field("Position (mm)", source.position,
+                     "In world coordinates. Its marker can be dragged in the picture.", step);
     if (uses(source, "direction")) vector_field("Direction", source.direction, "Of any length", 0.01);
     if (uses(source, "aim")) {
         form_label("Aim at", "A volume's name, or sensor:ID. The source then points at it.");
         name_combo("##aim", source.aim, [&] {
             std::vector<std::string> names = volumes();
-            if (bench.picked_sensor() != kNone) names.insert(names.begin(), fmt::format("sensor:{}", bench.scene()->sensors().list()[bench.picked_sensor()].id));
+            if (bench.picked_sensor() != kNone)
+                names.insert(names.begin(),
+                             fmt::format("sensor:{}", bench.scene()->sensors().list()[bench.picked_sensor()].id));
             names.insert(names.begin(), "");
             return names;
         });
     }
-    if (uses(source, "distance")) number_field("Distance", source.distance, "mm", "In front of the target; 0 leaves the source at its position", {0, 1e12, step});
+    if (uses(source, "distance"))
+        number_field("Distance", source.distance, "mm", "In front of the target; 0 leaves the source at its position",
+                     {0, 1e12, step});
     if (uses(source, "volume")) {
         form_label("Volume", "Light is made throughout its material, in every copy");
         name_combo("##volume", source.volume, volumes);
     }
-    if (uses(source, "radius")) number_field("Radius", source.radius, "mm", "Of the beam, the disc or the ball", {0, 1e12, step});
-    if (uses(source, "half_angle_deg")) number_field("Half angle", source.half_angle_deg, "°", "Of the cone", {0, 180, 0.2});
+    if (uses(source, "radius"))
+        number_field("Radius", source.radius, "mm", "Of the beam, the disc or the ball", {0, 1e12, step});
+    if (uses(source, "half_angle_deg"))
+        number_field("Half angle", source.half_angle_deg, "°", "Of the cone", {0, 180, 0.2});
 }
 
 void draw_particle(LightSource& source, double step) {
@@ -61,8 +71,10 @@ void draw_particle(LightSource& source, double step) {
         form_label("Particle");
         name_combo("##particle", source.particle, particle_names);
     }
-    if (uses(source, "momentum_mev")) number_field("Momentum", source.momentum_mev, "MeV/c", "It stays the same along the track", {0});
-    if (uses(source, "length")) number_field("Length", source.length, "mm", "0 runs to the edge of the world", {0, 1e12, step});
+    if (uses(source, "momentum_mev"))
+        number_field("Momentum", source.momentum_mev, "MeV/c", "It stays the same along the track", {0});
+    if (uses(source, "length"))
+        number_field("Length", source.length, "mm", "0 runs to the edge of the world", {0, 1e12, step});
     if (uses(source, "dedx_mev_mm")) {
         double loss = source.dedx_mev_mm.value_or(0);
         if (number_field("dE/dx", loss, "MeV/mm", "0 takes 2 MeV cm²/g times the density of each material", {0})) {
@@ -70,7 +82,8 @@ void draw_particle(LightSource& source, double step) {
         }
     }
     if (uses(source, "energy_mev")) number_field("Energy", source.energy_mev, "MeV", "Deposited at the point", {0});
-    if (uses(source, "yield_scale")) number_field("Yield scale", source.yield_scale, "×", "Multiplies the number of photons", {0});
+    if (uses(source, "yield_scale"))
+        number_field("Yield scale", source.yield_scale, "×", "Multiplies the number of photons", {0});
     if (!uses(source, "cerenkov")) return;
     flag_field("Cerenkov", source.cerenkov, "Make Cerenkov light");
     same_line_if_room(em(7));
@@ -86,20 +99,25 @@ void draw_light(LightSource& source) {
         }
     } else if (uses(source, "wavelength")) {
         bool single = source.wavelength > 0;
-        if (choice_field("Spectrum", single, {"Of the medium", "One wavelength"}, "The scintillation spectrum of the medium at the source, or 420 nm if it has none")) {
+        if (choice_field("Spectrum", single, {"Of the medium", "One wavelength"},
+                         "The scintillation spectrum of the medium at the source, or 420 nm if it has none")) {
             source.wavelength = single ? 420 : 0;
         }
         if (single) number_field("Wavelength", source.wavelength, "nm", "In vacuum", {1, 1e6, 1});
     }
     if (uses(source, "time")) number_field("Time", source.time, "ns", "When the light is made", {.step = 0.1});
     if (uses(source, "pulse")) word_field("Pulse", source.pulse, kPulseNames, "How the light is spread in time");
-    if (uses(source, "pulse_width")) number_field("Width", source.pulse_width, "ns", "The deviation, the decay time or the length", {0});
+    if (uses(source, "pulse_width"))
+        number_field("Width", source.pulse_width, "ns", "The deviation, the decay time or the length", {0});
     if (!uses(source, "polarisation")) return;
     bool polarised = source.polarisation.has_value();
     if (flag_field("Polarised", polarised, "Otherwise each photon's polarisation is random")) {
-        source.polarisation = polarised ? std::optional(perpendicular(max_abs(source.direction) > 0 ? source.direction : DVec3{0, 0, 1})) : std::nullopt;
+        source.polarisation =
+            polarised ? std::optional(perpendicular(max_abs(source.direction) > 0 ? source.direction : DVec3{0, 0, 1}))
+                      : std::nullopt;
     }
-    if (source.polarisation) vector_field("Electric field", *source.polarisation, "Its part across each photon's direction is used", 0.01);
+    if (source.polarisation)
+        vector_field("Electric field", *source.polarisation, "Its part across each photon's direction is used", 0.01);
 }
 
 /// So that a source works as soon as it has another kind.
@@ -110,7 +128,8 @@ void suit_kind(const Workbench& bench, LightSource& source, Kind before, DVec3 p
     if (uses(source, "radius") && source.radius == 0) source.radius = size;
     const auto path = view::path_at(*bench.scene(), place);
     if (source.kind == Kind::volume && source.volume.empty() && path) {
-        source.volume = display_name(bench.scene()->detector().volumes[view::volume_of(bench.scene()->detector(), *path)].name);
+        source.volume =
+            display_name(bench.scene()->detector().volumes[view::volume_of(bench.scene()->detector(), *path)].name);
     }
 }
 
@@ -120,10 +139,12 @@ void draw_source(Workbench& bench, LightSource& source) {
     word_field("Kind", source.kind, kSourceKindNames, "auto is a point in the medium that the sensors face");
     if (source.kind != before) {
         DVec3 place = source.position;
-        for (const SourceSpot& spot : bench.spots()) place = spot.source == bench.current_source ? spot.position : place;
+        for (const SourceSpot& spot : bench.spots())
+            place = spot.source == bench.current_source ? spot.position : place;
         suit_kind(bench, source, before, place);
     }
-    if (uses(source, "count")) count_field("Photons", source.count, "", "Click and type, such as 1e7", {0, double(kMaxPhotons)});
+    if (uses(source, "count"))
+        count_field("Photons", source.count, "", "Click and type, such as 1e7", {0, double(kMaxPhotons)});
     if (source.kind == Kind::torch) {
         draw_torch(source.torch, step);
     } else {
@@ -146,7 +167,8 @@ void draw_add_menu(Workbench& bench) {
     ImGui::Separator();
     const auto from_file = [&](const char* title, SourceFile::Kind kind, std::vector<std::string> extensions) {
         if (!ImGui::MenuItem(title)) return;
-        bench.choose_file({FileRequest::Kind::open, title, std::move(extensions), "", [&bench, kind](const std::filesystem::path& file) {
+        bench.choose_file({FileRequest::Kind::open, title, std::move(extensions), "",
+                           [&bench, kind](const std::filesystem::path& file) {
                                bench.draft().source = {{}, SourceFile{kind, file}};
                            }});
     };
@@ -154,9 +176,10 @@ void draw_add_menu(Workbench& bench) {
     from_file("Gensteps from a file…", SourceFile::Kind::gensteps, {".npy"});
     from_file("A particle's steps from a file…", SourceFile::Kind::steps, {".csv"});
     if (ImGui::MenuItem("A torch in eic-opticks' JSON…")) {
-        bench.choose_file({FileRequest::Kind::open, "Torch", {".json"}, "", [&bench](const std::filesystem::path& file) {
-                               bench.draft().source = {{read_torch(file)}, {}};
-                           }});
+        bench.choose_file(
+            {FileRequest::Kind::open, "Torch", {".json"}, "", [&bench](const std::filesystem::path& file) {
+                 bench.draft().source = {{read_torch(file)}, {}};
+             }});
     }
 }
 
@@ -164,7 +187,8 @@ void draw_list(Workbench& bench) {
     SourceSettings& settings = bench.draft().source;
     std::vector<std::string> names;
     if (settings.file) names.push_back(settings.file->path.filename().native());
-    for (const LightSource& source : settings.sources) names.push_back(source.name.empty() ? fmt::format("Source {}", names.size() + 1) : source.name);
+    for (const LightSource& source : settings.sources)
+        names.push_back(source.name.empty() ? fmt::format("Source {}", names.size() + 1) : source.name);
     if (names.empty()) names.emplace_back("Chosen for you");
     int index = int(min(bench.current_source, names.size() - 1));
     ImGui::SetNextItemWidth(-2 * (ImGui::GetFrameHeight() + ImGui::GetStyle().ItemSpacing.x));

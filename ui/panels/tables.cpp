@@ -54,8 +54,11 @@ public:
         ImGui::PushID(index);
         const ImVec2 low = ImGui::GetCursorScreenPos();
         const float width = ImGui::GetContentRegionAvail().x;
-        ImGui::GetWindowDrawList()->AddRectFilled(low, low + ImVec2(max(em(0.12f), float(share) * width), em()), ImGui::GetColorU32(line.colour, line.indented ? 0.2f : 0.4f), em(0.1f));
-        const bool clicked = choosable((line.indented ? "      " : "  ") + line.label, chosen, ImGuiSelectableFlags_SpanAllColumns);
+        ImGui::GetWindowDrawList()->AddRectFilled(low, low + ImVec2(max(em(0.12f), float(share) * width), em()),
+                                                  ImGui::GetColorU32(line.colour, line.indented ? 0.2f : 0.4f),
+                                                  em(0.1f));
+        const bool clicked =
+            choosable((line.indented ? "      " : "  ") + line.label, chosen, ImGuiSelectableFlags_SpanAllColumns);
         if (ImGui::IsItemVisible()) landmark("row " + line.label);
         ImGui::PopID();
         ImGui::TableNextColumn();
@@ -87,13 +90,16 @@ std::vector<Loss> losses(const Workbench& bench, bool by_surface) {
     const Tallies &all = *bench.tallies(), &chosen = bench.shown().chosen().tallies;
     const double weight = bench.shown().chosen().weight;
     const Detector& detector = bench.scene()->detector();
-    const auto places = [&](const Tallies& of) -> const std::vector<FateCounts>& { return by_surface ? of.details.by_surface : of.details.by_volume; };
+    const auto places = [&](const Tallies& of) -> const std::vector<FateCounts>& {
+        return by_surface ? of.details.by_surface : of.details.by_volume;
+    };
     std::vector<Loss> rows;
     for (int index = 0; index < kFateCount; ++index) {
         if (all.fates[index] == 0) continue;
         const auto fate = Fate(index);
         const ImU32 colour = view::pack_colour(view::fate_colour(fate));
-        rows.push_back({{fate_text(fate), all.fates[index], weight * double(chosen.fates[index]), colour, false}, fate});
+        rows.push_back(
+            {{fate_text(fate), all.fates[index], weight * double(chosen.fates[index]), colour, false}, fate});
         if (!bench.shown().sample()->input) continue;  // files do not say where a photon ended
 
         const std::size_t first = rows.size();
@@ -102,14 +108,19 @@ std::vector<Loss> losses(const Workbench& bench, bool by_surface) {
             const Line line{"", places(all)[place][index], weight * double(places(chosen)[place][index]), colour, true};
             if (line.count == 0) continue;
             rows.push_back({line, fate, by_surface ? kNone : place, by_surface ? place : kNone});
-            rows.back().line.label = by_surface ? fmt::format("on {}", display_name(detector.surfaces[place].name)) : fmt::format("in {}", display_name(detector.volumes[place].name));
+            rows.back().line.label = by_surface ? fmt::format("on {}", display_name(detector.surfaces[place].name))
+                                                : fmt::format("in {}", display_name(detector.volumes[place].name));
             rest.count -= line.count;
             rest.chosen -= line.chosen;
         }
         if (rest.count > 0 && (rows.size() > first || fate == Fate::surface_absorbed)) {
-            rows.push_back({{"on no optical surface", rest.count, std::round(rest.chosen), colour, true}, fate, kNone, Filter::kBare});
+            rows.push_back({{"on no optical surface", rest.count, std::round(rest.chosen), colour, true},
+                            fate,
+                            kNone,
+                            Filter::kBare});
         }
-        std::stable_sort(rows.begin() + std::ptrdiff_t(first), rows.end(), [](const Loss& a, const Loss& b) { return a.line.count > b.line.count; });
+        std::stable_sort(rows.begin() + std::ptrdiff_t(first), rows.end(),
+                         [](const Loss& a, const Loss& b) { return a.line.count > b.line.count; });
     }
     return rows;
 }
@@ -117,10 +128,14 @@ std::vector<Loss> losses(const Workbench& bench, bool by_surface) {
 void draw_total(const Workbench& bench) {
     ImGui::AlignTextToFramePadding();
     const std::uint32_t events = bench.shown().sample()->events;
-    right_aligned(fmt::format("{} photons{} = 100%", grouped(bench.tallies()->photons), events > 1 ? fmt::format(" in {} events", events) : ""), kMuted);
+    right_aligned(fmt::format("{} photons{} = 100%", grouped(bench.tallies()->photons),
+                              events > 1 ? fmt::format(" in {} events", events) : ""),
+                  kMuted);
 }
 
-std::string bytes_text(std::size_t bytes) { return bytes < 1000 ? fmt::format("{} B", bytes) : rounded(double(bytes)) + "B"; }
+std::string bytes_text(std::size_t bytes) {
+    return bytes < 1000 ? fmt::format("{} B", bytes) : rounded(double(bytes)) + "B";
+}
 
 }  // namespace
 
@@ -129,13 +144,17 @@ void draw_loss_budget(Workbench& bench) {
     bool* const by_surface = ImGui::GetStateStorage()->GetBoolRef(ImGui::GetID("by surface"));
     const bool surfaces = *by_surface;
     const std::vector<Loss> rows = losses(bench, surfaces);
-    if (toggle_button("By volume", !surfaces, "Divide each fate by the volume where the photon ended")) *by_surface = false;
+    if (toggle_button("By volume", !surfaces, "Divide each fate by the volume where the photon ended"))
+        *by_surface = false;
     ImGui::SameLine(0, em(0.2f));
-    if (toggle_button("By surface", surfaces, "Divide each fate by the optical surface that ended the photon")) *by_surface = true;
+    if (toggle_button("By surface", surfaces, "Divide each fate by the optical surface that ended the photon"))
+        *by_surface = true;
     ImGui::SameLine();
     if (ImGui::Button("Save…")) {
         std::string csv = "fate,place,photons\n";
-        for (const Loss& row : rows) csv += fmt::format("{},{},{}\n", name_of(row.fate), row.line.indented ? csv_text(row.line.label) : "all", row.line.count);
+        for (const Loss& row : rows)
+            csv += fmt::format("{},{},{}\n", name_of(row.fate), row.line.indented ? csv_text(row.line.label) : "all",
+                               row.line.count);
         save_csv(bench, "losses", csv);
     }
     ImGui::SameLine();
@@ -165,7 +184,8 @@ void draw_histories(Workbench& bench) {
     ImGui::SameLine();
     text("Flags", kAccent);
     tip("Born:  CK Cerenkov · SI scintillation · TO source\nIn the bulk:  SC scattered · RE re-emitted · AB absorbed\n"
-        "At a boundary:  BT transmitted · BR reflected\nOn a surface:  SR mirrored · DR diffused · SA absorbed · SD detected\n"
+        "At a boundary:  BT transmitted · BR reflected\nOn a surface:  SR mirrored · DR diffused · SA absorbed · SD "
+        "detected\n"
         "On a PMT:  EC collected · EX not collected\nMI left the world · NA lost");
     ImGui::SameLine();
     draw_total(bench);
@@ -179,7 +199,9 @@ void draw_histories(Workbench& bench) {
         for (int i = clipper.DisplayStart; i < clipper.DisplayEnd; ++i) {
             const HistoryRow& row = rows[i];
             const auto found = chosen.find(row.history);
-            const Line line{row.label.empty() ? "not saved" : row.label, row.count, found == chosen.end() ? 0 : double(found->second) * shown.chosen().weight, view::pack_colour(view::category_colour(i)), false};
+            const Line line{row.label.empty() ? "not saved" : row.label, row.count,
+                            found == chosen.end() ? 0 : double(found->second) * shown.chosen().weight,
+                            view::pack_colour(view::category_colour(i)), false};
             Filter filter = shown.filter();
             if (!table.row(i, line, filter.history == row.history.key)) continue;
             filter.history = filter.history == row.history.key ? Filter::kAnyHistory : row.history.key;
@@ -211,7 +233,8 @@ void draw_costs(const Workbench& bench, std::size_t picture_bytes) {
     line("picture", bytes_text(picture_bytes));
     if (sample) {
         line("sample of ends", bytes_text(sample->outcome_count() * sizeof(view::Outcome)));
-        line("sample of tracks", bytes_text(sample->tracks->record.held_bytes() + sample->tracks->outcomes.held_bytes()));
+        line("sample of tracks",
+             bytes_text(sample->tracks->record.held_bytes() + sample->tracks->outcomes.held_bytes()));
         for (const BufferUse& use : sample->memory) line(use.name, bytes_text(use.bytes));
     }
     ImGui::EndTable();

@@ -1,5 +1,6 @@
 #include "ui/panels/volume_panel.hpp"
 
+#include <imgui.h>
 #include <imgui_stdlib.h>
 
 #include "core/text.hpp"
@@ -10,7 +11,8 @@ namespace lucerna::ui {
 void draw_opacity(Workbench& bench, std::uint32_t volume) {
     float percent = 100 * opacity_of(bench, volume);
     form_label("Opacity", "Of every copy of this volume");
-    if (ImGui::SliderFloat("##opacity", &percent, 0, 100, "%.0f%%", ImGuiSliderFlags_AlwaysClamp)) set_opacity(bench, volume, std::round(percent) / 100.0);
+    if (ImGui::SliderFloat("##opacity", &percent, 0, 100, "%.0f%%", ImGuiSliderFlags_AlwaysClamp))
+        set_opacity(bench, volume, std::round(percent) / 100.0);
 }
 
 void VolumePanel::add_rows(const Detector& detector, Row row) {
@@ -38,9 +40,12 @@ void VolumePanel::list_rows(const Scene& scene) {
     if (search_.empty()) return add_rows(detector, {detector.world, 1, Placements{}});
     const std::string pattern = "*" + lower_case(search_) + "*";
     for (std::uint32_t i = detector.volumes.size(); i-- > 0;) {
-        const auto matches = [&](const std::string& name) { return matches_glob(pattern, lower_case(display_name(name))); };
+        const auto matches = [&](const std::string& name) {
+            return matches_glob(pattern, lower_case(display_name(name)));
+        };
         const Volume& volume = detector.volumes[i];
-        if (scene.geometry().copies(i) > 0 && (matches(volume.name) || matches(detector.materials[volume.material].name))) {
+        if (scene.geometry().copies(i) > 0 &&
+            (matches(volume.name) || matches(detector.materials[volume.material].name))) {
             rows_.push_back({i, scene.geometry().copies(i), std::nullopt});
         }
     }
@@ -66,7 +71,8 @@ void VolumePanel::draw_row(Workbench& bench, const Row& row) {
     }
     ImGui::SameLine(0, 0);
     const ImVec2 swatch = ImGui::GetCursorScreenPos() + ImVec2(0, side / 2 - em(0.3f));
-    ImGui::GetWindowDrawList()->AddRectFilled(swatch, swatch + ImVec2(em(0.6f), em(0.6f)), view::pack_colour(volume_colour(bench, row.volume)), em(0.15f));
+    ImGui::GetWindowDrawList()->AddRectFilled(swatch, swatch + ImVec2(em(0.6f), em(0.6f)),
+                                              view::pack_colour(volume_colour(bench, row.volume)), em(0.15f));
     ImGui::Dummy({em(0.9f), side});
     ImGui::SameLine(0, 0);
 
@@ -82,7 +88,9 @@ void VolumePanel::draw_row(Workbench& bench, const Row& row) {
         if (twice && path) focus_on(bench, view::bounds_of(*bench.scene(), *path));
     }
     landmark("volume " + label);
-    if (ImGui::IsItemHovered()) tip(fmt::format("{}, of {}\nDouble-click to fly there.", label, display_name(detector.materials[volume.material].name)));
+    if (ImGui::IsItemHovered())
+        tip(fmt::format("{}, of {}\nDouble-click to fly there.", label,
+                        display_name(detector.materials[volume.material].name)));
 }
 
 void VolumePanel::draw(Workbench& bench) {

@@ -17,14 +17,10 @@ void write(ImVec2 at, ImU32 colour, const std::string& words) {
 /// Keeps to the picture, and to small type.
 class Annotating : SmallType {
 public:
-    explicit Annotating(const Area& area) {
-        ImGui::PushClipRect(area.low, area.high(), true);
-    }
+    explicit Annotating(const Area& area) { ImGui::PushClipRect(area.low, area.high(), true); }
     Annotating(const Annotating&) = delete;
     Annotating& operator=(const Annotating&) = delete;
-    ~Annotating() {
-        ImGui::PopClipRect();
-    }
+    ~Annotating() { ImGui::PopClipRect(); }
 };
 
 /// Cards that pile up from a corner at the bottom right.
@@ -39,8 +35,10 @@ public:
         write(start, ink(white_), title);
         for (int i = 0; i < kParts; ++i) {
             const auto at = [&](int part, float y) { return start + ImVec2(width * float(part) / kParts, em(y)); };
-            const ImU32 left = pack_colour(colour(float(i) / kParts)), right = pack_colour(colour(float(i + 1) / kParts));
-            ImGui::GetWindowDrawList()->AddRectFilledMultiColor(at(i, 1.2f), at(i + 1, 1.75f), left, right, right, left);
+            const ImU32 left = pack_colour(colour(float(i) / kParts)),
+                        right = pack_colour(colour(float(i + 1) / kParts));
+            ImGui::GetWindowDrawList()->AddRectFilledMultiColor(at(i, 1.2f), at(i + 1, 1.75f), left, right, right,
+                                                                left);
         }
         const auto number = [](float value) { return value >= 1e4f ? rounded(value) : fmt::format("{:.4g}", value); };
         write(start + ImVec2(0, em(1.9f)), ink(white_), number(range.low));
@@ -53,7 +51,8 @@ public:
         for (const auto& entry : entries) width = max(width, width_of(entry.first));
         ImVec2 at = begin_card({width + em(1.2f), em(1.15f) * float(entries.size())});
         for (const auto& [name, colour] : entries) {
-            ImGui::GetWindowDrawList()->AddCircleFilled(at + ImVec2(em(0.4f), em(0.55f)), em(0.3f), pack_colour(colour));
+            ImGui::GetWindowDrawList()->AddCircleFilled(at + ImVec2(em(0.4f), em(0.55f)), em(0.3f),
+                                                        pack_colour(colour));
             write(at + ImVec2(em(1.2f), 0), ink(white_), name);
             at.y += em(1.15f);
         }
@@ -76,7 +75,8 @@ std::vector<std::pair<std::string, Vec3>> categories(const Shown& shown, LightCo
     for (int fate = 0; by == LightColour::fate && fate < kFateCount; ++fate) {
         if (shown.tallies().fates[fate] > 0) entries.emplace_back(fate_text(Fate(fate)), fate_colour(Fate(fate)));
     }
-    for (std::uint32_t i = 0; by == LightColour::history && i < min<std::size_t>(kCategories + 1, shown.histories().size()); ++i) {
+    for (std::uint32_t i = 0;
+         by == LightColour::history && i < min<std::size_t>(kCategories + 1, shown.histories().size()); ++i) {
         entries.emplace_back(i < kCategories ? shown.histories()[i].label : "others", category_colour(i));
     }
     const std::vector<std::string>& sources = shown.sample()->sources;
@@ -98,11 +98,14 @@ std::vector<std::pair<std::string, Filter>> filter_parts(const Workbench& bench)
     };
     add(&Filter::history, [](std::uint64_t key) { return History{key}.label(); });
     add(&Filter::fate, [](std::uint32_t fate) { return std::string(fate_text(Fate(fate))); });
-    add(&Filter::volume, [&](std::uint32_t volume) { return fmt::format("in {}", display_name(detector.volumes[volume].name)); });
+    add(&Filter::volume,
+        [&](std::uint32_t volume) { return fmt::format("in {}", display_name(detector.volumes[volume].name)); });
     add(&Filter::surface, [&](std::uint32_t surface) {
-        return fmt::format("on {}", surface == Filter::kBare ? "no surface" : display_name(detector.surfaces[surface].name));
+        return fmt::format("on {}",
+                           surface == Filter::kBare ? "no surface" : display_name(detector.surfaces[surface].name));
     });
-    add(&Filter::sensor, [&](std::uint32_t row) { return fmt::format("sensor {}", bench.scene()->sensors().list()[row].id); });
+    add(&Filter::sensor,
+        [&](std::uint32_t row) { return fmt::format("sensor {}", bench.scene()->sensors().list()[row].id); });
     add(&Filter::time, [](Range range) { return fmt::format("{:.4g} to {:.4g} ns", range.low, range.high); });
     add(&Filter::wavelength, [](Range range) { return fmt::format("{:.4g} to {:.4g} nm", range.low, range.high); });
     return parts;
@@ -126,7 +129,8 @@ void draw_marker(ImVec2 at, std::optional<ImVec2> heading, bool lit) {
 
 void draw_axes(const Area& area, const Basis& basis, bool white) {
     const Annotating annotating(area);
-    constexpr ImU32 kColours[] = {IM_COL32(235, 100, 96, 255), IM_COL32(96, 190, 110, 255), IM_COL32(92, 150, 245, 255)};
+    constexpr ImU32 kColours[] = {IM_COL32(235, 100, 96, 255), IM_COL32(96, 190, 110, 255),
+                                  IM_COL32(92, 150, 245, 255)};
     const ImVec2 origin{area.low.x + em(3), area.high().y - em(3)};
     for (int axis = 0; axis < 3; ++axis) {
         const ImVec2 way(float(basis.right[axis]), float(-basis.up[axis]));
@@ -142,30 +146,36 @@ void draw_scale_bar(const Area& area, double height_mm, bool white) {
     const double mm_per_unit = height_mm / area.size.y, most = em(7.5f) * mm_per_unit;
     const double decade = std::pow(10.0, std::floor(std::log10(most)));
     const double length = decade * (most >= 5 * decade ? 5 : most >= 2 * decade ? 2 : 1);
-    const ImVec2 left{area.low.x + em(6.3f), std::floor(area.high().y - em(1.1f))}, right = left + ImVec2(float(length / mm_per_unit), 0);
+    const ImVec2 left{area.low.x + em(6.3f), std::floor(area.high().y - em(1.1f))},
+        right = left + ImVec2(float(length / mm_per_unit), 0);
     const ImVec2 tick{0, -em(0.3f)}, points[] = {left + tick, left, right, right + tick};
     const std::string label = length_text(length);
-    ImGui::GetWindowDrawList()->AddRectFilled(left - ImVec2(em(0.4f), em(1.6f)), right + ImVec2(em(0.4f), em(0.4f)), card(white), em(0.35f));
+    ImGui::GetWindowDrawList()->AddRectFilled(left - ImVec2(em(0.4f), em(1.6f)), right + ImVec2(em(0.4f), em(0.4f)),
+                                              card(white), em(0.35f));
     ImGui::GetWindowDrawList()->AddPolyline(points, 4, ink(white), 0, max(1.0f, em(0.09f)));
     write(0.5f * (left + right) - ImVec2(width_of(label) / 2, em(1.35f)), ink(white), label);
 }
 
-void draw_legends(const Workbench& bench, const Viewport& viewport, const Area& area, std::optional<LightColour> light, bool sensors) {
+void draw_legends(const Workbench& bench, const Viewport& viewport, const Area& area, std::optional<LightColour> light,
+                  bool sensors) {
     const Shown& shown = bench.shown();
     if (!shown.sample() || area.size.y < em(10)) return;
     const Annotating annotating(area);
     Legends legends(area.high() - ImVec2(em(0.6f), em(0.6f)), bench.view.white);
     if (light == LightColour::wavelength) {
-        legends.scale("Wavelength (nm)", {kShortestColoured, kLongestColoured},
-                      [](float share) { return wavelength_colour(std::lerp(kShortestColoured, kLongestColoured, share)); });
+        legends.scale("Wavelength (nm)", {kShortestColoured, kLongestColoured}, [](float share) {
+            return wavelength_colour(std::lerp(kShortestColoured, kLongestColoured, share));
+        });
     }
     if (light == LightColour::time) legends.scale("Time (ns)", shown.natural_span(), time_colour);
     if (light) legends.list(categories(shown, *light));
 
     using enum ViewSettings::SensorColour;
     if (!sensors || shown.tallies().hits == 0 || shown.sensor_hits().empty()) return;
-    if (bench.view.sensor_colour == count) legends.scale("Hits per sensor", viewport.painter.sensor_range(), heat_colour);
-    if (bench.view.sensor_colour == first_time) legends.scale("First hit (ns)", viewport.painter.sensor_range(), time_colour);
+    if (bench.view.sensor_colour == count)
+        legends.scale("Hits per sensor", viewport.painter.sensor_range(), heat_colour);
+    if (bench.view.sensor_colour == first_time)
+        legends.scale("First hit (ns)", viewport.painter.sensor_range(), time_colour);
 }
 
 std::string sample_caption(const Workbench& bench, const Viewport& viewport) {
@@ -174,7 +184,8 @@ std::string sample_caption(const Workbench& bench, const Viewport& viewport) {
     const LightStyle& style = bench.view.light;
     const double all = double(shown.chosen().tallies.photons) * shown.chosen().weight;
     const auto drawn = double(viewport.canvas()->chosen_tracks());
-    std::string caption = drawn < all - 0.5 ? fmt::format("Sample: {} of {} photons", rounded(drawn), rounded(all)) : fmt::format("All {} photons", rounded(all));
+    std::string caption = drawn < all - 0.5 ? fmt::format("Sample: {} of {} photons", rounded(drawn), rounded(all))
+                                            : fmt::format("All {} photons", rounded(all));
     if (style.tracks && style.lines < drawn) {
         caption += fmt::format(", {} tracks", rounded(std::ceil(drawn / std::ceil(drawn / style.lines))));
     }
@@ -199,7 +210,8 @@ void draw_captions(Workbench& bench, const Viewport& viewport, const Area& area,
     if (bench.is_stale()) line("The setup has changed since this run", kWarning, card(false), 0);
 
     for (const auto& [words, rest] : filter_parts(bench)) {
-        const ImVec2 start = at, size = line("Only " + words, IM_COL32_WHITE, IM_COL32(40, 104, 176, 235), viewport.bare ? 0 : em(1));
+        const ImVec2 start = at, size = line("Only " + words, IM_COL32_WHITE, IM_COL32(40, 104, 176, 235),
+                                             viewport.bare ? 0 : em(1));
         if (viewport.bare) continue;
         write(start + ImVec2(size.x - em(1.05f), margin.y), IM_COL32_WHITE, "×");
         ImGui::SetCursorScreenPos(start);
@@ -218,9 +230,13 @@ void draw_source_handles(Workbench& bench, const Viewport& viewport, const Area&
     for (const SourceSpot& spot : bench.spots()) {
         const auto at = area.place_of(lens, spot.position);
         if (!at || at->x < area.low.x || at->y < area.low.y || at->x > area.high().x || at->y > area.high().y) continue;
-        const double mm_per_unit = lens.pixel_size(lens.to_view(to_float(spot.position)).z) * float(area.height) / area.size.y;
+        const double mm_per_unit =
+            lens.pixel_size(lens.to_view(to_float(spot.position)).z) * float(area.height) / area.size.y;
         std::optional<ImVec2> heading;
-        if (spot.direction) heading = area.place_of(lens, spot.position + em(3) * mm_per_unit * normalize(*spot.direction)).value_or(*at) - *at;
+        if (spot.direction)
+            heading =
+                area.place_of(lens, spot.position + em(3) * mm_per_unit * normalize(*spot.direction)).value_or(*at) -
+                *at;
         if (viewport.bare) {
             draw_marker(*at, heading, false);
             continue;
@@ -234,7 +250,9 @@ void draw_source_handles(Workbench& bench, const Viewport& viewport, const Area&
         if (!ImGui::IsItemActive()) tip(fmt::format("Source at {}. Drag to move it.", point_text(spot.position)));
         if (ImGui::IsItemActivated()) bench.current_source = spot.source;
         const ImVec2 shift = ImGui::GetMousePos() - *at;
-        if (!ImGui::IsItemActive() || !ImGui::IsMouseDragging(ImGuiMouseButton_Left) || std::hypot(shift.x, shift.y) < 1) continue;
+        if (!ImGui::IsItemActive() || !ImGui::IsMouseDragging(ImGuiMouseButton_Left) ||
+            std::hypot(shift.x, shift.y) < 1)
+            continue;
         DVec3 position = spot.position + mm_per_unit * to_double(shift.x * lens.right - shift.y * lens.up);
         const double grain = std::pow(10.0, std::floor(std::log10(mm_per_unit / 2)));
         for (int axis = 0; axis < 3; ++axis) {

@@ -40,13 +40,21 @@ Basis basis_of(const SectionPlane& plane, Axis up) {
 double height_of(const Camera& camera) { return 2 * camera.distance * std::tan(camera.field_deg * kDegree / 2); }
 
 view::Lens flat_lens(DVec3 centre, const Basis& basis, double height_mm, int width, int height) {
-    return {to_wide(centre), to_float(basis.right), to_float(basis.up), to_float(-basis.back), float(height_mm / height), true, width, height};
+    return {to_wide(centre),
+            to_float(basis.right),
+            to_float(basis.up),
+            to_float(-basis.back),
+            float(height_mm / height),
+            true,
+            width,
+            height};
 }
 
 view::Lens lens_of(const Camera& camera, int width, int height) {
     const Basis basis = basis_of(camera);
     if (camera.orthographic) return flat_lens(camera.target, basis, height_of(camera), width, height);
-    view::Lens lens = flat_lens(camera.target + camera.distance * basis.back, basis, height_of(camera) / camera.distance, width, height);
+    view::Lens lens = flat_lens(camera.target + camera.distance * basis.back, basis,
+                                height_of(camera) / camera.distance, width, height);
     lens.orthographic = false;
     return lens;
 }
@@ -54,7 +62,8 @@ view::Lens lens_of(const Camera& camera, int width, int height) {
 double height_to_fit(const Bounds& box, const Basis& basis, double aspect) {
     double half = 1e-3;
     for (int i = 0; i < 8; ++i) {
-        half = max(half, max(std::fabs(dot(corner(box, i), basis.up)), std::fabs(dot(corner(box, i), basis.right)) / aspect));
+        half = max(half,
+                   max(std::fabs(dot(corner(box, i), basis.up)), std::fabs(dot(corner(box, i), basis.right)) / aspect));
     }
     return 2.16 * half;
 }
@@ -81,7 +90,8 @@ Camera facing(Camera camera, DVec3 towards_eye) {
     const auto [first, second] = level_axes(camera.up);
     const double rise = clamp(normalize(towards_eye)[int(camera.up)], -1.0, 1.0);
     camera.elevation_deg = std::asin(rise) / kDegree;
-    camera.azimuth_deg = std::fabs(rise) == 1 ? -90 : std::atan2(dot(towards_eye, second), dot(towards_eye, first)) / kDegree;
+    camera.azimuth_deg =
+        std::fabs(rise) == 1 ? -90 : std::atan2(dot(towards_eye, second), dot(towards_eye, first)) / kDegree;
     return camera;
 }
 
@@ -100,7 +110,8 @@ Camera between(const Camera& from, const Camera& to, double share) {
 }
 
 DVec3 moved_centre(DVec3 centre, const Basis& basis, double height_mm, DVec2 drag, DVec2 cursor, double factor) {
-    return centre + height_mm * (((1 - factor) * cursor.x - drag.x) * basis.right + ((1 - factor) * cursor.y - drag.y) * basis.up);
+    return centre + height_mm * (((1 - factor) * cursor.x - drag.x) * basis.right +
+                                 ((1 - factor) * cursor.y - drag.y) * basis.up);
 }
 
 }  // namespace lucerna::ui

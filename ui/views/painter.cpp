@@ -84,7 +84,8 @@ void focus_on_sensor(Workbench& bench, std::uint32_t row) {
 
 void Painter::update_looks(const Workbench& bench) {
     const auto* const picked = std::get_if<PickedVolume>(&bench.picked);
-    LookKey key{bench.revision, bench.view.volumes, bench.view.volume_colour, picked != nullptr ? picked->volume : kNone};
+    LookKey key{bench.revision, bench.view.volumes, bench.view.volume_colour,
+                picked != nullptr ? picked->volume : kNone};
     if (key == look_key_) return;
     look_key_ = std::move(key);
 
@@ -120,14 +121,19 @@ Shot Painter::scene_shot(const Workbench& bench, int width, int height) {
         const DVec3 back = basis_of(settings.camera).back;
         cut(back, dot(back, settings.camera.target) + kCutLead * settings.camera.distance);
     }
-    return {Shot::Kind::solid, lens_of(settings.camera, width, height), clip, solid_looks_, settings.outlines, settings.white};
+    return {Shot::Kind::solid, lens_of(settings.camera, width, height), clip, solid_looks_, settings.outlines,
+            settings.white};
 }
 
 Shot Painter::slice_shot(const Workbench& bench, int width, int height) {
     update_looks(bench);
     const SectionPlane& plane = bench.view.section;
-    return {Shot::Kind::slice, flat_lens(plane.centre, basis_of(plane, bench.view.camera.up), plane.height, width, height),
-            clip_to(world_box(*bench.scene())), slice_looks_, true, bench.view.white};
+    return {Shot::Kind::slice,
+            flat_lens(plane.centre, basis_of(plane, bench.view.camera.up), plane.height, width, height),
+            clip_to(world_box(*bench.scene())),
+            slice_looks_,
+            true,
+            bench.view.white};
 }
 
 const std::shared_ptr<const std::vector<SensorPaint>>& Painter::sensor_paints(const Workbench& bench) {
@@ -138,17 +144,22 @@ const std::shared_ptr<const std::vector<SensorPaint>>& Painter::sensor_paints(co
     const Shown& shown = bench.shown();
     std::vector<SensorPaint> paints(bench.scene()->sensors().list().size(), {pack_colour(rgb(kDarkSensor)), kInfinity});
     if (shown.sample() && by != none) {
-        const auto value = [&](std::size_t row) { return by == count ? float(shown.sensor_hits()[row]) : shown.first_times()[row]; };
+        const auto value = [&](std::size_t row) {
+            return by == count ? float(shown.sensor_hits()[row]) : shown.first_times()[row];
+        };
         std::vector<float> values;
         for (std::size_t row = 0; row < paints.size(); ++row) {
             if (shown.sensor_hits()[row] > 0) values.push_back(value(row));
         }
         sensor_range_ = robust_range(std::move(values));
-        if (sensor_range_.low == sensor_range_.high) sensor_range_ = by == count ? Range{0, sensor_range_.high} : Range{sensor_range_.low, sensor_range_.low + 1};
+        if (sensor_range_.low == sensor_range_.high)
+            sensor_range_ =
+                by == count ? Range{0, sensor_range_.high} : Range{sensor_range_.low, sensor_range_.low + 1};
         for (std::size_t row = 0; row < paints.size(); ++row) {
             if (shown.sensor_hits()[row] == 0) continue;
             const float share = sensor_range_.share(value(row));
-            paints[row] = {pack_colour(by == count ? heat_colour(share) : time_colour(share)), shown.first_times()[row]};
+            paints[row] = {pack_colour(by == count ? heat_colour(share) : time_colour(share)),
+                           shown.first_times()[row]};
         }
     }
     if (bench.picked_sensor() < paints.size()) paints[bench.picked_sensor()] = {pack_colour(rgb(0x7ff0ff)), -kInfinity};

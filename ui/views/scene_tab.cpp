@@ -16,7 +16,8 @@ std::optional<PickedFace> face_at(const Workbench& bench, const Shot& shot, Vec2
     const auto opacity = [&](std::uint32_t volume) { return (*shot.looks)[volume].opacity; };
     auto face = std::ranges::find_if(picked.along, [&](const Face& each) { return opacity(each.forward.to) >= 1; });
     if (face == picked.along.end()) {
-        face = std::ranges::find_if(picked.along, [&](const Face& each) { return opacity(each.forward.to) + opacity(each.forward.from) > 0; });
+        face = std::ranges::find_if(
+            picked.along, [&](const Face& each) { return opacity(each.forward.to) + opacity(each.forward.from) > 0; });
     }
     if (face == picked.along.end()) return std::nullopt;
     picked.index = face - picked.along.begin();
@@ -33,7 +34,9 @@ void pick(Workbench& bench, Viewport& viewport, const Shot& shot, Vec2 pixel) {
     const Face& face = picked->along[picked->index];
     const Staging& staging = bench.stand().staging;
     const bool on_sensor = staging.looks[face.forward.to].is_sensor;
-    bench.pick_sensor(on_sensor ? sensor_by({staging.ties.data(), staging.ties.size()}, face.far_path.data(), face.far_path.size()) : kNone);
+    bench.pick_sensor(
+        on_sensor ? sensor_by({staging.ties.data(), staging.ties.size()}, face.far_path.data(), face.far_path.size())
+                  : kNone);
     bench.picked = *picked;
 }
 
@@ -76,13 +79,17 @@ void SceneTab::draw_tools(Workbench& bench) const {
     for (const Axis axis : {Axis::x, Axis::y, Axis::z}) {
         ImGui::SameLine(0, em(0.2f));
         const std::string name(1, "XYZ"[int(axis)]);
-        if (toggle_button(name.c_str(), false, fmt::format("Look along this axis; again, from the other side ({})", name))) look_along(bench, axis);
+        if (toggle_button(name.c_str(), false,
+                          fmt::format("Look along this axis; again, from the other side ({})", name)))
+            look_along(bench, axis);
     }
     same_line_if_room(em(4));
     const bool within = settings.camera.field_deg == kWithinField;
-    if (toggle_button("Within", within, "Stand inside the detector, and look around (I)")) within ? fit(bench) : look_from_within(bench);
+    if (toggle_button("Within", within, "Stand inside the detector, and look around (I)"))
+        within ? fit(bench) : look_from_within(bench);
     same_line_if_room(em(3.6f));
-    if (toggle_button("Ortho", settings.camera.orthographic, "Orthographic: no perspective, and one scale at every depth (O)")) {
+    if (toggle_button("Ortho", settings.camera.orthographic,
+                      "Orthographic: no perspective, and one scale at every depth (O)")) {
         settings.camera.orthographic = !settings.camera.orthographic;
     }
     same_line_if_room(em(4.8f));
@@ -90,7 +97,8 @@ void SceneTab::draw_tools(Workbench& bench) const {
         settings.cutaway = is_cut_away(bench) ? ViewSettings::Cutaway::off : ViewSettings::Cutaway::on;
     }
     same_line_if_room(em(4));
-    if (toggle_button("Tracks", settings.light.tracks, "Draw whole tracks (T)")) settings.light.tracks = !settings.light.tracks;
+    if (toggle_button("Tracks", settings.light.tracks, "Draw whole tracks (T)"))
+        settings.light.tracks = !settings.light.tracks;
     same_line_if_room(em(8.5f));
     draw_light_colour(settings.light.colour);
 }
@@ -111,7 +119,8 @@ void SceneTab::move_camera(Workbench& bench, const Area& area) {
 
     const bool orbits = area.dragged == ImGuiMouseButton_Left && !ImGui::GetIO().KeyShift;
     const double zoom = clamp(camera.distance * area.zoom, 1e-4, 1e12) / camera.distance;
-    camera.target = moved_centre(camera.target, basis_of(camera), height_of(camera), orbits ? DVec2{} : area.drag, area.cursor, zoom);
+    camera.target = moved_centre(camera.target, basis_of(camera), height_of(camera), orbits ? DVec2{} : area.drag,
+                                 area.cursor, zoom);
     camera.distance *= zoom;
     if (!orbits) return;
     camera.azimuth_deg = std::remainder(camera.azimuth_deg - kDegreesPerHeight * area.drag.x, 360);

@@ -18,7 +18,7 @@ DVec3 flattest_axis(const std::vector<Vec3>& points) {
 }
 
 /// Frames the detector, in a plane through the source.
-void fit(Workbench& bench, double aspect) {
+void fit_section(Workbench& bench, double aspect) {
     SectionPlane& plane = bench.view.section;
     const Bounds& region = bench.stand().staging.region;
     const Bounds& box = bench.setup().geometry.empty() ? bench.stand().staging.focus : region;
@@ -40,15 +40,17 @@ std::string describe_point(const Workbench& bench, DVec3 point) {
     if (!path) return "Outside the world";
     const Detector& detector = bench.scene()->detector();
     const Volume& volume = detector.volumes[volume_of(detector, *path)];
-    return fmt::format("{}, of {}\n{}", display_name(volume.name), display_name(detector.materials[volume.material].name), point_text(point));
+    return fmt::format("{}, of {}\n{}", display_name(volume.name),
+                       display_name(detector.materials[volume.material].name), point_text(point));
 }
 
 /// A boundary, if one passes close by; else the volume.
-void pick(Workbench& bench, const Lens& lens, Vec2 pixel) {
+void pick_in_slice(Workbench& bench, const Lens& lens, Vec2 pixel) {
     const float reach = 4 * Viewport::scale();
     bench.pick_sensor(kNone);
     for (const bool across : {true, false}) {
-        const Sightline ray{lens.ray(pixel.x - (across ? reach : 0), pixel.y + (across ? 0 : reach)).origin, across ? lens.right : lens.up};
+        const Sightline ray{lens.ray(pixel.x - (across ? reach : 0), pixel.y + (across ? 0 : reach)).origin,
+                            across ? lens.right : lens.up};
         std::vector<Face> faces = faces_along(*bench.scene(), ray, {0, 2 * reach * lens.pitch}, 32);
         if (faces.empty()) continue;
         bench.picked = PickedFace{std::move(faces)};
@@ -67,7 +69,8 @@ void SectionTab::draw_tools(Workbench& bench) {
     for (const Axis axis : {Axis::x, Axis::y, Axis::z}) {
         ImGui::SameLine(0, em(0.2f));
         const bool along = std::fabs(normalize(plane.normal)[int(axis)]) == 1;
-        if (toggle_button(std::string(1, "XYZ"[int(axis)]).c_str(), along, "Cut across this axis, through the middle of the picture")) {
+        if (toggle_button(std::string(1, "XYZ"[int(axis)]).c_str(), along,
+                          "Cut across this axis, through the middle of the picture")) {
             plane.normal = axis == Axis::y ? -unit(axis) : unit(axis);
         }
     }
@@ -90,13 +93,17 @@ void SectionTab::draw_tools(Workbench& bench) {
     const double before = offset;
     same_line_if_room(em(8));
     ImGui::SetNextItemWidth(em(8));
-    ImGui::DragScalar("##offset", ImGuiDataType_Double, &offset, float(plane.height / 1000), nullptr, nullptr, "at %.6g mm", ImGuiSliderFlags_NoRoundToFormat);
+    ImGui::DragScalar("##offset", ImGuiDataType_Double, &offset, float(plane.height / 1000), nullptr, nullptr,
+                      "at %.6g mm", ImGuiSliderFlags_NoRoundToFormat);
     tip("Where the plane lies along its normal. Drag, or click and type.");
     if (offset != before && std::fabs(offset) < kMostHeight) plane.centre = plane.centre + (offset - before) * way;
     same_line_if_room(em(4));
-    if (toggle_button("Tracks", bench.view.light.tracks, "Draw whole tracks (T)")) bench.view.light.tracks = !bench.view.light.tracks;
+    if (toggle_button("Tracks", bench.view.light.tracks, "Draw whole tracks (T)"))
+        bench.view.light.tracks = !bench.view.light.tracks;
     same_line_if_room(em(5.5f));
-    if (toggle_button("All depths", all_depths_, "Project all the light onto the plane, rather than only what is near it")) all_depths_ = !all_depths_;
+    if (toggle_button("All depths", all_depths_,
+                      "Project all the light onto the plane, rather than only what is near it"))
+        all_depths_ = !all_depths_;
 }
 
 void SectionTab::draw(Workbench& bench, Viewport& viewport) {
@@ -104,7 +111,7 @@ void SectionTab::draw(Workbench& bench, Viewport& viewport) {
     if (!viewport.bare) draw_tools(bench);
     const Area area = viewport.begin("section", viewport.bare ? 0 : timeline_height());
     settle_camera(bench, area.aspect());
-    if (plane.height == 0) fit(bench, area.aspect());
+    if (plane.height == 0) fit_section(bench, area.aspect());
     const Basis basis = basis_of(plane, bench.view.camera.up);
     if (area.moves()) {
         const double zoom = clamp(plane.height * area.zoom, kLeastHeight, kMostHeight) / plane.height;
@@ -114,7 +121,8 @@ void SectionTab::draw(Workbench& bench, Viewport& viewport) {
 
     std::vector<Mark> marks;
     if (const auto& sample = bench.shown().sample()) {
-        for (const Vec3 point : sample->simtrace) marks.push_back({point, point, pack_colour(rgb(0xff6f91), 0.7f), 1.2f});
+        for (const Vec3 point : sample->simtrace)
+            marks.push_back({point, point, pack_colour(rgb(0xff6f91), 0.7f), 1.2f});
     }
     const Shot shot = viewport.painter.slice_shot(bench, area.width, area.height);
     Overlay overlay = viewport.painter.overlay(bench, Viewport::scale(), std::move(marks));
@@ -125,7 +133,7 @@ void SectionTab::draw(Workbench& bench, Viewport& viewport) {
     if (area.clicked && ImGui::GetIO().KeyCtrl) {
         if (const auto row = viewport.canvas()->photon_at(pixel, 12 * Viewport::scale())) bench.pick_track(*row);
     } else if (area.clicked) {
-        pick(bench, shot.lens, pixel);
+        pick_in_slice(bench, shot.lens, pixel);
     }
     if (area.hovered && area.dragged < 0) tip(describe_point(bench, to_double(shot.lens.ray(pixel.x, pixel.y).origin)));
 
@@ -136,7 +144,8 @@ void SectionTab::draw(Workbench& bench, Viewport& viewport) {
     draw_legends(bench, viewport, area, bench.view.light.colour, false);
     ImGui::SetCursorScreenPos(below);
     std::string caption = sample_caption(bench, viewport);
-    if (!caption.empty() && !all_depths_) caption += fmt::format(", within {} of the plane", length_text(std::stod(fmt::format("{:.2g}", overlay.slab))));
+    if (!caption.empty() && !all_depths_)
+        caption += fmt::format(", within {} of the plane", length_text(std::stod(fmt::format("{:.2g}", overlay.slab))));
     draw_captions(bench, viewport, area, caption);
     if (!viewport.bare) draw_timeline(bench);
 }

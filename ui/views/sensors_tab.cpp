@@ -26,8 +26,10 @@ std::string sensors_csv(const Workbench& bench) {
     const Shown& shown = bench.shown();
     for (std::size_t row = 0; const Sensor& sensor : bench.scene()->sensors().list()) {
         const double hits = shown.sample() ? shown.sensor_hits()[row] : 0;
-        csv += fmt::format("{},{},{},{},{},{:.10g},{}\n", sensor.id, csv_text(path_name(bench.scene()->detector(), sensor.path)), sensor.position.x,
-                           sensor.position.y, sensor.position.z, hits, hits > 0 ? fmt::to_string(shown.first_times()[row]) : "");
+        csv += fmt::format("{},{},{},{},{},{:.10g},{}\n", sensor.id,
+                           csv_text(path_name(bench.scene()->detector(), sensor.path)), sensor.position.x,
+                           sensor.position.y, sensor.position.z, hits,
+                           hits > 0 ? fmt::to_string(shown.first_times()[row]) : "");
         ++row;
     }
     return csv;
@@ -53,7 +55,8 @@ void SensorsTab::survey(const Workbench& bench) {
     for (std::size_t row = 0; row < max<std::size_t>(sensors.size(), 1) && show_hits_; ++row) {
         const Bounds box = sensors.empty() ? bench.stand().staging.focus : bounds_of(scene, sensors[row].path);
         for (int i = 0; i < 8; ++i) {
-            points_.push_back(to_float({(i & 1) != 0 ? box.low.x : box.high.x, (i & 2) != 0 ? box.low.y : box.high.y, (i & 4) != 0 ? box.low.z : box.high.z}));
+            points_.push_back(to_float({(i & 1) != 0 ? box.low.x : box.high.x, (i & 2) != 0 ? box.low.y : box.high.y,
+                                        (i & 4) != 0 ? box.low.z : box.high.z}));
         }
     }
     unroll_ = fit_unroll(points_);
@@ -96,7 +99,8 @@ void SensorsTab::draw_tools(Workbench& bench) {
     same_line_if_room(em(8));
     if (toggle_button("Sensors##map", !show_hits_, "One disc for each sensor")) show_hits_ = false;
     ImGui::SameLine(0, em(0.2f));
-    if (toggle_button("Hits", show_hits_, "Each hit where it landed; by source, two rings can be told apart")) show_hits_ = true;
+    if (toggle_button("Hits", show_hits_, "Each hit where it landed; by source, two rings can be told apart"))
+        show_hits_ = true;
     same_line_if_room(em(8.5f));
     if (show_hits_) {
         draw_light_colour(hit_colour_);
@@ -143,19 +147,23 @@ void SensorsTab::draw_map(Workbench& bench, Viewport& viewport, const Area& area
     std::vector<Mark> discs;
     for (std::size_t row = 0; row < flat_.size() && (!show_hits_ || flat_.size() >= kFewSensors); ++row) {
         const std::uint32_t idle = pack_colour(rgb(kDarkSensor), show_hits_ ? 0.14f : 0.35f);
-        discs.push_back({flat_[row], flat_[row], show_hits_ || paints[row].from == kInfinity ? idle : paints[row].colour, -radii_[row]});
+        discs.push_back({flat_[row], flat_[row],
+                         show_hits_ || paints[row].from == kInfinity ? idle : paints[row].colour, -radii_[row]});
     }
     overlay.marks = viewport.painter.kept(std::move(discs));
     viewport.paint(bench, area, {.lens = lens_, .white = bench.view.white}, overlay);
 
     const std::uint32_t under = area.hovered && area.dragged < 0 ? sensor_under(area) : kNone;
     if (under != kNone) {
-        tip(fmt::format("Sensor {}: {:.6g} hits", bench.scene()->sensors().list()[under].id, bench.shown().sample() ? bench.shown().sensor_hits()[under] : 0));
+        tip(fmt::format("Sensor {}: {:.6g} hits", bench.scene()->sensors().list()[under].id,
+                        bench.shown().sample() ? bench.shown().sensor_hits()[under] : 0));
     }
     if (area.clicked) bench.pick_sensor(under);
     if (const std::uint32_t row = bench.picked_sensor(); row != kNone) {
         ImGui::PushClipRect(area.low, area.high(), true);
-        ImGui::GetWindowDrawList()->AddCircle(*area.place_of(lens_, to_double(flat_[row])), float(radii_[row] / height_) * area.size.y + em(0.35f), kAccent, 0, em(0.14f));
+        ImGui::GetWindowDrawList()->AddCircle(*area.place_of(lens_, to_double(flat_[row])),
+                                              float(radii_[row] / height_) * area.size.y + em(0.35f), kAccent, 0,
+                                              em(0.14f));
         ImGui::PopClipRect();
     }
     draw_scale_bar(area, height_, bench.view.white);
@@ -165,7 +173,10 @@ void SensorsTab::draw_map(Workbench& bench, Viewport& viewport, const Area& area
 void SensorsTab::draw_table(Workbench& bench) {
     const std::vector<Sensor>& sensors = bench.scene()->sensors().list();
     const Shown& shown = bench.shown();
-    if (!ImGui::BeginTable("sensors", 3, ImGuiTableFlags_Sortable | ImGuiTableFlags_ScrollY | ImGuiTableFlags_RowBg | ImGuiTableFlags_PadOuterX)) return;
+    if (!ImGui::BeginTable(
+            "sensors", 3,
+            ImGuiTableFlags_Sortable | ImGuiTableFlags_ScrollY | ImGuiTableFlags_RowBg | ImGuiTableFlags_PadOuterX))
+        return;
     ImGui::TableSetupScrollFreeze(0, 1);
     ImGui::TableSetupColumn("Id", 0, 0.75f);
     ImGui::TableSetupColumn("Hits", ImGuiTableColumnFlags_DefaultSort | ImGuiTableColumnFlags_PreferSortDescending, 1);
@@ -178,27 +189,33 @@ void SensorsTab::draw_table(Workbench& bench) {
         return column == 1 ? shown.sensor_hits()[row] : shown.first_times()[row];
     };
     ImGuiTableSortSpecs* const specs = ImGui::TableGetSortSpecs();
-    if (specs != nullptr && specs->SpecsCount > 0 && (specs->SpecsDirty || order_.size() != sensors.size() || sorted_revision_ != bench.revision)) {
+    if (specs != nullptr && specs->SpecsCount > 0 &&
+        (specs->SpecsDirty || order_.size() != sensors.size() || sorted_revision_ != bench.revision)) {
         order_.resize(sensors.size());
         std::iota(order_.begin(), order_.end(), 0);
         const double sign = specs->Specs[0].SortDirection == ImGuiSortDirection_Ascending ? 1 : -1;
-        std::ranges::stable_sort(order_, {}, [&](std::uint32_t row) { return sign * value(row, specs->Specs[0].ColumnIndex); });
+        std::ranges::stable_sort(order_, {},
+                                 [&](std::uint32_t row) { return sign * value(row, specs->Specs[0].ColumnIndex); });
         specs->SpecsDirty = false;
         sorted_revision_ = bench.revision;
     }
 
     ImGuiListClipper clipper;
     clipper.Begin(int(order_.size()));
-    const bool scroll = std::exchange(scrolled_to_, bench.picked_sensor()) != bench.picked_sensor() && scrolled_to_ != kNone;
-    if (scroll && !order_.empty()) clipper.IncludeItemByIndex(int(std::ranges::find(order_, scrolled_to_) - order_.begin()));
+    const bool scroll =
+        std::exchange(scrolled_to_, bench.picked_sensor()) != bench.picked_sensor() && scrolled_to_ != kNone;
+    if (scroll && !order_.empty())
+        clipper.IncludeItemByIndex(int(std::ranges::find(order_, scrolled_to_) - order_.begin()));
     while (clipper.Step()) {
         for (int i = clipper.DisplayStart; i < clipper.DisplayEnd; ++i) {
             const std::uint32_t row = order_[i];
             const bool chosen = row == bench.picked_sensor();
             ImGui::TableNextColumn();
             ImGui::PushID(i);
-            if (choosable(std::to_string(sensors[row].id), chosen, ImGuiSelectableFlags_SpanAllColumns)) bench.pick_sensor(scrolled_to_ = chosen ? kNone : row);
-            if (ImGui::IsItemHovered()) tip(path_name(bench.scene()->detector(), sensors[row].path) + "\n" + point_text(sensors[row].position));
+            if (choosable(std::to_string(sensors[row].id), chosen, ImGuiSelectableFlags_SpanAllColumns))
+                bench.pick_sensor(scrolled_to_ = chosen ? kNone : row);
+            if (ImGui::IsItemHovered())
+                tip(path_name(bench.scene()->detector(), sensors[row].path) + "\n" + point_text(sensors[row].position));
             if (i == 0) landmark("first sensor");
             if (scroll && chosen) ImGui::SetScrollHereY();
             ImGui::PopID();
@@ -214,13 +231,15 @@ void SensorsTab::draw_table(Workbench& bench) {
 void SensorsTab::draw(Workbench& bench, Viewport& viewport) {
     survey(bench);
     const bool none = bench.scene()->sensors().list().empty();
-    if (none && (bench.tallies() == nullptr || bench.tallies()->hits == 0)) return placeholder(bench.scene()->sensors().description());
+    if (none && (bench.tallies() == nullptr || bench.tallies()->hits == 0))
+        return placeholder(bench.scene()->sensors().description());
     if (!viewport.bare) draw_tools(bench);
     const float table_width = viewport.bare || none || ImGui::GetContentRegionAvail().x < em(28) ? 0 : em(13);
     const Area area = viewport.begin("map", 0, table_width);
     draw_map(bench, viewport, area);
     const bool sampled = show_hits_ && bench.shown().sample() && bench.shown().all().weight > 1;
-    draw_captions(bench, viewport, area, sampled ? fmt::format("Sample: one hit in {:.3g}", bench.shown().all().weight) : "");
+    draw_captions(bench, viewport, area,
+                  sampled ? fmt::format("Sample: one hit in {:.3g}", bench.shown().all().weight) : "");
     if (table_width == 0) return;
 
     ImGui::SetCursorScreenPos({area.high().x + em(0.4f), area.low.y});

@@ -23,11 +23,13 @@ void draw_slider(Workbench& bench, float width) {
     const float margin = em(0.45f), left = low.x + margin, length = size.x - 2 * margin, middle = low.y + size.y / 2;
     if (ImGui::IsItemActive()) {
         clock.playing = false;
-        clock.time = std::lerp(clock.span.low, clock.span.high, clamp((ImGui::GetMousePos().x - left) / length, 0.0f, 1.0f));
+        clock.time =
+            std::lerp(clock.span.low, clock.span.high, clamp((ImGui::GetMousePos().x - left) / length, 0.0f, 1.0f));
     }
     const float now = left + length * clamp(clock.span.share(clock.time), 0.0f, 1.0f), half = em(0.12f);
     ImDrawList& list = *ImGui::GetWindowDrawList();
-    list.AddRectFilled({left, middle - half}, {left + length, middle + half}, ImGui::GetColorU32(ImGuiCol_FrameBgHovered), half);
+    list.AddRectFilled({left, middle - half}, {left + length, middle + half},
+                       ImGui::GetColorU32(ImGuiCol_FrameBgHovered), half);
     list.AddRectFilled({left, middle - half}, {now, middle + half}, ImGui::GetColorU32(kAccent), half);
     list.AddCircleFilled({now, middle}, em(ImGui::IsItemHovered() ? 0.45f : 0.38f), ImGui::GetColorU32(ImGuiCol_Text));
 }
@@ -47,7 +49,8 @@ void draw_timeline(Workbench& bench) {
     ImGui::BeginDisabled(!bench.shown().sample());
     if (icon_button("rewind", Icon::rewind, "Back to the first light (Home)")) clock.time = clock.span.low;
     ImGui::SameLine();
-    if (icon_button("play", clock.playing ? Icon::pause : Icon::play, "Play or pause (Space). The arrow keys step.")) clock.playing = !clock.playing;
+    if (icon_button("play", clock.playing ? Icon::pause : Icon::play, "Play or pause (Space). The arrow keys step."))
+        clock.playing = !clock.playing;
     ImGui::SameLine();
     draw_slider(bench, ImGui::GetContentRegionAvail().x - em(5.5f) - ImGui::GetStyle().ItemSpacing.x);
     ImGui::SameLine();

@@ -4,9 +4,7 @@
 
 namespace lucerna::ui {
 
-Vec2 Area::mouse_pixel() const {
-    return {float(0.5 * width + cursor.x * height), float((0.5 - cursor.y) * height)};
-}
+Vec2 Area::mouse_pixel() const { return {float(0.5 * width + cursor.x * height), float((0.5 - cursor.y) * height)}; }
 
 std::optional<ImVec2> Area::place_of(const view::Lens& lens, DVec3 point) const {
     const Vec3 offset = difference(to_wide(point), lens.eye);
@@ -21,15 +19,19 @@ float Viewport::scale() { return em() / kFontSize * ImGui::GetIO().DisplayFrameb
 Area Viewport::begin(const char* name, float below, float right) {
     const ImGuiIO& io = ImGui::GetIO();
     const ImVec2 room = ImGui::GetContentRegionAvail();
-    Area area{ImGui::GetCursorScreenPos(), {std::floor(max(room.x - right, 8.0f)), std::floor(max(room.y - below, 8.0f))}};
+    Area area{ImGui::GetCursorScreenPos(),
+              {std::floor(max(room.x - right, 8.0f)), std::floor(max(room.y - below, 8.0f))}};
     area.width = max(1, int(area.size.x * io.DisplayFramebufferScale.x));
     area.height = max(1, int(area.size.y * io.DisplayFramebufferScale.y));
 
     ImGui::SetNextItemAllowOverlap();
-    const bool released = ImGui::InvisibleButton(name, area.size, ImGuiButtonFlags_MouseButtonLeft | ImGuiButtonFlags_MouseButtonRight | ImGuiButtonFlags_MouseButtonMiddle);
+    const bool released = ImGui::InvisibleButton(
+        name, area.size,
+        ImGuiButtonFlags_MouseButtonLeft | ImGuiButtonFlags_MouseButtonRight | ImGuiButtonFlags_MouseButtonMiddle);
     landmark("picture");
     area.hovered = ImGui::IsItemHovered();
-    area.clicked = released && ImGui::IsMouseReleased(ImGuiMouseButton_Left) && io.MouseDragMaxDistanceSqr[0] < square(io.MouseDragThreshold);
+    area.clicked = released && ImGui::IsMouseReleased(ImGuiMouseButton_Left) &&
+                   io.MouseDragMaxDistanceSqr[0] < square(io.MouseDragThreshold);
     area.double_clicked = area.hovered && ImGui::IsMouseDoubleClicked(ImGuiMouseButton_Left);
     area.dragged = -1;
     for (ImGuiMouseButton button = 0; button < 3; ++button) {
@@ -51,7 +53,8 @@ void Viewport::paint(const Workbench& bench, const Area& area, const view::Shot&
     }
     // Half a frame at 60 a second on a GPU; on CPU threads, little enough for the panels to stay lively.
     const double seconds = patient ? HUGE_VAL : backend_->is_cuda() ? 0.008 : 0.025;
-    if (canvas_->paint(shot, overlay, seconds)) texture_ = screen_.show(*backend_, canvas_->picture(), area.width, area.height);
+    if (canvas_->paint(shot, overlay, seconds))
+        texture_ = screen_.show(*backend_, canvas_->picture(), area.width, area.height);
     settled_ = canvas_->backdrop().is_final();
     ImGui::GetWindowDrawList()->AddImage(texture_, area.low, area.high());
 }

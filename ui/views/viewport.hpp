@@ -72,7 +72,8 @@ private:
 void draw_axes(const Area& area, const Basis& basis, bool white);
 void draw_scale_bar(const Area& area, double height_mm, bool white);
 /// Of the light, the sensors, or both.
-void draw_legends(const Workbench& bench, const Viewport& viewport, const Area& area, std::optional<LightColour> light, bool sensors);
+void draw_legends(const Workbench& bench, const Viewport& viewport, const Area& area, std::optional<LightColour> light,
+                  bool sensors);
 /// Says what is filtered, with buttons to undo it, and how much of the light is drawn.
 void draw_captions(Workbench& bench, const Viewport& viewport, const Area& area, const std::string& caption);
 /// What a caption says of the tracks in the last picture.

@@ -46,7 +46,9 @@ struct Brush {
         if (!(view.z >= near && view.z <= far)) return;
         const Vec2 at = lens.to_pixel(view);
         const auto first = [&](float centre) { return int(clamp(centre - radius, 0.0f, 1e6f)); };
-        const auto last = [&](float centre, int size) { return int(std::floor(clamp(centre + radius, -1.0f, float(size - 1)))); };
+        const auto last = [&](float centre, int size) {
+            return int(std::floor(clamp(centre + radius, -1.0f, float(size - 1))));
+        };
         for (int y = first(at.y); y <= last(at.y, lens.height); ++y) {
             for (int x = first(at.x); x <= last(at.x, lens.width); ++x) {
                 const float distance = std::sqrt(square(float(x) + 0.5f - at.x) + square(float(y) + 0.5f - at.y));
@@ -93,7 +95,8 @@ struct Brush {
             const Vec3 colour = mix(from_colour, to_colour, share);
             for (int j = int(std::floor(centre - reach)); float(j) < centre + reach; ++j) {
                 const float cover = min(float(j + 1), centre + reach) - max(float(j), centre - reach);
-                stain(steep ? j : i, steep ? i : j, depth, colour, cover * (weights.x + share * (weights.y - weights.x)));
+                stain(steep ? j : i, steep ? i : j, depth, colour,
+                      cover * (weights.x + share * (weights.y - weights.x)));
             }
         }
     }

@@ -39,8 +39,10 @@ bool Canvas::paint(const Shot& shot, const Overlay& overlay, double seconds) {
     shot_ = shot;
     const Overlay before = std::exchange(overlay_, overlay);
     if (overlay.tracks != before.tracks || overlay.filter != before.filter) choose_tracks();
-    if (overlay.sensors != before.sensors) sensors_.upload(overlay.sensors ? std::span(*overlay.sensors) : std::span<const SensorPaint>());
-    if (overlay.marks != before.marks) marks_.upload(overlay.marks ? std::span(*overlay.marks) : std::span<const Mark>());
+    if (overlay.sensors != before.sensors)
+        sensors_.upload(overlay.sensors ? std::span(*overlay.sensors) : std::span<const SensorPaint>());
+    if (overlay.marks != before.marks)
+        marks_.upload(overlay.marks ? std::span(*overlay.marks) : std::span<const Mark>());
     if (ink_.size() != shot.lens.pixels()) {
         ink_.resize(shot.lens.pixels());
         ink_.fill_bytes(0);
@@ -51,9 +53,9 @@ bool Canvas::paint(const Shot& shot, const Overlay& overlay, double seconds) {
     if (overlay.sample) paint_ends();
     backend_.for_each(marks_.size(), PaintMarks{brush(), marks_.span()});
     const Vec3 top = rgb(shot.white ? 0xffffff : 0x151a22), bottom = rgb(shot.white ? 0xffffff : 0x0a0c10);
-    backend_.for_each(picture_.size(), ComposePicture{backdrop_.pixels(), ink_.span(), sensors_.span(), overlay.ends_until,
-                                                      top, bottom, !shot.white && shot.kind == Shot::Kind::solid,
-                                                      picture_.span()});
+    backend_.for_each(picture_.size(),
+                      ComposePicture{backdrop_.pixels(), ink_.span(), sensors_.span(), overlay.ends_until, top, bottom,
+                                     !shot.white && shot.kind == Shot::Kind::solid, picture_.span()});
     return true;
 }
 
@@ -92,10 +94,12 @@ void Canvas::paint_tracks() {
     const Nib nib = nib_for(double(chosen_.size()), shot_.lens, overlay_.scale, style.brightness);
     backend_.for_each(every(all), PaintPhotons{brush(), all, overlay_.colouring, now, nib.radius, nib.weight, 0});
     if (style.trails && overlay_.trail > 0) {
-        backend_.for_each(steps, PaintSteps{brush(), some, overlay_.colouring, {now - overlay_.trail, now}, 0.8f * bright});
+        backend_.for_each(steps,
+                          PaintSteps{brush(), some, overlay_.colouring, {now - overlay_.trail, now}, 0.8f * bright});
     }
     if (style.polarisation) {
-        backend_.for_each(every(some), PaintPhotons{brush(), some, overlay_.colouring, now, 0, bright, 16 * overlay_.scale});
+        backend_.for_each(every(some),
+                          PaintPhotons{brush(), some, overlay_.colouring, now, 0, bright, 16 * overlay_.scale});
     }
 }
 
@@ -108,9 +112,10 @@ void Canvas::paint_ends() {
     // Among photons in flight, and on sensors that have a colour of their own, ends are kept faint.
     const Nib nib = nib_for(count / stride, shot_.lens, overlay_.scale, style.brightness * (moving ? 0.5 : 2));
     for (const auto& part : overlay_.sample->outcomes) {
-        backend_.for_each(std::size_t(std::ceil(double(part->rows.size()) / stride)),
-                          PaintEnds{brush(), part->rows.span(), std::uint32_t(stride), overlay_.filter, overlay_.colouring,
-                                    shot_.clip, overlay_.unroll, true, style.ends, overlay_.ends_until, nib.radius, nib.weight});
+        backend_.for_each(
+            std::size_t(std::ceil(double(part->rows.size()) / stride)),
+            PaintEnds{brush(), part->rows.span(), std::uint32_t(stride), overlay_.filter, overlay_.colouring,
+                      shot_.clip, overlay_.unroll, true, style.ends, overlay_.ends_until, nib.radius, nib.weight});
     }
 }
 

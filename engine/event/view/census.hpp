@@ -6,7 +6,7 @@
 namespace lucerna::view {
 
 struct Census {
-    Tallies tallies;  ///< of the sample, with details
+    Tallies tallies;                        ///< of the sample, with details
     std::vector<std::uint64_t> end_times;   ///< of all photons, in the bins of hit times
     std::vector<std::uint64_t> even_times;  ///< of hits, over `even_range`
     Range even_range;

@@ -30,7 +30,8 @@ std::vector<Face> faces_along(const Scene& scene, const Sightline& ray, Stretch 
     if (!walk.start(ray, stretch)) return faces;
     while (faces.size() < most && walk.fly() && walk.step.beyond.volume != kNone) {
         const Navigator<true>& navigator = walk.navigator;
-        Face face{to_double(navigator.outer_position()), walk.distance, describe(view, navigator, path, walk.step.beyond)};
+        Face face{to_double(navigator.outer_position()), walk.distance,
+                  describe(view, navigator, path, walk.step.beyond)};
         face.near_path.assign(path.placements, path.placements + navigator.depth);
         const std::uint32_t kept = walk.step.beyond.kept;
         const Beyond back{{}, navigator.volume, kept, navigator.depth - kept};
@@ -90,8 +91,11 @@ AngleScan scan_angles(const Scene& scene, const Crossing& crossing, float wavele
     const SceneView view = scene.host_view();
     const std::uint32_t near = view.volumes[crossing.from].material, far = view.volumes[crossing.to].material;
     const float energy = float(kHc) / wavelength;
-    const Boundary boundary{{0, 0, -1}, view.optics.medium(near, energy).index, view.optics.medium(far, energy).index,
-                            near == far, crossing.surface};
+    const Boundary boundary{{0, 0, -1},
+                            view.optics.medium(near, energy).index,
+                            view.optics.medium(far, energy).index,
+                            near == far,
+                            crossing.surface};
     const bool detects = view.surfaces_detect || crossing.reason == Crossing::Reason::sensor;
 
     AngleScan scan;

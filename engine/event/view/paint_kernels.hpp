@@ -67,7 +67,8 @@ struct PaintPhotons {
         if (step == nullptr) return;
         const Vec3 point = position_at(step, time);
         if (vector_length > 0) {
-            const Vec3 half = 0.5f * vector_length * brush.lens.pixel_size(brush.lens.to_view(point).z) * step->polarisation;
+            const Vec3 half =
+                0.5f * vector_length * brush.lens.pixel_size(brush.lens.to_view(point).z) * step->polarisation;
             brush.line(point - half, point + half, rgb(0xff9e64), rgb(0xff9e64), {weight, weight});
         } else {
             brush.dot(point, radius, colouring(tracks.outcomes[tracks.row(i)], step->wavelength, time), weight);
@@ -114,7 +115,8 @@ struct PaintEnds {
         const Outcome& outcome = outcomes[i * stride];
         if (!(outcome.is_hit != 0 ? hits : others) || outcome.ending.time > until) return;
         if (!filter.passes(outcome) || clip.cuts(outcome.position)) return;
-        brush.dot(unroll(outcome.position), radius, colouring(outcome, outcome.wavelength, outcome.ending.time), weight);
+        brush.dot(unroll(outcome.position), radius, colouring(outcome, outcome.wavelength, outcome.ending.time),
+                  weight);
     }
 };
 
@@ -138,7 +140,8 @@ struct PaintMarks {
         if (max_abs(mark.end - mark.start) > 0) {
             brush.line(mark.start, mark.end, colour, colour, {weight, weight}, mark.size);
         } else {
-            const float radius = mark.size > 0 ? mark.size * brush.scale : max(-mark.size / brush.lens.pitch, brush.scale);
+            const float radius =
+                mark.size > 0 ? mark.size * brush.scale : max(-mark.size / brush.lens.pitch, brush.scale);
             brush.dot(mark.start, radius, colour, weight);
         }
     }
@@ -187,7 +190,8 @@ struct ComposePicture {
 
     LUCERNA_HD void operator()(std::size_t i) const {
         const BackdropPixel pixel = backdrop[i];
-        Vec3 colour = colour_of(pixel.colour) + (1 - alpha_of(pixel.colour)) * mix(top, bottom, float(i) / float(picture.size));
+        Vec3 colour =
+            colour_of(pixel.colour) + (1 - alpha_of(pixel.colour)) * mix(top, bottom, float(i) / float(picture.size));
         if (pixel.sensor != kNone) {
             const bool lit = pixel.sensor < sensors.size && sensors[pixel.sensor].from <= time;
             colour = colour + pixel.sensor_share * (lit ? colour_of(sensors[pixel.sensor].colour) : rgb(kDarkSensor));

@@ -12,10 +12,13 @@ constexpr std::size_t kMostEmitters = 20'000;
 
 std::uint64_t divide_up(std::uint64_t a, std::uint64_t b) { return (a + b - 1) / b; }
 
-std::uint64_t stride_for(std::uint64_t count, std::uint64_t most) { return max<std::uint64_t>(1, divide_up(count, most)); }
+std::uint64_t stride_for(std::uint64_t count, std::uint64_t most) {
+    return max<std::uint64_t>(1, divide_up(count, most));
+}
 
 std::string source_name(const Genstep& genstep, const std::vector<std::string>& names) {
-    const std::string name = genstep.track < names.size() ? names[genstep.track] : fmt::format("track {}", genstep.track);
+    const std::string name =
+        genstep.track < names.size() ? names[genstep.track] : fmt::format("track {}", genstep.track);
     switch (genstep.code) {
         case Gencode::cerenkov:
         case Gencode::cerenkov_modified: return name + ", Cerenkov";
@@ -112,11 +115,10 @@ void Sampler::label_sources(const EventInput& input, const std::vector<std::stri
 
 void Sampler::gather(const Products& products, const RunSettings& settings, std::uint64_t first_slot,
                      std::uint64_t stride, Span<Outcome> out) {
-    backend_->for_each(out.size,
-                       GatherOutcomes{products.batch, first_slot, stride, products.rows<const Photon>(Array::photon),
-                                      products.endings.span(), products.rows<const Sequence>(Array::seq),
-                                      settings.hit_mask, scene_->detector().world, source_starts_.span(),
-                                      sources_.span(), out});
+    backend_->for_each(
+        out.size, GatherOutcomes{products.batch, first_slot, stride, products.rows<const Photon>(Array::photon),
+                                 products.endings.span(), products.rows<const Sequence>(Array::seq), settings.hit_mask,
+                                 scene_->detector().world, source_starts_.span(), sources_.span(), out});
 }
 
 void Sampler::run_event(const EventInput& input, EventSample& sample, Progress& progress) {
@@ -131,7 +133,8 @@ void Sampler::run_event(const EventInput& input, EventSample& sample, Progress& 
         if (!keep) return;
         const Batch& batch = products.batch;
         const std::uint64_t begin = divide_up(batch.first, stride), end = divide_up(batch.first + batch.count, stride);
-        gather(products, sample.settings, begin * stride - batch.first, stride, part->rows.span().slice(begin, end - begin));
+        gather(products, sample.settings, begin * stride - batch.first, stride,
+               part->rows.span().slice(begin, end - begin));
     });
     backend_->finish();
     if (keep) sample.outcomes.push_back(part);

@@ -22,7 +22,9 @@ struct Tracks {
     std::uint32_t room = 0;  ///< points in a row
     std::uint64_t stride = 1;
 
-    Span<const Photon> points() const { return {reinterpret_cast<const Photon*>(record.data()), outcomes.size() * room}; }
+    Span<const Photon> points() const {
+        return {reinterpret_cast<const Photon*>(record.data()), outcomes.size() * room};
+    }
 };
 
 /// Where light was made: a charged particle's step, or a point.

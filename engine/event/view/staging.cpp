@@ -119,7 +119,8 @@ bool is_enclosed(const Scene& scene, const Staging& staging) {
         const Sightline ray{to_wide(staging.focus.centre()),
                             polar_direction(1 - float(2 * i + 1) / kRays, 0.618034f * float(i))};
         const std::vector<Face> faces = faces_along(scene, ray, clip.shorten(ray, {0, kInfinity}), 100);
-        blocked += std::ranges::any_of(faces, [&](const Face& face) { return staging.looks[face.forward.to].opacity >= 1; });
+        blocked +=
+            std::ranges::any_of(faces, [&](const Face& face) { return staging.looks[face.forward.to].opacity >= 1; });
     }
     return blocked > 0.3 * kRays;
 }
@@ -155,7 +156,8 @@ Staging stage_scene(const Scene& scene, std::span<const DVec3> lights) {
     staging.region.add(lit);
     if (light_paths.empty()) light_paths.push_back(path_at(scene, staging.region.centre()).value_or(Placements{}));
 
-    for (const Sensor& sensor : scene.sensors().list()) lit.add(scene.geometry().bounds(sensor.volume).transformed(sensor.pose));
+    for (const Sensor& sensor : scene.sensors().list())
+        lit.add(scene.geometry().bounds(sensor.volume).transformed(sensor.pose));
     const DVec3 size = staging.region.size();
     staging.focus = !lit.empty() && length(lit.size()) > 0.8 * length(size) ? lit : staging.region;
     staging.looks = choose_looks(scene, light_paths, staging.region);

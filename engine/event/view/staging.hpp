@@ -8,8 +8,8 @@
 namespace lucerna::view {
 
 struct Staging {
-    Bounds region;  ///< the part of the world that holds the sensors and the light
-    Bounds focus;   ///< what a camera should frame
+    Bounds region;            ///< the part of the world that holds the sensors and the light
+    Bounds focus;             ///< what a camera should frame
     std::vector<Look> looks;  ///< by volume, coloured by material
     std::vector<SensorTie> ties;
     bool enclosed = false;  ///< its inside is hidden unless something is cut away
