@@ -1,7 +1,6 @@
 #include "ui/model/opening.hpp"
 
 #include "core/stopwatch.hpp"
-#include "core/text.hpp"
 #include "event/source_plan.hpp"
 #include "gdml/read.hpp"
 #include "io/assets.hpp"
@@ -33,7 +32,7 @@ Stand stand_for(const Setup& setup, std::shared_ptr<const Model> model, const St
         stand.backend = make_backend(setup.backend, setup.threads, stand.fallback_reason);
     }
     std::vector<DVec3> lights;
-    for (const SourceSpot& spot : source_spots(setup, *stand.scene)) lights.push_back(spot.position);
+    for (const SourceSpot& spot : source_spots(setup, *stand.scene, stand.automatic_spot)) lights.push_back(spot.position);
     stand.staging = view::stage_scene(*stand.scene, lights);
     return stand;
 }
@@ -85,14 +84,13 @@ Opened open_file(const fs::path& file, const Stand* earlier, const std::function
     const fs::path whole = is_example(file) ? file : fs::absolute(file).lexically_normal();
     std::error_code ignored;
     if (fs::is_directory(whole, ignored)) return open_event(whole, earlier, change);
-    const std::string extension = lower_case(file.extension().native());
-    const bool is_map = extension == ".h5" || extension == ".hdf5";
+    const bool is_map = is_map_file(file);
     Setup setup = is_map ? setup_of_map(file) : open_setup(file);
     if (change) change(setup);
     return {is_map ? Opened::Kind::map : Opened::Kind::setup, whole, make_stand(setup, earlier, true)};
 }
 
-std::vector<SourceSpot> source_spots(const Setup& setup, const Scene& scene) {
+std::vector<SourceSpot> source_spots(const Setup& setup, const Scene& scene, std::optional<DVec3>& automatic) {
     std::vector<SourceSpot> spots;
     if (setup.source.file || setup.geometry.empty()) return spots;
     std::vector<LightSource> sources = setup.source.sources;
@@ -104,7 +102,13 @@ std::vector<SourceSpot> source_spots(const Setup& setup, const Scene& scene) {
             continue;
         }
         try {
-            const auto placed = place_sources({{source}, {}}, scene).front();
+if (source.kind == LightSource::Kind::automatic) {
+if (!automatic) automatic = place_sources({}, scene).front().position;
+spots.push_back({i, *automatic, std::nullopt});
+continue;
+}
+if (source.kind == LightSource::Kind::volume) continue;
+const LightSource placed = place_sources({{source}, {}}, scene).front();
             const bool points = uses(placed, "direction");
             spots.push_back({i, placed.position, points ? std::optional(placed.direction) : std::nullopt});
         } catch (const InputError&) {

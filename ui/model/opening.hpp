@@ -14,6 +14,7 @@ struct Stand {
     std::shared_ptr<Backend> backend;  ///< the UI thread's; other threads take siblings
     std::string fallback_reason;       ///< why that is the CPU, if it was not asked for
     view::Staging staging;
+    std::optional<DVec3> automatic_spot;
     std::filesystem::file_time_type geometry_time;  ///< when its file was last written
     double load_seconds = 0;
 
@@ -51,6 +52,7 @@ struct SourceSpot {
     DVec3 position;
     std::optional<DVec3> direction;
 };
-std::vector<SourceSpot> source_spots(const Setup& setup, const Scene& scene);
+/// The place of an automatic source takes a while to find, so it is kept in `automatic`.
+std::vector<SourceSpot> source_spots(const Setup& setup, const Scene& scene, std::optional<DVec3>& automatic);
 
 }  // namespace lucerna::ui

@@ -74,7 +74,7 @@ private:
         const Fate fate = fate_of(photon.flag());
         const auto row = rows_.find(photon.identity());
         const Ending ending{photon.time, row == rows_.end() ? kNone : row->second, stand_.scene->detector().world,
-                            Ending::pack(kNone, fate)};
+                            Ending::pack(kNone, fate, false)};
         const std::uint32_t birth = (photon.flag_mask & bit(Flag::cerenkov)) != 0        ? 0
                                     : (photon.flag_mask & bit(Flag::scintillation)) != 0 ? 1
                                                                                          : 2;

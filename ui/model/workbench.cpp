@@ -24,7 +24,7 @@ void Workbench::update(double seconds, bool editing) {
     if (!served && (!editing || live) && (attempted_ != setup_ || wants_run_) && !running(kBuildJob)) rebuild(false);
     if (spotted_ != setup_.source) {
         spotted_ = setup_.source;
-        spots_ = source_spots(setup_, *scene());
+        spots_ = source_spots(setup_, *scene(), automatic_spot_);
     }
 
     // A live run that is nearly new is left to end, or a drag would never show a result.
@@ -98,6 +98,7 @@ void Workbench::take_stand(std::shared_ptr<const Stand> stand) {
     accumulating_ = audit_started_ = false;
     audit_.reset();
     spotted_.reset();
+automatic_spot_ = stand_->automatic_spot;
     ran_.reset();
     ++revision;
 }
