@@ -43,7 +43,9 @@ std::string describe_state(Studio& studio, const ui::Landmarks& landmarks, const
     const Camera& camera = bench.view.camera;
     const ImVec2 mouse = ImGui::GetMousePos();
     Json state{
-        {"frames", pulse.frames}, {"inputs", pulse.inputs}, {"answered", pulse.answered},
+        {"frames", pulse.frames},
+        {"inputs", pulse.inputs},
+        {"answered", pulse.answered},
         {"idle", pulse.idle},
         {"mouse", {mouse.x, mouse.y}},
         {"typing", ImGui::GetIO().WantTextInput},

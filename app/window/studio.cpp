@@ -10,7 +10,6 @@
 namespace lucerna {
 namespace {
 
-using Frame = ui::Desk::Frame;
 constexpr std::chrono::milliseconds kNap{5};
 
 /// Calls a function when it goes out of scope.
@@ -51,7 +50,7 @@ Studio::Studio(ui::Opened opened, const ViewRequest& request, ui::Services servi
     if (request.tab) bench_.show_tab(*request.tab);
 }
 
-void Studio::compose(Frame frame, double seconds) {
+void Studio::compose(ui::Desk::Frame frame, double seconds) {
     ImGui::GetIO().DeltaTime = max(float(seconds), 1e-5f);
     ImGui_ImplOpenGL3_NewFrame();
     ImGui::NewFrame();
@@ -65,7 +64,7 @@ void Studio::compose(Frame frame, double seconds) {
     }
 }
 
-void Studio::compose_for(const Framebuffer& target, Frame frame, double seconds) {
+void Studio::compose_for(const Framebuffer& target, ui::Desk::Frame frame, double seconds) {
     ImGuiIO& io = ImGui::GetIO();
     io.DisplaySize = {float(target.width()), float(target.height())};
     io.DisplayFramebufferScale = {1, 1};
@@ -82,7 +81,7 @@ void Studio::render(unsigned framebuffer) {
     ImGui_ImplOpenGL3_RenderDrawData(ImGui::GetDrawData());
 }
 
-void Studio::draw_settled(const Framebuffer& target, Frame frame,
+void Studio::draw_settled(const Framebuffer& target, ui::Desk::Frame frame,
                           const std::function<bool(const Framebuffer&)>& meanwhile) {
     // ImGui takes a few frames to lay out what it has not seen, and a tab may start work when it is first drawn.
     constexpr int kCalmFrames = 4;
@@ -99,7 +98,7 @@ void Studio::draw_settled(const Framebuffer& target, Frame frame,
 
 void Studio::write_frames(const ui::PictureRequest& request, const std::function<bool(const Framebuffer&)>& meanwhile) {
     const Framebuffer target(request.width, request.height);
-    const Frame frame = request.panels ? Frame::picture : Frame::bare;
+    const ui::Desk::Frame frame = request.panels ? ui::Desk::Frame::picture : ui::Desk::Frame::bare;
     const auto write = [&](const std::filesystem::path& file) {
         draw_settled(target, frame, meanwhile);
         const auto box = request.crop.value_or(std::array<float, 4>{0, 0, float(request.width), float(request.height)});

@@ -32,7 +32,8 @@ Stand stand_for(const Setup& setup, std::shared_ptr<const Model> model, const St
         stand.backend = make_backend(setup.backend, setup.threads, stand.fallback_reason);
     }
     std::vector<DVec3> lights;
-    for (const SourceSpot& spot : source_spots(setup, *stand.scene, stand.automatic_spot)) lights.push_back(spot.position);
+    for (const SourceSpot& spot : source_spots(setup, *stand.scene, stand.automatic_spot))
+        lights.push_back(spot.position);
     stand.staging = view::stage_scene(*stand.scene, lights);
     return stand;
 }
@@ -102,13 +103,13 @@ std::vector<SourceSpot> source_spots(const Setup& setup, const Scene& scene, std
             continue;
         }
         try {
-if (source.kind == LightSource::Kind::automatic) {
-if (!automatic) automatic = place_sources({}, scene).front().position;
-spots.push_back({i, *automatic, std::nullopt});
-continue;
-}
-if (source.kind == LightSource::Kind::volume) continue;
-const LightSource placed = place_sources({{source}, {}}, scene).front();
+            if (source.kind == LightSource::Kind::automatic) {
+                if (!automatic) automatic = place_sources({}, scene).front().position;
+                spots.push_back({i, *automatic, std::nullopt});
+                continue;
+            }
+            if (source.kind == LightSource::Kind::volume) continue;
+            const LightSource placed = place_sources({{source}, {}}, scene).front();
             const bool points = uses(placed, "direction");
             spots.push_back({i, placed.position, points ? std::optional(placed.direction) : std::nullopt});
         } catch (const InputError&) {

@@ -98,7 +98,7 @@ void Workbench::take_stand(std::shared_ptr<const Stand> stand) {
     accumulating_ = audit_started_ = false;
     audit_.reset();
     spotted_.reset();
-automatic_spot_ = stand_->automatic_spot;
+    automatic_spot_ = stand_->automatic_spot;
     ran_.reset();
     ++revision;
 }

@@ -170,7 +170,7 @@ private:
     std::optional<Setup> shown_setup_;
     std::optional<SourceSettings> spotted_;
     std::vector<SourceSpot> spots_;
-std::optional<DVec3> automatic_spot_;
+    std::optional<DVec3> automatic_spot_;
     std::filesystem::file_time_type seen_time_, reloaded_time_;
     Stopwatch since_look_;
 
