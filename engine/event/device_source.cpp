@@ -24,6 +24,10 @@ void DeviceSource::load(const EventInput& input, const SceneView& /*scene*/) {
     std::vector<std::uint64_t> firsts;
     firsts.reserve(input.gensteps.size());
     for (std::uint64_t total = 0; const Genstep& genstep : input.gensteps) {
+        if (genstep.code == Gencode::frame || genstep.code == Gencode::input_simtrace) {
+            throw InputError(
+                "these are simtrace rays, which make no light; trace them with 'lucerna run --save simtrace'");
+        }
         firsts.push_back(total);
         total += genstep.count;
     }

@@ -46,6 +46,7 @@ public:
             const Property* absorption = find_property(material.properties, "ABSLENGTH");
             clearest_.push_back(absorption != nullptr ? max(std::ranges::max(absorption->values), 1e-9) : HUGE_VAL);
         }
+        for (const Sensor& sensor : scene_.sensors().list()) sensors_.add(sensor.position);
         const std::size_t count = scene_.sensors().list().size();
         for (std::size_t i = 0; i < min(count, kSensorsSampled); ++i) {
             // At random, since a stride could fall in step with a module's sensors.
@@ -115,6 +116,15 @@ private:
         return std::nullopt;
     }
 
+    /// A border surface detects light from one side only.
+    bool detects_from(const Sensor& sensor, std::uint32_t outside) const {
+        if (scene_.sensors().role(sensor.path.back()) != Sensors::by_surface) return true;
+        const SceneView view = scene_.host_view();
+        const std::uint32_t border = view.border(outside, sensor.path.back());
+        const std::uint32_t surface = border != kNone ? border : view.volumes[sensor.volume].skin;
+        return surface != kNone && has_efficiency(scene_.detector().surfaces[surface]);
+    }
+
     void look_from(std::uint32_t row, std::vector<Glimpse>& glimpses) {
         constexpr int kFewTries = 8;  // a thin photocathode is as well met from its centre
         const Sensor& sensor = scene_.sensors().list()[row];
@@ -129,24 +139,24 @@ private:
             if (leg.sensor == row && glimpses.size() == first) return met_sensor = true;
             if (!met_sensor) return leg.start + leg.length < size;
             if (leg.sensor != kNone || !survey_.is_optical(leg.material)) return false;
+            if (glimpses.size() == first && !detects_from(sensor, leg.placement)) return false;
             const double reach = min(min(leg.length, kReach * size), clearest_[leg.material]);
-            const double weight = scintillates_[leg.material] ? kScintillatorWeight
-                                  : leg.leaves_world          ? kOpenAirWeight
-                                                              : 1;
-            glimpses.push_back({ray.origin + (leg.start + leg.length / 2) * ray.direction, leg.length,
-                                survival * reach * weight, leg.volume, leg.material});
+            const double weight =
+                (scintillates_[leg.material] ? kScintillatorWeight : 1) * (leg.leaves_world ? kOpenAirWeight : 1);
+            // In the open, keep about as far from the sensors as they are wide.
+            const double span = leg.leaves_world ? min(leg.length, max(size, length(sensors_.size()))) : leg.length;
+            glimpses.push_back({ray.origin + (leg.start + span / 2) * ray.direction, span, survival * reach * weight,
+                                leg.volume, leg.material});
             survival *= std::exp(-leg.length / clearest_[leg.material]);
             return !leg.ends_on_mirror && ++legs < kMostLegs;
         });
     }
 
     std::vector<Candidate> candidates_among(const std::vector<Glimpse>& glimpses, double total_weight) const {
-        Bounds sensors;
-        for (const Sensor& sensor : scene_.sensors().list()) sensors.add(sensor.position);
         const Glimpse& longest = *std::ranges::max_element(glimpses, {}, &Glimpse::length);
         const DVec3 centre = first_pose(longest.volume).point(scene_.geometry().bounds(longest.volume).centre());
         std::vector<Candidate> candidates{{centre, kCentreBonus},
-                                          {rounded(sensors.centre(), longest.length), kCentreBonus}};
+                                          {rounded(sensors_.centre(), longest.length), kCentreBonus}};
         double due = total_weight / kCandidates / 2;
         for (const Glimpse& glimpse : glimpses) {
             due -= glimpse.weight;
@@ -210,6 +220,7 @@ private:
     std::vector<bool> scintillates_;
     std::vector<double> clearest_;  ///< each material's longest absorption length
     std::vector<std::uint32_t> sampled_;
+    Bounds sensors_;  ///< of their positions
 };
 
 }  // namespace

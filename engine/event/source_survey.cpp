@@ -57,7 +57,11 @@ void Survey::walk(const Ray& ray, const std::function<bool(const SurveyLeg&)>& v
     double distance = 0;
     for (int recoveries = 0; navigator.volume != kNone && recoveries < kMostRecoveries;) {
         const Step step = navigator.fly(kInfinity);
-        SurveyLeg leg{distance, max(step.distance, 0.0f), navigator.volume, material_of(navigator.volume),
+        SurveyLeg leg{distance,
+                      max(step.distance, 0.0f),
+                      navigator.volume,
+                      navigator.placement(),
+                      material_of(navigator.volume),
                       view_.sensor_at(path, navigator.depth).row};
         distance += step.distance;
         if (step.arrival == Arrival::boundary) {

@@ -12,7 +12,7 @@ namespace lucerna {
 /// The part of a ray that lies in one volume.
 struct SurveyLeg {
     double start, length;  ///< along the ray
-    std::uint32_t volume, material;
+    std::uint32_t volume, placement, material;
     std::uint32_t sensor;  ///< the row of the sensor that holds it, or kNone
     bool ends_on_mirror;   ///< on a metal or painted surface
     bool leaves_world;
