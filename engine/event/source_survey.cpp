@@ -19,6 +19,18 @@ bool is_called(const Detector& detector, const Placement& placement, std::string
     return matches(wanted) || (wanted.ends_with(suffix) && matches(wanted.substr(0, wanted.size() - suffix.size())));
 }
 
+[[noreturn]] void refuse_name(const Scene& scene, std::string_view name) {
+    const Detector& detector = scene.detector();
+    std::vector<std::string> names;
+    for (std::uint32_t volume = 0; volume < detector.volumes.size(); ++volume) {
+        if (scene.geometry().copies(volume) > 0) names.emplace_back(display_name(detector.volumes[volume].name));
+    }
+    const auto near = closest_match(name, names);
+    throw InputError(
+        "no volume in {} is named '{}'; {}", detector.file, name,
+        near ? fmt::format("did you mean '{}'?", *near) : "give a volume's name, with * for any part of it");
+}
+
 }  // namespace
 
 std::string format_point(DVec3 point) {
@@ -106,21 +118,24 @@ std::vector<Copy> Survey::copies_of(const std::vector<bool>& placements, std::si
 
 std::vector<Copy> Survey::find_copies(const std::string& name, std::size_t most) const {
     const Detector& detector = scene_.detector();
-    std::vector<bool> flags;
-    flags.reserve(detector.placements.size());
-    for (const Placement& placement : detector.placements) flags.push_back(is_called(detector, placement, name));
-    std::vector<Copy> copies = copies_of(flags, most);
-    if (is_named(name, detector.volumes[detector.world].name)) copies.insert(copies.begin(), {detector.world});
-    if (!copies.empty()) return copies;
-
-    std::vector<std::string> names;
-    for (std::uint32_t volume = 0; volume < detector.volumes.size(); ++volume) {
-        if (scene_.geometry().copies(volume) > 0) names.emplace_back(display_name(detector.volumes[volume].name));
+    std::vector<bool> flags(detector.placements.size());
+    bool with_world = false;
+    for (std::size_t start = 0, stop = 0; start <= name.size(); start = stop + 1) {
+        stop = min(name.find(',', start), name.size());
+        const std::string_view wanted = trim(std::string_view(name).substr(start, stop - start));
+        bool found = is_named(wanted, detector.volumes[detector.world].name);
+        with_world = with_world || found;
+        for (std::size_t i = 0; i < flags.size(); ++i) {
+            const Placement& placement = detector.placements[i];
+            if (scene_.geometry().copies(placement.volume) > 0 && is_called(detector, placement, wanted))
+                flags[i] = found = true;
+        }
+        if (!found) refuse_name(scene_, wanted);
     }
-    const auto near = closest_match(name, names);
-    throw InputError(
-        "no volume in {} is named '{}'; {}", detector.file, name,
-        near ? fmt::format("did you mean '{}'?", *near) : "give a volume's name, with * for any part of it");
+    std::vector<Copy> copies = copies_of(flags, most);
+    if (with_world) copies.insert(copies.begin(), {detector.world});
+    if (copies.empty()) refuse_name(scene_, name);
+    return copies;
 }
 
 }  // namespace lucerna

@@ -45,8 +45,8 @@ public:
     /// Hands over one leg after another, while `visit` returns true.
     void walk(const Ray& ray, const std::function<bool(const SurveyLeg&)>& visit) const;
 
-    /// The copies of the volumes or placements that match "GLOB" or "GLOB:COPY", at most `most`. Throws InputError,
-    /// with a suggestion, if there are none.
+    /// The copies of the volumes or placements that match "GLOB" or "GLOB:COPY", with commas between, at most `most`.
+    /// Throws InputError, with a suggestion, if there are none.
     std::vector<Copy> find_copies(const std::string& name, std::size_t most) const;
     /// The copies of the flagged placements, in tree order.
     std::vector<Copy> copies_of(const std::vector<bool>& placements, std::size_t most) const;
