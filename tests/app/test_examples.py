@@ -14,7 +14,7 @@ def run(lucerna, tmp_path, backend):
     """The hits, the photons as born, and the index of each hit among those."""
 
     def simulate(*args):
-        lucerna("run", *args, "--save", "hit,inphoton", "--backend", backend, "--out", "out", "--overwrite")
+        lucerna("run", *args, "--save", "hit,inphoton,seq", "--backend", backend, "--out", "out", "--overwrite")
         assert json.loads((tmp_path / "out" / "summary.json").read_text())["fates"]["lost"] == 0
         hits = np.load(tmp_path / "out" / "hit.npy")
         return hits, np.load(tmp_path / "out" / "inphoton.npy"), hits.view("u4")[:, 3, 2]
@@ -70,14 +70,15 @@ def test_the_rich_has_two_rings(run):
         assert abs(np.median(ring) - expected) < 0.7
 
 
-def test_the_rainbow_ends_at_descartes_angle(run):
+def test_the_rainbow_ends_at_descartes_angle(run, tmp_path):
     for wavelength, index in [(HC / 3.10, 1.344), (HC / 1.77, 1.331)]:
-        hits, _, _ = run("example:rainbow", "--count", 1e5, "--wavelength", wavelength)
-        angles = np.degrees(angle_from([0, 0, -1], hits[hits.view("u4")[:, 3, 3] & 0x820 == 0x800]))
+        hits, _, rows = run("example:rainbow", "--count", 1e5, "--wavelength", wavelength)
+        once_reflected = np.load(tmp_path / "out" / "seq.npy")[rows, 0, 0] == 0x7CBC3  # TO BT BR BT SD
+        angles = np.degrees(angle_from([0, 0, -1], hits[once_reflected]))
         incidence = np.arccos(np.sqrt((index**2 - 1) / 3))
         bow = np.degrees(4 * np.arcsin(np.sin(incidence) / index) - 2 * incidence)
-        assert ((angles > bow - 0.1) & (angles < bow + 0.001)).sum() > 100
-        assert ((angles > bow + 0.001) & (angles < 48)).sum() < 10  # Alexander's dark band
+        assert (angles > bow - 0.1).sum() > 100
+        assert abs(angles.max() - bow) < 0.001
 
 
 def test_the_muon_lights_its_chord_of_the_ball(run):

@@ -125,7 +125,7 @@ def test_a_bad_genstep_is_named_by_its_row(refused, tmp_path, bad, cause):
 
 
 def test_steps_keep_their_event_numbers_and_repeat_alone(lucerna, tmp_path, backend):
-    rows = ["7,0,0,0,5,0,0,1,5.01,0.2,0.3,-1", "0,0,0,0,0,0,0,2,0.01,0,1,2", "7,8,0,0,0,8,0,1,1,9,0.3,-1"]
+    rows = ["7,0,0,0,5,0,0,1,5.01,0.2,0.3,-1", "0,0,0,0,0,2,0,0,0.01,0,1,2", "7,8,0,0,0,8,0,1,1,9,0.3,-1"]
     (tmp_path / "steps.csv").write_text("\n".join([STEP_HEADER, *rows]))
     done = lucerna("run", CRYSTAL, "--steps", "steps.csv", "--backend", backend, "--out", "out")
     assert "8500 photons/MeV" in done.stdout

@@ -85,16 +85,19 @@ void read_section(Keys& keys, Target target, std::vector<Line>& lines) {
     });
 }
 
-/// --set changes a key that the setup has, and so does not scale twice.
+/// --set changes a key that the setup has, and so does not scale twice; unless a later line might undo it.
 void replace_or_add(std::vector<Override>& overrides, const Override& change) {
-    const auto last = std::find_if(overrides.rbegin(), overrides.rend(), [&](const Override& old) {
-        return same_owner(old, change) && old.property == change.property;
-    });
-    if (last != overrides.rend() && last->action == change.action) {
-        *last = change;
-    } else {
-        overrides.push_back(change);
+    for (auto old = overrides.rbegin(); old != overrides.rend(); ++old) {
+        if (old->target != change.target || old->property != change.property) continue;
+        if (old->name == change.name && old->action == change.action) {
+            *old = change;
+            return;
+        }
+        const bool may_overlap =
+            old->name == change.name || (old->name + change.name).find_first_of("*?") != std::string::npos;
+        if (may_overlap && old->action == Override::Action::set) break;
     }
+    overrides.push_back(change);
 }
 
 }  // namespace
