@@ -1,13 +1,11 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
-#include <array>
 #include <map>
 
 #include "app/commands.hpp"
 #include "app/console.hpp"
-#include "app/scan_film.hpp"
-#include "app/setup_options.hpp"
+#include "app/scan/options.hpp"
 #include "core/text.hpp"
 #include "io/load.hpp"
 #include "io/pmt/opticks.hpp"
@@ -18,91 +16,9 @@ namespace {
 
 using Ids = std::vector<std::uint32_t>;
 
-constexpr double kShortest = 10, kLongest = 1e5;  // nm
-
-/// The options whose meaning depends on the kind of scan. One that no part of the scan takes is an error.
-class ScanOptions {
-public:
-    SetupOptions setup;
-    std::string kind, out;
-    bool overwrite = false;
-    std::map<std::string, std::string> given;
-
-    std::optional<std::string> take(const std::string& option) {
-        auto found = given.extract(option);
-        return found ? std::optional(found.mapped()) : std::nullopt;
-    }
-
-    /// Replaces `points` with the option's, if it was given, each through `convert`. Returns whether it was.
-    template <class T>
-    bool take(
-        const std::string& option, double least, double most, std::vector<T>& points,
-        double (*convert)(double) = [](double x) { return x; }) {
-        const std::optional<std::string> text = take(option);
-        if (!text) return false;
-        points.clear();
-        for (const double x : parse_points(option, *text, least, most)) points.push_back(T(convert(x)));
-        return true;
-    }
-
-    void take_one(const std::string& option, double least, double most, float& value) {
-        std::vector<float> values{value};
-        take(option, least, most, values);
-        if (values.size() != 1) throw InputError("{}: scan {} takes one value; run it once for each", option, kind);
-        value = values[0];
-    }
-
-    void refuse_the_rest() const {
-        if (!given.empty())
-            throw InputError("{} has no effect on scan {} with these options; leave it out", given.begin()->first,
-                             kind);
-    }
-};
-
-/// Exactly 0 at a right angle.
-double cos_degrees(double angle) { return std::sin((90 - angle) * kPi / 180); }
-
-/// Nothing for a folder.
-std::optional<ScanFormat> format_of(const ScanOptions& options) {
-    const std::filesystem::path out = options.out;
-    const std::string extension = lower_case(out.extension().native());
-    std::error_code ignored;
-    const bool is_folder = std::filesystem::is_directory(out, ignored);
-    if (!is_folder && extension == ".npy") return ScanFormat::npy;
-    if (!is_folder && extension == ".csv") return ScanFormat::csv;
-    const bool names_a_format = std::ranges::count(std::array{".h5", ".hdf5", ".txt", ".json", ".png"}, extension) > 0;
-    if (options.out.empty() || (!is_folder && (names_a_format || std::filesystem::exists(out, ignored))))
-        throw InputError("--out {}: give a .csv file, a .npy file or a folder", options.out);
-    return std::nullopt;
-}
-
-int scan_stack(ScanOptions& options) {
-    if (!options.setup.file().empty())
-        throw InputError("scan film takes its stack from --layers, not from {}; leave that out", options.setup.file());
-    const std::optional<ScanFormat> format = format_of(options);
-    if (!format) throw InputError("--out {}: scan film writes one .csv or .npy file; name one", options.out);
-    std::vector<double> wavelengths{ScanSettings{}.wavelength}, cosines = evenly_spaced(0, 90, 91);
-    std::ranges::transform(cosines, cosines.begin(), cos_degrees);
-    if (!options.take("--wavelength", kShortest, kLongest, wavelengths))
-        options.take("--energy", kHc / kLongest, kHc / kShortest, wavelengths, [](double ev) { return kHc / ev; });
-    if (!options.take("--cos-theta", 0, 1, cosines)) options.take("--theta", 0, 90, cosines, cos_degrees);
-    const std::string layers = options.take("--layers").value_or("");
-    options.refuse_the_rest();
-
-    Setup setup;
-    options.setup.apply(setup);
-    if (setup.scene != SceneSettings{}) throw InputError("scan film has no detector or tubes to set; use --layers");
-    const auto backend = open_backend(setup);
-    const std::size_t rows = write_film_scan(*backend, layers, wavelengths, cosines, options.out, *format);
-    report(fmt::format("film: {} rows{} on {}; wrote {}", rows,
-                       wavelengths.size() == 1 ? fmt::format(" at {:g} nm", wavelengths[0]) : "", backend->name(),
-                       options.out));
-    return 0;
-}
-
 std::vector<ScanKind> kinds_named(const std::string& name) {
     std::vector<ScanKind> kinds;
-    std::vector<std::string> names{"all", "film"};
+    std::vector<std::string> names{"all", "film", "bench"};
     for (const ScanTraits& traits : scan_kinds()) {
         names.emplace_back(traits.name);
         // k is part of rindex.
@@ -220,7 +136,8 @@ Setup setup_of(const ScanOptions& options) {
 
 int scan(ScanOptions& options) {
     options.kind = lower_case(options.kind);
-    if (options.kind == "film") return scan_stack(options);
+    if (options.kind == "film") return scan_any_stack(options);
+    if (options.kind == "bench") return scan_on_bench(options);
     const std::vector<ScanKind> kinds = kinds_named(options.kind);
     const std::optional<ScanFormat> format = format_of(options);
     if (format && kinds.size() > 1)
@@ -262,7 +179,7 @@ void declare_scan(Command& program) {
     const auto options = std::make_shared<ScanOptions>();
     std::string kinds;
     for (const ScanTraits& traits : scan_kinds()) kinds += fmt::format("{}, ", traits.name);
-    command.option("KIND", "KIND", kinds + "all, or film", options->kind, Command::Need::required);
+    command.option("KIND", "KIND", kinds + "all, film, or bench", options->kind, Command::Need::required);
     options->setup.declare_file(command, Command::Need::optional);
     command.option("--out", "PATH", "A .csv file, a .npy file, or a folder for Opticks' qscan/ and qpmt/", options->out,
                    Command::Need::required);
@@ -272,7 +189,7 @@ void declare_scan(Command& program) {
         command.option(name, value, help, [options, name](const std::string& text) { options->given[name] = text; });
     };
     declare("--ids", "IDS", "PMTs, such as 0,10,100-199, or all (default: a sample)");
-    declare("--wavelength", "LIST", "In nm (default 440). A LIST is a,b,c or FIRST:LAST:POINTS");
+    declare("--wavelength", "LIST", "In nm (default 440; for bench 420). A LIST is a,b,c or FIRST:LAST:POINTS");
     declare("--energy", "LIST", "In eV (default 1.55:15.5:1396)");
     declare("--theta", "LIST", "In degrees: of incidence, where above 90 is from the vacuum; for cetheta, of the hit");
     declare("--cos-theta", "LIST", "The same as cosines");
@@ -281,6 +198,9 @@ void declare_scan(Command& program) {
     declare("--hit-cos-theta", "COS", "The place on the tube, for its collection efficiency (default 0.5)");
     declare("--layers", "STACK",
             "For film: index[:thickness] in the order met, such as 1.48,1.94:36.5,2.27+1.41i:21.1,1");
+    declare("--category", "NAME", "For bench: the kind of tube (default: the setup's first)");
+    declare("--medium", "INDEX", "For bench: the refractive index round the tube (default 1)");
+    declare("--count", "N", "For bench: the photons for each point (default 20000)");
     options->setup.declare_scene(command);
     options->setup.declare_backend(command);
     command.action([options] { return scan(*options); });

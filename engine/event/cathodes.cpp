@@ -67,6 +67,17 @@ std::optional<float> impossible_qe(const PmtView& tables, const PmtCategory& cat
     return std::nullopt;
 }
 
+/// Whether most of these tubes have their backs to the middle of them all.
+bool face_outwards(const std::vector<const Sensor*>& tubes, DVec3 front) {
+    DVec3 middle{};
+    for (const Sensor* tube : tubes) middle = middle + tube->position / double(tubes.size());
+    const auto outwards = std::ranges::count_if(tubes, [&](const Sensor* tube) {
+        const DVec3 away = tube->position - middle;
+        return dot(normalize(tube->pose.vector(front)), away) > 0.3 * length(away) + 1e-6;
+    });
+    return 4 * std::size_t(outwards) > 3 * tubes.size();
+}
+
 }  // namespace
 
 SensorSettings with_whole_tubes(SensorSettings sensors, const PmtSettings& model) {
@@ -238,6 +249,17 @@ void Cathodes::review(const Detector& detector, const Sensors& sensors, const Pm
             "detects on entry; use --sensors auto to model it",
             detector.file, display_name(detector.volumes[detector.placements[placement].volume].name)));
         break;
+    }
+
+    std::vector<const Sensor*> bare;
+    for (std::size_t row = 0; row < tubes_.size(); ++row) {
+        if (use_on(sensors, row) == SurfaceUse::whole_tube) bare.push_back(&sensors.list()[row]);
+    }
+    if (face_outwards(bare, settings_.front)) {
+        notes_.push_back(fmt::format(
+            "{}: the tubes of pmt.volumes face outwards, and their backs are black; if they should look inwards, "
+            "reverse pmt.front, as from \"+z\" to \"-z\"",
+            detector.file));
     }
 
     std::map<std::uint32_t, PmtTube> brightest;

@@ -166,11 +166,9 @@ struct Row {
     std::string place;
 };
 
-std::vector<Row> read_rows(const std::filesystem::path& file, LabAxis axis, LabQuantity quantity,
-                           const std::string& wanted) {
-    const NumberTable table(read_file_or_example(file), file);
-    const std::size_t x_column = axis_column(table), y_column = value_column(table, x_column, quantity, wanted);
-    const Unit unit = axis_unit(table, x_column, axis);
+std::vector<Row> read_rows(const NumberTable& table, std::size_t x_column, std::size_t y_column, LabAxis axis,
+                           LabQuantity quantity) {
+    const Unit unit = axis == LabAxis::mm ? Unit::unknown : axis_unit(table, x_column, axis);
     const bool percent = quantity != LabQuantity::n && quantity != LabQuantity::k && is_in_percent(table, y_column);
     const ValueLimits limits = limits_of(quantity);
 
@@ -178,7 +176,8 @@ std::vector<Row> read_rows(const std::filesystem::path& file, LabAxis axis, LabQ
     for (std::size_t row = 0; row < table.rows(); ++row) {
         // In a sheet of several curves, not every one is measured at every point.
         if (table.columns() > 2 && table.is_empty(row, y_column)) continue;
-        const double x = converted(table.number(row, x_column), unit, axis);
+        const double given = table.number(row, x_column);
+        const double x = axis == LabAxis::mm ? given * table.to_mm(x_column) : converted(given, unit, axis);
         const double y = table.number(row, y_column) / (percent && !table.text(row, y_column).ends_with('%') ? 100 : 1);
         if (std::isnan(x)) {
             throw InputError("{}: {} cannot be {}; give that column's unit in its header, as in {}", table.place(row),
@@ -214,21 +213,34 @@ std::uint32_t category_in(const NumberTable& table, std::size_t row, std::size_t
 }  // namespace
 
 ValueLimits limits_of(LabQuantity quantity) {
+    // Measured points are only shown, and their noise may take them past the limits of a share.
+    if (quantity == LabQuantity::share) return {-1, 2};
     return quantity == LabQuantity::n   ? ValueLimits{0.01, 100}
            : quantity == LabQuantity::k ? ValueLimits{0, 100}
                                         : ValueLimits{0, 1};
 }
 
-std::vector<DVec2> read_lab_points(const std::filesystem::path& file, LabAxis axis, LabQuantity quantity,
-                                   const std::string& column) {
-    std::vector<DVec2> points;
-    for (const Row& row : read_rows(file, axis, quantity, column)) points.push_back(row.point);
-    return points;
+std::vector<LabColumn> read_lab_columns(const std::filesystem::path& file, LabAxis axis, LabQuantity quantity) {
+    const NumberTable table(read_file_or_example(file), file);
+    const std::size_t x_column = axis == LabAxis::mm ? 0 : axis_column(table);
+    std::vector<LabColumn> columns;
+    for (std::size_t column = 0; column < table.columns(); ++column) {
+        const std::string name = table.has_header() ? bare_name(table.column_name(column)) : "";
+        const auto has = [&](const char* word) { return name.find(word) != std::string::npos; };
+        const bool is_error = std::ranges::any_of(std::array{"err", "sigma", "uncertainty", "stddev"}, has);
+        if (column == x_column || is_error || stated_unit(table, column) != Unit::unknown) continue;
+        LabColumn& read = columns.emplace_back(name);
+        for (const Row& row : read_rows(table, x_column, column, axis, quantity)) read.points.push_back(row.point);
+    }
+    if (columns.empty()) throw InputError("{}: it has no column of values; add one", table.name());
+    return columns;
 }
 
 PmtCurve read_lab_curve(const std::filesystem::path& file, LabAxis axis, LabQuantity quantity,
                         const std::string& column) {
-    std::vector<Row> rows = read_rows(file, axis, quantity, column);
+    const NumberTable table(read_file_or_example(file), file);
+    const std::size_t x_column = axis_column(table);
+    std::vector<Row> rows = read_rows(table, x_column, value_column(table, x_column, quantity, column), axis, quantity);
     std::ranges::stable_sort(rows, {}, [](const Row& row) { return row.point.x; });
     PmtCurve curve;
     for (std::size_t i = 0; i < rows.size(); ++i) {

@@ -9,15 +9,19 @@
 namespace lucerna {
 
 /// The abscissa that is wanted, whatever the file has.
-enum class LabAxis { energy_ev, degrees, cosine };
+enum class LabAxis { energy_ev, degrees, cosine, mm };
 enum class LabQuantity { qe, ce, n, k, share };
 
-/// The rows in the file's order, with shares as fractions. `column` names the values' column, if it is not plain.
-/// Throws InputError, naming the line, where a unit is in doubt or a value cannot be.
-std::vector<DVec2> read_lab_points(const std::filesystem::path& file, LabAxis axis, LabQuantity quantity,
-                                   const std::string& column = "");
+struct LabColumn {
+    std::string name;
+    std::vector<DVec2> points;  ///< in the file's order, with shares as fractions
+};
 
-/// The same as a curve, which may not have two values at one point.
+/// Every column of values, but those of errors. Throws InputError, naming the line, where a unit is in doubt or a value
+/// cannot be.
+std::vector<LabColumn> read_lab_columns(const std::filesystem::path& file, LabAxis axis, LabQuantity quantity);
+
+/// One column as a curve, which may not have two values at one point. `column` names it, if it is not plain.
 PmtCurve read_lab_curve(const std::filesystem::path& file, LabAxis axis, LabQuantity quantity,
                         const std::string& column = "");
 

@@ -1,29 +1,18 @@
-#include "app/scan_film.hpp"
-
+// `lucerna scan film`: any stack of films.
 #include <fmt/ranges.h>
 
 #include <algorithm>
 #include <charconv>
 
-#include "app/command.hpp"
-#include "core/text.hpp"
+#include "app/console.hpp"
+#include "app/scan/options.hpp"
 #include "io/npy.hpp"
 #include "io/pmt/lab_table.hpp"
 
 namespace lucerna {
 namespace {
 
-constexpr std::size_t kMostPoints = 1'000'000, kMostRows = 10'000'000;
-
-std::vector<std::string> split(std::string_view text, char separator) {
-    std::vector<std::string> parts;
-    for (std::size_t start = 0; start <= text.size();) {
-        const std::size_t end = std::min(text.find(separator, start), text.size());
-        parts.emplace_back(trim(text.substr(start, end - start)));
-        start = end + 1;
-    }
-    return parts;
-}
+constexpr std::size_t kMostRows = 10'000'000;
 
 /// "n", or "n+ki".
 Complex parse_index(std::string text) {
@@ -47,7 +36,7 @@ Complex parse_index(std::string text) {
 }
 
 Film parse_layer(const std::string& text, bool first, bool outer) {
-    const std::vector<std::string> parts = split(text, ':');
+    const std::vector<std::string> parts = split_list(text, ':');
     if (outer && parts.size() > 1) throw InputError("the first and last media are endless; leave out the thickness");
     if (!outer && parts.size() != 2) throw InputError("a film needs one thickness in nm, as in 1.94:36.5");
     const Complex index = parse_index(parts[0]);
@@ -58,7 +47,7 @@ Film parse_layer(const std::string& text, bool first, bool outer) {
 }
 
 std::vector<Film> parse_layers(const std::string& text) {
-    const std::vector<std::string> words = split(text, ',');
+    const std::vector<std::string> words = split_list(text, ',');
     if (words.size() < 2)
         throw InputError(
             "scan film needs --layers with two media and any films between, such as 1.48,2.27+1.41i:21.1,1");
@@ -73,27 +62,7 @@ std::vector<Film> parse_layers(const std::string& text) {
     return layers;
 }
 
-}  // namespace
-
-std::vector<double> parse_points(const std::string& option, const std::string& text, double least, double most) {
-    try {
-        const std::vector<std::string> range = split(text, ':');
-        if (range.size() != 1 && range.size() != 3) throw InputError("write a list a,b,c or a range FIRST:LAST:POINTS");
-        std::vector<double> points;
-        if (range.size() == 3) {
-            points = evenly_spaced(parse_real(range[0]), parse_real(range[1]), parse_count(range[2], 2, kMostPoints));
-        } else {
-            for (const std::string& word : split(text, ',')) points.push_back(parse_real(word));
-        }
-        for (const double x : points) {
-            if (x < least || x > most) throw InputError("{} is not from {} to {}", x, least, most);
-        }
-        return points;
-    } catch (const InputError& error) {
-        throw InputError("{}: {}", option, error.what());
-    }
-}
-
+/// Returns the number of rows.
 std::size_t write_film_scan(Backend& backend, const std::string& layers, const std::vector<double>& wavelengths,
                             const std::vector<double>& cosines, const std::filesystem::path& file, ScanFormat format) {
     if (wavelengths.size() * cosines.size() > kMostRows)
@@ -127,6 +96,32 @@ std::size_t write_film_scan(Backend& backend, const std::string& layers, const s
         draft.commit();
     }
     return powers.size();
+}
+
+}  // namespace
+
+int scan_any_stack(ScanOptions& options) {
+    if (!options.setup.file().empty())
+        throw InputError("scan film takes its stack from --layers, not from {}; leave that out", options.setup.file());
+    const std::optional<ScanFormat> format = format_of(options);
+    if (!format) throw InputError("--out {}: scan film writes one .csv or .npy file; name one", options.out);
+    std::vector<double> wavelengths{ScanSettings{}.wavelength}, cosines = evenly_spaced(0, 90, 91);
+    std::ranges::transform(cosines, cosines.begin(), cos_degrees);
+    if (!options.take("--wavelength", kShortest, kLongest, wavelengths))
+        options.take("--energy", kHc / kLongest, kHc / kShortest, wavelengths, [](double ev) { return kHc / ev; });
+    if (!options.take("--cos-theta", 0, 1, cosines)) options.take("--theta", 0, 90, cosines, cos_degrees);
+    const std::string layers = options.take("--layers").value_or("");
+    options.refuse_the_rest();
+
+    Setup setup;
+    options.setup.apply(setup);
+    if (setup.scene != SceneSettings{}) throw InputError("scan film has no detector or tubes to set; use --layers");
+    const auto backend = open_backend(setup);
+    const std::size_t rows = write_film_scan(*backend, layers, wavelengths, cosines, options.out, *format);
+    report(fmt::format("film: {} rows{} on {}; wrote {}", rows,
+                       wavelengths.size() == 1 ? fmt::format(" at {:g} nm", wavelengths[0]) : "", backend->name(),
+                       options.out));
+    return 0;
 }
 
 }  // namespace lucerna
