@@ -38,8 +38,10 @@ def unscattered(hits):
 def test_the_crystal_needs_its_wrap(run):
     hits, born, _ = run("example:crystal")
     assert abs(len(born) - 0.511 * 8500) < 4 * 66
-    # Only light within the critical angle of BGO to grease can enter the SiPM at its first try.
-    bare, _, _ = run("example:crystal", "--set", "surface.Teflon.REFLECTIVITY=0")
+    # From a bare, polished crystal, only the two cones within the critical angle to the grease can reach the SiPM.
+    bare, _, _ = run(
+        "example:crystal", "--set", "surface.Teflon.REFLECTIVITY=0", "--set", "surface.Lapped.finish=polished"
+    )
     cone = (1 - np.sqrt(1 - (1.465 / 2.15) ** 2)) / 2
     assert 0.3 * cone < len(bare) / len(born) < 0.48 * 2 * cone
     assert len(hits) > 1.3 * len(bare)

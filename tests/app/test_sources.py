@@ -193,3 +193,13 @@ def test_a_setup_saved_on_windows_finds_its_files(born, tmp_path):
 def test_the_automatic_source_finds_the_medium_of_real_detectors(lucerna, shared, pattern, options, medium):
     file = next((shared / "gdml").glob(pattern))
     assert medium in lucerna("run", file, *options, "--count", 100, "--out", "out").stdout
+
+
+def test_a_curves_table_is_read_by_its_headings(born, refused, tmp_path):
+    option = ["--set", "material.BGO.ABSLENGTH.file=curve.csv"]
+    (tmp_path / "curve.csv").write_text("error,value (m),Wavelength (nm)\n0.1,1.5,400\n0.1,2,500\n")
+    born("example:crystal", *option)
+    assert "wavelength = [400, 500], value = [1500, 2000]" in (tmp_path / "out" / "setup.toml").read_text()
+    (tmp_path / "out").rename(tmp_path / "first")
+    (tmp_path / "curve.csv").write_text("wavelength,value\n4OO,15\n450,18\n500,20\n")
+    assert "curve.csv:3: the line above" in refused("example:crystal", *option)

@@ -13,22 +13,44 @@ namespace {
 // Wide enough for any optical table, and narrow enough to catch one in the other's unit.
 constexpr KeyRange kWavelengths{30, 1e6}, kEnergies{1e-3, 100};
 
-/// Two columns: wavelength in nm, or energy if the header says so; then the value.
+/// The columns of the axis and of the values: those named so, or else the only two.
+std::pair<std::size_t, std::size_t> curve_columns(const NumberTable& table) {
+    for (std::size_t i = 0; i < table.columns() && table.has_header(); ++i) {
+        const std::string& name = table.column_name(i);
+        if (!name.empty() && name.find_first_not_of("0123456789,%") == std::string::npos) {
+            throw InputError("{}: the line above this one is neither a header nor a row of numbers; mend it",
+                             table.place(0));
+        }
+    }
+    const std::size_t axis =
+        table.find({"wavelength", "wavelengthnm", "lambda", "nm", "energy", "energyev", "photonenergy", "ev"})
+            .value_or(0);
+    if (table.columns() == 2) return {axis, 1 - axis};
+    if (const auto values = table.find({"value"})) return {axis, *values};
+    throw InputError("{}: it has {} columns; keep two, or head the ones to use 'wavelength' and 'value'", table.name(),
+                     table.columns());
+}
+
+/// To Geant4's units. Any other unit, such as counts, is taken as arbitrary.
+double value_scale(const NumberTable& table, std::size_t column) {
+    const std::string_view unit = table.unit(column);
+    if (unit == "%") return 0.01;
+    return unit == "m" || unit == "cm" || unit == "um" || unit == "\u00b5m" ? table.to_mm(column) : 1;
+}
+
+/// The axis is the wavelength in nm, or the energy if the header says so.
 GivenCurve read_curve_file(const std::filesystem::path& file, KeyRange range) {
     const NumberTable table(read_file_or_example(file), file);
-    if (table.columns() != 2) {
-        throw InputError("{}: it has {} columns; a curve has two, such as 'wavelength (nm), value'", table.name(),
-                         table.columns());
-    }
-    const std::string unit = lower_case(table.unit(0));
+    const auto [along, values] = curve_columns(table);
+    const std::string unit = lower_case(table.unit(along));
     if (!unit.empty() && unit != "nm" && unit != "ev") {
-        throw InputError("{}: its first column is in {}; give nm or eV", table.name(), table.unit(0));
+        throw InputError("{}: its axis is in {}; give nm or eV", table.name(), table.unit(along));
     }
-    GivenCurve curve{unit == "ev" || table.find({"energy", "energyev", "photonenergy", "ev"}) == 0};
+    GivenCurve curve{unit == "ev" || table.find({"energy", "energyev", "photonenergy", "ev"}) == along};
     const KeyRange axis = curve.by_energy ? kEnergies : kWavelengths;
-    const double scale = table.unit(1) == "%" ? 0.01 : 1;
+    const double scale = value_scale(table, values);
     for (std::size_t row = 0; row < table.rows(); ++row) {
-        const double x = table.number(row, 0), value = scale * table.number(row, 1);
+        const double x = table.number(row, along), value = scale * table.number(row, values);
         if (x < axis.least || x > axis.most) {
             throw InputError("{}: {} {} is not light; head the first column 'wavelength (nm)' or 'energy (eV)'",
                              table.place(row), x, curve.by_energy ? "eV" : "nm");
