@@ -11,6 +11,7 @@
 #include "core/stopwatch.hpp"
 #include "core/text.hpp"
 #include "io/load.hpp"
+#include "io/output_file.hpp"
 #include "study/map_file.hpp"
 #include "study/map_volume.hpp"
 #include "study/mapper.hpp"
@@ -116,7 +117,10 @@ public:
         }
     }
 
-    void remove() const { fs::remove(file_); }
+    void remove() const {
+        fs::remove(file_);
+        Draft{file_};  // clears away one that a kill left half written
+    }
 
 private:
     bool is_due() const {

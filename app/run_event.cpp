@@ -73,11 +73,7 @@ public:
     EventResult write(const fs::path& folder, const fs::path& target, Share share, const Provenance& provenance,
                       const Produce& produce) const {
         const std::string job = share.count > 1 ? job_of(setup, *scene) : "";
-        const auto summarise = [&](const std::string& name, std::uint32_t first, std::size_t events,
-                                   const EventResult& result) {
-            Setup repeat = setup;
-            repeat.first_event = first;
-            repeat.events = std::uint32_t(events);
+        const auto summarise = [&](const std::string& name, const Setup& repeat, const EventResult& result) {
             write_summary(folder / name, target / name, repeat, *scene, provenance, result);
             if (share.count > 1) write_shard_note(folder / name, share, job, result.tallies);
         };
@@ -95,11 +91,15 @@ public:
             if (input.count() > 0 && result.tallies.born_outside == input.count())
                 throw InputError("{}: the source lies outside the world; positions are in mm", scene->detector().file);
             writer.finish(input, *scene);
-            summarise(name, number, 1, result);
+            summarise(name, only_event(setup, number), result);
             add(total, result);
             ++done;
         }
-        if (several()) summarise("", setup.first_event, series.numbers.size(), total);
+        if (several()) {
+            Setup whole = setup;
+            whole.events = std::uint32_t(series.numbers.size());
+            summarise("", whole, total);
+        }
         return total;
     }
 
@@ -119,6 +119,7 @@ public:
                 const EventResult& total) const {
         progress_.check();
         out.commit();
+        if (request.progress != nullptr) return;
         report_result(setup, provenance, total);
         report(fmt::format("Wrote {}{}{}", request.out.native(),
                            several() ? fmt::format(", with {} events", series.numbers.size()) : "",
@@ -149,6 +150,7 @@ fs::path scratch_of(const Team& team, const std::optional<ResultFolder>& out) {
 void report_scene(const Scene& scene) {
     for (const std::string& line : run_warnings(scene)) report_warning(line);
     if (!scene.sensors().list().empty()) report(scene.sensors().description());
+    if (!scene.cathodes().description().empty()) report(scene.cathodes().description());
 }
 
 void report_cut_short(const FateCounts& fates, std::uint32_t max_bounce) {
@@ -161,23 +163,24 @@ void report_cut_short(const FateCounts& fates, std::uint32_t max_bounce) {
 }
 
 std::shared_ptr<const Scene> run_to_folder(const Setup& setup, Backend& backend, const RunRequest& request) {
-    Progress progress;
-    return run_to_folder(setup, backend, request, {}, progress);
+    Progress own;
+    return run_to_folder(setup, backend, request, {}, request.progress != nullptr ? *request.progress : own);
 }
 
 std::shared_ptr<const Scene> run_to_folder(const Setup& setup, Backend& backend, const RunRequest& request,
                                            const Team& team, Progress& progress) {
     RunSettings settings = setup.run;
     settings.share = team.share.count > 1 ? team.share : request.shard;
-    if (settings.share.count > 1 && setup.source.file && setup.source.file->kind == SourceFile::Kind::rays)
-        throw InputError("rays are not shared among shards or ranks; run them in one process");
 
     const Stopwatch loading;
     const Run run(setup, progress);
     Engine engine(backend, run.scene);
     const Provenance provenance{backend.name(), backend.device(), run.scene->geometry().hash(), loading.seconds()};
-    if (team.leads()) report_scene(*run.scene);
-    for (const std::string& note : run.series.notes) report(note);
+    std::optional<Watch> watch;
+    if (request.progress == nullptr && team.leads()) {
+        report_scene(*run.scene);
+        for (const std::string& note : run.series.notes) report(note);
+    }
     const auto simulate = [&](const fs::path& folder, const fs::path& target) {
         EventResult total = run.write(folder, target, settings.share, provenance,
                                       [&](const EventInput& input, const std::string&, ArraySink& sink) {
@@ -187,7 +190,7 @@ std::shared_ptr<const Scene> run_to_folder(const Setup& setup, Backend& backend,
         return total;
     };
 
-    const Watch watch(progress, "running");
+    if (request.progress == nullptr) watch.emplace(progress, "running");
     std::optional<ResultFolder> out;
     if (team.leads()) out.emplace(request.out, request.overwrite);
     if (team.share.count == 1) {

@@ -14,6 +14,7 @@ struct RunRequest {
     bool overwrite = false;
     bool show_memory = false;
     Share shard;
+    Progress* progress = nullptr;  ///< the window's: then no Watch is made, and nothing is printed
 };
 
 /// Loads, runs, writes and reports on the terminal. Returns the scene.

@@ -74,13 +74,6 @@ Bounds MapGrid::bounds_of(std::size_t voxel) const {
     return bounds;
 }
 
-Estimate chance_of(std::uint64_t detected, std::uint64_t emitted) {
-    if (emitted == 0) return {NAN, NAN};
-    const auto trials = double(emitted);
-    const double chance = double(detected) / trials;
-    return {chance, max(std::sqrt(chance * (1 - chance) / trials), 1 / trials)};
-}
-
 Estimate mean_time_of(const Arrivals& arrivals) {
     if (arrivals.count == 0) return {NAN, NAN};
     const auto count = double(arrivals.count);

@@ -11,6 +11,7 @@
 #include "core/affine.hpp"
 #include "event/share.hpp"
 #include "event/tallies.hpp"
+#include "study/statistics.hpp"
 
 namespace lucerna {
 
@@ -53,13 +54,6 @@ struct alignas(32) Arrivals {
     std::uint64_t count, ticks, squares_low, squares_high;
 };
 
-/// A value and its standard error; both NaN where there is nothing to go by.
-struct Estimate {
-    double value, error;
-};
-
-/// The error is binomial, and at least one photon's worth.
-Estimate chance_of(std::uint64_t detected, std::uint64_t emitted);
 /// In ns.
 Estimate mean_time_of(const Arrivals& arrivals);
 

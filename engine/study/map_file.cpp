@@ -246,6 +246,12 @@ bool is_map_file(const fs::path& file) {
     return extension == ".h5" || extension == ".hdf5" || extension == ".checkpoint";
 }
 
-Setup setup_of_map(const fs::path& file) { return parse_setup(MapFile(file).outline().setup, file); }
+Setup setup_of_map(const fs::path& file) {
+    Setup setup = parse_setup(MapFile(file).outline().setup, file);
+    const fs::path beside = fs::absolute(file).parent_path() / setup.geometry.filename();
+    std::error_code ignored;
+    if (!fs::exists(setup.geometry, ignored) && fs::exists(beside, ignored)) setup.geometry = beside;
+    return setup;
+}
 
 }  // namespace lucerna

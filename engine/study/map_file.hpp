@@ -35,7 +35,7 @@ private:
 /// By its name: a map, or a checkpoint of one.
 bool is_map_file(const std::filesystem::path& file);
 
-/// The setup that a map was made with.
+/// The setup that a map was made with. If its geometry has gone, a file of that name beside the map stands in.
 Setup setup_of_map(const std::filesystem::path& file);
 
 }  // namespace lucerna

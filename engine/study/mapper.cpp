@@ -24,11 +24,11 @@ constexpr std::uint64_t kTeamLaunches = 8;
 /// With a target error, a round gives a voxel a quarter more than it has, and at least this.
 constexpr std::uint64_t kLeastRound = 1024;
 
-bool can_shift(const Scene& scene) {
+bool can_shift(const Scene& scene, const OpticsOptions& options) {
     const Span<const MaterialRecord> materials = scene.host_view().optics.materials;
-    return std::any_of(materials.data, materials.data + materials.size, [](const MaterialRecord& material) {
-        return material.shifters[0].spectrum.count + material.shifters[1].spectrum.count + material.reemission.count >
-               0;
+    return std::any_of(materials.data, materials.data + materials.size, [&](const MaterialRecord& material) {
+        return material.shifters[0].spectrum.count > 0 || material.shifters[1].spectrum.count > 0 ||
+               (options.reemission && material.reemission.count > 0);
     });
 }
 
@@ -98,7 +98,7 @@ Mapper::Mapper(Backend& backend, const Setup& setup, const std::shared_ptr<const
                .seeds = {setup.run.seed},
                .shard = settings.shard,
                .per_sensor = settings.per_sensor,
-               .shifts = can_shift(*scene)};
+               .shifts = can_shift(*scene, setup.scene.optics)};
     for (const Sensor& sensor : scene->sensors().list()) header_.sensors.push_back({sensor.id, sensor.position});
     check_memory(backend, header_);
     choose_light(*scene, settings.wavelength);

@@ -1,0 +1,98 @@
+#include "study/statistics.hpp"
+
+#include <numeric>
+
+namespace lucerna {
+namespace {
+
+/// A cell's part of the deviance, over 2.
+double surprise(double seen, double expected) {
+    return (seen > 0 ? seen * std::log(seen / expected) : 0) - (seen - expected);
+}
+
+}  // namespace
+
+Estimate chance_of(std::uint64_t detected, std::uint64_t emitted) {
+    if (emitted == 0) return {};
+    const auto trials = double(emitted);
+    const double chance = double(detected) / trials;
+    return {chance, max(std::sqrt(chance * (1 - chance) / trials), 1 / trials)};
+}
+
+double chi_square_tail(double chi_square, std::size_t degrees) {
+    if (degrees == 0 || chi_square <= 0) return 1;
+    // Each two degrees add a Poisson term to the tail of one or none (Abramowitz and Stegun, 26.4.4 and 26.4.5).
+    const double x = chi_square / 2;
+    double tail = degrees % 2 == 1 ? std::erfc(std::sqrt(x)) : 0;
+    for (std::size_t twice = degrees % 2; twice < degrees; twice += 2) {
+        const double order = double(twice) / 2;
+        tail += std::exp(order * std::log(x) - x - std::lgamma(order + 1));
+    }
+    return min(tail, 1.0);
+}
+
+double pull_of(std::uint64_t a, std::uint64_t total_a, std::uint64_t b, std::uint64_t total_b) {
+    const double share = double(a + b) / double(total_a + total_b);
+    const auto both_cells = [share](double count, double total) {
+        return surprise(count, share * total) + surprise(total - count, (1 - share) * total);
+    };
+    const double deviance = 2 * (both_cells(double(a), double(total_a)) + both_cells(double(b), double(total_b)));
+    return std::copysign(std::sqrt(max(deviance, 0.0)), double(b) / double(total_b) - double(a) / double(total_a));
+}
+
+void FineTimes::add(float time) {
+    const std::uint32_t coarse = time_bin(time);
+    const double low = time_bin_start(coarse), within = (time - low) / (time_bin_start(coarse + 1) - low);
+    ++counts[coarse * kParts + std::uint32_t(clamp(within * kParts, 0.0, kParts - 1.0))];
+}
+
+double FineTimes::start_of(std::size_t bin) {
+    const auto coarse = std::uint32_t(bin / kParts);
+    return std::lerp(double(time_bin_start(coarse)), double(time_bin_start(coarse + 1)), double(bin % kParts) / kParts);
+}
+
+double FineTimes::quantile(double share) const {
+    double left = clamp(share, 0.0, 1.0) * double(std::reduce(counts.begin(), counts.end()));
+    std::size_t bin = 0;
+    for (; counts[bin] == 0 || left > double(counts[bin]); ++bin) left -= double(counts[bin]);
+    return std::lerp(start_of(bin), start_of(bin + 1), left / double(counts[bin]));
+}
+
+void Timing::add(float time) {
+    if (sums_[0] == 0) origin_ = time;
+    for (double power = 1; double& sum : sums_) {
+        sum += power;
+        power *= time - origin_;
+    }
+    least_ = min(least_, time);
+    most_ = max(most_, time);
+    times_.add(time);
+}
+
+double Timing::moment(int power) const {
+    const double m1 = sums_[1] / sums_[0], m2 = sums_[2] / sums_[0], m3 = sums_[3] / sums_[0], m4 = sums_[4] / sums_[0];
+    return max(0.0, power == 2 ? m2 - m1 * m1 : m4 - 4 * m1 * m3 + 6 * m1 * m1 * m2 - 3 * square(m1 * m1));
+}
+
+Estimate Timing::mean() const {
+    if (sums_[0] == 0) return {};
+    return {origin_ + sums_[1] / sums_[0], sums_[0] > 1 ? std::sqrt(moment(2) / (sums_[0] - 1)) : NAN};
+}
+
+Estimate Timing::spread() const {
+    if (sums_[0] < 2) return {};
+    const double variance = moment(2);
+    if (variance == 0) return {0, 0};
+    return {std::sqrt(variance * sums_[0] / (sums_[0] - 1)),
+            std::sqrt(max(0.0, moment(4) - square(variance)) / (4 * variance * sums_[0]))};
+}
+
+Estimate Timing::median() const {
+    if (sums_[0] == 0) return {};
+    const auto at = [this](double share) { return clamp<double>(times_.quantile(share), least_, most_); };
+    // The share below the true median is binomial.
+    const double deviation = 0.5 / std::sqrt(sums_[0]);
+    return {at(0.5), sums_[0] > 1 ? (at(0.5 + deviation) - at(0.5 - deviation)) / 2 : NAN};
+}
+
+}  // namespace lucerna

@@ -1,0 +1,205 @@
+#include "study/sweep.hpp"
+
+#include <algorithm>
+#include <charconv>
+
+#include "core/text.hpp"
+#include "event/engine.hpp"
+#include "io/csv.hpp"
+#include "io/events.hpp"
+#include "io/load.hpp"
+
+namespace lucerna {
+namespace {
+
+constexpr double kMostValues = 10'000;
+constexpr std::size_t kMostPoints = 1'000'000;
+
+std::optional<double> number_in(std::string_view text) {
+    if (text.starts_with('+')) text.remove_prefix(1);
+    double value = 0;
+    const auto [end, failure] = std::from_chars(text.data(), text.data() + text.size(), value);
+    const bool whole = failure == std::errc{} && end == text.data() + text.size() && std::isfinite(value);
+    return whole ? std::optional(value) : std::nullopt;
+}
+
+/// But not within brackets, which hold a vector or a curve.
+std::vector<std::string> split(std::string_view text, char separator) {
+    std::vector<std::string> parts(1);
+    for (int depth = 0; const char c : text) {
+        depth += c == '[' || c == '{' ? 1 : c == ']' || c == '}' ? -1 : 0;
+        if (c == separator && depth == 0) {
+            parts.emplace_back();
+        } else {
+            parts.back() += c;
+        }
+    }
+    for (std::string& part : parts) part = std::string(trim(part));
+    return parts;
+}
+
+std::vector<std::string> steps_of(std::string_view list, const std::vector<std::string>& parts) {
+    const auto number = [&](std::size_t i) { return i < parts.size() ? number_in(parts[i]).value_or(NAN) : NAN; };
+    const double from = number(0), to = number(1), count = number(2);
+    const bool logarithmic = parts.size() == 4 && lower_case(parts[3]) == "log";
+    if (std::isnan(to) || count != std::floor(count) || count < 2 || count > kMostValues ||
+        (parts.size() > 3 && !logarithmic)) {
+        throw InputError(
+            "'{}' is not FROM:TO:N or FROM:TO:N:log, where N is how many values, from 2 to {}; such as 0.8:1:5", list,
+            kMostValues);
+    }
+    if (logarithmic && (from <= 0 || to <= 0)) throw InputError("'{}': both ends of a log range must be above 0", list);
+
+    std::vector<std::string> values(static_cast<std::size_t>(count));
+    for (std::size_t i = 0; i < values.size(); ++i) {
+        const double along = double(i) / (count - 1);
+        double value = logarithmic ? from * std::pow(to / from, along) : std::lerp(from, to, along);
+        if (!logarithmic && std::fabs(value) < 1e-14 * std::fabs(to - from)) value = 0;
+        values[i] = fmt::format("{:.12g}", value);
+    }
+    return values;
+}
+
+class HitTimes final : public ArraySink {
+public:
+    void write(Array /*array*/, std::span<const std::byte> rows) override {
+        for (const Photon& hit : std::span(reinterpret_cast<const Photon*>(rows.data()), rows.size() / sizeof(Photon)))
+            timing.add(hit.time);
+    }
+
+    Timing timing;
+};
+
+Setup setup_at(Setup setup, const Sweep& sweep, std::size_t point) {
+    for (std::size_t axis = 0; axis < sweep.axes.size(); ++axis)
+        set_key(setup, sweep.axes[axis].key + "=" + sweep.value(axis, point));
+    return setup;
+}
+
+class Sweeper {
+public:
+    Sweeper(const Setup& setup, std::shared_ptr<const Model> model) : setup_(setup), model_(std::move(model)) {}
+
+    /// Only what the keys change is made again.
+    std::shared_ptr<const Scene> scene_for(const Setup& setup) {
+        const bool same_model = setup.geometry == setup_.geometry && setup.gdml_setup == setup_.gdml_setup;
+        if (!same_model) model_ = load_model(setup);
+        if (!scene_ || !same_model || setup.scene != setup_.scene) scene_ = make_scene(model_, setup.scene);
+        setup_ = setup;
+        return scene_;
+    }
+
+    /// It is point `done` of `count`, as far as the progress goes.
+    SweepPoint measure(Backend& backend, const Setup& setup, std::size_t done, std::size_t count, Progress& progress) {
+        const std::shared_ptr<const Scene> scene = scene_for(setup);
+        if (!engine_ || &engine_->scene().host() != scene.get()) engine_.emplace(backend, scene);
+        RunSettings settings = setup.run;
+        settings.save = {Array::hit};
+        settings.details = false;
+
+        const EventSeries series = plan_events(setup, *scene);
+        HitTimes sink;
+        Tallies sums;
+        for (std::size_t event = 0; event < series.numbers.size(); ++event) {
+            const EventInput input = series.make(series.numbers[event]);
+            progress.start(input.count() * series.numbers.size() * count);
+            progress.add(input.count() * (series.numbers.size() * done + event));
+            sums.add(engine_->run(input, settings, sink, progress).tallies);
+        }
+        return {sums.photons,         sums.hits,           chance_of(sums.hits, sums.photons), sink.timing.mean(),
+                sink.timing.median(), sink.timing.spread()};
+    }
+
+private:
+    Setup setup_;
+    std::shared_ptr<const Model> model_;
+    std::shared_ptr<const Scene> scene_;
+    std::optional<Engine> engine_;
+};
+
+/// Tries each value of each key, so that a long sweep does not fail near its end.
+void check_values(const Setup& setup, Sweep& sweep, Sweeper& sweeper, const Progress& progress) {
+    if (sweep.axes.size() > 1 && sweep.axes[0].key == sweep.axes[1].key)
+        throw InputError("{} is varied twice; give all its values at once", sweep.axes[0].key);
+    if (sweep.size() > kMostPoints)
+        throw InputError("{} points are too many for a sweep; the most is {}", sweep.size(), kMostPoints);
+    if (setup.source.file && setup.source.file->kind == SourceFile::Kind::rays)
+        throw InputError("rays make no hits, so there is nothing to sweep; give a source of light");
+
+    const std::size_t row = sweep.axes[0].values.size();
+    bool detects = false;
+    for (std::size_t point = 0; point < sweep.size(); point += point < row ? 1 : row) {
+        progress.check();
+        const Setup tried = setup_at(setup, sweep, point);
+        const std::shared_ptr<const Scene> scene = sweeper.scene_for(tried);
+        detects = detects || !scene->sensors().list().empty() || tried.run.hit_mask.bits != 0;
+        if (!tried.source.file) plan_events(tried, *scene);
+    }
+    if (!detects) throw InputError("a sweep needs sensors: {}", sweeper.scene_for(setup)->sensors().description());
+    for (const NumericKey& known : numeric_keys(setup_at(setup, sweep, 0))) {
+        for (SweepAxis& axis : sweep.axes) axis.unit = axis.key == known.key ? known.note : axis.unit;
+    }
+}
+
+}  // namespace
+
+SweepAxis::SweepAxis(std::string its_key, std::string_view list) : key(std::move(its_key)) {
+    const std::vector<std::string> parts = split(list, ':');
+    const bool range = parts.size() > 1 && number_in(parts[0]);
+    values = range ? steps_of(list, parts) : split(list, ',');
+    if (std::ranges::count(values, "") > 0)
+        throw InputError("'{}' lacks a value; write a list such as 0.9,0.95,1, or a range such as 0.8:1:5", list);
+    logarithmic = range && parts.size() == 4;
+    numeric = std::ranges::all_of(values, [](const std::string& value) { return number_in(value).has_value(); });
+    for (const std::string& value : values) places.push_back(numeric ? *number_in(value) : double(places.size()));
+}
+
+const std::string& Sweep::value(std::size_t axis, std::size_t point) const {
+    const std::size_t row = axes[0].values.size();
+    return axes[axis].values[axis == 0 ? point % row : point / row];
+}
+
+Sweep run_sweep(Backend& backend, const Setup& setup, std::shared_ptr<const Model> model, std::vector<SweepAxis> axes,
+                Progress& progress, const std::function<void(const Sweep&)>& show, const Team& team) {
+    Sweep sweep{std::move(axes)};
+    Sweeper sweeper(setup, std::move(model));
+    check_values(setup, sweep, sweeper, progress);
+
+    using Words = std::array<std::uint64_t, sizeof(SweepPoint) / sizeof(std::uint64_t)>;
+    const std::size_t members = team.share.count, laps = (sweep.size() + members - 1) / members;
+    for (std::size_t lap = 0; lap < laps; ++lap) {
+        // Each member fills in its own point and leaves zeros elsewhere, so a sum passes the points round.
+        std::vector<Words> points(min(members, sweep.size() - lap * members));
+        if (team.share.index < points.size()) {
+            const Setup own = setup_at(setup, sweep, lap * members + team.share.index);
+            points[team.share.index] = std::bit_cast<Words>(sweeper.measure(backend, own, lap, laps, progress));
+        }
+        for (Words& words : points) {
+            team.sum(words);
+            sweep.points.push_back(std::bit_cast<SweepPoint>(words));
+        }
+        show(sweep);
+    }
+    return sweep;
+}
+
+std::string to_csv(const Sweep& sweep) {
+    std::string text;
+    for (const SweepAxis& axis : sweep.axes) text += csv_text(axis.key) + ',';
+    text +=
+        "photons,hits,efficiency,efficiency_error,mean_time,mean_time_error,median_time,median_time_error,"
+        "time_spread,time_spread_error\n";
+    const auto cell = [](double value) { return std::isnan(value) ? std::string() : fmt::format("{:.7g}", value); };
+    for (std::size_t i = 0; const SweepPoint& point : sweep.points) {
+        for (std::size_t axis = 0; axis < sweep.axes.size(); ++axis)
+            text += (sweep.axes[axis].numeric ? sweep.value(axis, i) : csv_text(sweep.value(axis, i))) + ',';
+        text += fmt::format("{},{}", point.photons, point.hits);
+        for (const Estimate& estimate : {point.efficiency, point.mean_time, point.median_time, point.time_spread})
+            text += fmt::format(",{},{}", cell(estimate.value), cell(estimate.error));
+        text += '\n';
+        ++i;
+    }
+    return text;
+}
+
+}  // namespace lucerna

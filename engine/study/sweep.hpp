@@ -1,0 +1,48 @@
+// One or two keys of a setup, against what is detected and when.
+#pragma once
+
+#include "core/progress.hpp"
+#include "io/setup.hpp"
+#include "study/statistics.hpp"
+#include "study/team.hpp"
+
+namespace lucerna {
+
+struct SweepAxis {
+    /// `list` is "FROM:TO:N", "FROM:TO:N:log", or values with commas between. Throws InputError.
+    SweepAxis(std::string its_key, std::string_view list);
+
+    std::string key;
+    std::vector<std::string> values;  ///< as set_key takes them
+    std::vector<double> places;       ///< on a plot: the values if all are numbers, else 0, 1, 2 ...
+    bool numeric = true, logarithmic = false;
+    std::string unit;  ///< if it is known
+
+    std::string title() const { return unit.empty() ? key : key + " (" + unit + ")"; }
+};
+
+struct SweepPoint {
+    std::uint64_t photons = 0, hits = 0;
+    Estimate efficiency;                           ///< hits for each photon
+    Estimate mean_time, median_time, time_spread;  ///< of the hits, in ns
+};
+
+struct Sweep {
+    std::vector<SweepAxis> axes;     ///< one or two
+    std::vector<SweepPoint> points;  ///< the first axis runs fastest; fewer than size() while it runs
+
+    std::size_t size() const { return axes[0].values.size() * curves(); }
+    /// One for each value of the second key.
+    std::size_t curves() const { return axes.size() > 1 ? axes[1].values.size() : 1; }
+    const std::string& value(std::size_t axis, std::size_t point) const;
+};
+
+/// Runs the setup once for each point, all with its seed. `model` is the setup's own. A team shares out the points,
+/// and `show` gets the sweep whenever more are done. Throws InputError, before any photon, for a value that will not
+/// do.
+Sweep run_sweep(Backend& backend, const Setup& setup, std::shared_ptr<const Model> model, std::vector<SweepAxis> axes,
+                Progress& progress, const std::function<void(const Sweep&)>& show, const Team& team = {});
+
+std::string to_csv(const Sweep& sweep);
+
+}  // namespace lucerna
