@@ -38,11 +38,15 @@ Document::Document(std::string text, const std::filesystem::path& file, Warnings
     mend_root_end_tag(warnings);
 
     const std::size_t last = all.find_last_not_of(" \t\r\n");
+    const std::size_t nul = all.find('\0');  // the parser stops there, and writes others of its own
     const pugi::xml_parse_result result =
         xml_.load_buffer_inplace(all.data(), all.size(), pugi::parse_default, pugi::encoding_utf8);
     if (result) return;
     const auto offset = std::size_t(result.offset);
     if (result.status == pugi::status_out_of_memory) throw Error("{}: out of memory while parsing", file.string());
+    if (nul != kEnd && offset + 1 >= nul) {
+        throw InputError("{}: there is a NUL byte here, so the file is damaged or is not text", origin_at(nul));
+    }
     if (result.status == pugi::status_no_document_element) {
         throw InputError("{}:1: this is not GDML: it holds no XML element", file.string());
     }

@@ -106,6 +106,7 @@ Shape read_points(const Dimensions& d, PhiRange phi, int sides = 0) {
     d.element().for_each("rzpoint", [&](const Element& child) {
         revolution.outline.push_back({d.of(child).not_negative("r"), d.of(child).length("z")});
     });
+    warn_if_crossed(d, revolution.outline, "rzpoint");
     d.require(std::fabs(signed_area(revolution.outline)) > 0, "it needs three rzpoints or more that enclose an area");
     return revolution;
 }

@@ -144,6 +144,7 @@ Shape read_extrusion(const Dimensions& d) {
         }
     });
     if (solid.polygon.size() > 1 && solid.polygon.front() == solid.polygon.back()) solid.polygon.pop_back();
+    warn_if_crossed(d, solid.polygon, "twoDimVertex");
     d.require(std::fabs(signed_area(solid.polygon)) > 0, "it needs three twoDimVertex or more that enclose an area");
     d.require(solid.sections.size() >= 2, "it needs two sections or more");
     if (!std::ranges::is_sorted(solid.sections, {}, &Extrusion::Section::z)) {
@@ -168,6 +169,33 @@ Shape read_twisted_trap(const Dimensions& d) {
     d.require(std::fabs(d.angle("Theta")) < kPi / 2, "Theta must be below 90 deg");
     return make_twisted(d, read_end(d, "y1", "x1", "x2", "Alph"), read_end(d, "y2", "x3", "x4", "Alph"),
                         read_lean(d, "Theta", "Phi", 1));
+}
+
+void warn_if_crossed(const Dimensions& d, std::span<const DVec2> polygon, const char* tag) {
+    struct Edge {
+        DVec2 from, to;
+        double low() const { return min(from.y, to.y); }
+        /// Whether the other's ends lie clearly on opposite sides of this one's line.
+        bool parts(const Edge& other) const {
+            const double margin = kTolerance * std::hypot(to.x - from.x, to.y - from.y);
+            const double a = signed_area(std::array{from, to, other.from}),
+                         b = signed_area(std::array{from, to, other.to});
+            return min(a, b) < -margin && max(a, b) > margin;
+        }
+    };
+    std::vector<Edge> edges;
+    edges.reserve(polygon.size());
+    for (std::size_t i = 0; i < polygon.size(); ++i) edges.push_back({polygon[i], polygon[(i + 1) % polygon.size()]});
+    std::ranges::sort(edges, {}, &Edge::low);
+    for (auto a = edges.begin(); a != edges.end(); ++a) {
+        for (auto b = a + 1; b != edges.end() && b->low() <= max(a->from.y, a->to.y); ++b) {
+            if (!a->parts(*b) || !b->parts(*a)) continue;
+            return d.element().warn(
+                "its outline crosses itself, between the edges from ({:g}, {:g}) and from ({:g}, {:g}) mm, and the "
+                "solid is ill-defined there; list each {} in order round it",
+                a->from.x, a->from.y, b->from.x, b->from.y, tag);
+        }
+    }
 }
 
 double signed_area(std::span<const DVec2> polygon) {

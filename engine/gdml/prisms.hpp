@@ -18,6 +18,9 @@ Shape read_twisted_box(const Dimensions& d);
 Shape read_twisted_trd(const Dimensions& d);
 Shape read_twisted_trap(const Dimensions& d);
 
+/// Warns if two edges of an outline, which is made of `tag` elements, cross. They may touch.
+void warn_if_crossed(const Dimensions& d, std::span<const DVec2> polygon, const char* tag);
+
 /// Positive if the polygon runs anticlockwise.
 double signed_area(std::span<const DVec2> polygon);
 

@@ -83,6 +83,7 @@ TEST_F(Files, SaysWhyOneCannotBeRead) {
     EXPECT_TRUE(refuses([] { parse_gdml(" \n", "t"); }, "empty"));
     EXPECT_TRUE(refuses([] { parse_gdml("x,y\n1,2\n", "t"); }, "not GDML"));
     EXPECT_TRUE(refuses([] { parse_gdml("<gdml>\n<solids>\n</solids>\n", "t"); }, "cut short"));
+    EXPECT_TRUE(refuses({.solids = std::string(1, '\0')}, "test.gdml:4: there is a NUL byte"));
     EXPECT_TRUE(refuses({.solids = "<loop><box></loop></box>"}, "test.gdml:4: not well-formed XML: </loop>"));
     EXPECT_TRUE(refuses({.solids = "<tubs name='t'/>"}, "did you mean 'tube'"));
 }

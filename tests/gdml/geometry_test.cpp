@@ -286,7 +286,9 @@ TEST(Parameterisation, SharesVolumesOfOneSize) {
 }
 
 TEST(Tank, HasPmtsThatFaceTheCentreAndDoNotTouch) {
-    const auto root = std::filesystem::path(__FILE__).parent_path().parent_path().parent_path();
+    // With ccache, __FILE__ is relative to the build folder.
+    const auto build = std::filesystem::canonical("/proc/self/exe").parent_path().parent_path();
+    const auto root = (build / __FILE__).parent_path().parent_path().parent_path();
     const Detector detector = read_gdml(root / "assets/examples/tank.gdml");
     EXPECT_TRUE(detector.warnings.empty());
     std::vector<DVec3> places;
@@ -302,6 +304,23 @@ TEST(Tank, HasPmtsThatFaceTheCentreAndDoNotTouch) {
         for (std::size_t k = 0; k < i; ++k) closest = min(closest, length(places[i] - places[k]));
     }
     EXPECT_GT(closest, 540);
+}
+
+TEST(Solid, WarnsOfAnOutlineThatCrossesItself) {
+    const auto outline = [](const char* pattern, std::initializer_list<DVec2> corners) {
+        std::string text;
+        for (const DVec2 corner : corners) text += fmt::format(fmt::runtime(pattern), corner.x, corner.y);
+        return text;
+    };
+    const auto polycone = [&](std::initializer_list<DVec2> corners) {
+        return holding("<genericPolycone name='s'>" + outline("<rzpoint r='{}' z='{}'/>", corners) +
+                       "</genericPolycone>");
+    };
+    EXPECT_TRUE(warns(parse(polycone({{1, 0}, {3, 3}, {4, 0}, {1, 1}})), "crosses itself"));
+    EXPECT_FALSE(warns(parse(polycone({{1, 0}, {3, 0}, {1, 1}, {3, 2}, {1, 2}})), "crosses itself"));
+    const std::string corners = outline("<twoDimVertex x='{}' y='{}'/>", {{0, 0}, {4, 0}, {4, 3}, {2, -1}});
+    const std::string xtru = "<xtru name='s'>" + corners + "<section zPosition='0'/><section zPosition='1'/></xtru>";
+    EXPECT_TRUE(warns(parse(holding(xtru)), "list each twoDimVertex in order"));
 }
 
 }  // namespace
