@@ -105,7 +105,10 @@ std::vector<std::string> suggest_sensors(const Detector& detector, const Geometr
         const auto says = [&](const char* word) { return name.find(word) != std::string::npos; };
         const bool likely =
             std::ranges::any_of(std::array{"pmt", "sipm", "mppc", "photo", "sensor", "opdet", "arapuca", "apd"}, says);
-        if (likely && geometry.copies(index) > 0)
+        const bool fitting = std::ranges::any_of(
+            std::array{"support", "mount", "frame", "holder", "housing", "plate", "cable", "board", "insensitive"},
+            says);
+        if (likely && !fitting && geometry.copies(index) > 0)
             copies[display_name(detector.volumes[index].name)] += geometry.copies(index);
     }
     std::vector<std::pair<std::string_view, double>> ranked(copies.begin(), copies.end());

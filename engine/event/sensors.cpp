@@ -66,15 +66,16 @@ Sensors::Sensors(const Detector& detector, const Geometry& geometry, const Senso
         rule_ = settings.rule == "tagged" ? Rule::tagged : Rule::named;
     }
     if (rule_ == Rule::tagged) {
-        how = "tagged in the file: they detect photons as they enter";
+        how = "tagged in the file: photons are detected as they enter";
         assign(tagged_as_sensors(detector), on_entry);
     } else if (rule_ == Rule::named) {
-        how = fmt::format("named '{}': they detect photons as they enter", settings.rule);
+        how = fmt::format("named '{}': photons are detected as they enter", settings.rule);
         assign(named(detector, geometry, settings.rule), on_entry);
     }
+    if (std::ranges::all_of(roles_, [](std::uint32_t role) { return role == none; })) how.clear();
     for (std::uint32_t role = first_group; const SensorGroup& group : settings.groups) {
         assign(named(detector, geometry, group.volumes), role++);
-        how += fmt::format("; '{}' with the setup's efficiency", group.volumes);
+        how += fmt::format("{}'{}' as chosen in the setup", how.empty() ? "" : "; ", group.volumes);
     }
 
     enumerate(detector, geometry);

@@ -11,7 +11,7 @@ using auditing::Kind;
 using auditing::Severity;
 using auditing::Survey;
 
-/// From a line of the form "file:line: what; remedy", whose first and last parts may be absent.
+/// From "file:line: what", or just "what".
 Finding from_line(const std::string& line, Kind kind, std::uint32_t volume = kNone) {
     Finding finding{Severity::warning, kind, line};
     finding.volume = volume;
@@ -46,6 +46,7 @@ void review_file(Survey& survey) {
     for (std::size_t i = 0; i < detector.surfaces.size(); ++i) {
         add_notes(survey, optics.surface_notes(i), survey.volume_of_surface(i));
     }
+    for (const std::string& note : survey.scene.cathodes().notes()) survey.add(from_line(note, Kind::physics));
 
     const Sensors& sensors = survey.scene.sensors();
     const bool none = sensors.list().empty();
@@ -86,6 +87,7 @@ Audit audit(const Scene& scene, Progress& progress, double effort) {
     auditing::Contacts contacts;
     std::string coverage = search_geometry(survey, contacts, progress, effort);
     review_boundaries(survey, contacts);
+    review_attachments(survey, contacts);
     return {survey.take_findings(), std::move(coverage)};
 }
 
@@ -93,6 +95,7 @@ std::vector<std::string> run_warnings(const Scene& scene) {
     Survey survey(scene);
     review_file(survey);
     review_boundaries(survey, {});
+    review_attachments(survey, {});
     std::vector<std::string> lines;
     for (const Finding& finding : survey.take_findings()) {
         if (finding.severity != Severity::note) lines.push_back(one_line(finding));

@@ -1,6 +1,4 @@
-// What light meets where volumes touch: materials with no index, surfaces, and sensors.
-#include <fmt/ranges.h>
-
+// What light meets where volumes touch: materials with no index, and sensors.
 #include <algorithm>
 #include <set>
 
@@ -44,6 +42,12 @@ bool can_detect(const OpticalSurface& surface) {
     });
 }
 
+const char* why_nothing_is_absorbed(const OpticalSurface& surface) {
+    if (find_property(surface.properties, "REFLECTIVITY") == nullptr) return "its REFLECTIVITY is 1 by default";
+    return find_property(surface.properties, "TRANSMITTANCE") == nullptr ? "its REFLECTIVITY is 1"
+                                                                         : "it reflects or transmits everything";
+}
+
 /// Why light gives no hit at a sensor's boundary, from the least telling reason to the most; or that it does.
 enum class Sight { unlit, covered, same_material, no_index, no_gap_index, mirror, sees };
 
@@ -59,10 +63,11 @@ public:
           reached_(detector_.materials.size()) {
         for (const SkinSurface& skin : detector_.skins) skins_[skin.volume] = skin.surface;
         for (const OpticalSurface& surface : detector_.surfaces) {
-            detects_.push_back(has_efficiency(surface) && can_detect(surface));
+            efficient_.push_back(has_efficiency(surface));
+            detects_.push_back(efficient_.back() && can_detect(surface));
         }
         for (const BorderSurface& border : detector_.borders) {
-            const Side from = side_of(border.from_placement), to = side_of(border.to_placement);
+            const Side from = survey_.side_of(border.from_placement), to = survey_.side_of(border.to_placement);
             for (const auto& pair : spellings(from, to)) borders_.emplace(pair, border.surface);
         }
     }
@@ -73,30 +78,18 @@ public:
         report_missing_indices();
         report_blind_sensors();
         report_ignored_tags();
-        report_unattached_surfaces();
-        report_idle_borders();
     }
 
 private:
     struct Reach {
         std::uint32_t from = kNone, to = kNone;  ///< volumes
-        std::optional<Finding::Place> place;
+        std::optional<Finding::Place> place;     ///< absent if the contact is only assumed
         bool through_surface = false;
     };
     struct SensorSight {
         Sight sight = Sight::unlit;
         std::uint32_t surface = kNone;
     };
-
-    Side side_of(std::uint32_t placement) const { return {survey_.volume_of(placement), placement}; }
-    bool searched(std::uint32_t placement) const {
-        return placement < contacts_.searched.size() && contacts_.searched[placement];
-    }
-
-    /// The ways in which a contact of two placements may have been recorded.
-    static std::array<std::pair<Side, Side>, 3> spellings(Side from, Side to) {
-        return {{{from, to}, {{from.volume, kNone}, to}, {from, {to.volume, kNone}}}};
-    }
 
     std::uint32_t surface_between(Side from, Side to) const {
         if (const auto border = borders_.find({from, to}); border != borders_.end()) return border->second;
@@ -111,14 +104,15 @@ private:
             if (survey_.geometry.copies(index) == 0) continue;
             const Volume& volume = detector_.volumes[index];
             for (std::uint32_t i = volume.first_placement; i < volume.first_placement + volume.placement_count; ++i) {
-                if (searched(i)) continue;
-                meet({index, kNone}, side_of(i), {});
-                meet(side_of(i), {index, kNone}, {});
+                if (contacts_.searched(i)) continue;
+                meet({index, kNone}, survey_.side_of(i), {});
+                meet(survey_.side_of(i), {index, kNone}, {});
             }
         }
         for (const BorderSurface& border : detector_.borders) {
             if (!survey_.in_world(border.from_placement) || !survey_.in_world(border.to_placement)) continue;
-            if (!searched(border.to_placement)) meet(side_of(border.from_placement), side_of(border.to_placement), {});
+            if (!contacts_.searched(border.to_placement))
+                meet(survey_.side_of(border.from_placement), survey_.side_of(border.to_placement), {});
         }
     }
 
@@ -146,7 +140,8 @@ private:
     }
 
     Sight sight_through(std::uint32_t index, std::uint32_t from, std::uint32_t to) const {
-        if (index == kNone || !has_efficiency(detector_.surfaces[index])) return Sight::covered;
+        if (index != kNone && survey_.scene.cathodes().use(index) != SurfaceUse::ordinary) return Sight::sees;
+        if (index == kNone || !efficient_[index]) return Sight::covered;
         const OpticalSurface& surface = detector_.surfaces[index];
         if (!detects_[index]) return Sight::mirror;
         if (is_back_painted(surface) && find_property(surface.properties, "RINDEX") == nullptr) {
@@ -170,8 +165,9 @@ private:
             const bool meant_clear = reach.through_surface || sounds_transparent(material) ||
                                      find_property(material.properties, "ABSLENGTH") != nullptr;
             survey_.add({meant_clear ? Severity::warning : Severity::note, Kind::missing_index,
-                         fmt::format("material '{}' has no RINDEX, so light from '{}' ends on '{}'{}",
-                                     display_name(material.name), survey_.name(reach.from), survey_.name(reach.to),
+                         fmt::format("material '{}' has no RINDEX, so light from '{}' ends {} '{}'{}",
+                                     display_name(material.name), survey_.name(reach.from),
+                                     reach.place ? "on" : "if it reaches", survey_.name(reach.to),
                                      reach.through_surface ? ", whose dielectric surface then does nothing" : ""),
                          meant_clear ? "give it a RINDEX if light should enter or reflect"
                                      : "that is right for a black body; to reflect, it needs a surface",
@@ -186,14 +182,11 @@ private:
         const std::string metal = "make the surface dielectric_metal";
         switch (seen.sight) {
             case Sight::mirror:
-                return {fmt::format("surface '{}' absorbs nothing, as its REFLECTIVITY is 1{}, and EFFICIENCY counts "
-                                    "only for absorbed photons",
-                                    name,
-                                    find_property(detector_.surfaces[seen.surface].properties, "REFLECTIVITY")
-                                        ? " (less any TRANSMITTANCE)"
-                                        : " by default"),
-                        fmt::format("lower it, as with --set 'surfaces.{}.REFLECTIVITY=0'{}", name,
-                                    tagged ? ", or use --sensors tagged" : "")};
+                return {
+                    fmt::format("surface '{}' absorbs nothing, as {}, and EFFICIENCY counts only for absorbed photons",
+                                name, why_nothing_is_absorbed(detector_.surfaces[seen.surface])),
+                    fmt::format("lower its REFLECTIVITY, as with --set 'surface.{}.REFLECTIVITY=0'{}", name,
+                                tagged ? ", or use --sensors tagged" : "")};
             case Sight::no_gap_index:
                 return {fmt::format("surface '{}' is back-painted but has no RINDEX", name), metal};
             case Sight::no_index:
@@ -214,6 +207,15 @@ private:
         }
     }
 
+    std::string counted(std::size_t count, const Sensor& first) const {
+        const std::size_t all = sensors_.list().size();
+        if (count == 1)
+            return fmt::format("{} '{}'", all == 1 ? "the only sensor" : "sensor", survey_.name(first.volume));
+        return fmt::format("{} sensors, such as '{}',",
+                           count == all ? fmt::format("all {}", all) : fmt::format("{} of the {}", count, all),
+                           survey_.name(first.volume));
+    }
+
     void report_blind_sensors() {
         if (!survey_.any_light()) return;
         struct Blind {
@@ -227,7 +229,7 @@ private:
             SensorSight seen = sights_[placement];
             if (seen.sight <= Sight::covered) {
                 // Light may come through a neighbour that only the search can find, or by way of a daughter.
-                if (!searched(placement) || detector_.volumes[sensor.volume].placement_count > 0) continue;
+                if (!contacts_.searched(placement) || detector_.volumes[sensor.volume].placement_count > 0) continue;
                 seen.surface = kNone;
             }
             if (seen.sight == Sight::sees) continue;
@@ -241,9 +243,7 @@ private:
             const Bounds& box = survey_.geometry.bounds(first.volume);
             survey_.add(
                 {total == sensors_.list().size() ? Severity::error : Severity::warning, Kind::blind_sensor,
-                 fmt::format("{} of the {} sensors, such as '{}', can never give a hit: {}", group.count,
-                             sensors_.list().size(), survey_.name(first.volume), cause),
-                 remedy,
+                 fmt::format("{} can never give a hit: {}", counted(group.count, first), cause), remedy,
                  key.second != kNone ? detector_.surfaces[key.second].origin : detector_.volumes[first.volume].origin,
                  first.volume, Finding::Place{first.position, box.empty() ? 1 : length(box.size())}},
                 fmt::to_string(int(key.first)));
@@ -272,42 +272,12 @@ private:
         }
     }
 
-    void report_unattached_surfaces() {
-        for (std::size_t i = 0; i < survey_.scene.model()->detector.surfaces.size(); ++i) {
-            if (survey_.volume_of_surface(i) != kNone) continue;
-            const OpticalSurface& surface = detector_.surfaces[i];
-            const bool efficient = has_efficiency(surface);
-            survey_.add(
-                {efficient && sensors_.list().empty() ? Severity::warning : Severity::note, Kind::unattached_surface,
-                 fmt::format("surface '{}'{} is attached to nothing in the world", display_name(surface.name),
-                             efficient ? ", which has an EFFICIENCY," : ""),
-                 "attach it with a <skinsurface> or a <bordersurface>", surface.origin},
-                "surfaces");
-        }
-    }
-
-    void report_idle_borders() {
-        for (const BorderSurface& border : detector_.borders) {
-            const Side from = side_of(border.from_placement), to = side_of(border.to_placement);
-            const auto known = [&](std::uint32_t placement) { return placement == kNone || searched(placement); };
-            const auto seen = [&](const auto& pair) { return contacts_.pairs.contains(pair); };
-            if (contacts_.searched.empty() || !known(from.placement) || !known(to.placement)) continue;
-            if (std::ranges::any_of(spellings(from, to), seen)) continue;
-            survey_.add({Severity::warning, Kind::unattached_surface,
-                         fmt::format("border '{}' leads from '{}' to '{}', which were not found to touch",
-                                     display_name(border.name), survey_.name(from.volume), survey_.name(to.volume)),
-                         "name the two placements that meet at the boundary, the innermost on each side",
-                         detector_.surfaces[border.surface].origin, to.volume},
-                        "borders");
-        }
-    }
-
     Survey& survey_;
     const Detector& detector_;
     const Sensors& sensors_;
     const Contacts& contacts_;
-    std::vector<std::uint32_t> skins_;  ///< by volume
-    std::vector<bool> detects_;         ///< by surface
+    std::vector<std::uint32_t> skins_;       ///< by volume
+    std::vector<bool> efficient_, detects_;  ///< by surface
     std::map<std::pair<Side, Side>, std::uint32_t> borders_;
     std::vector<SensorSight> sights_;  ///< by placement
     std::vector<Reach> reached_;       ///< by material, for those with no index

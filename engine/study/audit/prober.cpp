@@ -46,7 +46,6 @@ public:
         if (navigator_.volume == kNone) return {{kNone, kNone}, kNone};
         return {{navigator_.volume, navigator_.placement()}, navigator_.depth > 0 ? path_.placements[0] : kNone};
     }
-    DVec3 position() const { return to_double(navigator_.outer_position()); }
 
     /// Goes through the next boundary, if there is one within `limit`.
     std::optional<Face> cross(double limit) {
@@ -54,8 +53,9 @@ public:
         const Step step = navigator_.fly(float(limit));
         if (step.arrival != Arrival::boundary) return std::nullopt;
         const DVec3 normal = to_double(navigator_.outer_vector(step.normal));
+        const DVec3 point = to_double(navigator_.outer_position());
         navigator_.cross(step.beyond, unused_);
-        return Face{step.distance, normal, location().daughter};
+        return Face{step.distance, point, normal, location().daughter};
     }
 
 private:
@@ -115,7 +115,7 @@ std::vector<SurfacePoint> Prober::surface_points(std::uint32_t volume, std::size
         Walker walker(around(volume), box.centre() + through + back, -normalize(back));
         while (const std::optional<Face> face = walker.cross(2 * length(back))) {
             if (walker.location().deepest.volume == kNone || points.size() > count + 16) break;
-            points.push_back({walker.position(), face->daughter != kNone ? face->normal : -face->normal});
+            points.push_back({face->point, face->daughter != kNone ? face->normal : -face->normal});
         }
     }
     return points;

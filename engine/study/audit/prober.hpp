@@ -18,7 +18,7 @@ struct Location {
 /// The next boundary along a ray.
 struct Face {
     double distance;
-    DVec3 normal;
+    DVec3 point, normal;
     std::uint32_t daughter;  ///< the placement entered; kNone on leaving the mother
 };
 

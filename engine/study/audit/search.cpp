@@ -36,7 +36,7 @@ public:
     std::string run(Progress& progress, double effort) {
         plan(effort);
         progress.start(std::uint64_t(planned_points_));
-        contacts_.searched.assign(detector_.placements.size(), false);
+        contacts_.fine.assign(detector_.placements.size(), false);
         std::size_t placements = 0, visited = 0, total = 0, fewest = SIZE_MAX, most = 0;
         double owed = 0;
         for (const auto& [mother, share] : shares_) {
@@ -68,6 +68,24 @@ private:
     /// By the mother's name, since the cells of a replica share one; then the two volumes' names, likewise.
     using Flaws = std::map<std::array<std::string_view, 3>, Flaw>;
 
+    /// Relative to the usual. It rises where the daughters' boxes pile up, as those of slanting wires do.
+    double cost_of_point(std::uint32_t mother) const {
+        constexpr double kBoxesPerUnit = 16;
+        const auto capacity = [](const Bounds& box) {
+            return box.empty() ? 0 : box.size().x * box.size().y * box.size().z;
+        };
+        const Volume& volume = detector_.volumes[mother];
+        Bounds all;
+        double sum = 0;
+        for (const Placement& placed :
+             std::span(detector_.placements).subspan(volume.first_placement, volume.placement_count)) {
+            const Bounds box = survey_.geometry.bounds(placed.volume).transformed(placed.pose);
+            all.add(box);
+            sum += capacity(box);
+        }
+        return sum > 0 ? max(1.0, sum / capacity(all) / kBoxesPerUnit) : 1;
+    }
+
     /// Shares out the points. Those in a crowded mother, which are mostly alike, get fewer each.
     void plan(double effort) {
         double weights = 0;
@@ -78,7 +96,7 @@ private:
             weights += std::sqrt(count);
         }
         for (auto& [mother, share] : shares_) {
-            share = effort * min(kMostPoints, kPointBudget * share / weights);
+            share = effort * min(kMostPoints, kPointBudget * share / (weights * cost_of_point(mother)));
             planned_points_ += share * detector_.volumes[mother].placement_count;
         }
     }
@@ -101,7 +119,7 @@ private:
             probe(mother, placement, {placed.pose.point(local.point), placed.pose.vector(local.normal)}, sample,
                   to_world);
         }
-        if (count >= kEnoughForContacts) contacts_.searched[placement] = true;
+        if (count >= kEnoughForContacts) contacts_.fine[placement] = true;
     }
 
     void probe(std::uint32_t mother, std::uint32_t placement, const SurfacePoint& at, std::size_t sample,

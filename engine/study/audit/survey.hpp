@@ -10,6 +10,12 @@ namespace lucerna::auditing {
 using Severity = Finding::Severity;
 using Kind = Finding::Kind;
 
+/// One side of a boundary. The placement is kNone where any placement of the volume is meant.
+struct Side {
+    std::uint32_t volume, placement;
+    auto operator<=>(const Side&) const = default;
+};
+
 class Survey {
 public:
     explicit Survey(const Scene& scene);
@@ -37,6 +43,7 @@ public:
 
     /// The world's placement is kNone.
     std::uint32_t volume_of(std::uint32_t placement) const;
+    Side side_of(std::uint32_t placement) const { return {volume_of(placement), placement}; }
     bool in_world(std::uint32_t placement) const { return placement == kNone || in_world_[placement]; }
 
     /// These take one copy of the volume, of all that the tree has.
@@ -63,17 +70,18 @@ bool sounds_transparent(const Material& material);
 /// Three figures, in the unit that suits: "12.5 um", "1.2 m".
 std::string length_text(double mm);
 
-/// One side of a boundary. The placement is kNone where any placement of the volume is meant.
-struct Side {
-    std::uint32_t volume, placement;
-    auto operator<=>(const Side&) const = default;
-};
+/// The ways in which a contact of two placements may have been recorded.
+inline std::array<std::pair<Side, Side>, 3> spellings(Side from, Side to) {
+    return {{{from, to}, {{from.volume, kNone}, to}, {from, {to.volume, kNone}}}};
+}
 
 /// The pairs of volumes that share a boundary, each in both orders, with a point of it if one is known.
 struct Contacts {
     std::map<std::pair<Side, Side>, std::optional<Finding::Place>> pairs;
     /// Placements whose surface was searched finely enough to take a contact that was not seen as absent.
-    std::vector<bool> searched;
+    std::vector<bool> fine;
+
+    bool searched(std::uint32_t placement) const { return placement < fine.size() && fine[placement]; }
 };
 
 /// Names, ranges and units of the properties in use.
@@ -82,8 +90,11 @@ void review_properties(Survey& survey);
 /// Finds overlaps and gaps, and what touches what. Returns Audit::coverage.
 std::string search_geometry(Survey& survey, Contacts& contacts, Progress& progress, double effort);
 
-/// What light meets: missing indices, surfaces and sensors. A placement that was not searched is taken to touch its
+/// What light meets: missing indices, and sensors. A placement that was not searched is taken to touch its
 /// mother, and whatever it shares a border surface with.
 void review_boundaries(Survey& survey, const Contacts& contacts);
+
+/// Surfaces attached to nothing, and borders between volumes that do not touch.
+void review_attachments(Survey& survey, const Contacts& contacts);
 
 }  // namespace lucerna::auditing
