@@ -190,8 +190,12 @@ TEST_P(Cathode, ABareDiscIsATubeBehindGlassFromItsFrontAndBlackElsewhere) {
     found.expect({Flag::collect}, atqc[0] * atqc[2] * atqc[3]);
     found.expect({Flag::boundary_reflect}, art[7]);
     EXPECT_EQ(found.share({Flag::transmit}), 0);
-    shine(backend(), scene, {0, 0, -5}, {0, 0, 1}).expect({Flag::surface_absorb}, 1);
-    shine(backend(), scene, {100, 0, 2}, {-1, 0, 0}).expect({Flag::surface_absorb}, 1);
+    // A few photons meet their end in the water before the disc.
+    for (const Outcomes& elsewhere :
+         {shine(backend(), scene, {0, 0, -5}, {0, 0, 1}), shine(backend(), scene, {100, 0, 2}, {-1, 0, 0})}) {
+        EXPECT_EQ(elsewhere.share({Flag::surface_absorb, Flag::bulk_absorb, Flag::scatter}), 1);
+        EXPECT_GT(elsewhere.share({Flag::surface_absorb}), 0.999);
+    }
 }
 
 TEST_P(Cathode, TheNotionalGlassReflectsAsAThickPlate) {
