@@ -73,8 +73,9 @@ public:
     EventResult write(const fs::path& folder, const fs::path& target, Share share, const Provenance& provenance,
                       const Produce& produce) const {
         const std::string job = share.count > 1 ? job_of(setup, *scene) : "";
+        const SensorTable sensors(*scene);
         const auto summarise = [&](const std::string& name, const Setup& repeat, const EventResult& result) {
-            write_summary(folder / name, target / name, repeat, *scene, provenance, result);
+            write_summary(folder / name, target / name, repeat, sensors, provenance, result);
             if (share.count > 1) write_shard_note(folder / name, share, job, result.tallies);
         };
 

@@ -38,28 +38,39 @@ void set_up_abscissa(const Contrast& contrast, const std::vector<double>& edges)
     if (contrast.unit == "ns" && edges.back() > 20 * edges[0]) ImPlot::SetupAxisScale(ImAxis_X1, ImPlotScale_Log10);
     ImPlot::SetupAxisLimits(ImAxis_X1, edges[0], edges.back(), ImPlotCond_Always);
     if (contrast.name != "fates" && contrast.name != "hits") return;
-    std::vector<const char*> labels;
-    labels.reserve(contrast.bins.size());
-    for (const Bin& bin : contrast.bins) labels.push_back(bin.label.c_str());
+    std::vector<std::string> words(contrast.bins.size());
+    std::vector<const char*> labels(words.size());
+    for (std::size_t i = 0; i < words.size(); ++i) {
+        words[i] = contrast.bins[i].label;
+        std::ranges::replace_if(words[i], [](char c) { return c == '_' || c == ' '; }, '\n');
+        labels[i] = words[i].c_str();
+    }
     if (labels.size() > 1)
         ImPlot::SetupAxisTicks(ImAxis_X1, 1, double(labels.size()), int(labels.size()), labels.data());
 }
 
 void draw_shares(const Contrast& contrast, const std::vector<double>& edges) {
-    set_up_abscissa(contrast, edges);
-    ImPlot::SetupAxis(ImAxis_Y1, contrast.unit.empty() ? "Share (%)" : fmt::format("% per {}", contrast.unit).c_str(),
-                      ImPlotAxisFlags_AutoFit);
-    if (contrast.name == "histories" || contrast.unit == "ns") ImPlot::SetupAxisScale(ImAxis_Y1, ImPlotScale_Log10);
-    ImPlot::SetupLegend(ImPlotLocation_NorthEast);
+    std::array<std::vector<double>, 2> heights;
+    double least = HUGE_VAL, most = 0;
     for (std::size_t side = 0; side < 2; ++side) {
-        std::vector<double> heights;
         for (std::size_t i = 0; i < contrast.bins.size(); ++i) {
             const double height = share_of(contrast, contrast.bins[i], side) / (edges[i + 1] - edges[i]);
-            heights.push_back(height > 0 || contrast.name == "fates" ? height : NAN);
+            heights[side].push_back(height);
+            least = height > 0 ? min(least, height) : least;
+            most = max(most, height);
         }
-        heights.push_back(heights.back());
+        heights[side].push_back(heights[side].back());
+    }
+
+    set_up_abscissa(contrast, edges);
+    const bool logarithmic = most > 100 * least;
+    ImPlot::SetupAxis(ImAxis_Y1, contrast.unit.empty() ? "Share (%)" : fmt::format("% per {}", contrast.unit).c_str());
+    ImPlot::SetupAxisScale(ImAxis_Y1, logarithmic ? ImPlotScale_Log10 : ImPlotScale_Linear);
+    ImPlot::SetupAxisLimits(ImAxis_Y1, logarithmic ? least / 2 : 0, (logarithmic ? 2 : 1.15) * most, ImPlotCond_Always);
+    ImPlot::SetupLegend(ImPlotLocation_NorthEast);
+    for (std::size_t side = 0; side < 2; ++side) {
         ImPlot::SetNextLineStyle(as_vector(kColours[side]), em(side == 0 ? 0.2f : 0.1f));
-        ImPlot::PlotStairs(side == 0 ? "A" : "B", edges.data(), heights.data(), int(edges.size()));
+        ImPlot::PlotStairs(side == 0 ? "A" : "B", edges.data(), heights[side].data(), int(edges.size()));
     }
 }
 
@@ -194,7 +205,6 @@ private:
     void draw_contrast(Host& host, const Contrast& contrast) const {
         const ImVec2 room = ImGui::GetContentRegionAvail() - ImGui::GetStyle().ItemSpacing;
         const std::vector<double> edges = edges_of(contrast);
-        ImPlot::PushStyleVar(ImPlotStyleVar_FitPadding, ImVec2(0, 0.15f));
         for (const bool pulls : {false, true}) {
             if (pulls) ImGui::SameLine();
             ImGui::BeginGroup();
@@ -206,7 +216,6 @@ private:
             }
             ImGui::EndGroup();
         }
-        ImPlot::PopStyleVar();
 
         if (!begin_table("bins", {"Largest pulls", "A", "A (%)", "B", "B (%)", "Pull"}, max(em(), 0.4f * room.y)))
             return;

@@ -11,14 +11,15 @@ namespace {
 
 using Quantity = MapStyle::Quantity;
 
-constexpr std::array kAxisTitles{"x (mm)", "y (mm)", "z (mm)"};
 constexpr std::array kQuantityTitles{"Chance of detection (%)", "Mean arrival time (ns)", "Relative error (%)",
                                      "Photons emitted"};
 constexpr ImPlotColormap kColours = ImPlotColormap_Viridis;
 /// The colours leave out so many of the voxels at each end, which would otherwise flatten the rest.
 constexpr double kOutliers = 0.005;
-/// A wider range than this is shown on a log scale.
-constexpr double kWideRange = 30;
+/// A map whose top is so many times its median is shown on a log scale.
+constexpr double kWideRange = 10;
+/// From this size in mm, axes are in metres, so that their numbers have room.
+constexpr double kLargeGrid = 2000;
 
 Estimate measure(Quantity quantity, const Arrivals& sums, std::uint64_t emitted) {
     const Estimate chance = chance_of(sums.count, emitted);
@@ -28,6 +29,19 @@ Estimate measure(Quantity quantity, const Arrivals& sums, std::uint64_t emitted)
         case Quantity::relative_error: return {sums.count > 0 ? 100 * chance.error / chance.value : NAN};
         default: return {double(emitted)};
     }
+}
+
+std::array<std::uint32_t, 3> place_of(const MapGrid& grid, std::uint32_t voxel) {
+    const auto [nx, ny, nz] = grid.shape;
+    return {voxel / nz / ny, voxel / nz % ny, voxel % nz};
+}
+
+void set_up_length_axis(ImAxis side, int axis, const MapGrid& grid, ImPlotAxisFlags flags) {
+    const bool metres = max_abs(grid.box.size()) >= kLargeGrid;
+    ImPlot::SetupAxis(side, fmt::format("{} ({})", "xyz"[axis], metres ? "m" : "mm").c_str(), flags);
+    if (!metres) return;
+    ImPlot::SetupAxisFormat(
+        side, [](double mm, char* text, int size, void*) { return std::snprintf(text, size, "%g", mm / 1000); });
 }
 
 /// The grid, and the sensors too unless they are far away.
@@ -48,9 +62,18 @@ void MapSlices::adopt(const std::shared_ptr<const MapSnapshot>& snapshot, const 
         const DVec3 middle = map.grid.bounds_of(map.grid.voxel({nx / 2, ny / 2, nz / 2})).centre();
         const std::uint32_t voxel = std::ranges::min(
             map.voxels, {}, [&](std::uint32_t each) { return length(map.grid.bounds_of(each).centre() - middle); });
-        at_ = {voxel / nz / ny, voxel / nz % ny, voxel % nz};
+        at_ = place_of(map.grid, voxel);
         extent_ = extent_of(map);
         frames_to_fit_ = 2;
+    }
+    if (snapshot->channel > 0 && (!snapshot_ || snapshot_->channel != snapshot->channel)) {
+        // A sensor may see little of the detector, so the slices go to where it sees most.
+        std::uint64_t most = 0;
+        for (std::size_t row = 0; row < map.voxels.size(); ++row) {
+            const std::uint64_t hits = map.pick(snapshot->sums, LightKind::all, row).count;
+            if (hits > most) at_ = place_of(map.grid, map.voxels[row]);
+            most = max(most, hits);
+        }
     }
     snapshot_ = snapshot;
     style_ = style;
@@ -77,8 +100,9 @@ void MapSlices::fit_colours() {
     };
     least_ = values.empty() ? 1 : quantile(kOutliers);
     most_ = values.empty() ? 1 : quantile(1 - kOutliers);
-    logarithmic_ = style_.scale == MapStyle::Scale::logarithmic ||
-                   (style_.scale == MapStyle::Scale::automatic && most_ > kWideRange * least_);
+    logarithmic_ =
+        style_.scale == MapStyle::Scale::logarithmic ||
+        (style_.scale == MapStyle::Scale::automatic && !values.empty() && most_ > kWideRange * quantile(0.5));
     if (!logarithmic_ && (has_zero || most_ == least_)) least_ = 0;
     if (most_ == least_) least_ /= 10;
 }
@@ -168,7 +192,7 @@ void MapSlices::draw_cells(int across, int up) const {
 std::uint32_t MapSlices::draw_sensors(int normal, int across, int up) const {
     const std::vector<MapSensor>& sensors = snapshot_->header->sensors;
     const double middle = centre(normal, at_[normal]), reach = 0.5 * grid().box.size()[normal] / grid().shape[normal];
-    const auto place_of = [&](const MapSensor& sensor) {
+    const auto pixel_of = [&](const MapSensor& sensor) {
         return ImPlot::PlotToPixels(sensor.position[across], sensor.position[up]);
     };
     ImDrawList& list = *ImPlot::GetPlotDrawList();
@@ -176,14 +200,14 @@ std::uint32_t MapSlices::draw_sensors(int normal, int across, int up) const {
     float least_distance = em(0.35f);
     for (std::uint32_t row = 0; row < sensors.size() && show_sensors_; ++row) {
         if (std::fabs(sensors[row].position[normal] - middle) > reach) continue;
-        const ImVec2 place = place_of(sensors[row]), off = place - ImGui::GetMousePos();
+        const ImVec2 place = pixel_of(sensors[row]), off = place - ImGui::GetMousePos();
         list.AddCircleFilled(place, em(0.19f), IM_COL32(20, 22, 28, 255), 8);
         list.AddCircleFilled(place, em(0.13f), IM_COL32(235, 238, 244, 255), 8);
         if (std::hypot(off.x, off.y) < least_distance) nearest = row;
         least_distance = min(least_distance, std::hypot(off.x, off.y));
     }
     if (snapshot_->channel > 0)
-        list.AddCircle(place_of(sensors[snapshot_->channel - 1]), em(0.4f), kFailure, 0, em(0.15f));
+        list.AddCircle(pixel_of(sensors[snapshot_->channel - 1]), em(0.4f), kFailure, 0, em(0.15f));
     return nearest;
 }
 
@@ -196,7 +220,8 @@ std::uint32_t MapSlices::draw_slice(Host& host, int normal, float width, float h
         ImPlotFlags_Equal | ImPlotFlags_NoLegend | ImPlotFlags_NoMouseText | ImPlotFlags_NoMenus;
     if (!ImPlot::BeginPlot(name.c_str(), {width, height}, kFlags)) return kNone;
     const ImPlotAxisFlags axis_flags = ImPlotAxisFlags_NoGridLines | (frames_to_fit_ > 0 ? ImPlotAxisFlags_AutoFit : 0);
-    ImPlot::SetupAxes(kAxisTitles[across], kAxisTitles[up], axis_flags, axis_flags);
+    set_up_length_axis(ImAxis_X1, across, grid(), axis_flags);
+    set_up_length_axis(ImAxis_Y1, up, grid(), axis_flags);
     // Two corners that cannot be seen give the plot something to fit, at first and on a double click.
     const std::array xs{extent_.low[across], extent_.high[across]}, ys{extent_.low[up], extent_.high[up]};
     ImPlot::SetNextLineStyle({0, 0, 0, 0});
@@ -242,7 +267,8 @@ void MapSlices::draw_profile(Host& host, float width, float height) const {
     if (!ImPlot::BeginPlot(name.c_str(), {width, height},
                            ImPlotFlags_NoLegend | ImPlotFlags_NoMenus | ImPlotFlags_NoMouseText))
         return;
-    ImPlot::SetupAxes(kAxisTitles[profile_axis_], kQuantityTitles[std::size_t(style_.quantity)]);
+    set_up_length_axis(ImAxis_X1, profile_axis_, grid(), 0);
+    ImPlot::SetupAxis(ImAxis_Y1, kQuantityTitles[std::size_t(style_.quantity)]);
     ImPlot::SetupAxesLimits(grid().box.low[profile_axis_], grid().box.high[profile_axis_], 0,
                             1.15 * max<double>(values.empty() ? 0 : std::ranges::max(values), 1e-6), ImPlotCond_Always);
     ImPlot::SetNextErrorBarStyle(as_vector(kAccent));
@@ -261,6 +287,13 @@ void MapSlices::draw_colour_bar(float width, float height) const {
                       ImPlotAxisFlags_Opposite | ImPlotAxisFlags_NoGridLines);
     ImPlot::SetupAxisScale(ImAxis_Y1, logarithmic_ ? ImPlotScale_Log10 : ImPlotScale_Linear);
     ImPlot::SetupAxesLimits(0, 1, least_, most_, ImPlotCond_Always);
+    if (logarithmic_ && most_ > 5 * least_) {
+        std::vector<double> ticks;
+        for (int power = int(std::floor(std::log10(least_))); power <= std::log10(most_); ++power) {
+            for (const double digit : {1, 2, 5}) ticks.push_back(digit * std::pow(10, power));
+        }
+        ImPlot::SetupAxisTicks(ImAxis_Y1, ticks.data(), int(ticks.size()));
+    }
     const ImVec2 low = ImPlot::GetPlotPos(), size = ImPlot::GetPlotSize();
     for (int step = 0; step < kSteps; ++step) {
         const auto level = [&](int k) { return low.y + size.y * (1 - float(k) / kSteps); };
@@ -274,7 +307,7 @@ void MapSlices::draw_colour_bar(float width, float height) const {
 std::uint32_t MapSlices::draw(Host& host, const std::shared_ptr<const MapSnapshot>& snapshot, const MapStyle& style) {
     if (snapshot != snapshot_ || style != style_) adopt(snapshot, style);
     const ImVec2 room = ImGui::GetContentRegionAvail(), gap = ImGui::GetStyle().ItemSpacing;
-    const float bar = em(5.6f), width = (room.x - bar) / 2 - gap.x, height = (room.y - gap.y) / 2;
+    const float bar = em(6.2f), width = (room.x - bar) / 2 - gap.x, height = (room.y - gap.y) / 2;
     ImGui::BeginGroup();
     std::uint32_t clicked = draw_slice(host, 2, width, height);
     clicked = min(clicked, draw_slice(host, 1, width, height));
