@@ -68,9 +68,11 @@ LUCERNA_HD Vec3 clearance(const Whereabouts& at, const Nearest& nearest, float p
     const float unit = max(probe.tolerance, min(probe.tolerance * landing.blur, apex));
     const float slope = dot(landing.normal, probe.lean);
     const float through = !nearest.behind && slope < kFloatError && slope > -0x1p-4f ? 1.0f : 0.0f;
-    const Vec3 sideways =
-        float(4 << at.stalls / 2) * ((at.stalls > 2 ? 0x1p18f : 0) * tie_break() - through * landing.normal);
-    return at.impatience() * max(64 * probe.tolerance, 4 * unit) * probe.lean + unit * sideways;
+    const Vec3 sideways = (at.stalls > 2 ? 0x1p18f : 0) * tie_break() - through * landing.normal;
+    // A step along the ray leaves its line as it was, so only that one is as long as an apex needs.
+    const auto units = float(4 << at.stalls / 2);
+    return max(64 * at.impatience() * probe.tolerance, units * unit) * probe.lean +
+           units * min(unit, 1024 * probe.tolerance) * sideways;
 }
 
 /// At an edge, a seam or a tangent, the probe goes just clear of every surface, where roots and point tests agree. What
