@@ -24,6 +24,7 @@ int scan_on_bench(ScanOptions& options) {
     const auto scene = load_scene(setup);
 
     std::vector<PmtCategory> tubes = scene->cathodes().settings().categories;
+    if (tubes.empty()) tubes = {default_tube()};
     std::ranges::copy(built_in_tubes(), std::back_inserter(tubes));
     const auto tube = name ? std::ranges::find(tubes, *name, &PmtCategory::name) : tubes.begin();
     if (tube == tubes.end()) {

@@ -84,11 +84,17 @@ std::vector<std::optional<PmtEntry>> PmtSettings::find(const std::vector<std::ui
     const auto unscaled = [&](std::uint32_t id) -> std::optional<PmtEntry> {
         const auto row = std::ranges::lower_bound(table, id, {}, &PmtEntry::id);
         if (row != table.end() && row->id == id) return *row;
+        std::optional<std::uint32_t> owner;
         for (std::uint32_t i = 0; i < categories.size(); ++i) {
-            if (std::ranges::any_of(categories[i].ids, [id](IdRange range) { return range.holds(id); }))
-                return PmtEntry{id, i};
+            if (std::ranges::none_of(categories[i].ids, [id](IdRange range) { return range.holds(id); })) continue;
+            if (owner) {
+                throw InputError("PMT {} is in the ids of both '{}' and '{}'; give it to one category", id,
+                                 categories[*owner].name, categories[i].name);
+            }
+            owner = i;
         }
-        return fallback ? std::optional(PmtEntry{id, *fallback}) : std::nullopt;
+        if (!owner) owner = fallback;
+        return owner ? std::optional(PmtEntry{id, *owner}) : std::nullopt;
     };
 
     std::vector<std::optional<PmtEntry>> entries;

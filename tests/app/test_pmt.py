@@ -136,6 +136,7 @@ def test_a_folder_of_scans_is_replaced_only_on_request_and_keeps_a_users_file(lu
         (("film", "--layers", "1.5,2-1i:20,1"), "positive k"),
         (("film", "--layers", HAMAMATSU, "--cos-theta", "1.2"), "--cos-theta"),
         (("art", "--set", "pmt.category.r12860.thickness.phk=3"), "phc"),
+        (("art", "--set", "pmt.category.nnvt.ids=0-9"), "both"),
         (("art", "example:tank.gdml"), "no PMT model"),
     ],
 )

@@ -207,13 +207,16 @@ std::vector<LabPlot> property_plots(const BenchSettings& lab, const Scene& scene
                     [&](double nm) { return 100.0 * tables.at(nm).powers(1, true).s.absorbed(); }));
         LabPlot ce{
             "pmt-ce", "Collection efficiency", "Polar angle of the hit (deg)", "Share of the electrons (%)", {0, 90}};
+        ce.y_range = {0, 105};
         ce.axis = LabAxis::degrees;
         ce.series = {sampled("CE", kStrong[1], Style::line, evenly_spaced(0, 90, 181),
                              [curve = tube.ce_by_angle()](double angle) { return 100 * curve.at(angle); })};
         plots.push_back(index_plot(tube, by_light("pmt-index", "Refractive indices", "n, k"), wavelengths));
         plots.push_back(ce);
     }
-    for (LabPlot& plot : plots) fit_height(plot);
+    for (LabPlot& plot : plots) {
+        if (plot.y_range.y == 0) fit_height(plot);
+    }
     return plots;
 }
 

@@ -40,7 +40,7 @@ void draw_series(const LabSeries& series, std::size_t id) {
     }
     ImPlot::SetNextLineStyle(colour, em(series.style == LabSeries::Style::line ? 0.17f : 0.1f));
     if (series.style == LabSeries::Style::points) {
-        ImPlot::SetNextMarkerStyle(ImPlotMarker_Circle, em(0.2f), colour, 0);
+        ImPlot::SetNextMarkerStyle(ImPlotMarker_Circle, em(0.2f), colour, 1, colour);
         ImPlot::PlotScatter(label.c_str(), x, y, count);
     } else if (series.style == LabSeries::Style::filled_steps) {
         ImPlot::SetNextFillStyle(colour, 0.25f);
@@ -111,7 +111,7 @@ std::vector<LabSeries> read_measured(const LabPlot& plot, const std::filesystem:
                                   IM_COL32(226, 140, 240, 255)};
     std::vector<LabSeries> all;
     for (const LabColumn& column : read_lab_columns(file, *plot.axis, plot.quantity)) {
-        LabSeries series{fmt::format("{} {}", file.stem().native(), column.name),
+        LabSeries series{fmt::format("{} {}", file.filename().native(), column.name),
                          kColours[all.size() % kColours.size()], LabSeries::Style::points};
         for (const DVec2 point : column.points) {
             series.x.push_back(plot.axis == LabAxis::energy_ev ? kHc / point.x : point.x);

@@ -60,6 +60,7 @@ private:
             scene_ = host.scene();
             tubes_ = scene_->cathodes().settings().categories;
             own_tubes_ = tubes_.size();
+            if (tubes_.empty()) tubes_ = {default_tube()};
             for (const PmtCategory& tube : built_in_tubes()) {
                 if (std::ranges::count(tubes_, tube.name, &PmtCategory::name) == 0) tubes_.push_back(tube);
             }
