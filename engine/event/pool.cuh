@@ -66,8 +66,12 @@ public:
         if (lanes < shape_.enough) {
             unsigned best = 0;
 #pragma unroll
-            for (unsigned each = 0; each < kQueues; ++each) best = max(best, lanes_in(Queue(each)) * 16 + each);
-            lanes = best / 16;
+            for (unsigned each = 0; each < kQueues; ++each) {
+                const unsigned n = lanes_in(Queue(each));
+                const unsigned soon = each > unsigned(queue) ? 31 - each : 15 - each;
+                best = max(best, (shape_.together != 0 ? min(n, shape_.together) * 32 + soon : n) * 1024 + n * 16 + each);
+            }
+            lanes = best % 1024 / 16;
             if (lanes == 0) return Queue::none;
             board_.serving = queue = Queue(best % 16);
         }
@@ -75,17 +79,6 @@ public:
         if (2 * unsigned(__popc(__ballot_sync(kWholeWarp, row != kNone))) > lanes) return queue;
         if (row != kNone) put(row, queue);  // another warp was quicker
         return Queue::none;
-    }
-
-    /// For the whole warp, after a stage. If nearly all its photons go the same way it keeps those, and returns their
-    /// queue. The rest are put in their queues.
-    __device__ Queue pass_on(unsigned& row, Queue next) {
-        Queue common = Queue(__shfl_sync(kWholeWarp, unsigned(next), 0));
-        if (unsigned(__popc(__ballot_sync(kWholeWarp, next == common))) < shape_.together || common == Queue::vacant) {
-            common = Queue::none;
-        }
-        if (next != common && row != kNone) put(row, next);
-        return common;
     }
 
     __device__ void put(unsigned& row, Queue queue) {

@@ -103,21 +103,23 @@ __global__ void __launch_bounds__(Threads, 1)
     __syncthreads();
 
     Server<Built> server(job, pool, sums);
-    unsigned row = kNone;
-    Queue queue = Queue::none;
-    for (unsigned pass = 1; pass % kPassesUntimed != 0 || __all_sync(kWholeWarp, nanoseconds() < deadline); ++pass) {
-        if (queue == Queue::none) queue = pool.take(row);
-        if (queue == Queue::none) {
-            if (pool.is_done()) break;
-            __nanosleep(kIdleNs);
-            continue;
-        }
+    for (unsigned pass = 1;; ++pass) {
+        unsigned row = kNone;
+        const Queue queue = pool.take(row);
         const unsigned peers = __ballot_sync(kWholeWarp, row != kNone);
-        Queue next = Queue::none;
-        if (row != kNone) next = server.serve(queue, row, peers);
-        queue = pool.pass_on(row, next);
+        if (row != kNone) pool.put(row, server.serve(queue, row, peers));
+        __syncwarp();
+        bool stop = (queue == Queue::none && pool.is_done()) ||
+                    (pass % kPassesUntimed == 0 && __any_sync(kWholeWarp, nanoseconds() > deadline));
+#ifdef GROUP
+        unsigned any = 0;
+        asm volatile("{.reg .pred p, q; setp.ne.u32 p, %1, 0; bar.red.or.pred q, %2, %3, p; selp.u32 %0, 1, 0, q;}"
+                     : "=r"(any) : "r"(unsigned(stop)), "r"(1 + threadIdx.x / 32 % (16 / GROUP)), "n"(GROUP * 32) : "memory");
+        stop = any != 0;
+#endif
+        if (stop) break;
+        if (queue == Queue::none) __nanosleep(kIdleNs);
     }
-    if (row != kNone) pool.put(row, queue);
 
     __syncthreads();
     const bool done = pool.is_done();
@@ -133,25 +135,38 @@ __global__ void __launch_bounds__(Threads, 1)
     }
 }
 
+#ifdef ALONE
+void* keep = (void*)fly<Features::common, 512>;
+}
+extern "C" void* keeper() { return keep; }
+}
+#else
 int knob(const char* name, int usual) { return getenv(name) ? atoi(getenv(name)) : usual; }
 
 }  // namespace
 
 void Transport::fly_on_cuda(const Job& job, bool resuming) {
-    const unsigned threads = rare_solids_ || rare_physics_ ? 512 : knob("T", 512);
-    const auto kernel = rare_solids_     ? fly<Features::everything, 512>
-                        : rare_physics_  ? fly<Features::rare_physics, 512>
-                        : threads <= 512 ? fly<Features::common, 512>
-                                         : fly<Features::common, 640>;
-    PoolShape shape{unsigned(knob("R", 32)), threads, unsigned(depth_) | 1, unsigned(knob("E", 20)),
-                    unsigned(knob("C", 30))};
+    const unsigned threads = 512;
+    const void* kernel = (const void*)(rare_solids_    ? fly<Features::everything, 512>
+                        : rare_physics_ ? fly<Features::rare_physics, 512> : fly<Features::common, 512>);
+    if (getenv("CUBIN")) {
+        static cudaKernel_t loaded = [] {
+            cudaLibrary_t library;
+            cudaKernel_t found;
+            check_cuda(cudaLibraryLoadFromFile(&library, getenv("CUBIN"), 0, 0, 0, 0, 0, 0), "loading");
+            check_cuda(cudaLibraryEnumerateKernels(&found, 1, library), "finding");
+            return found;
+        }();
+        kernel = loaded;
+    }
+    PoolShape shape{unsigned(knob("R", 32)), threads, unsigned(depth_) | 1, unsigned(knob("E", 20)), unsigned(knob("C", 0))};
     while (shape.bytes() > 220000) --shape.rows;
-    check_cuda(cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, int(shape.bytes())),
-               "sizing transport");
+    check_cuda(cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, int(shape.bytes())), "sizing transport");
     parking_.resize(std::size_t(backend_.workers()) * shape.bytes());
-    kernel<<<backend_.workers(), threads, shape.bytes(), backend_.stream()>>>(
-        job, shape, reinterpret_cast<uint4*>(parking_.data()), resuming);
-    check_cuda(cudaGetLastError(), "launching transport");
+    void* parking = parking_.data();
+    void* arguments[] = {(void*)&job, &shape, &parking, &resuming};
+    check_cuda(cudaLaunchKernel(kernel, backend_.workers(), threads, arguments, shape.bytes(), backend_.stream()), "launching transport");
 }
 
 }  // namespace lucerna
+#endif
