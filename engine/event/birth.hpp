@@ -32,9 +32,10 @@ struct GiveBirth {
             atomic_count(job.counters->born_outside);
             atomic_min(job.counters->first_outside, std::uint32_t(slot));
         }
-        job.starts[slot] = {
+        const Start start{
             navigator.position.hi, photon.time, navigator.position.lo,     photon.light.wavelength,
             navigator.direction,   photon.flag, photon.light.polarisation, outside ? kNone : navigator.depth};
+        job.starts.put(slot, start);
         LUCERNA_ROLLED
         for (std::uint32_t level = 0; level < navigator.depth; ++level) {
             job.start_paths[std::size_t(level) * job.batch.count + slot] = path.placements[level];

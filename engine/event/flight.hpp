@@ -64,7 +64,7 @@ public:
 
     /// Takes up the photon in a slot.
     LUCERNA_HD Stage start(std::uint32_t slot) {
-        const Start start = job_.starts[slot];
+        const Start start = job_.starts.get(slot);
         const bool outside = start.depth == kNone;
         const std::uint32_t depth = outside ? 0 : start.depth;
         LUCERNA_ROLLED
@@ -101,15 +101,17 @@ public:
     LUCERNA_HD Stage meet_bulk() {
         const StepNote note = begin_interaction(navigator_.fly_out(leg_));
         Light light = this->light();
-        const Flag flag = interact_in_bulk<kRarePhysics>(scene_.optics, material(), medium, light, baggage.time, random_);
+        const Flag flag =
+            interact_in_bulk<kRarePhysics>(scene_.optics, material(), medium, light, baggage.time, random_);
         take(light);
         if (kRarePhysics && flag == Flag::reemit) look_up_medium();
         return end_step(flag, note);
     }
 
-    LUCERNA_HD Stage meet_boundary() {
-        Step step{};
-        if (!navigator_.reach_face(leg_, step)) return Stage::doubt;
+    /// The first half of Stage::boundary, which needs only `where` and `leg`. If it returns false, a doubt follows.
+    LUCERNA_HD bool reach_face(Step& step) { return navigator_.reach_face(leg_, step); }
+
+    LUCERNA_HD Stage meet_boundary(const Step& step) {
         StepNote note = begin_interaction(step.distance);
         const Flag flag = step.beyond.volume == kNone ? Flag::miss : meet_volume(step, note);
         return end_step(flag, note);
@@ -193,7 +195,8 @@ private:
         const std::uint32_t far_material = scene_.volumes[step.beyond.volume].material;
         const bool same = far_material == material();
         const Medium far = same ? medium : scene_.optics.medium(far_material, light().energy_ev());
-        const Flag flag = interact(step.beyond, interface, {step.normal, medium.index, far.index, same, interface.surface});
+        const Flag flag =
+            interact(step.beyond, interface, {step.normal, medium.index, far.index, same, interface.surface});
 
         if (job_.trail.wanted) {
             note.normal = navigator_.outer_vector(inward ? step.normal : -step.normal);

@@ -39,7 +39,8 @@ LUCERNA_HD Newborn newborn_from(const Photon& photon, Random& random) {
     return {{photon.position, {}}, photon.time, {direction, polarisation, photon.wavelength}, Flag::torch};
 }
 
-/// It uses up `random`. The host has checked every genstep.
+/// It uses up `random`. The host has checked every genstep. Only the rare form fills volumes, which takes 30 more
+/// registers on a GPU.
 template <bool RareSolids>
 LUCERNA_HD Newborn generate(const SceneView& scene, const SourceView& source, std::uint64_t index, std::size_t slot,
                             Random& random) {
@@ -53,7 +54,7 @@ LUCERNA_HD Newborn generate(const SceneView& scene, const SourceView& source, st
         case Gencode::lamp: {
             const auto lamp = genstep.as<Lamp>();
             Newborn photon = generate_lamp(lamp, source.spectra, random);
-            if (lamp.shape == Lamp::Shape::volume) {
+            if (RareSolids && lamp.shape == Lamp::Shape::volume) {
                 const Fill fill = source.fills[lamp.fill];
                 photon.position =
                     point_in_copies<RareSolids>(scene, source.copies.slice(fill.first, fill.count), random);

@@ -1,6 +1,8 @@
 // What the kernels of one launch read and write.
 #pragma once
 
+#include <cstring>
+
 #include "event/device_source.hpp"
 
 namespace lucerna {
@@ -15,6 +17,26 @@ struct alignas(16) Start {
     Flag flag;
     Vec3 polarisation;
     std::uint32_t depth;  ///< kNone outside the world
+};
+
+/// The Starts of a launch. Each quarter of one has an array of its own, so that a warp's accesses are contiguous.
+struct Starts {
+    static constexpr std::size_t kParts = sizeof(Start) / sizeof(Row);
+    Span<Row> parts;
+
+    LUCERNA_HD void put(std::size_t slot, const Start& start) const {
+        Row rows[kParts];
+        memcpy(rows, &start, sizeof start);
+        for (std::size_t i = 0; i < kParts; ++i) parts[i * (parts.size / kParts) + slot] = rows[i];
+    }
+
+    LUCERNA_HD Start get(std::size_t slot) const {
+        Row rows[kParts];
+        for (std::size_t i = 0; i < kParts; ++i) rows[i] = parts[i * (parts.size / kParts) + slot];
+        Start start;
+        memcpy(&start, rows, sizeof start);
+        return start;
+    }
 };
 
 /// Where and how a photon ended.
@@ -70,7 +92,7 @@ struct Job {
     std::uint32_t max_bounce;
     HitMask hit_mask;
 
-    Span<Start> starts;
+    Starts starts;
     Span<std::uint32_t> start_paths;  ///< level after level, each with a placement for every slot
     Counters* counters;
 

@@ -32,11 +32,13 @@ LUCERNA_HD Photon make_photon(const Job& job, const Navigator<Rare>& navigator, 
                               SensorPlace sensor, std::uint32_t levels) {
     const std::uint64_t index = job.batch.index(baggage.slot);
     const bool moved = baggage.flag_mask != bit(baggage.flag);
-    return {navigator.outer_position(levels).hi,
+    Vec3 polarisation = baggage.polarisation;
+    const Whereabouts ray = navigator.outer_ray(levels, polarisation);
+    return {ray.position.hi,
             baggage.time,
-            navigator.outer_vector(navigator.direction, levels),
+            ray.direction,
             (moved ? 1U << 16 : 0) | instance_index(sensor),
-            navigator.outer_vector(baggage.polarisation, levels),
+            polarisation,
             baggage.wavelength,
             baggage.boundary | bit(baggage.flag),
             std::uint32_t(index >> 32) << 24 | job.scene.identity(sensor),

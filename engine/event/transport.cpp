@@ -20,7 +20,9 @@ template <Features Built>
             if (++unwatched % kStepsUnwatched == 0) progress.check();
             stage = stage == Stage::search ? flight.search() : flight.settle_doubt();
             if (stage == Stage::bulk) stage = flight.meet_bulk();
-            if (stage == Stage::boundary) stage = flight.meet_boundary();
+            if (stage != Stage::boundary) continue;
+            Step step{};
+            stage = flight.reach_face(step) ? flight.meet_boundary(step) : Stage::doubt;
         }
         ++sums.fates[std::size_t(flight.finish())];
         sums.steps += flight.steps();
@@ -44,20 +46,20 @@ Transport::Transport(Backend& backend, const Scene& scene)
       parking_(backend) {}
 
 void Transport::reserve(std::size_t slots) {
-    starts_.resize(slots);
+    starts_.resize(slots * Starts::kParts);
     paths_.resize(slots * depth_);
 }
 
 Counters Transport::run(Job job, Progress& progress) {
     progress.check();
     reserve(job.batch.count);
-    job.starts = starts_.span();
+    job.starts = {starts_.span()};
     job.start_paths = paths_.span();
     job.counters = counters_.data();
     *host_counters_.data() = {};
     backend_.copy(counters_.data(), host_counters_.data(), sizeof(Counters));
 
-    if (rare_solids_) {
+    if (rare_solids_ || !job.source.fills.empty()) {
         backend_.for_each(job.batch.count, GiveBirth<true>{job});
     } else {
         backend_.for_each(job.batch.count, GiveBirth<false>{job});

@@ -32,16 +32,16 @@ public:
     __device__ Queue serve(Queue queue, unsigned row, unsigned peers) {
         if (queue <= Queue::kept) return turn_over(queue, row, peers);
         if (queue <= Queue::wide_search)
-            return run<offsetof(FlightState, leg)>(row, [](auto& f) { return f.search(); });
-        if (queue == Queue::doubt) return run(row, [](auto& flight) { return flight.settle_doubt(); });
-        if (queue == Queue::bulk) return run(row, [](auto& flight) { return flight.meet_bulk(); });
-        return run(row, [](auto& flight) { return flight.meet_boundary(); });
+            return run<offsetof(FlightState, leg)>(row, pool_.load(row), [](auto& f) { return f.search(); });
+        if (queue == Queue::doubt) return run(row, pool_.load(row), [](auto& flight) { return flight.settle_doubt(); });
+        if (queue == Queue::bulk) return run(row, pool_.load(row), [](auto& flight) { return flight.meet_bulk(); });
+        return meet_boundary(row);
     }
 
 private:
     template <std::size_t ChangesFrom = 0, class Work>
-    __device__ Queue run(unsigned row, Work work) {
-        Flight<Built> flight(job_, pool_.path(row), pool_.load(row));
+    __device__ Queue run(unsigned row, const FlightState& before, Work work) {
+        Flight<Built> flight(job_, pool_.path(row), before);
         const Stage stage = work(flight);
         const FlightState state = flight.state();
         pool_.store<ChangesFrom>(row, state);
@@ -56,6 +56,17 @@ private:
         }
     }
 
+    /// The cargo is loaded only for the second half, which leaves the first more registers.
+    __device__ Queue meet_boundary(unsigned row) {
+        Flight<Built> flight(job_, pool_.path(row), pool_.load(row));
+        Step step{};
+        const bool crossed = flight.reach_face(step);
+        FlightState state = pool_.load(row);
+        state.where = flight.state().where;
+        state.leg = flight.state().leg;
+        return run(row, state, [&](auto& rest) { return crossed ? rest.meet_boundary(step) : Stage::doubt; });
+    }
+
     /// Writes out the photons that have ended, and seats new ones.
     __device__ Queue turn_over(Queue queue, unsigned row, unsigned peers) {
         const unsigned lane = Pool::lane(), rank = __popc(peers & ((1U << lane) - 1));
@@ -67,7 +78,7 @@ private:
             atomicAdd(&sums_.steps[lane], flight.steps());
         }
         const std::uint32_t slot = __shfl_sync(peers, first, __ffs(int(peers)) - 1) + rank;
-        if (slot < job_.batch.count) return run(row, [slot](auto& flight) { return flight.start(slot); });
+        if (slot < job_.batch.count) return run(row, {}, [slot](auto& flight) { return flight.start(slot); });
         pool_.set_exhausted();
         return Queue::vacant;
     }
@@ -111,12 +122,6 @@ __global__ void __launch_bounds__(Threads, 1)
         __syncwarp();
         bool stop = (queue == Queue::none && pool.is_done()) ||
                     (pass % kPassesUntimed == 0 && __any_sync(kWholeWarp, nanoseconds() > deadline));
-#ifdef GROUP
-        unsigned any = 0;
-        asm volatile("{.reg .pred p, q; setp.ne.u32 p, %1, 0; bar.red.or.pred q, %2, %3, p; selp.u32 %0, 1, 0, q;}"
-                     : "=r"(any) : "r"(unsigned(stop)), "r"(1 + threadIdx.x / 32 % (16 / GROUP)), "n"(GROUP * 32) : "memory");
-        stop = any != 0;
-#endif
         if (stop) break;
         if (queue == Queue::none) __nanosleep(kIdleNs);
     }
@@ -136,7 +141,7 @@ __global__ void __launch_bounds__(Threads, 1)
 }
 
 #ifdef ALONE
-void* keep = (void*)fly<Features::common, 512>;
+void* keep = (void*)fly<Features::common, ALONE>;
 }
 extern "C" void* keeper() { return keep; }
 }
@@ -146,9 +151,10 @@ int knob(const char* name, int usual) { return getenv(name) ? atoi(getenv(name))
 }  // namespace
 
 void Transport::fly_on_cuda(const Job& job, bool resuming) {
-    const unsigned threads = 512;
+    const unsigned threads = knob("T", 512);
     const void* kernel = (const void*)(rare_solids_    ? fly<Features::everything, 512>
-                        : rare_physics_ ? fly<Features::rare_physics, 512> : fly<Features::common, 512>);
+                                       : rare_physics_ ? fly<Features::rare_physics, 512>
+                                                       : fly<Features::common, 512>);
     if (getenv("CUBIN")) {
         static cudaKernel_t loaded = [] {
             cudaLibrary_t library;
@@ -159,13 +165,16 @@ void Transport::fly_on_cuda(const Job& job, bool resuming) {
         }();
         kernel = loaded;
     }
-    PoolShape shape{unsigned(knob("R", 32)), threads, unsigned(depth_) | 1, unsigned(knob("E", 20)), unsigned(knob("C", 0))};
+    PoolShape shape{unsigned(knob("R", 32)), threads, unsigned(depth_) | 1, unsigned(knob("E", 18)),
+                    unsigned(knob("C", 16))};
     while (shape.bytes() > 220000) --shape.rows;
-    check_cuda(cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, int(shape.bytes())), "sizing transport");
+    check_cuda(cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, int(shape.bytes())),
+               "sizing transport");
     parking_.resize(std::size_t(backend_.workers()) * shape.bytes());
     void* parking = parking_.data();
     void* arguments[] = {(void*)&job, &shape, &parking, &resuming};
-    check_cuda(cudaLaunchKernel(kernel, backend_.workers(), threads, arguments, shape.bytes(), backend_.stream()), "launching transport");
+    check_cuda(cudaLaunchKernel(kernel, backend_.workers(), threads, arguments, shape.bytes(), backend_.stream()),
+               "launching transport");
 }
 
 }  // namespace lucerna

@@ -28,7 +28,7 @@ private:
     Backend& backend_;
     bool rare_solids_, rare_physics_;
     std::size_t depth_;
-    Buffer<Start> starts_;
+    Buffer<Row> starts_;
     Buffer<std::uint32_t> paths_;
     Buffer<Counters> counters_, host_counters_;
     Buffer<std::byte> parking_;  ///< photons in flight between two kernels

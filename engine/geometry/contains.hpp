@@ -69,6 +69,19 @@ LUCERNA_HD_COLD bool mesh_contains(const GeometryView& geometry, const Piece& pi
     return inside;
 }
 
+LUCERNA_HD bool within_slab(const Piece& piece, const Probe& probe, int axis) {
+    const float sign = probe.point.hi[axis] < 0 ? -1.0f : 1.0f;
+    const float value =
+        slab_value(sign, {probe.point.hi[axis], probe.point.lo[axis]}, {piece.half[axis], piece.half_lo[axis]});
+    return (std::fabs(value) > probe.tolerance ? value : sign * probe.lean[axis]) < 0;
+}
+
+/// For a box, the exact test is no slower than the quick one.
+LUCERNA_HD bool box_contains(const Piece& box, Probe probe) {
+    probe.tolerance = max(probe.tolerance, touch_tolerance(box.size));
+    return int(within_slab(box, probe, 0)) + int(within_slab(box, probe, 1)) + int(within_slab(box, probe, 2)) == 3;
+}
+
 template <bool Rare>
 LUCERNA_HD bool piece_contains(const GeometryView& geometry, const Piece& piece, Probe probe) {
     if (piece.frame != kNone) probe = probe.in_child(geometry.frames[piece.frame]);
@@ -77,15 +90,8 @@ LUCERNA_HD bool piece_contains(const GeometryView& geometry, const Piece& piece,
     if (Rare && piece.curve == Curve::mesh) return mesh_contains(geometry, piece, probe);
     if (Rare && !piece.is_convex()) return probe.behind(rare_surface(geometry, piece, p));
 
-    const WideVec half{piece.half, piece.half_lo};
-    const auto within = [&probe](Wide x, Wide limit, Vec3 axis) {
-        const float sign = x.hi < 0 ? -1.0f : 1.0f;
-        return probe.behind({slab_value(sign, x, limit), sign * axis});
-    };
-    if (piece.has(Piece::slab_z) && !within(p.z(), half.z(), {0, 0, 1})) return false;
-    if (piece.has(Piece::slab_xy) && !(within(p.x(), half.x(), {1, 0, 0}) && within(p.y(), half.y(), {0, 1, 0}))) {
-        return false;
-    }
+    if (piece.has(Piece::slab_z) && !within_slab(piece, probe, 2)) return false;
+    if (piece.has(Piece::slab_xy) && !(within_slab(piece, probe, 0) && within_slab(piece, probe, 1))) return false;
     LUCERNA_ROLLED
     for (std::uint32_t i = 0; i < piece.plane_count; ++i) {
         const Plane& plane = geometry.planes[piece.first + i];
@@ -150,7 +156,7 @@ LUCERNA_HD Verdict classify_in_solid(const GeometryView& geometry, Shell shell, 
     bool sure = true;
     for (std::uint32_t at = shell.program;;) {
         bool inside = true;
-        if (at < Shell::kSimple) {
+        if (at < Shell::kBox) {
             test = geometry.tests[at];
             inside = box_holds(test, p, margin);
         }

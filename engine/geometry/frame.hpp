@@ -35,21 +35,26 @@ struct alignas(16) Frame {
 
     LUCERNA_HD WideVec point_to_child(const WideVec& point) const {
         const WideVec p = point - origin();
-        if (turned == 0) return p;
-        return join(dot(row(0), p), dot(row(1), p), dot(row(2), p));
+        return turned == 0 ? p : turn_to_child(p);
     }
 
     /// Only for a frame that does not scale.
     LUCERNA_HD WideVec point_to_parent(const WideVec& point) const {
-        if (turned == 0) return point + origin();
-        const WideVec x = row(0), y = row(1), z = row(2);
-        return join(dot(join(x.x(), y.x(), z.x()), point), dot(join(x.y(), y.y(), z.y()), point),
-                    dot(join(x.z(), y.z(), z.z()), point)) +
-               origin();
+        return (turned == 0 ? point : turn_to_parent(point)) + origin();
     }
 
 private:
     LUCERNA_HD WideVec row(int i) const { return {rows[i].v, rows_lo[i].v}; }
+
+    // These are long, and needed in many places.
+    LUCERNA_HD_COLD WideVec turn_to_child(WideVec p) const {
+        return join(dot(row(0), p), dot(row(1), p), dot(row(2), p));
+    }
+    LUCERNA_HD_COLD WideVec turn_to_parent(WideVec p) const {
+        const WideVec x = row(0), y = row(1), z = row(2);
+        return join(dot(join(x.x(), y.x(), z.x()), p), dot(join(x.y(), y.y(), z.y()), p),
+                    dot(join(x.z(), y.z(), z.z()), p));
+    }
 };
 
 /// The frame of a child with the given pose in its parent.

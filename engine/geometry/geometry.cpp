@@ -13,6 +13,15 @@ namespace {
 /// Looks at operands that proving daughters apart may take: for one daughter, for one mother and in all.
 constexpr std::size_t kLeastEffort = 8, kMostEffort = 2000, kEffortInAll = 400'000;
 
+/// A turned tree is not worth its cost for fewer daughters.
+constexpr std::size_t kFewestSlanted = 8;
+
+double area_of(const std::vector<BoxedItem>& boxes) {
+    double area = 0;
+    for (const BoxedItem& box : boxes) area += box.bounds.area();
+    return area;
+}
+
 struct CompiledSolid {
     Csg tree;
     Shell shell;
@@ -36,12 +45,13 @@ public:
 
         // The cells of a replica share their daughters, which are then clear of one cell and perhaps not of another.
         const auto [tree, fresh] = daughter_trees_.try_emplace({volume.first_placement, volume.placement_count});
-        if (fresh) tree->second = {place_daughters(volume, solid.tree), volume.solid};
+        if (fresh) tree->second = place_daughters(volume, solid.tree);
         if (tree->second.solid != volume.solid) {
             for (Instance& daughter : daughters_of(volume)) daughter.is_clear = 0;
         }
         const Bounds safe = float_safe(solid.tree.bounds);
-        cells[index] = {solid.shell, tree->second.root, safe.empty() ? 0 : float(1.01 * length(safe.size()))};
+        cells[index] = {solid.shell, tree->second.root, safe.empty() ? 0 : float(1.01 * length(safe.size())),
+                        tree->second.frame};
         return solid.tree.bounds;
     }
 
@@ -61,7 +71,7 @@ public:
 
 private:
     struct DaughterTree {
-        std::uint32_t root, solid;
+        std::uint32_t root, frame, solid;
     };
 
     std::span<Instance> daughters_of(const Volume& volume) {
@@ -81,20 +91,41 @@ private:
         return *(compiled = std::make_unique<CompiledSolid>(std::move(tree), shell));
     }
 
-    std::uint32_t place_daughters(const Volume& volume, const Csg& mother) {
-        if (volume.placement_count == 0) return kNone;
-        const auto placements = std::span(detector_.placements).subspan(volume.first_placement, volume.placement_count);
+    /// The daughters' boxes along the axes of a pose that only turns.
+    std::vector<BoxedItem> boxes_of(const Volume& volume, const Affine& axes, double margin) const {
+        const Affine into_axes = axes.inverse();
         std::vector<BoxedItem> boxes;
-        for (std::uint32_t i = volume.first_placement; const Placement& placement : placements) {
-            instances[i] = {make_frame(placement.pose), cells[placement.volume].shell, placement.volume};
-            boxes.push_back({trees_[placement.volume]->bounds.transformed(placement.pose), i++});
+        for (std::uint32_t i = volume.first_placement; i < volume.first_placement + volume.placement_count; ++i) {
+            const Placement& placement = detector_.placements[i];
+            boxes.push_back(
+                {trees_[placement.volume]->bounds.transformed(into_axes * placement.pose).padded(margin), i});
         }
-        const std::uint32_t root = build_bvh(std::move(boxes), shells.nodes);
+        return boxes;
+    }
+
+    DaughterTree place_daughters(const Volume& volume, const Csg& mother) {
+        DaughterTree tree{kNone, kNone, volume.solid};
+        if (volume.placement_count == 0) return tree;
+        const auto placements = std::span(detector_.placements).subspan(volume.first_placement, volume.placement_count);
+        for (std::uint32_t i = volume.first_placement; const Placement& placement : placements) {
+            instances[i++] = {make_frame(placement.pose), cells[placement.volume].shell, placement.volume};
+        }
+
+        std::vector<BoxedItem> boxes = boxes_of(volume, {}, 0);
+        const Affine slant{placements[placements.size() / 2].pose.rows};
+        if (boxes.size() >= kFewestSlanted && slant != Affine{}) {
+            std::vector<BoxedItem> slanted = boxes_of(volume, slant, 2 * kFloatError * mother.bounds.reach());
+            if (4 * area_of(slanted) < area_of(boxes)) {
+                boxes = std::move(slanted);
+                tree.frame = std::uint32_t(shells.frames.size());
+                shells.frames.push_back(make_frame(slant));
+            }
+        }
+        tree.root = build_bvh(boxes, shells.nodes);
         const std::size_t effort =
             max(min(kMostEffort / placements.size(), kEffortInAll / instances.size()), kLeastEffort);
-        find_surroundings({mother, placements, volume.first_placement, trees_, shells.nodes, root}, int(effort),
-                          instances);
-        return root;
+        find_surroundings({mother, placements, boxes, trees_, shells.nodes, tree.root}, int(effort), instances);
+        return tree;
     }
 
     const Detector& detector_;

@@ -63,7 +63,7 @@ struct alignas(16) Piece {
     std::uint32_t root;  ///< of a mesh's tree
 
     Vec3 metric;  ///< 1 / half^2
-    float spare;
+    float padding;
 
     Vec3 half_lo;
     float linear_lo;
@@ -92,11 +92,12 @@ struct alignas(8) Shell {
     std::uint32_t root;     ///< of the tree over its pieces
     std::uint32_t program;  ///< its first Test, or one of these
 
-    static constexpr std::uint32_t kConvex = kNone;      ///< a single convex piece, or none
-    static constexpr std::uint32_t kSimple = kNone - 1;  ///< one that has no frame either, and is no cone
+    static constexpr std::uint32_t kBox = kNone - 2;     ///< three slabs in the solid's own coordinates
+    static constexpr std::uint32_t kSimple = kNone - 1;  ///< any other convex piece in them, but for a cone
+    static constexpr std::uint32_t kConvex = kNone;      ///< any other convex piece, or none
 
-    LUCERNA_HD bool has_program() const { return program < kSimple; }
-    LUCERNA_HD bool is_simple() const { return program == kSimple; }
+    LUCERNA_HD bool has_program() const { return program < kBox; }
+    LUCERNA_HD bool is_simple() const { return program == kBox || program == kSimple; }
 };
 
 /// A logical volume, with its index in the Detector.
@@ -104,6 +105,9 @@ struct alignas(16) Cell {
     Shell shell;
     std::uint32_t daughters;  ///< the root of the tree over its instances
     float diameter;           ///< no straight path within it is longer
+    /// The frame of that tree if it is turned, so that boxes can hug slanting wires; otherwise kNone.
+    std::uint32_t tree_frame = kNone;
+    std::uint32_t unused[3];
 };
 
 /// A placement, with its index in the Detector.
@@ -129,6 +133,11 @@ struct GeometryView {
     Span<const Wide> coefficients;
     Span<const Test> tests;
     std::uint32_t world;
+
+    /// A point or a direction of a volume, in the coordinates of the tree over its daughters.
+    LUCERNA_HD Vec3 in_tree(const Cell& cell, Vec3 vector) const {
+        return cell.tree_frame == kNone ? vector : frames[cell.tree_frame].to_child(vector);
+    }
 };
 
 }  // namespace lucerna

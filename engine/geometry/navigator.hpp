@@ -57,8 +57,8 @@ public:
 
     /// Locates afresh after Arrival::astray.
     LUCERNA_HD void recover(Vec3& carried) {
-        carried = outer_vector(carried);
-        locate(outer_position(), outer_vector(direction), carried);
+        const Whereabouts ray = outer_ray(0, carried);
+        locate(ray.position, ray.direction, carried);
     }
 
     /// Flies along `direction` to the next boundary, or for `limit` mm if that comes first.
@@ -154,10 +154,22 @@ public:
     }
 
     LUCERNA_HD WideVec outer_position(std::uint32_t levels = 0) const {
-        WideVec point = position;
+        Vec3 unused{};
+        return outer_ray(levels, unused).position;
+    }
+
+    /// The position and the direction together, with any other vector.
+    LUCERNA_HD Whereabouts outer_ray(std::uint32_t levels, Vec3& carried) const {
+        Whereabouts ray{position, direction};
         LUCERNA_ROLLED
-        for (std::uint32_t level = depth; level-- > levels;) point = frame_at(level).point_to_parent(point);
-        return point;
+        for (std::uint32_t level = depth; level-- > levels;) {
+            const Frame& frame = frame_at(level);
+            ray.position = frame.point_to_parent(ray.position);
+            if (frame.turned == 0) continue;
+            ray.direction = frame.to_parent(ray.direction);
+            carried = frame.to_parent(carried);
+        }
+        return ray;
     }
 
 private:

@@ -76,6 +76,10 @@ private:
 
     /// `frame`, if there is one, leads from the probe's coordinates to the solid's.
     LUCERNA_HD bool holds(Shell shell, const Frame* frame, const Probe& probe) const {
+        if (shell.program == Shell::kBox && (frame == nullptr || frame->turned == 0)) {
+            const WideVec point = frame != nullptr ? probe.point - frame->origin() : probe.point;
+            return box_contains(geometry_.pieces[shell.root & ~kLeaf], {point, probe.lean, probe.tolerance});
+        }
         const Vec3 rough = frame != nullptr ? frame->rough_point_to_child(probe.point) : probe.point.hi;
         const float margin = kFloatError * max_abs(rough) + probe.tolerance;
         const Verdict verdict =
@@ -88,7 +92,8 @@ private:
     /// Where daughters overlap, the last one placed wins, as in Geant4.
     LUCERNA_HD std::uint32_t candidate_holding(const Probe& probe) const {
         std::uint32_t stack[kMaxTreeDepth];
-        PointWalk walk(geometry_.nodes, candidates_, probe.point.hi, stack);
+        const Vec3 point = geometry_.in_tree(geometry_.cells[beyond_.volume], probe.point.hi);
+        PointWalk walk(geometry_.nodes, candidates_, point, stack);
         std::uint32_t found = kNone;
         for (std::uint32_t index = 0; (index = walk.next()) != kNone;) {
             if (index == blocked_ || (found != kNone && index < found)) continue;

@@ -62,7 +62,8 @@ public:
         }
 
         Pending instance_stack[kMaxTreeDepth], piece_stack[kMaxTreeDepth];
-        RayWalk instances(geometry_.nodes, cell.daughters, origin.hi, direction, instance_stack);
+        RayWalk instances(geometry_.nodes, cell.daughters, geometry_.in_tree(cell, origin.hi),
+                          geometry_.in_tree(cell, direction), instance_stack);
         touch_ = touch_tolerance(max_abs(origin.hi));
         shell_ = cell.shell;
         origin_ = origin;

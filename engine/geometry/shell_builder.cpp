@@ -18,6 +18,12 @@ float settling_step(double radius) {
     return float(min(kLongestSettling, std::sqrt(0.25 * touch_tolerance(0) * radius)));
 }
 
+std::uint32_t kind_of(const Piece& lone) {
+    if (lone.frame != kNone || lone.squares.z < 0) return Shell::kConvex;
+    const bool slabs = lone.has(Piece::slab_xy) && lone.has(Piece::slab_z);
+    return slabs && lone.plane_count == 0 && lone.curve == Curve::none ? Shell::kBox : Shell::kSimple;
+}
+
 }  // namespace
 
 Shell ShellBuilder::add(const Csg& solid) {
@@ -30,8 +36,7 @@ Shell ShellBuilder::add(const Csg& solid) {
     shell.root = build_bvh(leaves_, nodes);
     if (shell.root == kNone || (solid.kind == Csg::Kind::primitive && pieces.back().is_convex())) {
         tests.resize(first_test);
-        const bool simple = shell.root != kNone && pieces.back().frame == kNone && pieces.back().squares.z >= 0;
-        shell.program = simple ? Shell::kSimple : Shell::kConvex;
+        shell.program = shell.root == kNone ? Shell::kConvex : kind_of(pieces.back());
     }
     return shell;
 }

@@ -2,7 +2,6 @@
 
 #include <utility>
 
-#include "geometry/bvh_builder.hpp"
 #include "geometry/enclosure.hpp"
 
 namespace lucerna {
@@ -28,8 +27,9 @@ bool are_apart(const Family& family, const Placement& a, const Placement& b, int
 
 /// One daughter may lie among all the others, and draws on `spare_looks`. A thousand crossed wires may not all do so.
 std::uint32_t neighbours_of(const Family& family, std::uint32_t index, int effort, std::size_t& spare_looks) {
-    const Placement& placement = family.placements[index - family.first];
-    const Bounds box = float_safe(family.solids[placement.volume]->bounds.transformed(placement.pose));
+    const std::uint32_t first = family.boxes[0].index;
+    const Placement& placement = family.placements[index - first];
+    const Bounds box = float_safe(family.boxes[index - first].bounds);
     std::size_t own_looks = 8;
     std::uint32_t link = kNone;
     const bool few = visit_near(family.nodes, family.root, box, [&](std::uint32_t other) {
@@ -37,7 +37,7 @@ std::uint32_t neighbours_of(const Family& family, std::uint32_t index, int effor
         std::size_t& looks = own_looks > 0 ? own_looks : spare_looks;
         if (looks == 0) return false;
         --looks;
-        return are_apart(family, placement, family.placements[other - family.first], effort) ||
+        return are_apart(family, placement, family.placements[other - first], effort) ||
                std::exchange(link, other | kLeaf) == kNone;
     });
     return few ? link : family.root;
@@ -47,7 +47,7 @@ std::uint32_t neighbours_of(const Family& family, std::uint32_t index, int effor
 
 void find_surroundings(const Family& family, int effort, std::span<Instance> instances) {
     std::size_t spare_looks = 2 * family.placements.size();
-    for (std::uint32_t index = family.first; const Placement& placement : family.placements) {
+    for (std::uint32_t index = family.boxes[0].index; const Placement& placement : family.placements) {
         Instance& instance = instances[index];
         instance.neighbours = neighbours_of(family, index++, effort, spare_looks);
         instance.is_clear =

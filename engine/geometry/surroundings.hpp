@@ -2,6 +2,7 @@
 
 #include <span>
 
+#include "geometry/bvh_builder.hpp"
 #include "geometry/csg.hpp"
 
 namespace lucerna {
@@ -10,7 +11,7 @@ namespace lucerna {
 struct Family {
     const Csg& mother;
     std::span<const Placement> placements;
-    std::uint32_t first;                 ///< the index of placements[0]
+    std::span<const BoxedItem> boxes;    ///< of each placement, as in the tree
     std::span<const Csg* const> solids;  ///< by volume
     std::span<const BvhNode> nodes;
     std::uint32_t root;  ///< of the tree over the placements
