@@ -1,0 +1,102 @@
+"""Works the real window with the mouse and the keys, and reads what it shows from its state file."""
+
+import json
+import os
+import subprocess
+import time
+
+PATIENCE_S = 120
+
+
+class Window:
+    def __init__(self, exe, folder, display, *arguments):
+        self.folder = folder
+        self.state_file = folder / "state.json"
+        self.state_file.unlink(missing_ok=True)
+        self.env = {**os.environ, "DISPLAY": display, "XDG_CONFIG_HOME": str(folder / "config")}
+        self.env.pop("WAYLAND_DISPLAY", None)
+        command = [exe, "view", *arguments, "--size", "1000x640", "--scale", "1", "--state-file", self.state_file]
+        self.process = subprocess.Popen(command, cwd=folder, env=self.env, stdout=subprocess.DEVNULL)
+        self.id = None
+
+    def attach(self):
+        self.wait(lambda state: state["frames"] > 2)
+        self.id = self.xdotool("search", "--onlyvisible", "--pid", self.process.pid).split()[0]
+        self.xdotool("windowfocus", "--sync", self.id)
+
+    def close(self):
+        self.process.kill()
+        self.process.wait()
+
+    def xdotool(self, *words):
+        command = ["xdotool", *map(str, words)]
+        return subprocess.run(command, env=self.env, check=True, capture_output=True, text=True, timeout=60).stdout
+
+    @property
+    def state(self):
+        return json.loads(self.state_file.read_text())
+
+    def wait(self, condition):
+        """Returns the first state that meets the condition."""
+        deadline = time.monotonic() + PATIENCE_S
+        state = None
+        while time.monotonic() < deadline:
+            assert self.process.poll() is None, "the window closed"
+            state = self.state if self.state_file.exists() else None
+            if state and condition(state):
+                return state
+            time.sleep(0.02)
+        raise AssertionError(f"the window never got there: {state}")
+
+    def settle(self):
+        """Waits until the input so far has been acted on, and what follows has been laid out."""
+        return self.wait(lambda state: state["answered"])
+
+    def wait_for_run(self, number):
+        return self.wait(lambda state: state["runs"] >= number and not state["work"])
+
+    def place(self, control, across=0.5, down=0.5):
+        left, top, right, bottom = self.wait(lambda s: s["answered"] and control in s["controls"])["controls"][control]
+        return round(left + across * (right - left)), round(top + down * (bottom - top))
+
+    def move(self, x, y):
+        self.xdotool("mousemove", "--window", self.id, x, y)
+        self.wait(lambda state: state["mouse"] == [x, y] and state["answered"])
+
+    def act(self, *words):
+        inputs = self.state["inputs"]
+        self.xdotool(*words)
+        return self.wait(lambda state: state["inputs"] > inputs and state["answered"])
+
+    def click_at(self, x, y):
+        self.move(x, y)
+        self.act("mousedown", 1)
+        self.act("mouseup", 1)
+
+    def click(self, *controls):
+        for control in controls:
+            self.click_at(*self.place(control))
+
+    def drag(self, start, end):
+        self.move(*start)
+        self.act("mousedown", 1)
+        self.move((start[0] + end[0]) // 2, (start[1] + end[1]) // 2)
+        self.move(*end)
+        self.act("mouseup", 1)
+
+    def key(self, keys):
+        self.act("key", keys)
+
+    def type(self, text):
+        """Into the field that has the keyboard, in place of what it holds."""
+        self.wait(lambda state: state["typing"])
+        self.act("type", "--delay", 0, text)
+        self.key("Return")
+
+    def fill(self, control, text):
+        self.click(control)
+        self.type(text)
+
+    def choose_file(self, name):
+        self.place("file name")
+        self.type(name)
