@@ -63,6 +63,7 @@ ui::PictureRequest picture_for(const ViewRequest& request, const std::filesystem
 void write_screenshot(ui::Opened opened, const ViewRequest& request, const std::filesystem::path& file) {
     Studio studio(std::move(opened), request, basic_services());
     pose(studio.bench());
+    if (request.tab) studio.bench().show_tab(*request.tab);
     const ui::PictureRequest picture = picture_for(request, file, studio.bench().view.white);
     studio.capture(picture, scale_of(request));
     report(fmt::format("Drew {}x{} on {}, by {}", picture.width, picture.height,

@@ -30,7 +30,7 @@ ui::Services basic_services() {
     return {.wake = [] {},
             .write_results =
                 [](const Setup& setup, Backend& backend, const std::filesystem::path& folder, Progress& progress) {
-                    run_to_folder(setup, backend, {.out = folder, .overwrite = true}, {}, progress);
+                    run_to_folder(setup, backend, {.out = folder, .overwrite = true, .progress = &progress});
                 }};
 }
 

@@ -56,6 +56,13 @@ Handle open_window(const ViewRequest& request) {
     return window;
 }
 
+/// When frames are slow, ImGui would take the Z of Ctrl+Z and the release of Ctrl in one frame, and see a plain Z. It
+/// ends a frame's input where a key changes twice, so an unused key is tapped before each release of a modifier.
+void part_modifiers(GLFWwindow* /*window*/, int key, int /*code*/, int action, int /*modifiers*/) {
+    if (action != GLFW_RELEASE || key < GLFW_KEY_LEFT_SHIFT || key > GLFW_KEY_RIGHT_SUPER) return;
+    for (const bool down : {true, false}) ImGui::GetIO().AddKeyEvent(ImGuiKey_F24, down);
+}
+
 ui::Services window_services() {
     ui::Services services = basic_services();
     services.wake = glfwPostEmptyEvent;
@@ -74,6 +81,7 @@ public:
         glfwSetWindowRefreshCallback(window, [](GLFWwindow* on) { of(on).frames_owed_ = kFramesAfterInput; });
         glfwSetFramebufferSizeCallback(window,
                                        [](GLFWwindow* on, int, int) { of(on).frames_owed_ = kFramesAfterInput; });
+        glfwSetKeyCallback(window, part_modifiers);
         ImGui_ImplGlfw_InitForOpenGL(window, true);
         if (!request.state_file.empty()) ImGui::GetIO().UserData = &landmarks_;
         glfwShowWindow(window);
@@ -230,6 +238,7 @@ private:
 std::optional<std::string> why_no_window() {
     const auto is_set = [](const char* name) { return std::getenv(name) != nullptr && *std::getenv(name) != 0; };
     if (!is_set("DISPLAY") && !is_set("WAYLAND_DISPLAY")) return "There is no display";
+    if (!is_set("WAYLAND_DISPLAY")) glfwInitHint(GLFW_PLATFORM, GLFW_PLATFORM_X11);
     if (glfwInit() == 0) return fmt::format("There is no display ({})", glfw_failure());
     if (make_window(16, 16)) return std::nullopt;
     const std::string reason = fmt::format("The display has no OpenGL 3.3 ({})", glfw_failure());

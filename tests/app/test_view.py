@@ -48,7 +48,7 @@ def test_photons_fill_a_disc_whose_radius_is_their_speed_times_the_time(picture,
     keys = ["view.light.gensteps=false", "view.light.trails=false"]
     pixels = picture("--no-ui", "--backend", backend, keys=keys)
     green = pixels[..., 1] > pixels[..., 2] + 30
-    green[-45:] = False  # the legends and the axes
+    green[-60:] = False  # the legends and the axes
     reach = distances_from(green, 200, 150)
     assert len(reach) > 3000
     assert reach.max() == pytest.approx(299.79 / 1.33, abs=8)

@@ -38,22 +38,26 @@ Stand stand_for(const Setup& setup, std::shared_ptr<const Model> model, const St
     return stand;
 }
 
+/// Results may have been made elsewhere. Without their detector, they stand in an empty world round `extent`.
+Opened open_results(Opened::Kind kind, const fs::path& file, const Setup& setup, const Bounds& extent,
+                    const Stand* earlier) {
+    std::error_code ignored;
+    if (is_example(setup.geometry) || fs::exists(setup.geometry, ignored))
+        return {kind, file, make_stand(setup, earlier)};
+    Stand stand = stand_for({.backend = setup.backend, .threads = setup.threads, .view = setup.view},
+                            empty_world(extent), earlier);
+    if (!extent.empty()) stand.staging.focus = extent.padded(0.02 * length(extent.size()) + 0.01);
+    return {kind, file, std::make_shared<const Stand>(std::move(stand)), nullptr,
+            setup.geometry.empty() ? "This folder names no detector. "
+                                   : fmt::format("Its detector, {}, is missing. ", setup.geometry.native())};
+}
+
 Opened open_event(const fs::path& folder, const Stand* earlier, const std::function<void(Setup&)>& change) {
-    Opened opened{Opened::Kind::event, folder};
     const Bounds extent = extent_of_event(folder);
     Setup setup = fs::exists(folder / "setup.toml") ? open_setup(folder) : Setup{};
     if (change) change(setup);
-    if (!setup.geometry.empty() && (is_example(setup.geometry) || fs::exists(setup.geometry))) {
-        opened.stand = make_stand(setup, earlier);
-    } else {
-        opened.note = setup.geometry.empty() ? "This folder names no detector. "
-                                             : fmt::format("Its detector, {}, is missing. ", setup.geometry.native());
-        opened.note += "Open the GDML file, then use File > Lay event over detector. ";
-        Stand stand = stand_for({.backend = setup.backend, .threads = setup.threads, .view = setup.view},
-                                empty_world(extent), earlier);
-        if (!extent.empty()) stand.staging.focus = extent.padded(0.02 * length(extent.size()) + 0.01);
-        opened.stand = std::make_shared<const Stand>(std::move(stand));
-    }
+    Opened opened = open_results(Opened::Kind::event, folder, setup, extent, earlier);
+    if (!opened.note.empty()) opened.note += "To see both, open the GDML file and use File > Lay event over detector. ";
     opened.event = std::make_shared<const view::EventSample>(read_sample(folder, *opened.stand, opened.note));
     return opened;
 }
@@ -88,7 +92,8 @@ Opened open_file(const fs::path& file, const Stand* earlier, const std::function
     const bool is_map = is_map_file(file);
     Setup setup = is_map ? setup_of_map(file) : open_setup(file);
     if (change) change(setup);
-    return {is_map ? Opened::Kind::map : Opened::Kind::setup, whole, make_stand(setup, earlier, true)};
+    if (is_map) return open_results(Opened::Kind::map, whole, setup, MapFile(file).outline().grid.box, earlier);
+    return {Opened::Kind::setup, whole, make_stand(setup, earlier, true)};
 }
 
 std::vector<SourceSpot> source_spots(const Setup& setup, const Scene& scene, std::optional<DVec3>& automatic) {

@@ -10,7 +10,7 @@ namespace {
 
 using namespace view;
 
-constexpr std::size_t kMostSimtracePoints = 200'000, kMostGensteps = 20'000, kMostForExtent = 20'000;
+constexpr std::size_t kMostGensteps = 20'000, kMostForExtent = 20'000;
 
 std::uint64_t stride_within(const StoredArray& array, std::size_t most) {
     return max<std::uint64_t>(1, (array.rows() + most - 1) / most);
@@ -30,18 +30,10 @@ std::optional<Array> ends_array(const StoredEvent& stored) {
 }
 
 std::vector<Vec3> simtrace_points(const StoredEvent& stored) {
-    struct Row {
-        Vec3 normal;
-        float distance;
-        Vec3 position;
-        float rest[9];
-    };
     std::vector<Vec3> points;
     if (!stored.has(Array::simtrace)) return points;
     StoredArray array = stored.open(Array::simtrace);
-    for (const Row& row : array.sample<Row>(stride_within(array, kMostSimtracePoints))) {
-        if (is_finite(row.position) && max_abs(row.normal) > 0) points.push_back(row.position);
-    }
+    add_intersections(array.sample<std::byte>(stride_within(array, kMostIntersections)), points);
     return points;
 }
 

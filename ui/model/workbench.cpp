@@ -22,10 +22,7 @@ void Workbench::update(double seconds, bool editing) {
     const bool live = mode == Mode::live, served = stand_->serves(setup_);
     if (served) attempted_.reset();
     if (!served && (!editing || live) && (attempted_ != setup_ || wants_run_) && !running(kBuildJob)) rebuild(false);
-    if (spotted_ != setup_.source) {
-        spotted_ = setup_.source;
-        spots_ = source_spots(setup_, *scene(), automatic_spot_);
-    }
+    find_spots();
 
     // A live run that is nearly new is left to end, or a drag would never show a result.
     constexpr double kPatienceSeconds = 0.5;
@@ -35,6 +32,12 @@ void Workbench::update(double seconds, bool editing) {
     if (wants_run_ && served && !running(kBuildJob)) start_run();
     accumulating_ = accumulating_ && mode == Mode::accumulate && ran_ == setup_;
     if (accumulating_ && !running(kRunJob)) start_accumulating();
+}
+
+void Workbench::find_spots() {
+    if (spotted_ == setup_.source) return;
+    spotted_ = setup_.source;
+    spots_ = source_spots(setup_, *scene(), automatic_spot_);
 }
 
 bool Workbench::busy() const { return wants_run_ || accumulating_ || !work().empty(); }

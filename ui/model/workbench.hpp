@@ -152,6 +152,7 @@ private:
     void take_stand(std::shared_ptr<const Stand> stand);
     void rebuild(bool read_again);
     void watch_file();
+    void find_spots();
     void start_run();
     void start_accumulating();
     void show(std::shared_ptr<const view::EventSample> sample, bool fresh);

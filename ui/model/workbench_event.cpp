@@ -46,7 +46,7 @@ void Workbench::start_run() {
                 event_folder_.clear();
                 if (message && message->failure) message.reset();
                 show(sample, true);
-                accumulating_ = mode == Mode::accumulate;
+                accumulating_ = mode == Mode::accumulate && sample->input;
                 const Tallies& tallies = sample->result.tallies;
                 if (tallies.photons > 0 && tallies.born_outside == tallies.photons) {
                     notify("The source lies outside the world; positions are in mm", true);
@@ -81,6 +81,7 @@ void Workbench::show(std::shared_ptr<const EventSample> sample, bool fresh) {
     if (std::holds_alternative<PickedPhoton>(picked)) picked = {};
     clock.span = shown_.natural_span();
     if (first) {
+        if (!shown_.sample()->simtrace.empty() && !wanted_tab) wanted_tab = TabId::section;
         clock.playing = !view.time;
         clock.time = float(view.time.value_or(std::lerp(clock.span.low, shown_.telling_moment(), 0.3f)));
     } else if (clock.playing && mode != Mode::live) {

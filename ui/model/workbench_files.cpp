@@ -26,6 +26,7 @@ void Workbench::adopt(Opened opened, const std::string& history) {
     edit(stand_->setup);
     saved_ = setup_;
     undo_ = Undo(setup_);
+    find_spots();
     current_source = 0;
     run_notes_.clear();
     message.reset();
@@ -33,11 +34,11 @@ void Workbench::adopt(Opened opened, const std::string& history) {
     ++openings;
 
     wants_run_ = opened.kind == Opened::Kind::setup;
+
     if (opened.kind == Opened::Kind::map) map_file = opened.file;
     if (opened.event) {
         mode = Mode::once;
         show(opened.event, true);
-        if (!opened.event->simtrace.empty()) wanted_tab = TabId::section;
     }
     if (!opened.note.empty()) notify(opened.note, false);
     if (history.empty()) return;
@@ -81,7 +82,7 @@ void Workbench::lay_event_over(const fs::path& folder) {
             shown_setup_.reset();
             event_folder_ = folder;
             show(sample, true);
-            if (!sample->simtrace.empty()) wanted_tab = TabId::section;
+
             if (!note.empty()) notify(note, false);
         };
     });

@@ -85,8 +85,22 @@ struct Loss {
     std::uint32_t volume = kNone, surface = kNone;
 };
 
-/// Each fate, and then its parts, which sum to it.
-std::vector<Loss> losses(const Workbench& bench, bool by_surface) {
+/// Puts all but the largest of the rows from `first` on into one, which stands for their fate.
+void fold(std::vector<Loss>& rows, std::size_t first) {
+    constexpr std::size_t kMostParts = 3;
+    if (rows.size() <= first + kMostParts) return;
+    Loss others{
+        {fmt::format("{} other places", rows.size() - first - kMostParts + 1), 0, 0, rows.back().line.colour, true},
+        rows.back().fate};
+    for (; rows.size() >= first + kMostParts; rows.pop_back()) {
+        others.line.count += rows.back().line.count;
+        others.line.chosen += rows.back().line.chosen;
+    }
+    rows.push_back(others);
+}
+
+/// Each fate, and then its parts, which sum to it. Unless `whole`, only the chosen fate lists them all.
+std::vector<Loss> losses(const Workbench& bench, bool by_surface, bool whole) {
     const Tallies &all = *bench.tallies(), &chosen = bench.shown().chosen().tallies;
     const double weight = bench.shown().chosen().weight;
     const Detector& detector = bench.scene()->detector();
@@ -121,6 +135,7 @@ std::vector<Loss> losses(const Workbench& bench, bool by_surface) {
         }
         std::stable_sort(rows.begin() + std::ptrdiff_t(first), rows.end(),
                          [](const Loss& a, const Loss& b) { return a.line.count > b.line.count; });
+        if (!whole && bench.shown().filter().fate != std::uint32_t(index)) fold(rows, first);
     }
     return rows;
 }
@@ -143,7 +158,7 @@ void draw_loss_budget(Workbench& bench) {
     if (bench.tallies() == nullptr) return placeholder("Run an event to see where its light went");
     bool* const by_surface = ImGui::GetStateStorage()->GetBoolRef(ImGui::GetID("by surface"));
     const bool surfaces = *by_surface;
-    const std::vector<Loss> rows = losses(bench, surfaces);
+    const std::vector<Loss> rows = losses(bench, surfaces, false);
     if (toggle_button("By volume", !surfaces, "Divide each fate by the volume where the photon ended"))
         *by_surface = false;
     ImGui::SameLine(0, em(0.2f));
@@ -152,7 +167,7 @@ void draw_loss_budget(Workbench& bench) {
     ImGui::SameLine();
     if (ImGui::Button("Save…")) {
         std::string csv = "fate,place,photons\n";
-        for (const Loss& row : rows)
+        for (const Loss& row : losses(bench, surfaces, true))
             csv += fmt::format("{},{},{}\n", name_of(row.fate), row.line.indented ? csv_text(row.line.label) : "all",
                                row.line.count);
         save_csv(bench, "losses", csv);

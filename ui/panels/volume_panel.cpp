@@ -15,7 +15,8 @@ void draw_opacity(Workbench& bench, std::uint32_t volume) {
         set_opacity(bench, volume, std::round(percent) / 100.0);
 }
 
-void VolumePanel::add_rows(const Detector& detector, Row row) {
+void VolumePanel::add_rows(const Stand& stand, Row row) {
+    const Detector& detector = stand.scene->detector();
     const Placements path = *row.path;
     const Volume& volume = detector.volumes[row.volume];
     rows_.push_back(std::move(row));
@@ -23,21 +24,24 @@ void VolumePanel::add_rows(const Detector& detector, Row row) {
     std::vector<Row> daughters;
     std::map<std::uint32_t, std::size_t> places;
     for (std::uint32_t i = volume.first_placement; i < volume.first_placement + volume.placement_count; ++i) {
-        const auto [place, is_new] = places.emplace(detector.placements[i].volume, daughters.size());
+        const std::uint32_t daughter = detector.placements[i].volume;
+        const auto [place, is_new] = places.emplace(stand.staging.namesakes[daughter], daughters.size());
         if (is_new) {
-            daughters.push_back({place->first, 0, path});
+            daughters.push_back({daughter, 0, path});
             daughters.back().path->push_back(i);
         }
         ++daughters[place->second].copies;
     }
-    for (Row& daughter : daughters) add_rows(detector, std::move(daughter));
+    for (Row& daughter : daughters) add_rows(stand, std::move(daughter));
 }
 
-void VolumePanel::list_rows(const Scene& scene) {
+void VolumePanel::list_rows(const Stand& stand) {
+    const Scene& scene = *stand.scene;
     const Detector& detector = scene.detector();
     rows_.clear();
     stale_ = false;
-    if (search_.empty()) return add_rows(detector, {detector.world, 1, Placements{}});
+    if (search_.empty()) return add_rows(stand, {detector.world, 1, Placements{}});
+    std::map<std::uint32_t, std::size_t> places;
     const std::string pattern = "*" + lower_case(search_) + "*";
     for (std::uint32_t i = detector.volumes.size(); i-- > 0;) {
         const auto matches = [&](const std::string& name) {
@@ -46,7 +50,9 @@ void VolumePanel::list_rows(const Scene& scene) {
         const Volume& volume = detector.volumes[i];
         if (scene.geometry().copies(i) > 0 &&
             (matches(volume.name) || matches(detector.materials[volume.material].name))) {
-            rows_.push_back({i, scene.geometry().copies(i), std::nullopt});
+            const auto [place, is_new] = places.emplace(stand.staging.namesakes[i], rows_.size());
+            if (is_new) rows_.push_back({i, 0, std::nullopt});
+            rows_[place->second].copies += scene.geometry().copies(i);
         }
     }
 }
@@ -111,7 +117,7 @@ void VolumePanel::draw(Workbench& bench) {
         if (ImGui::Button("Reset", {-FLT_MIN, 0})) bench.view.volumes.clear();
         tip("Show and hide volumes as at first");
     }
-    if (stale_) list_rows(scene);
+    if (stale_) list_rows(bench.stand());
     if (rows_.empty()) return placeholder("No volume matches");
 
     ImGui::BeginChild("rows");

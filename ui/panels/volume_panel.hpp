@@ -20,8 +20,8 @@ private:
         std::optional<Placements> path;  ///< to the first copy; absent among the results of a search
     };
 
-    void list_rows(const Scene& scene);
-    void add_rows(const Detector& detector, Row row);
+    void list_rows(const Stand& stand);
+    void add_rows(const Stand& stand, Row row);
     void draw_row(Workbench& bench, const Row& row);
 
     std::weak_ptr<const Model> model_;

@@ -52,7 +52,8 @@ void set_opacity(Workbench& bench, std::uint32_t volume, double opacity) {
 }
 
 Vec3 volume_colour(const Workbench& bench, std::uint32_t volume) {
-    if (bench.view.volume_colour == ViewSettings::VolumeColour::volume) return muted_colour(volume);
+    if (bench.view.volume_colour == ViewSettings::VolumeColour::volume)
+        return muted_colour(bench.stand().staging.namesakes[volume]);
     return bench.stand().staging.looks[volume].colour;
 }
 
@@ -65,6 +66,13 @@ void settle_camera(Workbench& bench, double aspect) {
     Camera& camera = bench.view.camera;
     if (camera.distance > 0) return;
     camera.up = bench.stand().staging.up;
+    // From the side away from the source: a cutaway then keeps the sensors that see most light.
+    if (camera.azimuth_deg == Camera{}.azimuth_deg && is_cut_away(bench) && !bench.spots().empty()) {
+        const DVec3 away = bench.stand().staging.focus.centre() - bench.spots().front().position;
+        const double wanted = facing(camera, away).azimuth_deg - camera.azimuth_deg;
+        if (length(away) > 0.03 * length(bench.stand().staging.focus.size()))
+            camera.azimuth_deg += 90 * std::round(wanted / 90);
+    }
     camera = framing(camera, bench.stand().staging.focus, aspect);
 }
 
@@ -94,14 +102,14 @@ void Painter::update_looks(const Workbench& bench) {
     for (std::uint32_t i = 0; i < solid.size(); ++i) {
         solid[i].colour = slice[i].colour = volume_colour(bench, i);
         solid[i].opacity = opacity_of(bench, i);
-        const Material& material = detector.materials[detector.volumes[i].material];
-        const bool clear = find_property(material.properties, "RINDEX") != nullptr;
-        slice[i].opacity = material.density_g_cm3 < 0.02 ? 0.07f : clear ? 0.24f : 0.5f;
+        slice[i].opacity = is_gas(detector, i) ? 0.05f : is_clear(detector, i) ? 0.17f : 0.5f;
     }
     for (const Sensor& sensor : bench.scene()->sensors().list()) slice[sensor.volume] = {kSliceSensor, 0.6f, true};
-    if (picked != nullptr) {
-        solid[picked->volume] = {kHighlight, max(solid[picked->volume].opacity, 0.25f), false};
-        slice[picked->volume] = {kHighlight, 0.7f, false};
+    const std::vector<std::uint32_t>& namesakes = bench.stand().staging.namesakes;
+    for (std::uint32_t i = 0; picked != nullptr && i < solid.size(); ++i) {
+        if (namesakes[i] != namesakes[picked->volume]) continue;
+        solid[i] = {kHighlight, max(solid[i].opacity, 0.25f), false};
+        slice[i] = {kHighlight, 0.6f, false};
     }
     keep_if_equal(solid_looks_, std::move(solid));
     keep_if_equal(slice_looks_, std::move(slice));

@@ -13,8 +13,8 @@ struct Nib {
 /// Dots that are bold when few and faint when many, so that about the same share of the picture is covered.
 Nib nib_for(double count, const Lens& lens, float scale, double brightness) {
     const double crowding = max(count, 1.0) * scale * scale / double(lens.pixels());
-    const auto radius = float(clamp(0.26 / std::pow(crowding, 0.33), 0.6, 2.4));
-    const auto weight = float(brightness * clamp(0.13 / std::pow(crowding, 0.6), 0.01, 1.2));
+    const auto radius = float(clamp(0.27 / std::pow(crowding, 0.3), 0.6, 2.4));
+    const auto weight = float(brightness * clamp(0.075 / std::pow(crowding, 0.62), 0.01, 1.2));
     return {radius * scale, weight};
 }
 
@@ -91,7 +91,8 @@ void Canvas::paint_tracks() {
         backend_.for_each(steps, PaintSteps{brush(), some, overlay_.colouring, {}, weight});
     }
     if (!style.photons) return;
-    const Nib nib = nib_for(double(chosen_.size()), shot_.lens, overlay_.scale, style.brightness);
+    const Nib nib = nib_for(double(chosen_.size()) * (overlay_.slab < kInfinity ? 0.15 : 1), shot_.lens, overlay_.scale,
+                            style.brightness);
     backend_.for_each(every(all), PaintPhotons{brush(), all, overlay_.colouring, now, nib.radius, nib.weight, 0});
     if (style.trails && overlay_.trail > 0) {
         backend_.for_each(steps,

@@ -63,6 +63,7 @@ struct GatherOutcomes {
     Span<const Sequence> seq;
     HitMask hit_mask;
     std::uint32_t world;
+    Span<const std::uint32_t> namesakes;      ///< by volume: the one that it is counted under
     Span<const std::uint64_t> source_starts;  ///< the first photon of each run of gensteps with one source
     Span<const std::uint32_t> sources;
     Span<Outcome> out;
@@ -71,7 +72,7 @@ struct GatherOutcomes {
         const auto slot = std::uint32_t(first_slot + i * slot_stride);
         const Photon photon = photons[slot];
         Ending ending = endings[slot];
-        if (ending.volume == kNone) ending.volume = world;
+        ending.volume = namesakes[ending.volume == kNone ? world : ending.volume];
         out[i] = {photon.position,
                   photon.wavelength,
                   ending,

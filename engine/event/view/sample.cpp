@@ -3,12 +3,22 @@
 #include <algorithm>
 
 #include "core/stopwatch.hpp"
+#include "event/simtrace.hpp"
+#include "event/view/census.hpp"
+#include "event/view/staging.hpp"
 
 namespace lucerna::view {
 namespace {
 
 constexpr std::uint32_t kLeastRoom = 32;
 constexpr std::size_t kMostEmitters = 20'000;
+
+struct SimtraceHead {
+    Vec3 normal;
+    float distance;
+    Vec3 position;
+    float rest[9];
+};
 
 std::uint64_t divide_up(std::uint64_t a, std::uint64_t b) { return (a + b - 1) / b; }
 
@@ -28,6 +38,22 @@ std::string source_name(const Genstep& genstep, const std::vector<std::string>& 
         default: return name;
     }
 }
+
+class IntersectionSink final : public ArraySink {
+public:
+    explicit IntersectionSink(std::uint64_t stride) : stride_(stride) {}
+
+    void write(Array /*array*/, std::span<const std::byte> rows) override {
+        for (; !rows.empty(); rows = rows.subspan(sizeof(SimtraceHead))) {
+            if (seen_++ % stride_ == 0) add_intersections(rows.first(sizeof(SimtraceHead)), points);
+        }
+    }
+
+    std::vector<Vec3> points;
+
+private:
+    std::uint64_t stride_, seen_ = 0;
+};
 
 /// Judged from a few tracks.
 float first_birth(Backend& backend, const Tracks& tracks) {
@@ -52,6 +78,14 @@ std::size_t most_outcomes(const Backend& backend) {
 std::size_t most_tracks(const Backend& backend, std::uint32_t wanted, std::uint32_t room) {
     const std::size_t suits = backend.is_cuda() ? 1'000'000 : 20'000;
     return min<std::size_t>(wanted > 0 ? wanted : suits, backend.free_bytes() / 4 / ((room + 4) * sizeof(Photon)) + 1);
+}
+
+void add_intersections(std::span<const std::byte> rows, std::vector<Vec3>& points) {
+    for (; !rows.empty(); rows = rows.subspan(sizeof(SimtraceHead))) {
+        SimtraceHead row{};
+        std::memcpy(&row, rows.data(), sizeof row);
+        if (is_finite(row.position) && max_abs(row.normal) > 0) points.push_back(row.position);
+    }
 }
 
 std::optional<Emitter> emitter_of(const Genstep& genstep) {
@@ -84,7 +118,9 @@ Sampler::Sampler(std::shared_ptr<Backend> backend, const std::shared_ptr<const S
       scene_(scene),
       engine_(*backend_, scene),
       source_starts_(*backend_),
-      sources_(*backend_) {}
+      sources_(*backend_),
+      namesakes_(first_namesakes(scene->detector())),
+      device_namesakes_(*backend_, namesakes_) {}
 
 void Sampler::label_sources(const EventInput& input, const std::vector<std::string>& names, EventSample& sample) {
     std::map<std::string, std::uint32_t> known;
@@ -118,7 +154,8 @@ void Sampler::gather(const Products& products, const RunSettings& settings, std:
     backend_->for_each(
         out.size, GatherOutcomes{products.batch, first_slot, stride, products.rows<const Photon>(Array::photon),
                                  products.endings.span(), products.rows<const Sequence>(Array::seq), settings.hit_mask,
-                                 scene_->detector().world, source_starts_.span(), sources_.span(), out});
+                                 scene_->detector().world, device_namesakes_.span(), source_starts_.span(),
+                                 sources_.span(), out});
 }
 
 void Sampler::run_event(const EventInput& input, EventSample& sample, Progress& progress) {
@@ -129,7 +166,7 @@ void Sampler::run_event(const EventInput& input, EventSample& sample, Progress& 
         Outcomes{backend_, Buffer<Outcome>(*backend_, keep ? divide_up(count, stride) : 0), stride, input.number});
 
     NullSink sink;
-    const EventResult result = engine_.run(input, sample.settings, sink, progress, [&](const Products& products) {
+    EventResult result = engine_.run(input, sample.settings, sink, progress, [&](const Products& products) {
         if (!keep) return;
         const Batch& batch = products.batch;
         const std::uint64_t begin = divide_up(batch.first, stride), end = divide_up(batch.first + batch.count, stride);
@@ -138,6 +175,11 @@ void Sampler::run_event(const EventInput& input, EventSample& sample, Progress& 
     });
     backend_->finish();
     if (keep) sample.outcomes.push_back(part);
+    std::vector<FateCounts>& by_volume = result.tallies.details.by_volume;
+    for (std::size_t i = 0; i < by_volume.size(); ++i) {
+        for (int fate = 0; namesakes_[i] != i && fate < kFateCount; ++fate)
+            by_volume[namesakes_[i]][fate] += std::exchange(by_volume[i][fate], 0);
+    }
     sample.result.tallies.add(result.tallies);
     sample.result.launches += result.launches;
     sample.result.transport_seconds += result.transport_seconds;
@@ -147,16 +189,34 @@ void Sampler::run_event(const EventInput& input, EventSample& sample, Progress& 
 
 EventSample Sampler::run(EventInput input, RunSettings settings, std::uint32_t tracks,
                          const std::vector<std::string>& source_names, Progress& progress) {
+    if (is_simtrace(input, settings)) return trace(input, settings, progress);
     settings.save = {};
     settings.merge_window = 0;
     settings.details = true;
-    EventSample sample{.scene = scene_, .input = std::make_shared<EventInput>(std::move(input)), .settings = settings};
+    EventSample sample;
+    sample.scene = scene_;
+    sample.input = std::make_shared<EventInput>(std::move(input));
+    sample.settings = settings;
     const std::uint64_t count = sample.input->count();
     progress.start(count + min<std::uint64_t>(count, most_tracks(*backend_, tracks, kLeastRoom)));
     label_sources(*sample.input, source_names, sample);
     run_event(*sample.input, sample, progress);
     sample.tracks = sample_tracks(sample, tracks, progress);
     sample.first_birth = first_birth(*backend_, *sample.tracks);
+    return sample;
+}
+
+EventSample Sampler::trace(const EventInput& input, RunSettings settings, Progress& progress) {
+    IntersectionSink sink(stride_for(input.count(), kMostIntersections));
+    settings.save = {Array::simtrace};
+    settings.details = false;
+    progress.start(input.count());
+    run_simtrace(*backend_, engine_.scene(), input, settings, sink, progress);
+    EventSample sample;
+    sample.scene = scene_;
+    sample.tracks = std::make_shared<const Tracks>();
+    sample.simtrace = std::move(sink.points);
+    sample.result.tallies = take_census(*backend_, sample, {}).tallies;
     return sample;
 }
 

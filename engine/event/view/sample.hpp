@@ -35,17 +35,17 @@ struct Emitter {
 
 struct EventSample {
     std::shared_ptr<const Scene> scene;
-    EventResult result;  ///< summed over the events
+    EventResult result;  ///< summed over the events, and over volumes of one name
     std::uint32_t events = 1;
     std::vector<std::shared_ptr<const Outcomes>> outcomes;  ///< of the first events, up to a bound
     std::shared_ptr<const Tracks> tracks;                   ///< of the first event; never null
     std::vector<Emitter> emitters;
     std::vector<std::string> sources;  ///< their names
-    std::vector<Vec3> simtrace;        ///< intersections, of a stored event that has them
+    std::vector<Vec3> simtrace;        ///< the intersections of an event of rays
     float first_birth = 0;             ///< ns
     std::vector<BufferUse> memory;
 
-    // To replay a photon of the first event. There is no input if the event was read from files.
+    // To replay a photon of the first event. There is no input if it was read from files, or is of rays.
     std::shared_ptr<const EventInput> input;
     RunSettings settings;
 
@@ -80,6 +80,7 @@ private:
     void label_sources(const EventInput& input, const std::vector<std::string>& names, EventSample& sample);
     void gather(const Products& products, const RunSettings& settings, std::uint64_t first_slot, std::uint64_t stride,
                 Span<Outcome> out);
+    EventSample trace(const EventInput& input, RunSettings settings, Progress& progress);
     void run_event(const EventInput& input, EventSample& sample, Progress& progress);
     Products replay(const EventSample& sample, const Batch& batch, std::uint32_t room, Progress& progress);
     std::shared_ptr<const Tracks> sample_tracks(const EventSample& sample, std::uint32_t wanted, Progress& progress);
@@ -89,11 +90,17 @@ private:
     Engine engine_;
     Buffer<std::uint64_t> source_starts_;
     Buffer<std::uint32_t> sources_;
+    std::vector<std::uint32_t> namesakes_;
+    Buffer<std::uint32_t> device_namesakes_;
 };
 
 /// How many photons' ends, and how many photons' steps, a view keeps on this backend.
 std::size_t most_outcomes(const Backend& backend);
 std::size_t most_tracks(const Backend& backend, std::uint32_t wanted, std::uint32_t room);
+
+/// Adds the intersections among these rows of simtrace.
+void add_intersections(std::span<const std::byte> rows, std::vector<Vec3>& points);
+inline constexpr std::size_t kMostIntersections = 200'000;
 
 /// Where a genstep makes its light, if it says.
 std::optional<Emitter> emitter_of(const Genstep& genstep);

@@ -1,6 +1,7 @@
 #include "event/view/staging.hpp"
 
 #include <algorithm>
+#include <map>
 
 #include "event/view/faces.hpp"
 
@@ -48,7 +49,8 @@ Bounds region_of(const Scene& scene, const std::vector<Placements>& light_paths)
         const Placement& daughter = detector.placements[holder.first_placement + i];
         if (matters[i]) region.add(scene.geometry().bounds(daughter.volume).transformed(pose * daughter.pose));
     }
-    return region;
+    const Bounds whole = bounds_of(scene, common);
+    return !common.empty() && length(whole.size()) < 1.7 * length(region.size()) ? whole : region;
 }
 
 Vec3 glass_colour(std::size_t index) {
@@ -89,19 +91,18 @@ std::vector<Look> choose_looks(const Scene& scene, const std::vector<Placements>
     std::size_t clear_materials = 0, dark_materials = 0;
     for (std::uint32_t index = looks.size(); index-- > 0;) {
         if (scene.geometry().copies(index) == 0) continue;
-        const Material& material = detector.materials[detector.volumes[index].material];
-        const bool clear = find_property(material.properties, "RINDEX") != nullptr;
-        const bool gas = material.density_g_cm3 < kGasDensity;
+        const bool clear = is_clear(detector, index), gas = is_gas(detector, index);
         auto& colour = colours[detector.volumes[index].material];
         if (!colour) colour = clear ? glass_colour(clear_materials++) : muted_colour(dark_materials++);
 
         const DVec3 size = scene.geometry().bounds(index).size();
         const bool wire = (size.x < kWireWidth) + (size.y < kWireWidth) + (size.z < kWireWidth) == 2 &&
                           scene.geometry().copies(index) + double(looks.size()) > 200;
-        const bool large = length(size) > 0.8 * length(region.size());
+        const double share = length(size) / length(region.size());
         float opacity = 1;
         if (holds_light[index] || (within[index] > 0 && !is_sensor[index])) {
-            opacity = large ? 0.012f : clear && !gas && within[index] == 0 ? 0.05f : gas ? 0 : 0.02f;
+            opacity = clear && !gas && within[index] == 0 ? 0.05f : gas ? 0 : 0.02f;
+            if (share > 0.8) opacity = share > 1.001 ? 0 : 0.015f;
         } else if (!is_sensor[index] && !coated[index]) {
             opacity = gas || wire ? 0 : clear ? 0.1f : 1;
         }
@@ -127,6 +128,23 @@ bool is_enclosed(const Scene& scene, const Staging& staging) {
 
 }  // namespace
 
+bool is_clear(const Detector& detector, std::uint32_t volume) {
+    return find_property(detector.materials[detector.volumes[volume].material].properties, "RINDEX") != nullptr;
+}
+
+bool is_gas(const Detector& detector, std::uint32_t volume) {
+    return detector.materials[detector.volumes[volume].material].density_g_cm3 < kGasDensity;
+}
+
+std::vector<std::uint32_t> first_namesakes(const Detector& detector) {
+    std::map<std::string_view, std::uint32_t> firsts;
+    std::vector<std::uint32_t> found;
+    found.reserve(detector.volumes.size());
+    for (const Volume& volume : detector.volumes)
+        found.push_back(firsts.emplace(display_name(volume.name), found.size()).first->second);
+    return found;
+}
+
 Vec3 muted_colour(std::size_t index) {
     constexpr std::uint32_t kColours[] = {0x9aa5b4, 0xc2a878, 0x7f9f8a, 0xb08a86, 0x7d93b8, 0xa394b8,
                                           0xb9b58f, 0x6fa3a8, 0xc49a74, 0x8c9c6e, 0xb790a6, 0x878d96};
@@ -147,19 +165,23 @@ Staging stage_scene(const Scene& scene, std::span<const DVec3> lights) {
     std::vector<Placements> light_paths;
     Bounds lit;
     for (const DVec3 light : lights) {
-        if (auto path = path_at(scene, light)) {
+        auto path = path_at(scene, light);
+        // Light goes nowhere from a material with no index, so such a source says nothing of where to look.
+        if (path && is_clear(scene.detector(), volume_of(scene.detector(), *path))) {
             light_paths.push_back(std::move(*path));
             lit.add(light);
         }
     }
-    Staging staging{.region = region_of(scene, light_paths), .ties = sensor_ties(scene)};
+    Staging staging{.region = region_of(scene, light_paths),
+                    .ties = sensor_ties(scene),
+                    .namesakes = first_namesakes(scene.detector())};
     staging.region.add(lit);
     if (light_paths.empty()) light_paths.push_back(path_at(scene, staging.region.centre()).value_or(Placements{}));
 
     for (const Sensor& sensor : scene.sensors().list())
         lit.add(scene.geometry().bounds(sensor.volume).transformed(sensor.pose));
     const DVec3 size = staging.region.size();
-    staging.focus = !lit.empty() && length(lit.size()) > 0.8 * length(size) ? lit : staging.region;
+    staging.focus = !lit.empty() && length(lit.size()) > 0.7 * length(size) ? lit : staging.region;
     staging.looks = choose_looks(scene, light_paths, staging.region);
     staging.enclosed = is_enclosed(scene, staging);
     // Tanks stand along z. Elsewhere z is usually the beam, and y is up.
