@@ -2,8 +2,25 @@
 #include "event/birth.hpp"
 
 namespace lucerna {
+namespace {
 
-LUCERNA_CUDA_KERNEL(GiveBirth<false>);
+constexpr unsigned kThreads = 128, kBlocksPerMultiprocessor = 6;
+
+/// Birth waits mostly for memory, so it gains more from many threads than from many registers.
+__global__ void __launch_bounds__(kThreads, kBlocksPerMultiprocessor)
+    give_birth(std::size_t count, const __grid_constant__ GiveBirth<false> birth) {
+    const std::size_t slot = std::size_t(blockIdx.x) * kThreads + threadIdx.x;
+    if (slot < count) birth(slot);
+}
+
+}  // namespace
+
+template <>
+void launch_on_cuda(CUstream_st* stream, std::size_t count, const GiveBirth<false>& birth) {
+    give_birth<<<unsigned((count + kThreads - 1) / kThreads), kThreads, 0, stream>>>(count, birth);
+    check_cuda(cudaGetLastError(), "launching a kernel");
+}
+
 LUCERNA_CUDA_KERNEL(GiveBirth<true>);
 
 }  // namespace lucerna

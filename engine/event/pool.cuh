@@ -8,9 +8,9 @@
 
 namespace lucerna {
 
-inline constexpr unsigned kLanes = 32, kWholeWarp = 0xffffffffU;
+inline constexpr unsigned kLanes = 32, kMostRows = 32, kWholeWarp = 0xffffffffU;
 
-/// Photons in one queue run the same code, and take much the same way through it.
+/// Photons in one queue run the same code, and take much the same way through it. Queues are served in this order.
 enum class Queue : unsigned {
     vacant,
     dropped,  ///< ended, with nothing to write
@@ -35,7 +35,6 @@ struct alignas(16) Board {
 struct PoolShape {
     unsigned rows, threads;
     unsigned path_words;  ///< odd, to spread the lanes over the banks
-    unsigned enough, together;
 
     LUCERNA_HD unsigned seats() const { return rows * kLanes; }
     LUCERNA_HD unsigned bytes() const {
@@ -58,33 +57,26 @@ public:
     }
 
     /// Chooses a queue for the whole warp, and takes from it a seat for each lane that can have one; kNone for the
-    /// rest. Warps stay with the queue being served while it lasts, because a multiprocessor's instruction cache
-    /// holds the code of one or two stages and not of all.
+    /// rest. All warps stay with one queue while it lasts and then go on to the next together, because a
+    /// multiprocessor's instruction cache holds the code of one or two stages and not of all.
     __device__ Queue take(unsigned& row) {
         Queue queue = Queue(__shfl_sync(kWholeWarp, unsigned(board_.serving), 0));
         unsigned lanes = lanes_in(queue);
-        if (lanes < shape_.enough) {
-            unsigned best = 0;
-#pragma unroll
-            for (unsigned each = 0; each < kQueues; ++each) {
-                const unsigned n = lanes_in(Queue(each));
-                const unsigned soon = each > unsigned(queue) ? 31 - each : 15 - each;
-                best = max(best, (shape_.together != 0 ? min(n, shape_.together) * 32 + soon : n) * 1024 + n * 16 + each);
-            }
-            lanes = best % 1024 / 16;
+        if (lanes < kLanesToStay) {
+            queue = next_after(queue, lanes);
             if (lanes == 0) return Queue::none;
-            board_.serving = queue = Queue(best % 16);
+            board_.serving = queue;
         }
         row = claim(queue);
         if (2 * unsigned(__popc(__ballot_sync(kWholeWarp, row != kNone))) > lanes) return queue;
         if (row != kNone) put(row, queue);  // another warp was quicker
+        row = kNone;
         return Queue::none;
     }
 
-    __device__ void put(unsigned& row, Queue queue) {
+    __device__ void put(unsigned row, Queue queue) {
         __threadfence_block();
         atomicOr(const_cast<std::uint32_t*>(&waiting(queue)), 1U << row);
-        row = kNone;
     }
 
     __device__ void set_exhausted() { board_.exhausted = 1; }
@@ -122,6 +114,7 @@ public:
 
 private:
     static constexpr unsigned kParts = sizeof(FlightState) / sizeof(uint4);
+    static constexpr unsigned kLanesToStay = 18, kLanesToStart = 16;
 
     __device__ uint4& part(unsigned row, unsigned i) const { return states_[(row * kParts + i) * kLanes + lane()]; }
     __device__ volatile std::uint32_t& waiting(Queue queue) { return board_.waiting[unsigned(queue)][lane()]; }
@@ -130,6 +123,18 @@ private:
     __device__ unsigned lanes_in(Queue queue) {
         return __popc(
             __ballot_sync(kWholeWarp, waiting(queue) != 0 && (queue != Queue::vacant || board_.exhausted == 0)));
+    }
+
+    /// The first in turn that would fill enough lanes, or else the fullest.
+    __device__ Queue next_after(Queue served, unsigned& lanes) {
+        unsigned best = 0;
+#pragma unroll
+        for (unsigned each = 0; each < kQueues; ++each) {
+            const unsigned filled = lanes_in(Queue(each)), soonness = (each > unsigned(served) ? 31 : 15) - each;
+            best = max(best, min(filled, kLanesToStart) << 24 | soonness << 16 | filled << 8 | each);
+        }
+        lanes = best >> 8 & 0xff;
+        return Queue(best & 0xff);
     }
 
     __device__ unsigned claim(Queue queue) {

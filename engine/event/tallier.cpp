@@ -13,7 +13,9 @@ Tallier::Tallier(Backend& backend, const Scene& scene, Grouping& grouping)
       first_times_(backend, scene.sensors().list().size()),
       by_volume_(backend),
       by_surface_(backend),
-      histories_(backend) {}
+      histories_(backend),
+      staged_hits_(backend, sensor_hits_.size(), Memory::staging),
+      staged_times_(backend, sensor_hits_.size(), Memory::staging) {}
 
 void Tallier::reset(bool details) {
     sums_ = {};
@@ -58,10 +60,16 @@ void Tallier::add_details(const Products& products) {
 
 Tallies Tallier::collect() {
     Tallies tallies = sums_;
-    tallies.sensor_hits = sensor_hits_.download();
-    tallies.first_times.reserve(first_times_.size());
-    for (const std::uint32_t bits : first_times_.download()) {
-        tallies.first_times.push_back(bits == kNone ? kInfinity : from_ordered_bits(bits));
+    // Through pinned memory and with one wait, since for a small event this is a tenth of the time.
+    const std::size_t sensors = sensor_hits_.size();
+    backend_.copy(staged_hits_.data(), sensor_hits_.data(), sensors * sizeof(std::uint64_t));
+    backend_.copy(staged_times_.data(), first_times_.data(), sensors * sizeof(std::uint32_t));
+    tallies.first_times.resize(sensors);
+    backend_.finish();
+    tallies.sensor_hits.assign(staged_hits_.data(), staged_hits_.data() + sensors);
+    for (std::size_t i = 0; i < sensors; ++i) {
+        const std::uint32_t bits = staged_times_.data()[i];
+        tallies.first_times[i] = bits == kNone ? kInfinity : from_ordered_bits(bits);
     }
     if (times_.size() > 0) {
         tallies.details.by_volume = by_volume_.download();

@@ -30,6 +30,8 @@ private:
     Buffer<std::uint32_t> first_times_;
     Buffer<FateCounts> by_volume_, by_surface_;
     Buffer<KeyCount> histories_;
+    Buffer<std::uint64_t> staged_hits_;
+    Buffer<std::uint32_t> staged_times_;
 };
 
 }  // namespace lucerna

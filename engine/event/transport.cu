@@ -10,12 +10,18 @@ namespace {
 /// A kernel parks its pools and returns after this long, so that a display stays alive and Stop is prompt.
 constexpr std::uint64_t kTimeSliceNs = 50'000'000;
 constexpr unsigned kPassesUntimed = 32, kIdleNs = 200;
+/// With more, each would have too few registers.
+constexpr unsigned kMostThreads = 512;
+/// Shared memory is taken from the first-level cache, which the geometry needs too.
+constexpr unsigned kMostPoolBytes = 192 << 10;
 
 __device__ std::uint64_t nanoseconds() {
     std::uint64_t time = 0;
     asm volatile("mov.u64 %0, %%globaltimer;" : "=l"(time));
     return time;
 }
+
+__device__ void prefetch(const void* address) { asm volatile("prefetch.global.L2 [%0];" : : "l"(address)); }
 
 /// What a block adds to the launch's counters, by lane.
 struct Sums {
@@ -31,8 +37,9 @@ public:
     /// Runs the stage that a queue waits for, and returns the photon's next queue. `peers` are the lanes taking part.
     __device__ Queue serve(Queue queue, unsigned row, unsigned peers) {
         if (queue <= Queue::kept) return turn_over(queue, row, peers);
-        if (queue <= Queue::wide_search)
-            return run<offsetof(FlightState, leg)>(row, pool_.load(row), [](auto& f) { return f.search(); });
+        if (queue <= Queue::wide_search) {
+            return run<offsetof(FlightState, leg)>(row, pool_.load(row), [](auto& flight) { return flight.search(); });
+        }
         if (queue == Queue::doubt) return run(row, pool_.load(row), [](auto& flight) { return flight.settle_doubt(); });
         if (queue == Queue::bulk) return run(row, pool_.load(row), [](auto& flight) { return flight.meet_bulk(); });
         return meet_boundary(row);
@@ -77,10 +84,28 @@ private:
             atomicAdd(&sums_.fates[int(flight.finish())][lane], 1);
             atomicAdd(&sums_.steps[lane], flight.steps());
         }
-        const std::uint32_t slot = __shfl_sync(peers, first, __ffs(int(peers)) - 1) + rank;
-        if (slot < job_.batch.count) return run(row, {}, [slot](auto& flight) { return flight.start(slot); });
-        pool_.set_exhausted();
-        return Queue::vacant;
+        first = __shfl_sync(peers, first, __ffs(int(peers)) - 1);
+        if (first + rank >= job_.batch.count) {
+            pool_.set_exhausted();
+            return Queue::vacant;
+        }
+        fetch_ahead(first, rank);
+        return run(row, {}, [slot = first + rank](auto& flight) { return flight.start(slot); });
+    }
+
+    /// Brings the starts that some warp will need shortly into the second-level cache; a lane to each array.
+    __device__ void fetch_ahead(std::uint32_t first, unsigned rank) const {
+        constexpr std::uint32_t kAhead = 1 << 15;
+        const std::size_t count = job_.batch.count, slot = first + kAhead;
+        if (slot + kLanes >= count) return;
+        // Of each part, 32 starts take four lines of the cache.
+        constexpr unsigned kLines = 4, kPartLanes = Starts::kParts * kLines;
+        const std::size_t level = (rank - kPartLanes) * count + slot;
+        if (rank < kPartLanes) {
+            prefetch(&job_.starts.parts[rank / kLines * count + slot + rank % kLines * (kLanes / kLines)]);
+        } else if (level < job_.start_paths.size) {
+            prefetch(&job_.start_paths[level]);
+        }
     }
 
     const Job& job_;
@@ -93,13 +118,22 @@ __device__ void copy_by_block(uint4* to, const uint4* from, unsigned count) {
     for (unsigned i = threadIdx.x; i < count; i += blockDim.x) to[i] = from[i];
 }
 
-template <Features Built, int Threads>
-__global__ void __launch_bounds__(Threads, 1)
+__device__ void add_sums(const Sums& sums, Counters& counters) {
+    if (threadIdx.x > kFateCount) return;
+    const bool is_fate = threadIdx.x < kFateCount;
+    std::uint64_t sum = 0;
+    LUCERNA_ROLLED
+    for (unsigned i = 0; i < kLanes; ++i) sum += is_fate ? sums.fates[threadIdx.x][i] : sums.steps[i];
+    atomic_add(is_fate ? counters.fates[threadIdx.x] : counters.steps, sum);
+}
+
+template <Features Built>
+__global__ void __launch_bounds__(kMostThreads, 1)
     fly(const __grid_constant__ Job job, const __grid_constant__ PoolShape shape, uint4* parking, bool resuming) {
     extern __shared__ uint4 memory[];
     __shared__ Sums sums;
     __shared__ std::uint64_t deadline;
-    const unsigned lane = Pool::lane(), size = shape.bytes() / sizeof(uint4);
+    const unsigned size = shape.bytes() / sizeof(uint4);
     Pool pool(memory, shape);
     if (resuming) {
         copy_by_block(memory, parking + blockIdx.x * size, size);
@@ -107,23 +141,25 @@ __global__ void __launch_bounds__(Threads, 1)
         pool.clear();
     }
     if (threadIdx.x < kLanes) {
-        for (auto& fate : sums.fates) fate[lane] = 0;
-        sums.steps[lane] = 0;
+        for (auto& fate : sums.fates) fate[threadIdx.x] = 0;
+        sums.steps[threadIdx.x] = 0;
     }
     if (threadIdx.x == 0) deadline = nanoseconds() + kTimeSliceNs;
     __syncthreads();
 
     Server<Built> server(job, pool, sums);
-    for (unsigned pass = 1;; ++pass) {
+    for (;;) {
         unsigned row = kNone;
         const Queue queue = pool.take(row);
+        if (queue == Queue::none) {
+            if (pool.is_done()) break;
+            __nanosleep(kIdleNs);
+        }
         const unsigned peers = __ballot_sync(kWholeWarp, row != kNone);
         if (row != kNone) pool.put(row, server.serve(queue, row, peers));
         __syncwarp();
-        bool stop = (queue == Queue::none && pool.is_done()) ||
-                    (pass % kPassesUntimed == 0 && __any_sync(kWholeWarp, nanoseconds() > deadline));
-        if (stop) break;
-        if (queue == Queue::none) __nanosleep(kIdleNs);
+        // The clock is slow to read, so the cycle counter picks the passes that do.
+        if (__any_sync(kWholeWarp, clock() / 16 % kPassesUntimed == 0 && nanoseconds() > deadline)) break;
     }
 
     __syncthreads();
@@ -131,51 +167,34 @@ __global__ void __launch_bounds__(Threads, 1)
     // A block that is done parks only its Board, which says so.
     copy_by_block(parking + blockIdx.x * size, memory, done ? sizeof(Board) / sizeof(uint4) : size);
     if (!done) job.counters->unfinished = 1;
-    if (threadIdx.x <= kFateCount) {
-        const bool is_fate = threadIdx.x < kFateCount;
-        std::uint64_t sum = 0;
-        LUCERNA_ROLLED
-        for (unsigned i = 0; i < kLanes; ++i) sum += is_fate ? sums.fates[threadIdx.x][i] : sums.steps[i];
-        atomic_add(is_fate ? job.counters->fates[threadIdx.x] : job.counters->steps, sum);
-    }
+    add_sums(sums, *job.counters);
 }
 
-#ifdef ALONE
-void* keep = (void*)fly<Features::common, ALONE>;
+/// As many rows as fit the card, and half as many warps, so that the queues have something to choose from.
+PoolShape fit_pool(std::size_t depth) {
+    int shared = 0;
+    check_cuda(cudaDeviceGetAttribute(&shared, cudaDevAttrMaxSharedMemoryPerBlockOptin, 0), "asking the card's size");
+    const std::size_t room = min<std::size_t>(shared - 2 * sizeof(Sums), kMostPoolBytes);
+    for (unsigned rows = kMostRows;; --rows) {
+        const PoolShape shape{rows, min(rows / 2 * kLanes, kMostThreads), unsigned(depth) | 1};
+        if (shape.bytes() <= room || rows == 2) return shape;
+    }
 }
-extern "C" void* keeper() { return keep; }
-}
-#else
-int knob(const char* name, int usual) { return getenv(name) ? atoi(getenv(name)) : usual; }
 
 }  // namespace
 
 void Transport::fly_on_cuda(const Job& job, bool resuming) {
-    const unsigned threads = knob("T", 512);
-    const void* kernel = (const void*)(rare_solids_    ? fly<Features::everything, 512>
-                                       : rare_physics_ ? fly<Features::rare_physics, 512>
-                                                       : fly<Features::common, 512>);
-    if (getenv("CUBIN")) {
-        static cudaKernel_t loaded = [] {
-            cudaLibrary_t library;
-            cudaKernel_t found;
-            check_cuda(cudaLibraryLoadFromFile(&library, getenv("CUBIN"), 0, 0, 0, 0, 0, 0), "loading");
-            check_cuda(cudaLibraryEnumerateKernels(&found, 1, library), "finding");
-            return found;
-        }();
-        kernel = loaded;
-    }
-    PoolShape shape{unsigned(knob("R", 32)), threads, unsigned(depth_) | 1, unsigned(knob("E", 18)),
-                    unsigned(knob("C", 16))};
-    while (shape.bytes() > 220000) --shape.rows;
+    const auto kernel = rare_solids_    ? fly<Features::everything>
+                        : rare_physics_ ? fly<Features::rare_physics>
+                                        : fly<Features::common>;
+    const PoolShape shape = fit_pool(depth_);
     check_cuda(cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, int(shape.bytes())),
                "sizing transport");
-    parking_.resize(std::size_t(backend_.workers()) * shape.bytes());
-    void* parking = parking_.data();
-    void* arguments[] = {(void*)&job, &shape, &parking, &resuming};
-    check_cuda(cudaLaunchKernel(kernel, backend_.workers(), threads, arguments, shape.bytes(), backend_.stream()),
-               "launching transport");
+    const int blocks = backend_.workers();
+    parking_.resize(std::size_t(blocks) * shape.bytes());
+    auto* const parking = reinterpret_cast<uint4*>(parking_.data());
+    kernel<<<blocks, shape.threads, shape.bytes(), backend_.stream()>>>(job, shape, parking, resuming);
+    check_cuda(cudaGetLastError(), "launching transport");
 }
 
 }  // namespace lucerna
-#endif
