@@ -153,8 +153,7 @@ MapSettings settings_of(const Options& options, const Scene& scene) {
     settings.count = options.count.value_or(settings.target_error > 0 ? kMostWithTargetError : settings.count);
     settings.per_sensor = !options.totals_only;
     settings.shard = options.cluster.shard();
-    if (settings.volume.empty())
-        throw InputError("--volume is required; try one of {}", fmt::join(volumes_to_map(scene, 6), ", "));
+    if (settings.volume.empty()) throw InputError("--volume is required; {}", suggest_volumes(scene));
     return settings;
 }
 

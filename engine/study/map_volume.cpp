@@ -13,12 +13,13 @@ namespace lucerna {
 namespace {
 
 constexpr double kMostCopies = 1e7;
+constexpr std::size_t kSuggested = 6;
 
 std::string advice_on(const Scene& scene, const std::string& name) {
     const Detector& detector = scene.detector();
     for (std::uint32_t i = 0; i < detector.materials.size(); ++i) {
         if (lower_case(display_name(detector.materials[i].name)) != lower_case(name)) continue;
-        const std::vector<std::string> made_of_it = volumes_to_map(scene, 6, i);
+        const std::vector<std::string> made_of_it = volumes_to_map(scene, kSuggested, i);
         if (!made_of_it.empty())
             return fmt::format("that is a material, whose largest volumes are {}", fmt::join(made_of_it, ", "));
     }
@@ -31,7 +32,7 @@ std::string advice_on(const Scene& scene, const std::string& name) {
         if (scene.geometry().copies(i) > 0) names.emplace_back(display_name(detector.volumes[i].name));
     }
     if (const auto near = closest_match(name, names)) return fmt::format("did you mean '{}'?", *near);
-    return fmt::format("try one of {}", fmt::join(volumes_to_map(scene, 6), ", "));
+    return suggest_volumes(scene);
 }
 
 /// By volume: whether it is chosen or holds one that is.
@@ -107,23 +108,32 @@ std::vector<std::string> volumes_to_map(const Scene& scene, std::size_t most, st
         merit.push_back(!clear ? 0 : scintillation_of(each).components.empty() ? 1 : 2);
     }
 
-    std::vector<std::tuple<int, double, std::uint32_t>> ranked;
+    std::vector<bool> is_sensor(detector.volumes.size());
+    for (const Sensor& sensor : scene.sensors().list()) is_sensor[sensor.volume] = true;
+
+    std::vector<std::tuple<bool, int, double, std::uint32_t>> ranked;
     for (std::uint32_t i = 0; i < detector.volumes.size(); ++i) {
         const std::uint32_t its_material = detector.volumes[i].material;
-        if (scene.geometry().copies(i) == 0 || (material != kNone && its_material != material)) continue;
+        const bool wanted = material == kNone ? merit[its_material] > 0 : its_material == material;
+        if (scene.geometry().copies(i) == 0 || !wanted) continue;
         const DVec3 size = scene.geometry().bounds(i).size();
         const double room = i == detector.world ? 0 : size.x * size.y * size.z * scene.geometry().copies(i);
-        ranked.emplace_back(merit[its_material], room, i);
+        ranked.emplace_back(!is_sensor[i], merit[its_material], room, i);
     }
     std::ranges::sort(ranked, std::greater{});
 
     std::vector<std::string> names;
-    for (const auto& [its_merit, room, volume] : ranked) {
-        if (names.size() == most || (its_merit == 0 && std::get<0>(ranked[0]) > 0)) break;
-        const std::string name(display_name(detector.volumes[volume].name));
+    for (std::size_t i = 0; i < ranked.size() && names.size() < most; ++i) {
+        const std::string name(display_name(detector.volumes[std::get<std::uint32_t>(ranked[i])].name));
         if (std::ranges::count(names, name) == 0) names.push_back(name);
     }
     return names;
+}
+
+std::string suggest_volumes(const Scene& scene) {
+    const std::vector<std::string> names = volumes_to_map(scene, kSuggested);
+    if (names.empty()) return "no material in the world has a RINDEX; give one with --set material.NAME.RINDEX=1.33";
+    return fmt::format("try one of {}", fmt::join(names, ", "));
 }
 
 }  // namespace lucerna

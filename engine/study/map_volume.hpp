@@ -22,7 +22,10 @@ struct MapVolume {
 };
 
 /// The names of the volumes that are most worth a map, the likeliest first: the large ones that light can cross,
-/// scintillators before the rest. Each comes once, and with a material, only those made of it.
+/// scintillators before the rest, and sensors last. Each comes once, and with a material, only those made of it.
 std::vector<std::string> volumes_to_map(const Scene& scene, std::size_t most, std::uint32_t material = kNone);
+
+/// The end of a message.
+std::string suggest_volumes(const Scene& scene);
 
 }  // namespace lucerna

@@ -67,9 +67,8 @@ void check_sense(const Scene& scene, const Material& material, const MapSettings
             "mpirun");
     }
     if (find_property(material.properties, "RINDEX") == nullptr) {
-        throw InputError("{}: '{}' is made of {}, which has no RINDEX, so no light can leave it; try one of {}",
-                         scene.detector().file, settings.volume, display_name(material.name),
-                         fmt::join(volumes_to_map(scene, 6), ", "));
+        throw InputError("{}: '{}' is made of {}, which has no RINDEX, so no light can leave it; {}",
+                         scene.detector().file, settings.volume, display_name(material.name), suggest_volumes(scene));
     }
 }
 

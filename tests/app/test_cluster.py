@@ -57,6 +57,15 @@ def shards(lucerna, command, suffix="", indices=(0, 1, 2)):
     return [f"part{index}{suffix}" for index in indices]
 
 
+def end_at_a_checkpoint(exe, tmp_path, command, ending):
+    slow = [exe, *map(str, command), "--max-slot", "2", "--checkpoint", "0", "--out", "map.h5"]
+    with subprocess.Popen(slow, cwd=tmp_path, stdout=subprocess.DEVNULL) as process:
+        while process.poll() is None and not (tmp_path / "map.h5.checkpoint").exists():
+            time.sleep(0.01)
+        process.send_signal(ending)
+    return process.returncode
+
+
 @pytest.mark.parametrize("events", [1, 2])
 def test_three_shards_of_a_run_merge_to_the_same_bytes(lucerna, tmp_path, backend, events):
     command = [*RUN, "--events", events, "--backend", backend]
@@ -97,6 +106,13 @@ def test_three_ranks_of_a_map_write_the_same_bytes(lucerna, mpirun, exe, tmp_pat
     assert sorted(os.listdir(tmp_path)) == ["ranks.h5", "whole.h5"]
 
 
+def test_ranks_go_on_from_the_checkpoint_of_one_process(lucerna, mpirun, exe, tmp_path):
+    lucerna(*MAP, "--out", "whole.h5")
+    assert end_at_a_checkpoint(exe, tmp_path, MAP, signal.SIGTERM) == 130
+    assert "Resuming" in mpirun("-n", 2, exe, *MAP, "--out", "map.h5").stdout
+    assert (tmp_path / "map.h5").read_bytes() == (tmp_path / "whole.h5").read_bytes()
+
+
 def test_ranks_share_the_points_of_a_sweep(lucerna, mpirun, exe, tmp_path):
     command = ["sweep", CELL, "--count", 500, "--vary", "surface.cathode.EFFICIENCY=0.2:1:5"]
     lucerna(*command, "--out", "whole.csv")
@@ -108,12 +124,7 @@ def test_ranks_share_the_points_of_a_sweep(lucerna, mpirun, exe, tmp_path):
 def test_a_killed_map_resumes_to_the_same_bytes(lucerna, exe, tmp_path, backend, ending, status):
     command = [*MAP, "--backend", backend]
     lucerna(*command, "--out", "whole.h5")
-    slow = [exe, *map(str, command), "--max-slot", "2", "--checkpoint", "0", "--out", "map.h5"]
-    with subprocess.Popen(slow, cwd=tmp_path, stdout=subprocess.DEVNULL) as process:
-        while process.poll() is None and not (tmp_path / "map.h5.checkpoint").exists():
-            time.sleep(0.01)
-        process.send_signal(ending)
-    assert process.returncode == status
+    assert end_at_a_checkpoint(exe, tmp_path, command, ending) == status
     assert not (tmp_path / "map.h5").exists()
 
     assert "is a checkpoint" in lucerna("merge", "map.h5.checkpoint", "--out", "x.h5", status=2).stderr
