@@ -19,7 +19,6 @@ dependencies:
   - imgui=1.92.3
   - implot=0.17
   - glfw
-  - glm
   - epoxy
   - libgl-devel
   - libegl-devel
@@ -42,7 +41,6 @@ dependencies:
   # Tests and linters
   - gtest
   - rapidcheck
-  - benchmark
   - python
   - numpy
   - pytest

@@ -4,17 +4,10 @@ find_package(indicators REQUIRED)
 find_package(nlohmann_json REQUIRED)
 find_library(EPOXY_LIBRARY epoxy REQUIRED)
 
-file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp *.cu)
-if(NOT LUCERNA_CUDA)
-  list(FILTER sources EXCLUDE REGEX "\\.cu$")
-endif()
-add_executable(lucerna ${sources})
+add_executable(lucerna)
+lucerna_sources(lucerna .)
+lucerna_unity(lucerna)
 set_target_properties(lucerna PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}")
 target_link_libraries(lucerna PRIVATE lucerna_ui CLI11::CLI11 indicators::indicators nlohmann_json::nlohmann_json glfw
                       ${EPOXY_LIBRARY})
 set_source_files_properties(command.cpp PROPERTIES COMPILE_OPTIONS -O0)  # CLI11 is slow to optimise, and runs once
-
-# As in ui/, the window's files are compiled together.
-file(GLOB group CONFIGURE_DEPENDS window/*.cpp view.cpp)
-set_target_properties(lucerna PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
-set_source_files_properties(${group} PROPERTIES UNITY_GROUP window)

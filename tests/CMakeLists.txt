@@ -6,14 +6,8 @@ lucerna_layer(test_support support USES lucerna_core GTest::gtest_main rapidchec
 
 # One test program for each layer, from the folder of that name.
 function(lucerna_tests layer)
-  file(GLOB sources CONFIGURE_DEPENDS "${layer}/*.cpp" "${layer}/*.cu")
-  if(NOT LUCERNA_CUDA)
-    list(FILTER sources EXCLUDE REGEX "\\.cu$")
-  endif()
-  if(NOT sources)
-    return()
-  endif()
-  add_executable(${layer}_tests ${sources})
+  add_executable(${layer}_tests)
+  lucerna_sources(${layer}_tests ${layer})
   target_link_libraries(${layer}_tests PRIVATE lucerna_${layer} lucerna_test_support ${ARGN})
   target_compile_options(${layer}_tests PRIVATE "$<$<COMPILE_LANGUAGE:CXX>:-O1>")
   add_test(NAME ${layer} COMMAND ${layer}_tests)

@@ -11,7 +11,7 @@ namespace {
 constexpr DVec3 kNudge{3.1e-10, 4.3e-10, 5.9e-10};
 
 /// The function of a cone goes as the square of the distance from its apex, so the navigator's tolerance of 1e-9 mm
-/// rounds off an apex by about sqrt(1e-9 mm * size), and may move a ray aside by as much to get it past.
+/// rounds off an apex by about sqrt(1e-9 mm * size).
 constexpr double kApexBlur = 1e-3;  // mm
 
 double uniform(std::mt19937& random, double low = 0, double high = 1) {
@@ -225,11 +225,6 @@ bool Reference::near_apex(DVec3 point) const {
     });
 }
 
-bool Reference::has_met_apex(const Ray& ray, double distance) const {
-    const auto meets = [&](double t) { return t <= distance && near_apex(ray.origin + t * ray.direction); };
-    return meets(distance) || std::ranges::any_of(roots(ray), meets);
-}
-
 std::string Reference::judge(const Ray& ray, const Trace& found) const {
     const std::vector<Crossing> expected = trace(ray);
     const std::vector<Crossing>& crossings = found.crossings;
@@ -245,7 +240,7 @@ std::string Reference::judge(const Ray& ray, const Trace& found) const {
         const DVec3 point = ray.origin + t * ray.direction;
         const double margin = 0x1p-19 * max(t, 10.0);
         return t >= range(ray) || comes_near(place, point, margin) ||
-               (has_met_apex(ray, t) && comes_near(place, point, margin + kApexBlur));
+               (near_apex(point) && comes_near(place, point, margin + kApexBlur));
     };
     // Both volumes must be at each crossing, so that no seam passes for a face.
     std::vector<double> cuts{range(ray)};

@@ -32,7 +32,6 @@ private:
     std::vector<const Implicit*> nearest_surfaces(DVec3 point, std::size_t count) const;
     bool comes_near(const Crossing& place, DVec3 point, double margin) const;
     bool near_apex(DVec3 point) const;
-    bool has_met_apex(const Ray& ray, double distance) const;
     double range(const Ray& ray) const { return length(ray.origin - centre_) + radius_; }
 
     const Detector& detector_;
