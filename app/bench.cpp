@@ -18,7 +18,7 @@ constexpr int kSmallEventRepeats = 21;
 /// Photons for a workload that does not say: a fraction of a second's work.
 constexpr std::uint64_t kCudaCount = 100'000'000, kCountPerThread = 200'000;
 
-struct Options {
+struct BenchCommand {
     SetupOptions setup;
     std::string list, root, only = "*";
     std::optional<std::uint64_t> count;
@@ -115,16 +115,17 @@ void report_workload(const Workload& workload, const Measurement& ours, const st
     });
 }
 
-WorkloadList chosen_workloads(const Options& options) {
+WorkloadList chosen_workloads(const BenchCommand& options) {
     if (options.list.empty() && !options.root.empty()) throw InputError("--root applies only to --workloads");
-    WorkloadList list = read_workloads(options.list.empty() ? "example:bench/examples.toml" : options.list, options.root);
+    WorkloadList list =
+        read_workloads(options.list.empty() ? "example:bench/examples.toml" : options.list, options.root);
     std::erase_if(list.workloads, [&](const Workload& each) { return !matches_glob(options.only, each.name); });
     if (list.workloads.empty()) throw InputError("--only: no workload's name matches '{}'", options.only);
     for (Workload& workload : list.workloads) options.setup.apply(workload.setup);
     return list;
 }
 
-void bench(const Options& options) {
+void bench(const BenchCommand& options) {
     const WorkloadList list = chosen_workloads(options);
     const Stopwatch opening;
     const std::unique_ptr<Backend> backend = open_backend(list.workloads.front().setup);
@@ -148,7 +149,7 @@ void bench(const Options& options) {
 }  // namespace
 
 void declare_bench(Command& program) {
-    const auto options = std::make_shared<Options>();
+    const auto options = std::make_shared<BenchCommand>();
     Command command = program.subcommand("bench", "Measure speed; results go to memory and are dropped",
                                          "lucerna bench --only tank --count 1e7");
     command.option("--workloads", "LIST.toml", "What to time (default: the examples)", options->list);

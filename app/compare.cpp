@@ -9,7 +9,7 @@ namespace {
 /// Of a distribution that differs, so many bins are listed.
 constexpr std::size_t kBinsShown = 6;
 
-struct Options {
+struct CompareCommand {
     std::string a, b, out;
     double level = Comparison::kUsualLevel;
     bool json = false;
@@ -47,7 +47,7 @@ void report_comparison(const Comparison& comparison, double level) {
     report(fmt::format("A and B {}, at a level of {:g}", comparison.agrees() ? "agree" : "differ", level));
 }
 
-int compare_folders(const Options& options) {
+int compare_folders(const CompareCommand& options) {
     Progress progress;
     const Watch watch(progress, "reading");
     const Digest a = digest_of(options.a, progress), b = digest_of(options.b, progress);
@@ -66,7 +66,7 @@ int compare_folders(const Options& options) {
 }  // namespace
 
 void declare_compare(Command& program) {
-    const auto options = std::make_shared<Options>();
+    const auto options = std::make_shared<CompareCommand>();
     Command command =
         program.subcommand("compare", "Test whether two events agree; the exit status is 1 if they differ",
                            "lucerna compare results geant4-results");

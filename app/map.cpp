@@ -28,7 +28,7 @@ constexpr double kCheckpointShare = 0.05;
 /// Sums up to this size can be saved in the moment that an interruption allows.
 constexpr std::size_t kQuickBytes = std::size_t{64} << 20;
 
-struct Options {
+struct MapCommand {
     SetupOptions setup;
     ClusterOptions cluster;
     MapSettings map;
@@ -83,7 +83,7 @@ void report_plan(const Mapper& mapper) {
 /// Takes a mapper to its end by way of checkpoints.
 class Checkpoints {
 public:
-    Checkpoints(const Options& options, Mapper& mapper, const Team& team, const Progress& progress)
+    Checkpoints(const MapCommand& options, Mapper& mapper, const Team& team, const Progress& progress)
         : options_(options), mapper_(mapper), team_(team), progress_(progress), file_(options.out + ".checkpoint") {}
 
     void resume() {
@@ -139,7 +139,7 @@ private:
         since_ = {};
     }
 
-    const Options& options_;
+    const MapCommand& options_;
     Mapper& mapper_;
     const Team& team_;
     const Progress& progress_;
@@ -148,7 +148,7 @@ private:
     double saving_seconds_ = 0;
 };
 
-MapSettings settings_of(const Options& options, const Scene& scene) {
+MapSettings settings_of(const MapCommand& options, const Scene& scene) {
     MapSettings settings = options.map;
     settings.count = options.count.value_or(settings.target_error > 0 ? kMostWithTargetError : settings.count);
     settings.per_sensor = !options.totals_only;
@@ -157,7 +157,7 @@ MapSettings settings_of(const Options& options, const Scene& scene) {
     return settings;
 }
 
-int make_map(const Options& options, const Team& team, Progress& progress) {
+int make_map(const MapCommand& options, const Team& team, Progress& progress) {
     if (team.leads()) check_map_target(options.out, options.overwrite);
     const Setup setup = options.setup.load();
     const std::shared_ptr<const Scene> scene = load_scene(setup);
@@ -191,7 +191,7 @@ int make_map(const Options& options, const Team& team, Progress& progress) {
     return 0;
 }
 
-void declare_grid(Command& command, Options& options) {
+void declare_grid(Command& command, MapCommand& options) {
     MapSettings& map = options.map;
     command.option("--volume", "NAME", "The logical volume whose material emits; * and ? match several", map.volume);
     command.option("--grid", "NX,NY,NZ", "Voxels along the world's axes (default 20,20,20)",
@@ -219,7 +219,7 @@ void declare_grid(Command& command, Options& options) {
 }  // namespace
 
 void declare_map(Command& program) {
-    const auto options = std::make_shared<Options>();
+    const auto options = std::make_shared<MapCommand>();
     Command command = program.subcommand(
         "map", "Make a light map: the chance and the time of detection from each voxel",
         "lucerna map example:tank.gdml --volume Scintillator --grid 15,15,15 --count 1e3 --out map.h5");

@@ -11,12 +11,12 @@ namespace {
 
 namespace fs = std::filesystem;
 
-struct Options {
+struct MergeCommand {
     std::vector<std::string> parts, assignments;
     RunRequest request;
 };
 
-void merge_maps(const Options& options) {
+void merge_maps(const MergeCommand& options) {
     if (!options.assignments.empty()) throw InputError("--set does not apply to maps, which need no other file");
     check_map_target(options.request.out, options.request.overwrite);
     const LightMap map = add_maps(options.parts);
@@ -27,7 +27,7 @@ void merge_maps(const Options& options) {
     report(fmt::format("Wrote {}", options.request.out.native()));
 }
 
-int merge(const Options& options) {
+int merge(const MergeCommand& options) {
     if (options.parts.empty()) throw InputError("give the shards or the maps to merge; see 'lucerna merge --help'");
     for (const std::string& part : options.parts) {
         if (!fs::exists(part)) throw InputError("{}: this part is missing: there is no such file or folder", part);
@@ -45,7 +45,7 @@ int merge(const Options& options) {
 }  // namespace
 
 void declare_merge(Command& program) {
-    const auto options = std::make_shared<Options>();
+    const auto options = std::make_shared<MergeCommand>();
     Command command = program.subcommand("merge", "Join the shards of a run or a map, or add maps of different seeds",
                                          "lucerna merge part-*.h5 --out map.h5");
     command.list("PARTS", "", "Event folders or maps, in any order", options->parts);

@@ -20,7 +20,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-struct Options {
+struct SweepCommand {
     SetupOptions setup;
     ClusterOptions cluster;
     std::vector<std::string> varied;
@@ -62,7 +62,7 @@ void report_point(const Sweep& sweep, std::size_t index) {
     report(line);
 }
 
-int sweep(const Options& options, const Team& team, Progress& progress) {
+int sweep(const SweepCommand& options, const Team& team, Progress& progress) {
     std::vector<SweepAxis> axes = axes_of(options.varied);
     const fs::path plot =
         options.plot.empty() ? fs::path(options.out).replace_extension(".png") : fs::path(options.plot);
@@ -92,7 +92,7 @@ int sweep(const Options& options, const Team& team, Progress& progress) {
 }  // namespace
 
 void declare_sweep(Command& program) {
-    const auto options = std::make_shared<Options>();
+    const auto options = std::make_shared<SweepCommand>();
     Command command = program.subcommand(
         "sweep", "Vary one or two keys of a setup, and plot the efficiency and the timing",
         "lucerna sweep example:tank.gdml --vary source.position.z=0:5000:6 --count 1e5 --out sweep.csv");

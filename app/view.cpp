@@ -15,7 +15,7 @@ namespace fs = std::filesystem;
 
 constexpr const char* kFallbackFolder = "lucerna-out";
 
-struct Options {
+struct ViewCommand {
     SetupOptions setup;
     ViewRequest request;
     std::string screenshot;
@@ -37,7 +37,7 @@ ui::TabId read_tab(const std::string& text) {
     return ui::TabId(found - ui::kTabNames.begin());
 }
 
-void check(const Options& options) {
+void check(const ViewCommand& options) {
     const bool pictured = !options.screenshot.empty(), timed = options.benchmark > 0;
     const ViewRequest& request = options.request;
     if (pictured && timed) throw InputError("--screenshot and --benchmark-frames do not go together; give one");
@@ -70,7 +70,7 @@ void run_without_window(ui::Opened opened, const ViewRequest& request) {
     report("Wrote " + picture.native());
 }
 
-int show(Options& options) {
+int show(ViewCommand& options) {
     check(options);
     ViewRequest& request = options.request;
     request.panels = !options.no_ui;
@@ -95,7 +95,7 @@ int show(Options& options) {
     return 0;
 }
 
-void declare_pictures(Command& command, const std::shared_ptr<Options>& options) {
+void declare_pictures(Command& command, const std::shared_ptr<ViewCommand>& options) {
     command.option("--screenshot", "OUT.png", "Write the window's frame once the event has run; needs no display",
                    options->screenshot);
     command.option("--size", "WxH", "Of the picture (default 1600x900) or of the window",
@@ -123,12 +123,12 @@ void declare_pictures(Command& command, const std::shared_ptr<Options>& options)
 }  // namespace
 
 void declare_view(Command& program) {
-    const auto plain = std::make_shared<Options>();
+    const auto plain = std::make_shared<ViewCommand>();
     plain->setup.declare_file(program, Command::Need::optional);
     plain->setup.declare_backend(program);
     program.action([plain] { return show(*plain); });
 
-    const auto options = std::make_shared<Options>();
+    const auto options = std::make_shared<ViewCommand>();
     Command command = program.subcommand("view", "Open the window, or write its picture with no display",
                                          "lucerna view detector.gdml --screenshot detector.png --no-ui");
     options->setup.declare_file(command, Command::Need::optional);

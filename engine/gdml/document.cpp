@@ -8,18 +8,16 @@
 namespace lucerna::gdml {
 namespace {
 
-constexpr std::size_t kEnd = std::string_view::npos;
-
 std::string_view tag_name_at(std::string_view text, std::size_t at) {
     const std::string_view rest = text.substr(std::min(at, text.size()), 80);
     return rest.substr(0, rest.find_first_of(std::string_view(" \t\r\n/<>\0", 8)));
 }
 
 std::string_view root_name(std::string_view text) {
-    for (std::size_t at = text.find('<'); at != kEnd; at = text.find('<', at + 1)) {
+    for (std::size_t at = text.find('<'); at != std::string_view::npos; at = text.find('<', at + 1)) {
         if (text.substr(at).starts_with("<!--")) {
             at = text.find("-->", at);
-            if (at == kEnd) break;
+            if (at == std::string_view::npos) break;
         } else if (!text.substr(at).starts_with("<?")) {
             return tag_name_at(text, at + 1);
         }
@@ -31,10 +29,11 @@ std::string_view root_name(std::string_view text) {
 
 Document::Document(std::string text, const std::filesystem::path& file, Warnings& warnings) {
     if (trim(text).empty()) throw InputError("{}:1: the file is empty", file.string());
-    if (text.find('\n') == kEnd) std::ranges::replace(text, '\r', '\n');
+    if (text.find('\n') == std::string_view::npos) std::ranges::replace(text, '\r', '\n');
     source_ = expand_entities(std::move(text), file);
     std::string& all = source_.text;
-    for (std::size_t at = all.find('\n'); at != kEnd; at = all.find('\n', at + 1)) line_ends_.push_back(at);
+    for (std::size_t at = all.find('\n'); at != std::string_view::npos; at = all.find('\n', at + 1))
+        line_ends_.push_back(at);
     mend_root_end_tag(warnings);
 
     const std::size_t last = all.find_last_not_of(" \t\r\n");
@@ -44,7 +43,7 @@ Document::Document(std::string text, const std::filesystem::path& file, Warnings
     if (result) return;
     const auto offset = std::size_t(result.offset);
     if (result.status == pugi::status_out_of_memory) throw Error("{}: out of memory while parsing", file.string());
-    if (nul != kEnd && offset + 1 >= nul) {
+    if (nul != std::string_view::npos && offset + 1 >= nul) {
         throw InputError("{}: there is a NUL byte here, so the file is damaged or is not text", origin_at(nul));
     }
     if (result.status == pugi::status_no_document_element) {
@@ -70,12 +69,12 @@ std::string Document::origin_at(std::size_t offset) const {
 void Document::mend_root_end_tag(Warnings& warnings) {
     std::string& text = source_.text;
     std::string_view body = std::string_view(text).substr(0, text.find_last_not_of(" \t\r\n") + 1);
-    while (body.ends_with("-->") && body.rfind("<!--") != kEnd) {
+    while (body.ends_with("-->") && body.rfind("<!--") != std::string_view::npos) {
         body = body.substr(0, body.rfind("<!--"));
         body = body.substr(0, body.find_last_not_of(" \t\r\n") + 1);
     }
     const std::size_t at = body.rfind("</");
-    if (at == kEnd) return;
+    if (at == std::string_view::npos) return;
     const std::string opened(root_name(text)), closed(tag_name_at(body, at + 2));
     if (opened == closed || !lower_case(closed).starts_with("gdml")) return;
     warnings.add("root end tag", [&] {

@@ -10,19 +10,18 @@
 namespace lucerna::gdml {
 namespace {
 
-constexpr std::size_t kEnd = std::string_view::npos;
 constexpr std::string_view kSpace = " \t\r\n";
 
 /// The offset just past the next `mark`, or the end of the text.
 std::size_t past(std::string_view text, std::string_view mark, std::size_t from) {
     const std::size_t at = text.find(mark, from);
-    return at == kEnd ? text.size() : at + mark.size();
+    return at == std::string_view::npos ? text.size() : at + mark.size();
 }
 
 /// The name in the reference at the start of `text`; empty if pugixml deals with it.
 std::string_view referenced_name(std::string_view text) {
     const std::size_t end = text.find_first_of("; \t\r\n<>&%#\"'", 1);
-    if (end == kEnd || text[end] != ';') return {};
+    if (end == std::string_view::npos || text[end] != ';') return {};
     const std::string_view name = text.substr(1, end - 1);
     return name == "lt" || name == "gt" || name == "amp" || name == "quot" || name == "apos" ? "" : name;
 }
@@ -68,7 +67,7 @@ private:
     std::size_t read_prolog() {
         const std::string_view text = document_.text;
         std::size_t at = 0;
-        while ((at = text.find('<', at)) != kEnd) {
+        while ((at = text.find('<', at)) != std::string_view::npos) {
             if (text.substr(at).starts_with("<!DOCTYPE")) break;
             if (text.substr(at).starts_with("<!--")) {
                 at = past(text, "-->", at);
@@ -78,7 +77,7 @@ private:
                 return at;
             }
         }
-        if (at == kEnd) return 0;
+        if (at == std::string_view::npos) return 0;
         const std::size_t begin = at;
         read_words(document_, at, "[>");
         if (text[at - 1] == '[') at = past(text, ">", read_declarations(document_, at, 0));
@@ -93,14 +92,14 @@ private:
         const std::size_t begin = at;
         const std::string word_ends = std::string(kSpace) + "\"'" + std::string(stops);
         std::vector<std::string_view> words;
-        while ((at = text.find_first_not_of(kSpace, at)) != kEnd) {
-            if (stops.find(text[at]) != kEnd) {
+        while ((at = text.find_first_not_of(kSpace, at)) != std::string_view::npos) {
+            if (stops.find(text[at]) != std::string_view::npos) {
                 ++at;
                 return words;
             }
             const bool quoted = text[at] == '"' || text[at] == '\'';
             const std::size_t end = quoted ? text.find(text[at], at + 1) : text.find_first_of(word_ends, at);
-            if (end == kEnd) break;
+            if (end == std::string_view::npos) break;
             words.push_back(quoted ? text.substr(at + 1, end - at - 1) : text.substr(at, end - at));
             at = quoted ? end + 1 : end;
         }
@@ -111,7 +110,7 @@ private:
     std::size_t read_declarations(const Entity& in, std::size_t at, int depth) {
         const std::string_view text = in.text;
         std::size_t line = in.line, counted = 0;
-        while ((at = text.find_first_not_of(kSpace, at)) != kEnd && text[at] != ']') {
+        while ((at = text.find_first_not_of(kSpace, at)) != std::string_view::npos && text[at] != ']') {
             const std::string_view rest = text.substr(at);
             if (rest.starts_with("<!--")) {
                 at = past(text, "-->", at);
@@ -168,7 +167,8 @@ private:
         const std::filesystem::path folder = std::filesystem::path(result_.files[entity.file]).parent_path();
         const auto file = find_included_file(entity.address, {folder, ""});
         if (!file) {
-            const bool remote = entity.address.find("://") != kEnd && !entity.address.starts_with("file:");
+            const bool remote =
+                entity.address.find("://") != std::string_view::npos && !entity.address.starts_with("file:");
             fail(in, at,
                  fmt::format("entity '{}' names '{}', which {}", name, entity.address,
                              remote ? "is on the network; save it beside this file and name the copy"
@@ -187,8 +187,8 @@ private:
         const std::string_view text = entity.text;
         entity.expanded_size = text.size();
         std::size_t line = entity.line, counted = 0, ampersand = text.find('&', at);
-        std::size_t markup = ampersand == kEnd ? kEnd : text.find("<!", at);
-        while (ampersand != kEnd) {
+        std::size_t markup = ampersand == std::string_view::npos ? std::string_view::npos : text.find("<!", at);
+        while (ampersand != std::string_view::npos) {
             if (markup < ampersand) {  // comments and CDATA hold no references
                 at = past(text, text.substr(markup).starts_with("<!--") ? "-->" : "]]>", markup + 4);
                 markup = text.find("<!", at);
@@ -247,7 +247,7 @@ std::optional<std::filesystem::path> find_included_file(std::string_view name,
     // Also as it would be meant on Windows, or in a URL.
     std::string plain(name);
     std::ranges::replace(plain, '\\', '/');
-    for (std::size_t at = 0; (at = plain.find("%20", at)) != kEnd;) plain.replace(at, 3, " ");
+    for (std::size_t at = 0; (at = plain.find("%20", at)) != std::string_view::npos;) plain.replace(at, 3, " ");
     for (const std::filesystem::path& folder : folders) {
         for (const std::filesystem::path& candidate : {folder / name, folder / plain}) {
             std::error_code ignored;

@@ -17,8 +17,6 @@
 namespace lucerna::gdml {
 namespace {
 
-constexpr std::size_t kEnd = std::string_view::npos;
-
 struct Function {
     const char* name;
     double (*one)(double);
@@ -83,7 +81,8 @@ double take_number(std::string_view& text) {
     const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
     if (error == std::errc::invalid_argument) throw ExpressionError("a '.' stands alone");
     const std::string_view number = take(text, end - text.data());
-    if (error != std::errc() && lower_case(number).find("e-") == kEnd) throw ExpressionError("a number is too large");
+    if (error != std::errc() && lower_case(number).find("e-") == std::string_view::npos)
+        throw ExpressionError("a number is too large");
     return value;
 }
 
@@ -117,7 +116,7 @@ void check_function(std::string_view name) {
 /// Removes a final "_N" from `name`, and returns N.
 std::optional<std::size_t> take_index(std::string_view& name) {
     const std::size_t at = name.rfind('_');
-    if (at == kEnd) return std::nullopt;
+    if (at == std::string_view::npos) return std::nullopt;
     std::size_t index = 0;
     const auto [end, error] = std::from_chars(name.data() + at + 1, name.data() + name.size(), index);
     if (error != std::errc() || end != name.data() + name.size()) return std::nullopt;
@@ -178,7 +177,7 @@ double Evaluator::evaluate(std::string_view text) {
         }
     }
     if (std::isfinite(value)) return value;
-    throw ExpressionError(text.find("**") != kEnd
+    throw ExpressionError(text.find("**") != std::string_view::npos
                               ? "it overflows, since ** raises to a power; use * for a product"
                               : "it has no finite value; look for a division by zero or a root of a negative number");
 }
@@ -192,7 +191,7 @@ int Evaluator::evaluate_integer(std::string_view text) {
 }
 
 std::string Evaluator::solve_brackets(std::string_view text) {
-    if (text.find_first_of("[]") == kEnd) return std::string(text);
+    if (text.find_first_of("[]") == std::string_view::npos) return std::string(text);
     // The text so far, then the index being read within each bracket that is open.
     struct Level {
         std::string text;

@@ -9,8 +9,8 @@
 namespace lucerna::ui {
 namespace {
 
-constexpr const char* kWork = "Comparison";
-constexpr std::array kColours{kAccent, kWarning};
+constexpr const char* kCompareWork = "Comparison";
+constexpr std::array kSideColours{kAccent, kWarning};
 constexpr double kLargePull = 3;
 
 using Bin = Contrast::Bin;
@@ -69,7 +69,7 @@ void draw_shares(const Contrast& contrast, const std::vector<double>& edges) {
     ImPlot::SetupAxisLimits(ImAxis_Y1, logarithmic ? least / 2 : 0, (logarithmic ? 2 : 1.15) * most, ImPlotCond_Always);
     ImPlot::SetupLegend(ImPlotLocation_NorthEast);
     for (std::size_t side = 0; side < 2; ++side) {
-        ImPlot::SetNextLineStyle(as_vector(kColours[side]), em(side == 0 ? 0.2f : 0.1f));
+        ImPlot::SetNextLineStyle(as_vector(kSideColours[side]), em(side == 0 ? 0.2f : 0.1f));
         ImPlot::PlotStairs(side == 0 ? "A" : "B", edges.data(), heights[side].data(), int(edges.size()));
     }
 }
@@ -107,7 +107,7 @@ private:
     void draw_folder(Host& host, std::size_t side) {
         const char* const name = side == 0 ? "Folder A" : "Folder B";
         ImGui::PushID(name);
-        text(name, kColours[side]);
+        text(name, kSideColours[side]);
         ImGui::SetNextItemWidth(-em(5));
         text_box("##folder", folders_[side], "An event folder");
         tip(folders_[side]);
@@ -126,7 +126,7 @@ private:
         draw_folder(host, 0);
         draw_folder(host, 1);
         ImGui::Spacing();
-        if (start_or_stop(host, kWork, "Compare folders")) start(host);
+        if (start_or_stop(host, kCompareWork, "Compare folders")) start(host);
         if (!result_) return;
         if (ImGui::Button("Save table…", {-FLT_MIN, 0})) save_csv(host, "comparison", to_csv(*result_));
         heading("Result");
@@ -146,7 +146,7 @@ private:
     }
 
     void start(Host& host) {
-        host.start(kWork, [this, folders = folders_](Backend&, Progress& progress) -> Host::Done {
+        host.start(kCompareWork, [this, folders = folders_](Backend&, Progress& progress) -> Host::Done {
             if (folders[0].empty() || folders[1].empty()) throw InputError("Choose both folders");
             const Comparison found = compare(digest_of(folders[0], progress), digest_of(folders[1], progress));
             return [this, folders, found] {

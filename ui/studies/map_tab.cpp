@@ -9,7 +9,7 @@
 namespace lucerna::ui {
 namespace {
 
-constexpr const char* kWork = "Light map";
+constexpr const char* kMapWork = "Light map";
 constexpr std::size_t kVolumesOffered = 2000;
 
 class LightMapTab final : public Tab {
@@ -25,8 +25,8 @@ public:
             },
             [&] {
                 if (!snapshot) {
-                    return placeholder(host.running(kWork) ? "Finding the voxels that hold the material…"
-                                                           : "Choose a volume and press Make map, or open a map");
+                    return placeholder(host.running(kMapWork) ? "Finding the voxels that hold the material…"
+                                                              : "Choose a volume and press Make map, or open a map");
                 }
                 draw_caption(*snapshot);
                 const std::uint32_t clicked = slices_.draw(host, snapshot, style_);
@@ -48,7 +48,7 @@ public:
 
 private:
     void begin_detector(Host& host) {
-        host.stop(kWork);
+        host.stop(kMapWork);
         model_ = host.scene()->model();
         job_.reset();
         slices_ = {};
@@ -96,12 +96,12 @@ private:
 
         std::shared_ptr<const LightMap> earlier = job_ ? job_->whole() : nullptr;
         const bool stopped = earlier && !earlier->finished();
-        if (!start_or_stop(host, kWork, stopped ? "Go on" : "Make map")) return;
+        if (!start_or_stop(host, kMapWork, stopped ? "Go on" : "Make map")) return;
         if (!stopped) earlier.reset();
         job_ = std::make_shared<MapJob>();
         channel_ = 0;
-        host.start(kWork, [job = job_, setup = host.setup(), scene = host.scene(), settings = settings_, earlier](
-                              Backend& backend, Progress& progress) mutable {
+        host.start(kMapWork, [job = job_, setup = host.setup(), scene = host.scene(), settings = settings_, earlier](
+                                 Backend& backend, Progress& progress) mutable {
             job->fill(backend, setup, scene, settings, std::move(earlier), progress);
             return Host::Done();
         });

@@ -10,7 +10,7 @@
 namespace lucerna::ui {
 namespace {
 
-constexpr const char *kWork = "Sweep", *kNoKey = "(none)";
+constexpr const char *kSweepWork = "Sweep", *kNoKey = "(none)";
 
 /// The sweep so far, which another thread replaces.
 class Latest {
@@ -112,8 +112,8 @@ public:
         draw_study([&] { draw_form(host, sweep); },
                    [&] {
                        if (sweep) return draw_plots(host, *sweep);
-                       placeholder(host.running(kWork) ? "Running the first point…"
-                                                       : "Choose a key and its values, and press Run sweep");
+                       placeholder(host.running(kSweepWork) ? "Running the first point…"
+                                                            : "Choose a key and its values, and press Run sweep");
                    });
     }
 
@@ -123,7 +123,7 @@ private:
     };
 
     void begin_detector(Host& host) {
-        host.stop(kWork);
+        host.stop(kSweepWork);
         model_ = host.scene()->model();
         latest_ = std::make_shared<Latest>();
         choices_ = {};
@@ -158,7 +158,7 @@ private:
         draw_choice(host, "With a curve for each", choices_[1]);
         ImGui::Spacing();
         wrapped("Each point runs the setup as it stands, with its sources and its seed.", kMuted);
-        if (start_or_stop(host, kWork, "Run sweep")) start(host);
+        if (start_or_stop(host, kSweepWork, "Run sweep")) start(host);
 
         ImGui::BeginDisabled(!sweep);
         if (ImGui::Button("Save table…", {-FLT_MIN, 0})) save_csv(host, "sweep", to_csv(*sweep));
@@ -178,8 +178,8 @@ private:
 
     void start(Host& host) {
         latest_ = std::make_shared<Latest>();
-        host.start(kWork, [latest = latest_, choices = choices_, setup = host.setup(), model = host.scene()->model()](
-                              Backend& backend, Progress& progress) {
+        host.start(kSweepWork, [latest = latest_, choices = choices_, setup = host.setup(),
+                                model = host.scene()->model()](Backend& backend, Progress& progress) {
             std::vector<SweepAxis> axes;
             for (const Choice& choice : choices) {
                 if (choice.key != kNoKey) axes.emplace_back(choice.key, choice.values);
