@@ -28,7 +28,8 @@ public:
 
     /// Splits the event into launches that fit the memory, and streams the saved arrays to `sink`.
     /// Throws InputError, OutOfMemory before any work, or Interrupted.
-    EventResult run(const EventInput& input, const RunSettings& settings, ArraySink& sink, Progress& progress, const OnLaunch& on_launch = {});
+    EventResult run(const EventInput& input, const RunSettings& settings, ArraySink& sink, Progress& progress,
+                    const OnLaunch& on_launch = {});
 
     /// Runs some of an event's photons again, exactly as run() did, and leaves the arrays that `settings` saves on the
     /// backend. This is how a view gets a bounded sample of any event, or the whole life of one photon.

@@ -63,8 +63,8 @@ struct CathodeOutcome {
 };
 
 /// For a surface that CathodeView::models. `absorption` is that of the photon's medium, and `u` a uniform draw.
-LUCERNA_HD_COLD CathodeOutcome meet_cathode(const SceneView& scene, PathView path, Contact contact,
-                                            Boundary boundary, float absorption, Light light, float u) {
+LUCERNA_HD_COLD CathodeOutcome meet_cathode(const SceneView& scene, PathView path, Contact contact, Boundary boundary,
+                                            float absorption, Light light, float u) {
     // The rim of a disc is not its front, however its normal rounds.
     constexpr float kLeastFacing = 1e-4f;
     const auto outcome = [&light](Flag flag) { return CathodeOutcome{flag, light.direction, light.polarisation}; };

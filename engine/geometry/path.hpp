@@ -17,7 +17,8 @@ struct BorrowedPath {
     Word* placements;
     Word* entered;
 
-    LUCERNA_HD BorrowedPath(Word* its_placements, Word* its_entered) : placements(its_placements), entered(its_entered) {}
+    LUCERNA_HD BorrowedPath(Word* its_placements, Word* its_entered)
+        : placements(its_placements), entered(its_entered) {}
     template <class Owner>
     LUCERNA_HD BorrowedPath(Owner& path) : placements(&path.placements[0]), entered(&path.entered[0]) {}
 };
