@@ -1,10 +1,13 @@
 #include "app/command.hpp"
 
 #include <CLI/CLI.hpp>
+#include <algorithm>
 #include <charconv>
 #include <cmath>
+#include <filesystem>
 
 #include "app/console.hpp"
+#include "app/doctor.hpp"
 #include "core/error.hpp"
 #include "core/text.hpp"
 
@@ -26,6 +29,19 @@ std::string suggestion(CLI::App& root) {
         if (near && *near != word) return fmt::format("did you mean '{}'?", *near);
     }
     return fmt::format("see 'lucerna {}--help'", app == &root ? "" : app->get_name() + " ");
+}
+
+/// The program itself takes a file, which a mistyped subcommand would pass for.
+void refuse_mistyped_subcommand(CLI::App& root, const std::string& word) {
+    std::error_code ignored;
+    if (word.starts_with('-') || word.find_first_of("./:") != std::string::npos) return;
+    if (std::filesystem::exists(word, ignored)) return;
+    std::vector<std::string> known;
+    for (const CLI::App* command : root.get_subcommands({})) known.push_back(command->get_name());
+    if (std::ranges::count(known, word) > 0) return;
+    const auto near = closest_match(word, known);
+    throw InputError("'{}' is neither a command nor a file; {}", word,
+                     near ? fmt::format("did you mean '{}'?", *near) : "see 'lucerna --help'");
 }
 
 }  // namespace
@@ -74,10 +90,16 @@ int run_command_line(int argc, char** argv, const std::function<void(Command&)>&
     CLI::App app("Lucerna carries optical photons through a GDML detector, on the GPU or the CPU.", "lucerna");
     try {
         app.require_subcommand(0, 1);
-        app.set_version_flag("--version", "lucerna " LUCERNA_VERSION);
+        app.set_version_flag("--version", "", "Print the version, how it was built, and the GPU and OpenGL found");
         Command root(app);
         declare(root);
-        app.parse(argc, argv);
+        app.footer("Example: lucerna example:tank.toml");
+        if (argc > 1) refuse_mistyped_subcommand(app, argv[1]);
+        try {
+            app.parse(argc, argv);
+        } catch (const CLI::CallForVersion&) {
+            report_version();
+        }
         return 0;
     } catch (const Finished& finished) {
         return finished.status;
