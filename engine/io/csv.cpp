@@ -16,7 +16,7 @@ namespace {
 
 using Cells = std::vector<std::string_view>;
 constexpr std::size_t kAbsent = std::string_view::npos;
-constexpr std::string_view kNoBreakSpace = "\u00a0", kMinusSign = "\u2212";
+constexpr std::string_view kNoBreakSpace = "\u00a0", kMinusSign = "\u2212", kDigits = "0123456789";
 
 std::string_view unquoted(std::string_view cell) {
     cell = trim(cell);
@@ -100,9 +100,61 @@ std::optional<char> separator_of(std::string_view line) {
     return std::nullopt;
 }
 
+/// Whether it is a number, or would be but for letters typed in place of the digits that they look like.
+bool reads_as_number(std::string_view cell) {
+    if (cell.find_first_of(kDigits) == kAbsent) return false;
+    std::string mended(cell);
+    for (char& c : mended) c = c == 'O' || c == 'o' ? '0' : c == 'l' || c == 'I' ? '1' : c;
+    return parse_number(mended, true).has_value();
+}
+
+/// Whether it stands where a number was meant, as "4O0", "400nm", "n/a" and an empty cell do. "x0" is a name.
+bool is_meant_as_number(std::string_view cell) {
+    constexpr std::array kGaps{"", "-", "--", "?", "na", "n/a"};
+    const auto is_digit = [](char c) { return kDigits.find(c) != kAbsent; };
+    if (std::ranges::count(kGaps, lower_case(cell)) > 0 || cell[0] == '#') return true;
+    return is_digit(cell[0]) || reads_as_number(cell) || 2 * std::ranges::count_if(cell, is_digit) > std::ssize(cell);
+}
+
+/// Whether a line just above the rows is one of them, too damaged for is_data(), and so no title.
+bool is_damaged_row(std::string_view line, char separator, std::size_t columns) {
+    const Cells cells = split(line, separator);
+    if (std::ranges::none_of(cells, reads_as_number)) return false;
+    if (separator == ' ') return cells.size() == columns && std::ranges::all_of(cells, is_meant_as_number);
+    return line.find(separator) != kAbsent && is_meant_as_number(cells[0]);
+}
+
+struct NumberedLine {
+    std::string_view text;
+    std::size_t number;
+};
+
+/// Takes the damaged rows, and any comments among them, off the end of the lines `above` the first sound row.
+std::vector<NumberedLine> take_damaged_rows(std::vector<NumberedLine>& above, char separator, std::size_t columns) {
+    auto first = above.end();
+    for (auto line = above.end(); line != above.begin();) {
+        if (is_comment((--line)->text)) continue;
+        if (!is_damaged_row(line->text, separator, columns)) break;
+        first = line;
+    }
+    std::vector<NumberedLine> rows(first, above.end());
+    above.erase(first, above.end());
+    return rows;
+}
+
+/// A header may be written as a comment, but a row that is commented out is no header.
+Cells titles_of(const std::vector<NumberedLine>& lines) {
+    Cells titles;
+    for (const NumberedLine& line : lines) {
+        const std::string_view text = is_comment(line.text) ? trim(line.text).substr(1) : line.text;
+        if (!separator_of(text)) titles.push_back(text);
+    }
+    return titles;
+}
+
 /// Whether a comma in it could as well part thousands, as in "1,234".
 bool is_ambiguous(std::string_view cell) {
-    const std::size_t comma = cell.find(','), first_digit = cell.find_first_of("0123456789");
+    const std::size_t comma = cell.find(','), first_digit = cell.find_first_of(kDigits);
     return comma != kAbsent && first_digit < comma && cell[first_digit] != '0' && comma - first_digit <= 3 &&
            cell.size() - comma == 4;
 }
@@ -116,36 +168,40 @@ bool is_formula(std::string_view text) {
 NumberTable::NumberTable(const std::filesystem::path& file) : NumberTable(read_text_file(file), file.native()) {}
 
 NumberTable::NumberTable(std::string text, std::string name) : text_(std::move(text)), name_(std::move(name)) {
-    std::vector<std::string_view> titles;
-    const std::string_view all = text_;
-    for (std::size_t start = 0, number = 1; start < all.size(); ++number) {
-        const std::size_t end = std::min(all.find_first_of("\r\n", start), all.size());
-        const std::string_view line = all.substr(start, end - start);
-        start = end + (all.substr(end).starts_with("\r\n") ? 2 : 1);
-        if (line.find_first_not_of(" \t,;|\"\x1a") == kAbsent) continue;
-        const bool comment = is_comment(line);
-
-        if (lines_.empty()) {
-            const std::optional<char> separator = comment ? std::nullopt : separator_of(line);
-            if (!separator) {
-                titles.push_back(comment ? trim(line).substr(1) : line);
-                continue;
-            }
-            separator_ = *separator;
-            columns_ = split(line, separator_).size();
-            if (!titles.empty()) read_titles(titles);
-        }
-        if (comment) continue;
-        Cells cells = split(line, separator_);
+    const auto add_row = [this](const NumberedLine& line) {
+        if (is_comment(line.text)) return;
+        Cells cells = split(line.text, separator_);
         if (cells.size() > columns_) {
             throw InputError(
                 "{}:{}: this row has {} cells where {} are expected; if its commas are decimal marks, part the cells "
                 "with semicolons",
-                name_, number, cells.size(), columns_);
+                name_, line.number, cells.size(), columns_);
         }
         cells.resize(columns_);
         cells_.insert(cells_.end(), cells.begin(), cells.end());
-        lines_.push_back(number);
+        lines_.push_back(line.number);
+    };
+    std::vector<NumberedLine> above;
+    const std::string_view all = text_;
+    for (std::size_t start = 0, number = 1; start < all.size(); ++number) {
+        const std::size_t end = std::min(all.find_first_of("\r\n", start), all.size());
+        const NumberedLine line{all.substr(start, end - start), number};
+        start = end + (all.substr(end).starts_with("\r\n") ? 2 : 1);
+        if (line.text.find_first_not_of(" \t,;|\"\x1a") == kAbsent) continue;
+
+        if (lines_.empty()) {
+            const std::optional<char> separator = is_comment(line.text) ? std::nullopt : separator_of(line.text);
+            if (!separator) {
+                above.push_back(line);
+                continue;
+            }
+            separator_ = *separator;
+            columns_ = split(line.text, separator_).size();
+            const std::vector<NumberedLine> damaged = take_damaged_rows(above, separator_, columns_);
+            if (const Cells titles = titles_of(above); !titles.empty()) read_titles(titles);
+            std::ranges::for_each(damaged, add_row);
+        }
+        add_row(line);
     }
     if (lines_.empty())
         throw InputError("{}: it has no rows of numbers; part them with commas, semicolons, tabs or spaces", name_);

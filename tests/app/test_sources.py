@@ -201,5 +201,5 @@ def test_a_curves_table_is_read_by_its_headings(born, refused, tmp_path):
     born("example:crystal", *option)
     assert "wavelength = [400, 500], value = [1500, 2000]" in (tmp_path / "out" / "setup.toml").read_text()
     (tmp_path / "out").rename(tmp_path / "first")
-    (tmp_path / "curve.csv").write_text("wavelength,value\n4OO,15\n450,18\n500,20\n")
+    (tmp_path / "curve.csv").write_text("wavelength,value\nblue,15\n450,18\n500,20\n")
     assert "curve.csv:3: the line above" in refused("example:crystal", *option)

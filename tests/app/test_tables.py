@@ -25,6 +25,7 @@ def trace(lucerna, tmp_path):
         ("z,y,x,dx,dy,dz\ncm,mm,mm,-,-,-\n1.25,0,0,0,0,1\n", "utf-8"),
         ("z\ty\tx\tdx\tdy\tdz\n[m]\t[m]\t[m]\t\t\t\n0.0125\t0\t0\t0\t0\t1\n", "utf-8"),
         ("z,y,x,dx,dy,dz\n# upward, from the middle\n12.5,0,0,0,0,1\n", "utf-8"),
+        ("z (cm),y,x,dx,dy,dz\n# 9,0,0,0,0,1\n1.25,0,0,0,0,1\n", "utf-8"),
         ("# z y x dx dy dz\n# upward\n12.5 0 0 0 0 1  # the only one\n", "utf-8"),
     ],
 )
@@ -47,3 +48,37 @@ def test_one_ray_written_in_many_ways(trace, tmp_path, text, encoding):
 )
 def test_a_bad_row_is_named_and_never_skipped(trace, text, message):
     assert message in trace(text, status=2).stderr
+
+
+@pytest.fixture
+def curve(lucerna, tmp_path):
+    """Reads a table of two columns as a source's spectrum."""
+
+    def run(text, status=0):
+        (tmp_path / "curve.csv").write_text(text)
+        source = '[[source]]\nkind = "point"\nspectrum.file = "curve.csv"'
+        (tmp_path / "a.toml").write_text(f'geometry = "{GDML}"\n{source}\n')
+        return lucerna("run", "a.toml", "--count", 1, "--out", "out", status=status)
+
+    return run
+
+
+@pytest.mark.parametrize("header", ["", "wavelength,value\n"])
+@pytest.mark.parametrize(
+    ("row", "separator"),
+    [
+        *[(row, ",") for row in ("4O0,0.2", "4O0,O.2", "400nm,0.2", "x400,0.2", "400,", ",0.2", "n/a,0.2", "#N/A,0.2")],
+        *[("4O0,0.2", separator) for separator in ";\t "],
+        ("400,O.2", " "),
+        ("4O0,0.2\n# again\n41O,0.2", ","),
+    ],
+)
+def test_a_damaged_first_row_is_not_taken_for_a_header(curve, header, row, separator):
+    text = f"{header}{row}\n450,0.3\n500,0.1\n".replace(",", separator)
+    assert f"curve.csv:{2 if header else 1}: column" in curve(text, status=2).stderr
+
+
+@pytest.mark.parametrize("top", ["x0,I0", "2", "2024-05-02", "20 inch tube", "Points,2\nnm,value", "# 400,0.2"])
+def test_a_title_may_hold_numbers(curve, tmp_path, top):
+    curve(f"{top}\n450,0.3\n500,0.1\n")
+    assert "wavelength = [450, 500], value = [0.3, 0.1]" in (tmp_path / "out" / "setup.toml").read_text()
