@@ -1,0 +1,66 @@
+"""The package that CPack makes of this build, unpacked elsewhere and run with an empty environment."""
+
+import configparser
+import json
+import re
+import subprocess
+from pathlib import Path
+
+import pytest
+
+
+def cached(exe, name):
+    """A variable of the CMake cache beside the program, or None."""
+    cache = exe.parent / "CMakeCache.txt"
+    match = re.search(rf"^{name}:\w+=(.*)$", cache.read_text() if cache.exists() else "", re.M)
+    return match[1] if match and not match[1].endswith("NOTFOUND") else None
+
+
+@pytest.fixture(scope="module")
+def package(exe, tmp_path_factory):
+    if cached(exe, "LUCERNA_CONDA_PREFIX") is None:
+        pytest.skip("the program is not in a build tree with libraries from conda")
+    folder = tmp_path_factory.mktemp("package")
+    cpack = [cached(exe, "CMAKE_CPACK_COMMAND"), "--config", exe.parent / "CPackConfig.cmake", "-B", folder]
+    subprocess.run([*cpack, "-D", "CPACK_ARCHIVE_COMPRESSION_LEVEL=1"], check=True)
+    (archive,) = folder.glob("lucerna-*.tar.gz")
+    home = folder / "some other place"
+    home.mkdir()
+    subprocess.run(["tar", "-xf", archive, "--strip-components=1", "-C", home], check=True)
+    return home
+
+
+def test_it_runs_the_main_job_with_its_own_libraries(package, exe, tmp_path):
+    # The loader's log also names what is opened while the program runs.
+    log = {"LD_DEBUG": "libs", "LD_DEBUG_OUTPUT": str(tmp_path / "loader")}
+    subprocess.run([package / "bin" / "lucerna"], cwd=tmp_path, env=log, check=True, timeout=300)
+    summary = json.loads((tmp_path / "lucerna-out" / "summary.json").read_text())
+    assert 0 < summary["hits"] < summary["photons"]
+    assert (tmp_path / "lucerna-out" / "picture.png").read_bytes().startswith(b"\x89PNG")
+
+    text = "".join(file.read_text() for file in tmp_path.glob("loader.*"))
+    loaded = {Path(path).resolve() for path in re.findall(r"calling init: (.+)", text)}
+    assert {"libstdc++.so.6", "libSDL3.so.0", "libEGL.so.1"} <= {p.name for p in loaded if p.is_relative_to(package)}
+    environment = Path(cached(exe, "LUCERNA_CONDA_PREFIX")).resolve()
+    tried = {Path(path).resolve() for path in re.findall(r"trying file=(.+)", text)}
+    assert [path for path in loaded | tried if path.is_relative_to(environment)] == []
+
+
+def test_every_library_has_its_notices(package):
+    folder = package / "share" / "doc" / "lucerna" / "licenses"
+    entries = re.findall(r"^(\S+) \S+ \(.+\): (.+)$", (folder / "INDEX.txt").read_text(), re.M)
+    covered = {part for _, parts in entries for part in parts.split(", ")}
+    assert covered == {file.name for file in (package / "lib" / "lucerna").iterdir()} | {"built in"}
+    assert all(any((folder / name).iterdir()) for name, _ in entries)
+
+
+def test_it_has_examples_docs_and_a_desktop_entry(package, tmp_path):
+    share = package / "share"
+    run = [package / "bin" / "lucerna", "run", share / "lucerna" / "examples" / "crystal.toml", "--out", tmp_path / "o"]
+    subprocess.run(run, env={}, check=True)
+    assert (share / "doc" / "lucerna" / "docs" / "install.md").is_file()
+    desktop = configparser.ConfigParser(interpolation=None)
+    desktop.read(share / "applications" / "lucerna.desktop")
+    entry = desktop["Desktop Entry"]
+    assert (package / "bin" / entry["Exec"].split()[0]).is_file()
+    assert (share / "icons" / "hicolor" / "scalable" / "apps" / f"{entry['Icon']}.svg").is_file()
