@@ -44,8 +44,8 @@ dependencies:
   - python
   - numpy
   - pytest
-  - clang-tools
-  - clang  # clang-tidy needs its built-in headers
+  - clang-tools=22
+  - clang-22  # clang-tidy needs its built-in headers
   - shellcheck
   - ruff
   - mypy

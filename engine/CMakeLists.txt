@@ -18,8 +18,8 @@ lucerna_layer(event event USES lucerna_geometry lucerna_pmt)
 lucerna_layer(io io USES lucerna_event PRIVATE nlohmann_json::nlohmann_json tomlplusplus::tomlplusplus HighFive::HighFive ZLIB::ZLIB)
 lucerna_layer(study study USES lucerna_io PRIVATE nlohmann_json::nlohmann_json HighFive::HighFive)
 
-# In a large file the compiler would run out of its allowance for inlining.
-set_source_files_properties(event/transport.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+# Packing a photon's vectors for SIMD sends them through memory, and makes the CPU backend slower.
+set_source_files_properties(event/transport.cpp PROPERTIES COMPILE_OPTIONS -fno-tree-slp-vectorize)
 
 include(Embed)
 find_file(LUCERNA_FONT Ubuntu-R.ttf PATH_SUFFIXES fonts share/fonts/truetype/ubuntu REQUIRED DOC "The window's font")

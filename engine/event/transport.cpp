@@ -8,6 +8,14 @@ namespace {
 
 /// How many steps a thread makes between looks at Progress.
 constexpr std::uint32_t kStepsUnwatched = 4096;
+/// Few enough that their starts are still in the cache when they fly.
+constexpr std::size_t kBirthsAtOnce = 512;
+
+template <bool Rare>
+[[gnu::flatten]] void give_birth(const Job& job, std::size_t begin, std::size_t end) {
+    const GiveBirth<Rare> birth{job};
+    for (std::size_t slot = begin; slot < end; ++slot) birth(slot);
+}
 
 template <Features Built>
 [[gnu::flatten]] void fly_range(const Job& job, std::size_t begin, std::size_t end, Progress& progress) {
@@ -31,6 +39,8 @@ template <Features Built>
     atomic_add(job.counters->steps, sums.steps);
     progress.add(end - begin);
 }
+
+bool has_rare_births(const Job& job, bool rare_solids) { return rare_solids || !job.source.fills.empty(); }
 
 }  // namespace
 
@@ -59,13 +69,12 @@ Counters Transport::run(Job job, Progress& progress) {
     *host_counters_.data() = {};
     backend_.copy(counters_.data(), host_counters_.data(), sizeof(Counters));
 
-    if (rare_solids_ || !job.source.fills.empty()) {
-        backend_.for_each(job.batch.count, GiveBirth<true>{job});
-    } else {
-        backend_.for_each(job.batch.count, GiveBirth<false>{job});
-    }
-
 #ifdef LUCERNA_CUDA
+    if (backend_.is_cuda() && has_rare_births(job, rare_solids_)) {
+        launch_on_cuda(backend_.stream(), job.batch.count, GiveBirth<true>{job});
+    } else if (backend_.is_cuda()) {
+        launch_on_cuda(backend_.stream(), job.batch.count, GiveBirth<false>{job});
+    }
     for (bool resuming = false; backend_.is_cuda(); resuming = true) {
         fly_on_cuda(job, resuming);
         const Counters counters = read_counters();
@@ -85,7 +94,14 @@ void Transport::fly_on_cpu(const Job& job, Progress& progress) {
     const auto fly = rare_solids_    ? fly_range<Features::everything>
                      : rare_physics_ ? fly_range<Features::rare_physics>
                                      : fly_range<Features::common>;
-    backend_.for_ranges(job.batch.count, [&](std::size_t begin, std::size_t end) { fly(job, begin, end, progress); });
+    const auto bear = has_rare_births(job, rare_solids_) ? give_birth<true> : give_birth<false>;
+    backend_.for_ranges(job.batch.count, [&](std::size_t begin, std::size_t end) {
+        for (std::size_t first = begin; first < end; first += kBirthsAtOnce) {
+            const std::size_t last = min(first + kBirthsAtOnce, end);
+            bear(job, first, last);
+            fly(job, first, last, progress);
+        }
+    });
 }
 
 Counters Transport::read_counters() {

@@ -29,7 +29,7 @@ def mpirun(exe, tmp_path):
 
     def run(*words, status=0):
         options = ["--allow-run-as-root", "--oversubscribe", "--bind-to", "none", "--mca", "pml", "ob1"]
-        command = [launcher, *options, "--mca", "btl", "self,sm", *map(str, words)]
+        command = [launcher, *options, "--mca", "btl", "self,vader", *map(str, words)]
         done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, timeout=300, check=False)
         assert done.returncode == status, done.stdout + done.stderr
         return done

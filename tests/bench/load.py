@@ -43,7 +43,7 @@ def measure(exe: Path, file: Path, threads: int) -> Load:
     with tempfile.TemporaryDirectory() as folder, tempfile.TemporaryFile("w+", errors="replace") as messages:
         rays = Path(folder, "ray.csv")
         rays.write_text("x,y,z,dx,dy,dz\n0,0,0,0,0,1\n")
-        options = ["--rays", rays, "--backend", "cpu", "--threads", str(threads), "--out", Path(folder, "out")]
+        options = ["--rays", str(rays), "--backend", "cpu", "--threads", str(threads), "--out", f"{folder}/out"]
         start = time.perf_counter()
         process = subprocess.Popen([exe, "run", file, *options], stdout=subprocess.DEVNULL, stderr=messages)
         _, status, usage = os.wait4(process.pid, 0)
