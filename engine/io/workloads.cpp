@@ -1,7 +1,8 @@
 #include "io/workloads.hpp"
 
-#include <toml++/toml.h>
 #include <algorithm>
+#include <functional>
+#include <toml++/toml.h>
 
 #include "core/error.hpp"
 #include "core/text.hpp"
@@ -22,17 +23,18 @@ public:
         for (const auto& [key, value] : *table_) {
             if (std::ranges::count(keys, key.str()) > 0) continue;
             const auto near = closest_match(key.str(), keys);
-            fail(value,
-                 fmt::format("there is no key '{}'{}", key.str(), near ? "; did you mean '" + *near + "'?" : ""));
+            fail(value, fmt::format("there is no key '{}'{}", key.str(), near ? "; did you mean '" + *near + "'?" : ""));
         }
     }
 
     const toml::node* find(std::string_view key) const { return table_->get(key); }
 
-    std::string text(std::string_view key) const {
+    const toml::node& require(std::string_view key) const {
         if (find(key) == nullptr) fail(*table_, fmt::format("'{}' is missing", key));
-        return text_of(*find(key));
+        return *find(key);
     }
+
+    std::string text(std::string_view key) const { return text_of(require(key)); }
 
     /// Zero if it is absent.
     double number(std::string_view key) const {
@@ -53,29 +55,46 @@ public:
         return node.as_string()->get();
     }
 
-private:
+    /// Acts on the text of `node`, and puts the line before any complaint about it.
+    void use(const toml::node& node, const std::function<void(const std::string&)>& action) const {
+        const std::string text = text_of(node);
+        try {
+            action(text);
+        } catch (const InputError& error) {
+            fail(node, error.what());
+        }
+    }
+
     [[noreturn]] void fail(const toml::node& node, const std::string& cause) const {
         throw InputError("{}:{}: {}", file_.native(), node.source().begin.line, cause);
     }
 
+private:
     const fs::path& file_;
     const toml::table* table_;
 };
 
 Speed read_speed(const fs::path& file, const toml::node& node) {
-    const Entry entry(file, node,
-                      {"photons_per_s", "steps_per_s", "event_photons_per_s", "small_event_s", "first_hits_s"});
+    const Entry entry(file, node, {"photons_per_s", "steps_per_s", "event_photons_per_s", "small_event_s", "first_hits_s"});
     return {entry.number("photons_per_s"), entry.number("steps_per_s"), entry.number("event_photons_per_s"),
             entry.number("small_event_s"), entry.number("first_hits_s")};
 }
 
 Workload read_workload(const fs::path& file, const toml::node& node, const fs::path& root) {
     const Entry entry(file, node, {"name", "file", "torch", "count", "set", "peer"});
-    const fs::path detector = entry.text("file");
-    Workload workload{entry.text("name"), open_setup(is_example(detector) ? detector : root / detector)};
-    if (entry.find("torch") != nullptr) workload.setup.source = {{read_torch(root / entry.text("torch"))}, {}};
-    for (const toml::node& assignment : entry.list("set")) set_key(workload.setup, entry.text_of(assignment));
-    if (entry.find("count") != nullptr) workload.count = std::uint64_t(std::ceil(entry.number("count")));
+    Workload workload{entry.text("name")};
+    Setup& setup = workload.setup;
+    entry.use(entry.require("file"),
+              [&](const fs::path& name) { setup = open_setup(is_example(name) ? name : root / name); });
+    if (const toml::node* torch = entry.find("torch"))
+        entry.use(*torch, [&](const std::string& name) { setup.source = {{read_torch(root / name)}, {}}; });
+    for (const toml::node& assignment : entry.list("set"))
+        entry.use(assignment, [&](const std::string& text) { set_key(setup, text); });
+    if (const toml::node* node = entry.find("count")) {
+        const double count = entry.number("count");
+        if (count != std::floor(count)) entry.fail(*node, "this must be a whole number");
+        workload.count = std::uint64_t(count);
+    }
     if (const toml::node* peer = entry.find("peer")) workload.peer = read_speed(file, *peer);
     return workload;
 }

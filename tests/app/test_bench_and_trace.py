@@ -78,10 +78,14 @@ def test_bench_times_every_example_that_takes_a_count(lucerna):
     [
         (RAINBOW + "cuont = 5", ["list.toml:4:", "did you mean 'count'"]),
         (RAINBOW + "count = 0", ["list.toml:4:", "above 0"]),
+        (RAINBOW + "count = 2.5", ["list.toml:4:", "whole number"]),
         (RAINBOW + 'count = "many"', ["list.toml:4:", "number"]),
         (RAINBOW + 'set = "run.seed=1"', ["list.toml:4:", "list"]),
+        (RAINBOW + 'set = ["run.sead=1"]', ["list.toml:4:", "seed"]),
+        (RAINBOW + 'torch = "none.json"', ["list.toml:4:", "none.json"]),
         (RAINBOW + "count = ", ["list.toml:4:", "not valid TOML"]),
         (RAINBOW + '[[workload]]\nname = "b"', ["list.toml:4:", "'file' is missing"]),
+        (RAINBOW + '[[workload]]\nname = "b"\nfile = "none.toml"', ["list.toml:6:", "none.toml"]),
         ("# nothing", ["list.toml", "no [[workload]]"]),
     ],
 )
