@@ -18,8 +18,9 @@ lucerna_layer(event event USES lucerna_geometry lucerna_pmt)
 lucerna_layer(io io USES lucerna_event PRIVATE nlohmann_json::nlohmann_json tomlplusplus::tomlplusplus HighFive::HighFive ZLIB::ZLIB)
 lucerna_layer(study study USES lucerna_io PRIVATE nlohmann_json::nlohmann_json HighFive::HighFive)
 
-# Packing a photon's vectors for SIMD sends them through memory, and makes the CPU backend slower.
-set_source_files_properties(event/transport.cpp PROPERTIES COMPILE_OPTIONS -fno-tree-slp-vectorize)
+# These keep a photon's small vectors in registers. Packed for SIMD, or copied as blocks, they go through memory.
+set_source_files_properties(event/transport.cpp PROPERTIES COMPILE_OPTIONS
+                            "-fno-tree-slp-vectorize;--param=sra-max-scalarization-size-Ospeed=256")
 
 include(Embed)
 find_file(LUCERNA_FONT Ubuntu-R.ttf PATH_SUFFIXES fonts share/fonts/truetype/ubuntu REQUIRED DOC "The window's font")

@@ -241,7 +241,7 @@ std::optional<std::string> why_no_window() {
     if (!is_set("WAYLAND_DISPLAY")) glfwInitHint(GLFW_PLATFORM, GLFW_PLATFORM_X11);
     if (glfwInit() == 0) return fmt::format("There is no display ({})", glfw_failure());
     if (make_window(16, 16)) return std::nullopt;
-    const std::string reason = fmt::format("The display has no OpenGL 3.3 ({})", glfw_failure());
+    std::string reason = fmt::format("The display has no OpenGL 3.3 ({})", glfw_failure());
     glfwTerminate();
     return reason;
 }

@@ -24,7 +24,7 @@ public:
 private:
     /// A genstep with its count, or else steps.
     struct Part {
-        Genstep genstep;
+        Genstep genstep{.code = Gencode::lamp};  ///< unused if there are steps
         std::uint64_t count;
         std::optional<std::vector<ChargedStep>> steps;
     };

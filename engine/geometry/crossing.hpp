@@ -13,7 +13,8 @@ struct alignas(16) Whereabouts {
     Vec3 direction{};
     std::uint32_t volume = kNone;  ///< kNone outside the world
     std::uint32_t depth = 0;
-    int stalls = 0;  ///< steps in a row that went nowhere
+    std::int16_t stalls = 0;  ///< steps in a row that went nowhere
+    std::int16_t misses = 0;  ///< faces in a row that were reached, and led nowhere
 
     /// Grows with each stall, to get clear of a place where surfaces stay close together.
     LUCERNA_HD float impatience() const { return float(1 << stalls); }

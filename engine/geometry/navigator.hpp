@@ -39,7 +39,7 @@ public:
     LUCERNA_HD void locate(const WideVec& world_position, Vec3 world_direction, Vec3& carried) {
         direction = world_direction;
         depth = 0;
-        stalls = 0;
+        stalls = misses = 0;
         Probe probe = make_probe(world_position, world_direction);
         Relocation<Rare> relocation(geometry_, path_, geometry_.world, 0);
         relocation.climb(probe, false);
@@ -52,7 +52,7 @@ public:
         direction = local_direction;
         depth = its_depth;
         volume = volume_at(geometry_, path_, depth);
-        stalls = 0;
+        stalls = misses = 0;
     }
 
     /// Locates afresh after Arrival::astray.
@@ -93,13 +93,13 @@ public:
     /// After Ahead::nothing. Returns the whole distance flown.
     LUCERNA_HD float fly_out(Leg& leg) {
         move(leg, leg.limit);
-        stalls = 0;
+        stalls = misses = 0;
         return leg.flown;
     }
 
     /// After Ahead::face. Returns false, with the rest of the leg in doubt, at a seam within a solid or a near miss.
     LUCERNA_HD bool reach_face(Leg& leg, Step& step) {
-        const int stalled = ++stalls;
+        const std::int16_t stalled = ++stalls;
         move(leg, leg.nearest.t);
         Passage passage{};
         const bool sure = leg.nearest.real && !leg.nearest.behind && stalls == 0 &&
@@ -108,8 +108,12 @@ public:
         leg.flown += passage.extra;
         position = passage.position;
         step = {Arrival::boundary, leg.flown, passage.normal, passage.beyond};
-        if (sure || step.beyond.kept != depth || step.beyond.entered > 0 || step.beyond.volume == kNone) return true;
+        if (sure || step.beyond.kept != depth || step.beyond.entered > 0 || step.beyond.volume == kNone) {
+            misses = 0;
+            return true;
+        }
 
+        ++misses;
         position = step.beyond.position;
         if (leg.nearest.t < kShortHop) stalls = stalled;
         leg.nearest.piece = kNone;
@@ -173,7 +177,7 @@ public:
     }
 
 private:
-    static constexpr int kMostStalls = 16;
+    static constexpr int kMostStalls = 16, kMostMisses = 1024;
     static constexpr float kStallDistance = 1e-7f;  // mm
     static constexpr float kShortHop = 1e-3f;       // mm; it too is a stall, if it crosses nothing
 
@@ -185,8 +189,8 @@ private:
     }
 
     LUCERNA_HD Ahead judge(const Leg& leg) const {
-        if (stalls >= kMostStalls || min(leg.nearest.t, leg.limit) > geometry_.cells[volume].diameter)
-            return Ahead::astray;
+        const bool stuck = stalls >= kMostStalls || misses >= kMostMisses;
+        if (stuck || min(leg.nearest.t, leg.limit) > geometry_.cells[volume].diameter) return Ahead::astray;
         return leg.nearest.exists() && leg.nearest.t <= leg.limit ? Ahead::face : Ahead::nothing;
     }
 

@@ -39,7 +39,7 @@ bool is_stream(const fs::path& path) {
     return fs::is_character_file(path, ignored) || fs::is_fifo(path, ignored);
 }
 
-const fs::path& file_target(const fs::path& target) {
+fs::path file_target(const fs::path& target) {
     std::error_code ignored;
     if (fs::is_directory(target, ignored))
         throw InputError("{}: this is a folder; give the name of a file", target.native());
@@ -48,8 +48,8 @@ const fs::path& file_target(const fs::path& target) {
 
 }  // namespace
 
-File::File(const fs::path& path, fs::path shown)
-    : shown_(shown.empty() ? path : std::move(shown)), file_(std::fopen(path.c_str(), "wb")) {
+File::File(const fs::path& path, const fs::path& shown)
+    : shown_(shown.empty() ? path : shown), file_(std::fopen(path.c_str(), "wb")) {
     if (file_ == nullptr) fail();
 }
 

@@ -12,7 +12,7 @@ namespace lucerna {
 class File {
 public:
     /// `shown` is its name in messages, if not its own.
-    explicit File(const std::filesystem::path& path, std::filesystem::path shown = {});
+    explicit File(const std::filesystem::path& path, const std::filesystem::path& shown = {});
     File(const File&) = delete;
     File& operator=(const File&) = delete;
     ~File();

@@ -30,7 +30,7 @@ bool is_written_by_lucerna(const std::string& name) {
     return std::ranges::count(kNames, name) > 0;
 }
 
-const fs::path& checked(const fs::path& target, bool overwrite) {
+fs::path checked(const fs::path& target, bool overwrite) {
     std::error_code ignored;
     if (!fs::exists(target, ignored)) return target;
     if (!fs::is_directory(target))

@@ -132,3 +132,20 @@ def test_a_bad_ray_leaves_the_earlier_table(trace, tmp_path):
     (tmp_path / "out.csv").write_text("earlier")
     assert "rays.csv:3" in trace("0,0,0,1,0,0\n0,0,0,0,0,0\n", status=2)
     assert (tmp_path / "out.csv").read_text() == "earlier"
+
+
+def test_a_solid_too_skewed_for_floats_does_not_hang_a_run(lucerna, tmp_path, backend):
+    (tmp_path / "skew.gdml").write_text(
+        """<gdml><define><matrix name="n" coldim="2" values="1*eV 1.3 6*eV 1.3"/></define>
+<materials><material name="W" Z="8"><property name="RINDEX" ref="n"/><D value="1"/><atom value="16"/></material>
+</materials><solids><box name="w" x="500" y="500" z="500"/>
+<twistedtrd name="s" PhiTwist="0.5" x1="20" x2="10" y1="30" y2="1e6" z="40"/></solids>
+<structure><volume name="S"><materialref ref="W"/><solidref ref="s"/></volume>
+<volume name="World"><materialref ref="W"/><solidref ref="w"/>
+<physvol><volumeref ref="S"/><position name="p" x="80" y="40"/></physvol></volume></structure>
+<setup name="Default" version="1"><world ref="World"/></setup></gdml>"""
+    )
+    lucerna("run", "skew.gdml", "--count", 50, "--max-bounce", 20, "--backend", backend, "--out", "out")
+    fates = json.loads((tmp_path / "out" / "summary.json").read_text())["fates"]
+    assert sum(fates.values()) == 50
+    assert fates["escaped"] > 25

@@ -57,6 +57,24 @@ TEST_P(KnownFaults, GrazingRaysEndInTheRightVolume) {
     }
 }
 
+TEST_P(KnownFaults, EverySlantingWireOfAPlaneIsMet) {
+    // The wires run along the z of `slant`, 3 mm apart in its x. Their tree of boxes is turned likewise.
+    const Affine slant = Affine::rotation(1, 0.62);
+    Builder build;
+    const std::uint32_t wire = build.volume(build.tube(0.075, 3000));
+    std::vector<Builder::Daughter> wires;
+    wires.reserve(200);
+    for (int i = 0; i < 200; ++i) wires.push_back({wire, slant * Affine::translation({3.0 * i, 0, 0})});
+    const std::uint32_t world = build.world(wires);
+    const Geometry geometry(build.detector);
+    ASSERT_NE(geometry.host_view().cells[world].tree_frame, kNone);
+
+    // Half a chord at 0.045 mm from the axis is 0.06 mm. The ray starts within the first wire.
+    std::vector<Entry> entries{{0.06, world}};
+    for (int i = 1; i < 200; ++i) entries.insert(entries.end(), {{3.0 * i - 0.06, wire}, {3.0 * i + 0.06, world}});
+    EXPECT_TRUE(passes(trace_one(backend(), geometry, slant, {0, 0.045, 2900}, {1, 0, 0}), entries));
+}
+
 TEST_P(KnownFaults, RaysPassThroughEdgesAndCorners) {
     for (const Affine& site : {Affine{}, far_away()}) {
         Builder build;

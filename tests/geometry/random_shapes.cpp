@@ -131,7 +131,7 @@ std::string text(const std::ranges::range auto& items) {
 }
 std::string text(const Affine& pose) { return (pose.rows == Affine{}.rows ? "" : text(pose.rows)) + text(pose.shift); }
 
-std::string record(std::string name, const auto&... members) { return (name + ... + (' ' + text(members))); }
+std::string record(const std::string& name, const auto&... members) { return (name + ... + (' ' + text(members))); }
 std::string show(const Box& s) { return record("Box", s.half); }
 std::string show(const Hexahedron& s) { return record("Hexahedron", s.half_z, s.corners); }
 std::string show(const Tetrahedron& s) { return record("Tetrahedron", s.corners); }

@@ -252,7 +252,7 @@ TEST(MapFiles, OfANewerFormatAreRefusedByName) {
     writer.set_attribute("/", "format", kMapFormat + 1);
     writer.commit();
     try {
-        MapFile{file};
+        const MapFile opened(file);
         ADD_FAILURE();
     } catch (const InputError& error) {
         EXPECT_NE(std::string(error.what()).find(fmt::format("has format {}", kMapFormat + 1)), std::string::npos);

@@ -51,7 +51,8 @@ class PhotonSink final : public ArraySink {
 public:
     void write(Array /*array*/, std::span<const std::byte> rows) override {
         const auto* const first = reinterpret_cast<const Photon*>(rows.data());
-        photons.insert(photons.end(), first, first + rows.size() / sizeof(Photon));
+        const std::span<const Photon> added(first, rows.size() / sizeof(Photon));
+        photons.insert(photons.end(), added.begin(), added.end());
     }
     std::vector<Photon> photons;
 };

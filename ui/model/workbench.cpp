@@ -10,7 +10,7 @@ constexpr const char* kBuildJob = "Applying the setup";
 }  // namespace
 
 Workbench::Workbench(Opened opened, Services services) : services_(std::move(services)), jobs_(services_.wake) {
-    adopt(std::move(opened), "");
+    adopt(opened, "");
 }
 
 void Workbench::update(double seconds, bool editing) {

@@ -148,7 +148,7 @@ public:
     std::exception_ptr last_failure;
 
 private:
-    void adopt(Opened opened, const std::string& history);
+    void adopt(const Opened& opened, const std::string& history);
     void take_stand(std::shared_ptr<const Stand> stand);
     void rebuild(bool read_again);
     void watch_file();

@@ -16,7 +16,7 @@ constexpr const char* kOpenJob = "Opening";
 
 }  // namespace
 
-void Workbench::adopt(Opened opened, const std::string& history) {
+void Workbench::adopt(const Opened& opened, const std::string& history) {
     stop_work();
     stand_.reset();
     take_stand(opened.stand);

@@ -44,8 +44,8 @@ Bars join(const Binned& fine, std::size_t joined) {
 std::pair<double, double> natural_limits(const Binned& fine, double tail) {
     const auto total = double(std::accumulate(fine.counts.begin(), fine.counts.end(), std::uint64_t{0}));
     std::size_t first = 0, last = 0;
-    for (double below = 0; last < fine.counts.size() && below < (1 - tail) * total;
-         below += double(fine.counts[last++])) {
+    for (std::uint64_t below = 0; last < fine.counts.size() && double(below) < (1 - tail) * total;
+         below += fine.counts[last++]) {
         if (below == 0) first = last;
     }
     const double margin = max(0.04 * double(last - first), 3.0);

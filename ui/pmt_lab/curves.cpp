@@ -36,7 +36,7 @@ private:
 template <class Function>
 LabSeries sampled(std::string label, ImU32 colour, Style style, const std::vector<double>& x, Function function) {
     LabSeries series{std::move(label), colour, style, x, x};
-    std::ranges::transform(x, series.y.begin(), function);
+    std::ranges::transform(x, series.y.begin(), std::move(function));
     return series;
 }
 

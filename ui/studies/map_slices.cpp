@@ -109,7 +109,7 @@ void MapSlices::fit_colours() {
 
 std::string MapSlices::title() const {
     constexpr std::array kKinds{"", ", direct light", ", shifted light"};
-    const std::string title = kQuantityTitles[std::size_t(style_.quantity)];
+    std::string title = kQuantityTitles[std::size_t(style_.quantity)];
     if (style_.quantity == Quantity::emitted) return title;
     const std::size_t channel = snapshot_->channel;
     return title + kKinds[std::size_t(style_.kind)] +

@@ -27,8 +27,7 @@ std::uint64_t stride_for(std::uint64_t count, std::uint64_t most) {
 }
 
 std::string source_name(const Genstep& genstep, const std::vector<std::string>& names) {
-    const std::string name =
-        genstep.track < names.size() ? names[genstep.track] : fmt::format("track {}", genstep.track);
+    std::string name = genstep.track < names.size() ? names[genstep.track] : fmt::format("track {}", genstep.track);
     switch (genstep.code) {
         case Gencode::cerenkov:
         case Gencode::cerenkov_modified: return name + ", Cerenkov";

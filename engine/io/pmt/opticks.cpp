@@ -31,7 +31,7 @@ bool is_derived(const fs::path& folder) {
 std::optional<fs::path> locate(const fs::path& folder) {
     std::error_code failure;
     for (const char* within : {"", "qpmt", "jpmt", "extra/jpmt", "SSim/extra/jpmt", "CSGFoundry/SSim/extra/jpmt"}) {
-        const fs::path place = folder / within;
+        fs::path place = folder / within;
         if (is_derived(place) || fs::is_directory(place / "PMTSimParamData", failure)) return place;
     }
     return std::nullopt;

@@ -74,7 +74,7 @@ public:
     }
 
 private:
-    static const fs::path& checked(const fs::path& target, bool overwrite) {
+    static fs::path checked(const fs::path& target, bool overwrite) {
         std::error_code ignored;
         if (!fs::exists(target, ignored)) return target;
         if (std::ranges::count(opticks::read_names(target / "NPFold_meta.txt"), kCreator) == 0)
