@@ -8,6 +8,10 @@ import numpy as np
 # Seen along +y, with x to the right and z up: four sensors on the far wall of a water box, a lead ball in front of that
 # wall, and a film 1 um thick across x = 100.
 SENSORS = {10: (-300, 300), 11: (300, 300), 12: (-300, -300), 13: (300, -300)}
+TILES = "".join(
+    f'<physvol copynumber="{n}"><volumeref ref="Tile"/><position x="{x}" y="450" z="{z}"/></physvol>'
+    for n, (x, z) in SENSORS.items()
+)
 GDML = f"""<gdml>
 <define>
   <matrix name="index" coldim="2" values="1*eV 1.33 6*eV 1.33"/>
@@ -30,7 +34,7 @@ GDML = f"""<gdml>
   <volume name="Ball"><materialref ref="G4_Pb"/><solidref ref="ball"/></volume>
   <volume name="Film"><materialref ref="G4_Al"/><solidref ref="film"/></volume>
   <volume name="Tank"><materialref ref="Water"/><solidref ref="tank"/>
-    {"".join(f'<physvol copynumber="{n}"><volumeref ref="Tile"/><position x="{x}" y="450" z="{z}"/></physvol>' for n, (x, z) in SENSORS.items())}
+    {TILES}
     <physvol><volumeref ref="Ball"/><position y="300"/></physvol>
     <physvol><volumeref ref="Film"/><position x="100" z="-300"/></physvol>
   </volume>

@@ -110,8 +110,8 @@ TEST_P(Picture, EveryLayerIsDrawnAsOnTheCpu) {
                               .style = {.tracks = true, .polarisation = true, .ends = true, .lines = 50},
                               .time = 1,
                               .trail = 0.2f};
-        while (canvas.paint(opaque_ball({.distance = 2000}), overlay, seconds) || !canvas.backdrop().is_final()) {
-        }
+        const Shot shot = opaque_ball({.distance = 2000});
+        while (!canvas.backdrop().is_final()) canvas.paint(shot, overlay, seconds);
         EXPECT_TRUE(canvas.photon_at({kSide / 2.0f + 15, kSide / 2.0f}, 10));
         return canvas.picture().download();
     };
