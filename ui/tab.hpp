@@ -86,7 +86,7 @@ public:
     virtual void open(Host& /*host*/, const std::filesystem::path& /*file*/) {}
 };
 
-// A tab whose maker returns null is left out. Tabs outlive all work.
+// Tabs outlive all work.
 std::unique_ptr<Tab> make_pmt_lab();
 std::unique_ptr<Tab> make_light_map_tab();
 std::unique_ptr<Tab> make_sweep_tab();

@@ -2,6 +2,8 @@
 
 #include <imgui_internal.h>
 
+#include <algorithm>
+
 namespace lucerna::ui {
 namespace {
 
@@ -30,14 +32,24 @@ float splitter(const char* name, ImVec2 low, ImVec2 high, bool upright) {
     return !ImGui::IsItemActive() ? 0 : upright ? shift.x : shift.y;
 }
 
-struct Page {
-    const char* title;
-    std::function<void()> contents;
-    const char* help = "";
-};
+/// Tabs that do not fit get a list and scroll, rather than lose their names.
+bool begin_tabs(const char* name, const std::vector<const char*>& titles) {
+    const ImGuiStyle& style = ImGui::GetStyle();
+    float width = 0;
+    for (const char* title : titles)
+        width += ImGui::CalcTextSize(title).x + 2 * style.FramePadding.x + style.ItemInnerSpacing.x;
+    const bool fits = width <= ImGui::GetContentRegionAvail().x + style.ItemInnerSpacing.x;
+    return ImGui::BeginTabBar(name,
+                              ImGuiTabBarFlags_DrawSelectedOverline |
+                                  (fits ? ImGuiTabBarFlags_FittingPolicyShrink
+                                        : ImGuiTabBarFlags_FittingPolicyScroll | ImGuiTabBarFlags_TabListPopupButton |
+                                              ImGuiTabBarFlags_NoTabListScrollingButtons));
+}
 
-void pages(const char* name, std::initializer_list<Page> all) {
-    if (!ImGui::BeginTabBar(name, ImGuiTabBarFlags_DrawSelectedOverline | ImGuiTabBarFlags_FittingPolicyShrink)) return;
+void pages(const char* name, const std::vector<Page>& all) {
+    std::vector<const char*> titles(all.size());
+    std::ranges::transform(all, titles.begin(), &Page::title);
+    if (!begin_tabs(name, titles)) return;
     for (const Page& page : all) {
         const bool open = ImGui::BeginTabItem(page.title);
         tip(page.help);
@@ -89,17 +101,17 @@ void Desk::draw_tab(Workbench& bench) {
 }
 
 void Desk::draw_centre(Workbench& bench) {
-    if (!ImGui::BeginTabBar("views", ImGuiTabBarFlags_DrawSelectedOverline | ImGuiTabBarFlags_FittingPolicyShrink))
-        return;
-    // A tab that is clicked comes to the front in the next frame, when the tiles have made room for it.
+    if (!begin_tabs("views", {kTabTitles.begin(), kTabTitles.end()})) return;
+    // A tab that is chosen comes to the front in the next frame, when the tiles have made room for it.
     const TabId front = tab_;
     for (std::size_t i = 0; i < kTabTitles.size(); ++i) {
-        if (TabId(i) > TabId::sensors && !added_[i]) continue;
-        if (ImGui::BeginTabItem(kTabTitles[i], nullptr,
-                                ImGuiTabItemFlags_NoPushId | (TabId(i) == front ? ImGuiTabItemFlags_SetSelected : 0)))
-            ImGui::EndTabItem();
-        if (ImGui::IsItemClicked()) bench.show_tab(TabId(i));
+        const bool pushed = TabId(i) == front && selected_ != front;
+        const bool selected = ImGui::BeginTabItem(
+            kTabTitles[i], nullptr, ImGuiTabItemFlags_NoPushId | (pushed ? ImGuiTabItemFlags_SetSelected : 0));
         landmark(fmt::format("tab {}", kTabTitles[i]));
+        if (!selected) continue;
+        ImGui::EndTabItem();
+        if (std::exchange(selected_, TabId(i)) == front && TabId(i) != front) bench.show_tab(TabId(i));
     }
     ImGui::EndTabBar();
     const ImGuiWindowFlags flags =
@@ -108,53 +120,61 @@ void Desk::draw_centre(Workbench& bench) {
     ImGui::EndChild();
 }
 
-void Desk::draw_left(Workbench& bench) {
-    pages("left",
-          {{"Setup", [&] { draw_setup(bench); }},
-           {"Display", [&] { draw_display(bench); }},
-           {"Volumes", [&] { volumes_.draw(bench); }},
-           {"Audit", [&] { draw_audit(bench); }, "What in the file will make light behave otherwise than was meant"}});
+std::vector<Page> Desk::plot_pages(Workbench& bench) {
+    constexpr const char* kHelp =
+        "Drag across the plot to see only those hits. The wheel zooms, the right button pans, and a double click fits.";
+    return {{"Hit times", [&] { plots_.draw_times(bench); }, kHelp},
+            {"Wavelengths", [&] { plots_.draw_wavelengths(bench); }, kHelp},
+            {"Hits per sensor", [&] { plots_.draw_occupancy(bench); }}};
+}
+
+std::vector<Page> Desk::table_pages(Workbench& bench) {
+    return {
+        {"Loss budget", [&] { draw_loss_budget(bench); }, "Where every photon ended. Click a row to see only those."},
+        {"Histories", [&] { draw_histories(bench); },
+         "What happened to the photons, step by step. Click a row to see only those."},
+        {"Memory, timing",
+         [&] { draw_costs(bench, viewport_.canvas() != nullptr ? viewport_.canvas()->held_bytes() : 0); }}};
+}
+
+void Desk::draw_left(Workbench& bench, bool with_inspector, bool with_statistics) {
+    std::vector<Page> all{
+        {"Setup", [&] { draw_setup(bench); }},
+        {"Display", [&] { draw_display(bench); }},
+        {"Volumes", [&] { volumes_.draw(bench); }},
+        {"Audit", [&] { draw_audit(bench); }, "What in the file will make light behave otherwise than was meant"}};
+    if (with_inspector) all.push_back({"Inspector", [&] { inspector_.draw(bench); }});
+    if (with_statistics) {
+        std::ranges::copy(plot_pages(bench), std::back_inserter(all));
+        std::ranges::copy(table_pages(bench), std::back_inserter(all));
+    }
+    pages("left", all);
 }
 
 void Desk::draw_bottom(Workbench& bench, ImVec2 low, ImVec2 high) {
-    constexpr const char* kPlotHelp =
-        "Drag across the plot to see only those hits. The wheel zooms, the right button pans, and a double click fits.";
     const float gap = std::round(em(0.33f)), middle = std::round(std::lerp(low.x, high.x, tiles_.split));
-    tile(bench, "plots", low, {middle, high.y}, [&] {
-        pages("plots", {{"Hit times", [&] { plots_.draw_times(bench); }, kPlotHelp},
-                        {"Wavelengths", [&] { plots_.draw_wavelengths(bench); }, kPlotHelp},
-                        {"Hits per sensor", [&] { plots_.draw_occupancy(bench); }}});
-    });
-    tile(bench, "tables", {middle + gap, low.y}, high, [&] {
-        pages("tables", {{"Loss budget", [&] { draw_loss_budget(bench); },
-                          "Where every photon ended. Click a row to see only those."},
-                         {"Histories", [&] { draw_histories(bench); },
-                          "What happened to the photons, step by step. Click a row to see only those."},
-                         {"Memory, timing", [&] {
-                              draw_costs(bench, viewport_.canvas() != nullptr ? viewport_.canvas()->held_bytes() : 0);
-                          }}});
-    });
-    tiles_.split =
-        clamp(tiles_.split + splitter("plots|tables", {middle, low.y}, {middle + gap, high.y}, true) / (high.x - low.x),
-              0.15f, 0.85f);
+    tile(bench, "plots", low, {middle, high.y}, [&] { pages("plots", plot_pages(bench)); });
+    tile(bench, "tables", {middle + gap, low.y}, high, [&] { pages("tables", table_pages(bench)); });
+    const float shift = splitter("plots|tables", {middle, low.y}, {middle + gap, high.y}, true);
+    tiles_.split = clamp(tiles_.split + shift / (high.x - low.x), 0.15f, 0.85f);
 }
 
 void Desk::draw_tiles(Workbench& bench) {
     const float gap = std::round(em(0.33f));
     const ImVec2 display = ImGui::GetIO().DisplaySize;
     const ImVec2 low{gap, ImGui::GetCursorScreenPos().y}, high = display - ImVec2(gap, gap);
-    // An added tab has controls of its own; and in a small window the picture comes first.
+    // An added tab has controls of its own. In a small window, the other tiles become pages of the left one.
+    const bool narrow = display.x < em(56), squat = display.y < em(30);
     const bool views = tab_ <= TabId::sensors;
     const auto size = [&](bool shown, float ems, float most) {
         return shown ? std::round(min(em(ems), most)) + gap : 0;
     };
     const float left = low.x + size(tiles_.show_left && (views || display.x > em(70)), tiles_.left, 0.4f * display.x);
-    const float right = high.x - size(tiles_.show_right && views && display.x > em(56), tiles_.right, 0.3f * display.x);
-    const float bottom =
-        high.y - size(tiles_.show_bottom && views && display.y > em(30), tiles_.bottom, 0.6f * display.y);
+    const float right = high.x - size(tiles_.show_right && views && !narrow, tiles_.right, 0.3f * display.x);
+    const float bottom = high.y - size(tiles_.show_bottom && views && !squat, tiles_.bottom, 0.6f * display.y);
 
     if (left > low.x) {
-        tile(bench, "left", low, {left - gap, bottom}, [&] { draw_left(bench); });
+        tile(bench, "left", low, {left - gap, bottom}, [&] { draw_left(bench, narrow, squat); });
         tiles_.left = clamp(tiles_.left + splitter("left|", {left - gap, low.y}, {left, bottom}, true) / em(), 12.0f,
                             max(17.5f, 0.4f * display.x / em()));
     }
@@ -173,13 +193,11 @@ void Desk::draw_tiles(Workbench& bench) {
 }
 
 void Desk::draw(Workbench& bench, Frame frame) {
-    if (const auto file = std::exchange(bench.map_file, std::nullopt); file && added_[std::size_t(TabId::map)]) {
+    if (const auto file = std::exchange(bench.map_file, std::nullopt); file) {
         bench.show_tab(TabId::map);
         guarded(bench, [&] { added_[std::size_t(TabId::map)]->open(bench, *file); });
     }
-    if (const auto wanted = std::exchange(bench.wanted_tab, std::nullopt);
-        wanted && (*wanted <= TabId::sensors || added_[std::size_t(*wanted)]))
-        tab_ = *wanted;
+    tab_ = std::exchange(bench.wanted_tab, std::nullopt).value_or(tab_);
     viewport_.forget();
     viewport_.bare = frame == Frame::bare;
 

@@ -12,6 +12,13 @@ namespace lucerna::ui {
 inline constexpr std::array<std::string_view, 7> kTabNames{"scene", "section", "sensors", "pmt",
                                                            "map",   "sweep",   "compare"};
 
+/// One of the tabs of a tile.
+struct Page {
+    const char* title;
+    std::function<void()> contents;
+    const char* help = "";
+};
+
 class Desk {
 public:
     /// What a frame holds.
@@ -46,7 +53,9 @@ private:
 
     // desk.cpp
     void draw_tiles(Workbench& bench);
-    void draw_left(Workbench& bench);
+    void draw_left(Workbench& bench, bool with_inspector, bool with_statistics);
+    std::vector<Page> plot_pages(Workbench& bench);
+    std::vector<Page> table_pages(Workbench& bench);
     void draw_centre(Workbench& bench);
     void draw_tab(Workbench& bench);
     void draw_bottom(Workbench& bench, ImVec2 low, ImVec2 high);
@@ -75,6 +84,7 @@ private:
 
     Tiles tiles_;
     TabId tab_ = TabId::scene;
+    TabId selected_ = TabId::scene;          ///< in the bar, which may be a frame ahead or behind
     std::optional<PictureRequest> picture_;  ///< while its dialog is open
     int size_steps_ = 0;
     bool shows_keys_ = false, quits_ = false;

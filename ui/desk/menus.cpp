@@ -45,6 +45,7 @@ void draw_examples(Workbench& bench) {
     for (int index = 0; const Asset& asset : assets()) {
         if (!asset.name.starts_with(kFolder) || !asset.name.ends_with(".toml")) continue;
         const std::string name(asset.name.substr(kFolder.size()));
+        if (name.find('/') != std::string::npos) continue;
         const std::string_view first_line = asset.bytes.substr(0, asset.bytes.find('\n'));
         if (file_item(index++, fs::path(name).stem())) bench.open(std::string(kExamplePrefix) + name, "");
         if (first_line.starts_with("# ")) {

@@ -8,7 +8,7 @@
 namespace lucerna::ui {
 namespace {
 
-constexpr int kMostBins = 110;
+constexpr int kMostBins = 170;
 
 struct Bars {
     std::vector<double> edges;           ///< one more than there are bins
@@ -115,7 +115,7 @@ bool Histogram::draw(Host& host, const Data& data, view::Range* range) {
         moved_ = refit_ = false;
     }
     if (log_x) limits_.first = max(limits_.first, min(data.all.width, limits_.second / 10));
-    const double room = clamp(double(ImGui::GetContentRegionAvail().x / em(0.35f)), 20.0, double(kMostBins));
+    const double room = clamp(double(ImGui::GetContentRegionAvail().x / em(0.25f)), 20.0, double(kMostBins));
     const auto total = double(std::accumulate(data.all.counts.begin(), data.all.counts.end(), std::uint64_t{0}));
     const std::size_t joined =
         bins_to_join(min((limits_.second - limits_.first) / data.all.width, 1e6), min(room, 12 + 2 * std::sqrt(total)));
@@ -163,7 +163,9 @@ namespace {
 bool draw_scale_buttons(const Workbench& bench, Histogram& histogram, bool sampled) {
     if (bench.tallies() == nullptr || bench.tallies()->hits == 0) {
         placeholder(bench.tallies() == nullptr ? "Run an event to see its hits"
-                                               : "No photon was detected. The loss budget tells where they ended.");
+                    : bench.tallies()->photons == 0
+                        ? "This event has no photons"
+                        : "No photon was detected. The loss budget tells where they ended.");
         return false;
     }
     ImGui::BeginGroup();

@@ -159,7 +159,7 @@ void draw_scale_bar(const Area& area, double height_mm, bool white) {
 void draw_legends(const Workbench& bench, const Viewport& viewport, const Area& area, std::optional<LightColour> light,
                   bool sensors) {
     const Shown& shown = bench.shown();
-    if (!shown.sample() || area.size.y < em(10)) return;
+    if (!shown.sample() || shown.tallies().photons == 0 || area.size.y < em(10)) return;
     const Annotating annotating(area);
     Legends legends(area.high() - ImVec2(em(0.6f), em(0.6f)), bench.view.white);
     if (light == LightColour::wavelength) {

@@ -66,8 +66,9 @@ void settle_camera(Workbench& bench, double aspect) {
     Camera& camera = bench.view.camera;
     if (camera.distance > 0) return;
     camera.up = bench.stand().staging.up;
-    // From the side away from the source: a cutaway then keeps the sensors that see most light.
-    if (camera.azimuth_deg == Camera{}.azimuth_deg && is_cut_away(bench) && !bench.spots().empty()) {
+    // A tank is seen from the side away from the source: a cutaway then keeps the sensors that see most light.
+    if (camera.azimuth_deg == Camera{}.azimuth_deg && camera.up == Axis::z && is_cut_away(bench) &&
+        !bench.spots().empty()) {
         const DVec3 away = bench.stand().staging.focus.centre() - bench.spots().front().position;
         const double wanted = facing(camera, away).azimuth_deg - camera.azimuth_deg;
         if (length(away) > 0.03 * length(bench.stand().staging.focus.size()))

@@ -10,25 +10,32 @@ constexpr double kSlab = 0.05;
 constexpr double kLeastHeight = 1e-5, kMostHeight = 1e12;  // mm
 
 /// The axis along which the points spread least.
-DVec3 flattest_axis(const std::vector<Vec3>& points) {
+DVec3 flattest_axis(const std::vector<Vec3>& points, bool may_be_z) {
     Bounds box;
     for (const Vec3 point : points) box.add(to_double(point));
-    const DVec3 size = box.size();
+    DVec3 size = box.size();
+    if (!may_be_z) size.z = HUGE_VAL;
     return size.y <= min(size.x, size.z) ? -unit(Axis::y) : size.x < size.z ? unit(Axis::x) : unit(Axis::z);
 }
 
-/// Frames the detector, in a plane through the source.
+/// Frames the detector, in a plane through the source. Its first plane also holds z, which is the beam or
+/// a tank's axis, and passes near the middle of the sensors.
 void fit_section(Workbench& bench, double aspect) {
     SectionPlane& plane = bench.view.section;
-    const Bounds& region = bench.stand().staging.region;
-    const Bounds& box = bench.setup().geometry.empty() ? bench.stand().staging.focus : region;
+    const Staging& staging = bench.stand().staging;
+    const Bounds& box = bench.setup().geometry.empty() ? staging.focus : staging.region;
     const auto& sample = bench.shown().sample();
-    DVec3 through = bench.spots().empty() ? box.centre() : bench.spots().front().position;
-    if (sample && !sample->simtrace.empty()) {
-        through = to_double(sample->simtrace.front());
-        if (plane == SectionPlane{}) plane.normal = flattest_axis(sample->simtrace);
-    } else if (plane == SectionPlane{} && bench.view.camera.up == Axis::y) {
-        plane.normal = box.size().z > 1.5 * box.size().x ? -unit(Axis::x) : unit(Axis::z);
+    const bool traced = sample && !sample->simtrace.empty();
+    DVec3 through = box.centre();
+    if (!bench.spots().empty() && box.contains(bench.spots().front().position))
+        through = bench.spots().front().position;
+    if (traced) through = to_double(sample->simtrace.front());
+    if (plane == SectionPlane{}) {
+        const std::vector<Sensor>& sensors = bench.scene()->sensors().list();
+        DVec3 middle = sensors.empty() ? through : DVec3{};
+        for (const Sensor& sensor : sensors) middle = middle + sensor.position / double(sensors.size());
+        plane.normal =
+            flattest_axis(traced ? sample->simtrace : std::vector{to_float(through), to_float(middle)}, traced);
     }
     const Basis basis = basis_of(plane, bench.view.camera.up);
     plane.centre = box.centre() + dot(through - box.centre(), basis.back) * basis.back;
@@ -89,7 +96,7 @@ void SectionTab::draw_tools(Workbench& bench) {
     // Along an axis, the offset is that coordinate whichever way the normal points.
     DVec3 way = normalize(plane.normal);
     if (way.x + way.y + way.z == -1) way = -way;
-    double offset = dot(plane.centre, way);
+    double offset = std::round(dot(plane.centre, way) * 1e9) / 1e9 + 0.0;
     const double before = offset;
     same_line_if_room(em(8));
     ImGui::SetNextItemWidth(em(8));

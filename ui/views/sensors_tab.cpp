@@ -146,7 +146,7 @@ void SensorsTab::draw_map(Workbench& bench, Viewport& viewport, const Area& area
     const std::vector<SensorPaint>& paints = *viewport.painter.sensor_paints(bench);
     std::vector<Mark> discs;
     for (std::size_t row = 0; row < flat_.size() && (!show_hits_ || flat_.size() >= kFewSensors); ++row) {
-        const std::uint32_t idle = pack_colour(rgb(kDarkSensor), show_hits_ ? 0.14f : 0.35f);
+        const std::uint32_t idle = pack_colour(rgb(kDarkSensor), show_hits_ ? 0.16f : 0.5f);
         discs.push_back({flat_[row], flat_[row],
                          show_hits_ || paints[row].from == kInfinity ? idle : paints[row].colour, -radii_[row]});
     }

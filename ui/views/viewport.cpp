@@ -44,7 +44,8 @@ Area Viewport::begin(const char* name, float below, float right) {
     return area;
 }
 
-void Viewport::paint(const Workbench& bench, const Area& area, const view::Shot& shot, const view::Overlay& overlay) {
+void Viewport::paint(const Workbench& bench, const Area& area, view::Shot shot, const view::Overlay& overlay) {
+    shot.scale = scale();
     if (!canvas_ || scene_ != bench.scene() || backend_ != bench.stand().backend) {
         canvas_.reset();
         scene_ = bench.scene();

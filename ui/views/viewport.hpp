@@ -33,7 +33,6 @@ struct Area {
     Vec2 mouse_pixel() const;
     /// Absent behind the lens.
     std::optional<ImVec2> place_of(const view::Lens& lens, DVec3 point) const;
-    /// A click that was no drag, a drag or the wheel: anything that begins here.
     bool moves() const { return dragged >= 0 || zoom != 1; }
 };
 
@@ -43,7 +42,7 @@ public:
 
     /// Takes the rest of the window, less this much below and to the right.
     Area begin(const char* name, float below = 0, float right = 0);
-    void paint(const Workbench& bench, const Area& area, const view::Shot& shot, const view::Overlay& overlay);
+    void paint(const Workbench& bench, const Area& area, view::Shot shot, const view::Overlay& overlay);
 
     /// Whether the last picture is as sharp as it will get. True again after forget().
     bool is_settled() const { return settled_; }

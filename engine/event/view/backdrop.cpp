@@ -97,6 +97,7 @@ void Backdrop::resolve() {
     const float solid_outline = !shot_.outlines || pass_factor_ < 0.5f ? 0 : pass_factor_ > 1 ? 0.45f : 0.25f;
     backend_.for_each(pixels_.size(), ResolveTexels{texels_.span(), pass_lens_.width, pass_lens_.height, pass_factor_,
                                                     slice ? 0.7f * min(1.0f, 2 * pass_factor_) : solid_outline,
+                                                    max(1, int(shot_.scale * min(pass_factor_, 1.0f) + 0.4f)),
                                                     shot_.white ? rgb(0x20262e) : rgb(slice ? 0xd5dde8 : 0x8fa3bd),
                                                     pixels_.span(), shot_.lens.width, shot_.lens.height});
 }

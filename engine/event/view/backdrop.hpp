@@ -19,6 +19,7 @@ struct ResolveTexels {
     int texel_width, texel_height;
     float factor;  ///< texels to a pixel, each way
     float outline;
+    int reach;  ///< the width of a line, in texels
     Vec3 outline_colour;
     Span<BackdropPixel> pixels;
     int width, height;
@@ -46,7 +47,11 @@ struct ResolveTexels {
         for (int k = 0; k < span * span; ++k) {
             const int x = left + k % span, y = top + k / span;
             const Texel& texel = at(x, y);
-            const bool on_edge = texel.edge != 0 || differ(texel, at(x + 1, y)) || differ(texel, at(x, y + 1));
+            bool on_edge = false;
+            for (int step = 0; step < reach && !on_edge; ++step) {
+                on_edge = at(x + step, y).edge != 0 || at(x, y + step).edge != 0 ||
+                          differ(at(x + step, y), at(x + step + 1, y)) || differ(at(x, y + step), at(x, y + step + 1));
+            }
             const float line = on_edge ? outline : 0;
             // Lines are dark on a solid, and stand out from the background elsewhere.
             const bool on_solid = texel.depth < kInfinity;
@@ -71,6 +76,7 @@ struct Shot {
     std::shared_ptr<const std::vector<Look>> looks;  ///< by volume
     bool outlines = true;
     bool white = false;
+    float scale = 1;  ///< pixels to a point of the screen
 
     bool operator==(const Shot&) const = default;
 };

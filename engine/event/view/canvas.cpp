@@ -14,7 +14,7 @@ struct Nib {
 Nib nib_for(double count, const Lens& lens, float scale, double brightness) {
     const double crowding = max(count, 1.0) * scale * scale / double(lens.pixels());
     const auto radius = float(clamp(0.27 / std::pow(crowding, 0.3), 0.6, 2.4));
-    const auto weight = float(brightness * clamp(0.075 / std::pow(crowding, 0.62), 0.01, 1.2));
+    const auto weight = float(brightness * clamp(0.04 / std::pow(crowding, 0.85), 0.008, 1.2));
     return {radius * scale, weight};
 }
 
@@ -87,7 +87,8 @@ void Canvas::paint_tracks() {
     const auto bright = float(style.brightness);
     const float now = overlay_.time;
     if (style.tracks) {
-        const float weight = bright * clamp(3.5f / std::sqrt(float(every(some)) + 1), 0.02f, 0.9f);
+        const float weight =
+            bright * clamp((shot_.white ? 8.0f : 5.0f) / std::sqrt(float(every(some)) + 1), 0.02f, 0.9f);
         backend_.for_each(steps, PaintSteps{brush(), some, overlay_.colouring, {}, weight});
     }
     if (!style.photons) return;
@@ -111,7 +112,7 @@ void Canvas::paint_ends() {
     const bool moving = overlay_.tracks && style.photons;
     const double stride = backend_.is_cuda() || !moving ? 1 : max(1.0, std::ceil(count / kMostEndsOnCpu));
     // Among photons in flight, and on sensors that have a colour of their own, ends are kept faint.
-    const Nib nib = nib_for(count / stride, shot_.lens, overlay_.scale, style.brightness * (moving ? 0.5 : 2));
+    const Nib nib = nib_for(count / stride, shot_.lens, overlay_.scale, style.brightness * (moving ? 0.3 : 4));
     for (const auto& part : overlay_.sample->outcomes) {
         backend_.for_each(
             std::size_t(std::ceil(double(part->rows.size()) / stride)),

@@ -35,7 +35,8 @@ Bounds region_of(const Scene& scene, const std::vector<Placements>& light_paths)
     for (const auto path : paths) common = common.first(std::ranges::mismatch(common, path).in1 - common.begin());
     if (paths.size() == 1 && !common.empty()) common = common.first(common.size() - 1);
 
-    const bool holds_light = std::ranges::any_of(paths, [&](auto path) { return path.size() == common.size(); });
+    const bool holds_light = (light_paths.empty() && !common.empty()) ||
+                             std::ranges::any_of(paths, [&](auto path) { return path.size() == common.size(); });
     const Volume& holder = detector.volumes[volume_of(detector, common)];
     if (holder.placement_count == 0 || (holds_light && !common.empty())) return bounds_of(scene, common);
 
@@ -86,6 +87,7 @@ std::vector<Look> choose_looks(const Scene& scene, const std::vector<Placements>
         coated[skin.volume] = surface.type == OpticalSurface::Type::metal;
     }
 
+    const std::uint32_t middle_material = detector.volumes[volume_of(detector, light_paths.front())].material;
     std::vector<Look> looks(within.size());
     std::vector<std::optional<Vec3>> colours(detector.materials.size());
     std::size_t clear_materials = 0, dark_materials = 0;
@@ -104,7 +106,9 @@ std::vector<Look> choose_looks(const Scene& scene, const std::vector<Placements>
             opacity = clear && !gas && within[index] == 0 ? 0.05f : gas ? 0 : 0.02f;
             if (share > 0.8) opacity = share > 1.001 ? 0 : 0.015f;
         } else if (!is_sensor[index] && !coated[index]) {
-            opacity = gas || wire ? 0 : clear ? 0.1f : 1;
+            // The medium in the middle is seen through even if the file has left out its index.
+            const bool medium = detector.volumes[index].material == middle_material;
+            opacity = gas || wire ? 0 : clear ? 0.1f : medium ? 0.02f : 1;
         }
         looks[index] = {*colour, index == detector.world ? 0 : opacity, is_sensor[index]};
     }

@@ -51,6 +51,7 @@ Unroll fit_unroll(std::span<const Vec3> points) {
         if (handicap * misfit(points, other) + 1e-3 * other.radius < misfit(points, best)) best = other;
     };
     for (const Axis axis : {Axis::x, Axis::y}) consider(Shape::plane, axis, 1);
+    if (misfit(points, best) < 0.05 * best.radius) return best;
     // A curved map is harder to read, so it must fit much better.
     consider(Shape::sphere, Axis::z, 4);
     for (const Axis axis : {Axis::z, Axis::y, Axis::x}) consider(Shape::cylinder, axis, 10);
