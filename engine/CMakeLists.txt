@@ -25,6 +25,6 @@ set_source_files_properties(event/transport.cpp PROPERTIES COMPILE_OPTIONS
 include(Embed)
 find_file(LUCERNA_FONT Ubuntu-R.ttf PATH_SUFFIXES fonts share/fonts/truetype/ubuntu REQUIRED DOC "The window's font")
 file(GLOB_RECURSE embedded CONFIGURE_DEPENDS RELATIVE "${PROJECT_SOURCE_DIR}"
-     "${PROJECT_SOURCE_DIR}/assets/*" "${PROJECT_SOURCE_DIR}/shaders/*")
+     "${PROJECT_SOURCE_DIR}/assets/*")
 list(TRANSFORM embedded REPLACE "^.+$" "\\0=${PROJECT_SOURCE_DIR}/\\0")
 lucerna_embed(lucerna_io ${embedded} "font.ttf=${LUCERNA_FONT}")

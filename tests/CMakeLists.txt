@@ -1,3 +1,4 @@
+find_package(fmt REQUIRED)
 find_package(GTest REQUIRED)
 find_package(rapidcheck REQUIRED)
 find_package(ZLIB REQUIRED)
@@ -22,3 +23,10 @@ lucerna_tests(event lucerna_io)
 lucerna_tests(io)
 lucerna_tests(study)
 lucerna_tests(ui)
+
+# The job queue once more, under the thread sanitizer, which cannot be combined with the others.
+add_executable(jobs_tests EXCLUDE_FROM_ALL ui/jobs_test.cpp ../ui/model/jobs.cpp)
+target_include_directories(jobs_tests PRIVATE "${PROJECT_SOURCE_DIR}/engine" "${PROJECT_SOURCE_DIR}")
+target_compile_options(jobs_tests PRIVATE -fsanitize=thread -g1)
+target_link_options(jobs_tests PRIVATE -fsanitize=thread)
+target_link_libraries(jobs_tests PRIVATE fmt::fmt GTest::gtest_main)

@@ -48,6 +48,12 @@ Studio::Renderer::~Renderer() { ImGui_ImplOpenGL3_Shutdown(); }
 Studio::Studio(ui::Opened opened, const ViewRequest& request, ui::Services services)
     : screen_(request.interop), desk_(screen_), bench_(std::move(opened), std::move(services)) {
     if (request.tab) bench_.show_tab(*request.tab);
+    // One pixel finds the route, which is reported even from a tab that has no picture.
+    Backend& backend = *bench_.stand().backend;
+    Buffer<std::uint32_t> pixel(backend, 1);
+    pixel.fill_bytes(0);
+    screen_.show(backend, pixel, 1, 1);
+    backend.finish();
 }
 
 void Studio::compose(ui::Desk::Frame frame, double seconds) {

@@ -1,4 +1,4 @@
-// The files under assets/ and shaders/, which are built into the program.
+// The files under assets/, which are built into the program.
 #pragma once
 
 #include <filesystem>

@@ -12,7 +12,7 @@ namespace lucerna {
 class SensorTable {
 public:
     /// The scene must outlive it.
-    SensorTable(const Scene& scene);
+    explicit SensorTable(const Scene& scene);
 
     const Scene& scene() const { return scene_; }
     /// id,path,x,y,z,hits,first_time

@@ -173,3 +173,13 @@ def test_a_long_run_stops_and_a_broken_file_leaves_the_work_as_it_was(window, tm
     frames = window.wait(lambda state: state["idle"])["frames"]
     time.sleep(1.2)
     assert window.state["frames"] == frames
+
+
+def test_accumulating_adds_whole_events(window):
+    photons = window.state["event"]["photons"]
+    window.click("mode", "Accumulate")
+    if not window.state["work"]:
+        window.click("Run")
+    window.wait(lambda state: state["event"]["photons"] >= 3 * photons)
+    window.click("Stop")
+    assert window.wait(lambda state: not state["work"])["event"]["photons"] % photons == 0

@@ -21,6 +21,12 @@ float radius_of(const Scene& scene, const Sensor& sensor) {
     return float(0.5 * sides[1]);
 }
 
+/// Sensors that are all small beside the gaps between them are drawn larger, so that their colours can be told.
+void enlarge(std::vector<float>& radii, const Bounds& map) {
+    const auto least = float(0.22 * std::sqrt(map.size().x * map.size().y / double(radii.size())));
+    if (std::ranges::max(radii) < least / 2) std::ranges::fill(radii, least);
+}
+
 std::string sensors_csv(const Workbench& bench) {
     std::string csv = "id,path,x,y,z,hits,first_time\n";
     const Shown& shown = bench.shown();
@@ -61,6 +67,7 @@ void SensorsTab::survey(const Workbench& bench) {
     }
     unroll_ = fit_unroll(points_);
     lay_out();
+    if (!show_hits_) enlarge(radii_, extent_);
     order_.clear();
 }
 
