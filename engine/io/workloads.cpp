@@ -2,12 +2,12 @@
 
 #include <algorithm>
 #include <functional>
-#include <toml++/toml.h>
 
 #include "core/error.hpp"
 #include "core/text.hpp"
 #include "io/assets.hpp"
 #include "io/events.hpp"
+#include "io/toml.hpp"
 
 namespace lucerna {
 namespace {
@@ -23,7 +23,8 @@ public:
         for (const auto& [key, value] : *table_) {
             if (std::ranges::count(keys, key.str()) > 0) continue;
             const auto near = closest_match(key.str(), keys);
-            fail(value, fmt::format("there is no key '{}'{}", key.str(), near ? "; did you mean '" + *near + "'?" : ""));
+            fail(value,
+                 fmt::format("there is no key '{}'{}", key.str(), near ? "; did you mean '" + *near + "'?" : ""));
         }
     }
 
@@ -75,7 +76,8 @@ private:
 };
 
 Speed read_speed(const fs::path& file, const toml::node& node) {
-    const Entry entry(file, node, {"photons_per_s", "steps_per_s", "event_photons_per_s", "small_event_s", "first_hits_s"});
+    const Entry entry(file, node,
+                      {"photons_per_s", "steps_per_s", "event_photons_per_s", "small_event_s", "first_hits_s"});
     return {entry.number("photons_per_s"), entry.number("steps_per_s"), entry.number("event_photons_per_s"),
             entry.number("small_event_s"), entry.number("first_hits_s")};
 }

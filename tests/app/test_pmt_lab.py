@@ -2,9 +2,9 @@
 
 import contextlib
 import shutil
+import tomllib
 
 import pytest
-import tomllib
 from driver import Window
 from test_window import display, rows_of, wait_until_written  # noqa: F401
 

@@ -7,10 +7,10 @@ import os
 import shutil
 import subprocess
 import time
+import tomllib
 
 import numpy as np
 import pytest
-import tomllib
 from driver import Window
 from pictures import GDML, HEIGHT_MM, SENSORS, read_png, write_box
 

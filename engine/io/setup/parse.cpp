@@ -1,11 +1,10 @@
-#define TOML_ENABLE_FORMATTERS 0
-#include <toml++/toml.h>
 #include <algorithm>
 #include <charconv>
 
 #include "core/error.hpp"
 #include "core/text.hpp"
 #include "io/setup/value.hpp"
+#include "io/toml.hpp"
 
 namespace lucerna {
 namespace {
