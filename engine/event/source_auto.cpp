@@ -173,10 +173,11 @@ private:
         double sum = 0;
         for (std::size_t i = 0; i < kDirections; ++i) {
             double distance = 0;
+            int legs = 0;
             survey_.walk({point, to_double(directions.isotropic())}, [&](const SurveyLeg& leg) {
                 if (leg.material != material || leg.sensor != kNone) return false;
                 distance = leg.start + leg.length;
-                return !leg.ends_on_mirror;
+                return !leg.ends_on_mirror && ++legs < kMostLegs;
             });
             sum += 1 / max(distance, 1e-9);
         }

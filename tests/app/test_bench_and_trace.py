@@ -134,12 +134,18 @@ def test_a_bad_ray_leaves_the_earlier_table(trace, tmp_path):
     assert (tmp_path / "out.csv").read_text() == "earlier"
 
 
-def test_a_solid_too_skewed_for_floats_does_not_hang_a_run(lucerna, tmp_path, backend):
+@pytest.mark.parametrize(
+    "solid",
+    [
+        '<twistedtrd name="s" PhiTwist="0.5" x1="20" x2="10" y1="30" y2="1e6" z="40"/>',
+        '<hype name="s" rmin="5" rmax="4294967296" inst="0.2" outst="0.5" z="40"/>',
+    ],
+)
+def test_a_solid_too_skewed_for_floats_does_not_hang_a_run(lucerna, tmp_path, backend, solid):
     (tmp_path / "skew.gdml").write_text(
-        """<gdml><define><matrix name="n" coldim="2" values="1*eV 1.3 6*eV 1.3"/></define>
+        f"""<gdml><define><matrix name="n" coldim="2" values="1*eV 1.3 6*eV 1.3"/></define>
 <materials><material name="W" Z="8"><property name="RINDEX" ref="n"/><D value="1"/><atom value="16"/></material>
-</materials><solids><box name="w" x="500" y="500" z="500"/>
-<twistedtrd name="s" PhiTwist="0.5" x1="20" x2="10" y1="30" y2="1e6" z="40"/></solids>
+</materials><solids><box name="w" x="500" y="500" z="500"/>{solid}</solids>
 <structure><volume name="S"><materialref ref="W"/><solidref ref="s"/></volume>
 <volume name="World"><materialref ref="W"/><solidref ref="w"/>
 <physvol><volumeref ref="S"/><position name="p" x="80" y="40"/></physvol></volume></structure>
