@@ -125,8 +125,8 @@ void NpyReader::read_at(std::uint64_t offset, std::span<std::byte> out) {
 }
 
 NpyWriter::NpyWriter(const std::filesystem::path& file, std::string_view dtype, std::vector<std::size_t> row_shape,
-                     std::filesystem::path shown)
-    : file_(file, std::move(shown)), dtype_(dtype), row_shape_(std::move(row_shape)) {
+                     const std::filesystem::path& shown)
+    : file_(file, shown), dtype_(dtype), row_shape_(std::move(row_shape)) {
     write_header(0);
 }
 

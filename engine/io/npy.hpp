@@ -55,7 +55,7 @@ class NpyWriter {
 public:
     /// `dtype` is as NumPy writes it, such as "<f4".
     NpyWriter(const std::filesystem::path& file, std::string_view dtype, std::vector<std::size_t> row_shape,
-              std::filesystem::path shown = {});
+              const std::filesystem::path& shown = {});
 
     void write(std::span<const std::byte> rows);
     void close();

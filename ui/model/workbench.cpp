@@ -10,7 +10,8 @@ constexpr const char* kBuildJob = "Applying the setup";
 }  // namespace
 
 Workbench::Workbench(Opened opened, Services services) : services_(std::move(services)), jobs_(services_.wake) {
-    adopt(opened, "");
+    const Opened first = std::move(opened);  // taken from the callers, who would keep it alive as long as the window
+    adopt(first, "");
 }
 
 void Workbench::update(double seconds, bool editing) {
