@@ -63,7 +63,8 @@ public:
     /// An enumeration or a bool. `words` are in the order of its values, which start at `first`.
     template <class T>
     void choice(Name name, T& member, const std::vector<Name>& words, int first = 0) {
-        member = T(int(choose(name, std::size_t(member) - std::size_t(first), words)) + first);
+        const auto offset = std::size_t(first);
+        member = T(choose(name, std::size_t(member) - offset, words) + offset);
     }
 
     /// A number, or a table by photon energy: { wavelength = [...], value = [...] }, { energy_ev = ..., value = ... }
