@@ -19,8 +19,11 @@ lucerna_layer(io io USES lucerna_event PRIVATE nlohmann_json::nlohmann_json toml
 lucerna_layer(study study USES lucerna_io PRIVATE nlohmann_json::nlohmann_json HighFive::HighFive)
 
 # These keep a photon's small vectors in registers. Packed for SIMD, or copied as blocks, they go through memory.
-set_source_files_properties(event/transport.cpp PROPERTIES COMPILE_OPTIONS
-                            "-fno-tree-slp-vectorize;--param=sra-max-scalarization-size-Ospeed=256")
+set(in_registers -fno-tree-slp-vectorize --param=sra-max-scalarization-size-Ospeed=256)
+set_property(SOURCE event/transport_cpu.cpp event/packet/packet.cpp PROPERTY COMPILE_OPTIONS ${in_registers})
+# These let GCC turn every branch of a loop over lanes into a selection, and so vectorise it.
+set_property(SOURCE event/packet/packet.cpp APPEND PROPERTY COMPILE_OPTIONS -fopenmp-simd -fno-trapping-math
+             "$<$<CONFIG:Release>:-O3>" "$<$<CXX_COMPILER_ID:GNU>:-fstack-reuse=none>")
 
 include(Embed)
 find_file(LUCERNA_FONT Ubuntu-R.ttf PATH_SUFFIXES fonts share/fonts/truetype/ubuntu REQUIRED DOC "The window's font")

@@ -19,5 +19,12 @@
 #define LUCERNA_ROLLED
 #endif
 
+/// Unrolls the next loop on the host, as the GPU's compiler does unasked.
+#ifdef __CUDACC__
+#define LUCERNA_UNROLLED
+#else
+#define LUCERNA_UNROLLED _Pragma("GCC unroll 64")
+#endif
+
 /// A programmer's contract, checked in debug builds. Never used on input.
 #define LUCERNA_EXPECT(condition) assert(condition)

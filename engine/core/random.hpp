@@ -12,6 +12,7 @@ struct RandomBlock {
 /// Philox4x32-10 (Salmon, Moraes, Dror and Shaw, SC11).
 LUCERNA_HD RandomBlock philox(RandomBlock x, std::uint64_t key) {
     auto key0 = std::uint32_t(key), key1 = std::uint32_t(key >> 32);
+    LUCERNA_UNROLLED
     for (int round = 0; round < 10; ++round) {
         const std::uint64_t p = std::uint64_t{0xD2511F53U} * x.a, q = std::uint64_t{0xCD9E8D57U} * x.c;
         x = {std::uint32_t(q >> 32) ^ x.b ^ key0, std::uint32_t(q), std::uint32_t(p >> 32) ^ x.d ^ key1,

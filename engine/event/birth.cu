@@ -15,12 +15,11 @@ __global__ void __launch_bounds__(kThreads, kBlocksPerMultiprocessor)
 
 }  // namespace
 
-template <>
-void launch_on_cuda(CUstream_st* stream, std::size_t count, const GiveBirth<false>& birth) {
-    give_birth<<<unsigned((count + kThreads - 1) / kThreads), kThreads, 0, stream>>>(count, birth);
+void give_birth_on_cuda(CUstream_st* stream, const Job& job, bool rare_solids) {
+    const std::size_t count = job.batch.count;
+    if (rare_solids) return launch_on_cuda(stream, count, GiveBirth<true>{job});
+    give_birth<<<unsigned((count + kThreads - 1) / kThreads), kThreads, 0, stream>>>(count, {job});
     check_cuda(cudaGetLastError(), "launching a kernel");
 }
-
-LUCERNA_CUDA_KERNEL(GiveBirth<true>);
 
 }  // namespace lucerna

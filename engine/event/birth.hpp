@@ -12,6 +12,13 @@ struct GiveBirth {
     Job job;
 
     LUCERNA_HD void operator()(std::size_t slot) const {
+        Path path;
+        bear(slot, path, 0);
+    }
+
+    /// The photon is likely to be in the first `likely_depth` placements of the path. Leaves its own there, and returns
+    /// how many those are.
+    LUCERNA_HD std::uint32_t bear(std::size_t slot, PathRef path, std::uint32_t likely_depth) const {
         const std::uint64_t index = job.batch.index(slot);
         Random random(job.seed, job.event, index, Random::Stage::birth);
         random.refill();
@@ -24,9 +31,8 @@ struct GiveBirth {
                               std::uint32_t(index),      bit(photon.flag)};
         }
 
-        Path path;
         Navigator<RareSolids> navigator(job.scene.geometry, path);
-        navigator.locate(photon.position, photon.light.direction, photon.light.polarisation);
+        navigator.locate(photon.position, photon.light.direction, photon.light.polarisation, likely_depth);
         const bool outside = navigator.volume == kNone;
         if (outside) {
             atomic_count(job.counters->born_outside);
@@ -51,7 +57,11 @@ struct GiveBirth {
                                   0};
             record_point(job, path, navigator, baggage, 0, {});
         }
+        return navigator.depth;
     }
 };
+
+/// Queues GiveBirth for every slot.
+void give_birth_on_cuda(CUstream_st* stream, const Job& job, bool rare_solids);
 
 }  // namespace lucerna

@@ -9,9 +9,6 @@
 
 namespace lucerna {
 
-/// What a kernel is compiled to handle. A scene pays only for what it has.
-enum class Features { common, rare_physics, everything };
-
 /// What a photon needs next. A step is a search, then now and again a doubt, then bulk or boundary.
 enum class Stage { search, doubt, bulk, boundary, end };
 
@@ -77,7 +74,7 @@ public:
         surface = kNone;
         just_recovered = false;
         look_up_medium();
-        if (outside) raise(Flag::miss);
+        if (outside) baggage.raise(Flag::miss);
         return !outside && job_.max_bounce > 0 ? Stage::search : Stage::end;
     }
 
@@ -85,8 +82,7 @@ public:
     /// `leg` and `random`.
     LUCERNA_HD Stage search() {
         random_.refill();
-        const float paths = random_.exponential();
-        leg_ = {medium.attenuation > 0 ? paths / medium.attenuation : kInfinity};
+        leg_ = {free_path(medium, random_.uniform())};
         return stage_for(navigator_.search(leg_));
     }
 
@@ -153,16 +149,11 @@ private:
 
     LUCERNA_HD Stage end_step(Flag flag, StepNote note) {
         just_recovered = false;
-        raise(flag);
+        baggage.raise(flag);
         note.draws_end = random_.place();
         if (job_.trail.wanted) record_point(job_, path_, navigator_, baggage, baggage.steps + 1, note);
         if (flag != Flag::miss && flag != Flag::abort) ++baggage.steps;
-        return fate_of(flag) == Fate::truncated && baggage.steps < job_.max_bounce ? Stage::search : Stage::end;
-    }
-
-    LUCERNA_HD void raise(Flag flag) {
-        baggage.flag = flag;
-        baggage.flag_mask |= bit(flag);
+        return baggage.flies_on(job_.max_bounce) ? Stage::search : Stage::end;
     }
 
     LUCERNA_HD Light light() const { return {navigator_.direction, baggage.polarisation, baggage.wavelength}; }
@@ -190,8 +181,7 @@ private:
 
     LUCERNA_HD Flag meet_volume(const Step& step, StepNote& note) {
         const Interface interface = scene_.interface(navigator_, path_, step.beyond);
-        const bool inward = step.beyond.entered > 0;
-        baggage.boundary = (inward ? 1U << 31 : 0) | interface.boundary << 16;
+        baggage.boundary = interface.boundary;
         const std::uint32_t far_material = scene_.volumes[step.beyond.volume].material;
         const bool same = far_material == material();
         const Medium far = same ? medium : scene_.optics.medium(far_material, light().energy_ev());
@@ -199,13 +189,11 @@ private:
             interact(step.beyond, interface, {step.normal, medium.index, far.index, same, interface.surface});
 
         if (job_.trail.wanted) {
-            note.normal = navigator_.outer_vector(inward ? step.normal : -step.normal);
+            note.normal = navigator_.outer_vector(step.beyond.entered > 0 ? step.normal : -step.normal);
             note.on_surface = interface.surface != kNone;
         }
-        // A photon that ends on a sensor is credited to it.
-        const bool ends = fate_of(flag) != Fate::truncated;
-        if (ends) surface = interface.surface;
-        if (flag == Flag::transmit || (ends && interface.into_sensor)) {
+        if (is_final(flag)) surface = interface.surface;
+        if (interface.lets_in(flag)) {
             navigator_.cross(step.beyond, baggage.polarisation);
             medium = far;
         }
@@ -224,9 +212,7 @@ private:
             light = {met.direction, met.polarisation, light.wavelength};
         }
         if (flag == Flag::none) {
-            flag = interact_at_boundary<kRarePhysics>(scene_.optics, boundary, light, random_);
-            if (flag == Flag::detect && !scene_.surfaces_detect && !interface.detects_on_entry)
-                flag = Flag::surface_absorb;
+            flag = interface.screen(interact_at_boundary<kRarePhysics>(scene_.optics, boundary, light, random_));
             if (kRarePhysics && flag == Flag::detect && scene_.cathodes.has_small_tubes)
                 flag = meet_small_tube(scene_, path_, contact, light.wavelength, random_.uniform());
         }

@@ -7,6 +7,9 @@
 
 namespace lucerna {
 
+/// What a kernel is compiled to handle. A scene pays only for what it has.
+enum class Features { common, rare_physics, everything };
+
 /// A located photon, in its volume's coordinates.
 struct alignas(16) Start {
     Vec3 position_hi;

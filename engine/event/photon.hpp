@@ -107,6 +107,12 @@ enum class Fate : std::uint32_t { detected, surface_absorbed, bulk_absorbed, esc
 inline constexpr int kFateCount = 6;
 const char* name_of(Fate fate);
 
+LUCERNA_HD bool is_final(Flag flag) {
+    constexpr std::uint32_t kFinal = bit(Flag::detect) | bit(Flag::collect) | bit(Flag::surface_absorb) |
+                                     bit(Flag::cull) | bit(Flag::bulk_absorb) | bit(Flag::miss) | bit(Flag::abort);
+    return (bit(flag) & kFinal) != 0;
+}
+
 /// The fate of a photon that stopped with this flag.
 LUCERNA_HD Fate fate_of(Flag last) {
     if (last == Flag::detect || last == Flag::collect) return Fate::detected;

@@ -13,6 +13,13 @@ struct Baggage {
     std::uint32_t flag_mask;
     std::uint32_t boundary;  ///< the last one met, with the orientation, placed as in Photon::boundary_flag
     std::uint32_t slot, steps;
+
+    LUCERNA_HD void raise(Flag its_flag) {
+        flag = its_flag;
+        flag_mask |= bit(flag);
+    }
+    /// Whether it has neither ended nor run out of steps.
+    LUCERNA_HD bool flies_on(std::uint32_t max_bounce) const { return !is_final(flag) && steps < max_bounce; }
 };
 
 /// The last step, for prd, tag and flat.

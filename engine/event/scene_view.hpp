@@ -1,6 +1,7 @@
 // What a photon meets: the geometry, the optics, and the tables that join them.
 #pragma once
 
+#include "event/photon.hpp"
 #include "geometry/navigator.hpp"
 #include "optics/tables.hpp"
 #include "pmt/cathode.hpp"
@@ -34,9 +35,14 @@ struct SensorPlace {
 /// What lies between the two sides of a boundary.
 struct Interface {
     std::uint32_t surface;   ///< or kNone
-    std::uint32_t boundary;  ///< of the placement entered, or else the one left
+    std::uint32_t boundary;  ///< of the placement entered, or else the one left; as in Baggage::boundary
     bool into_sensor;
     bool detects_on_entry;
+    bool detects;  ///< otherwise the surface only absorbs what it would detect
+
+    LUCERNA_HD Flag screen(Flag flag) const { return flag == Flag::detect && !detects ? Flag::surface_absorb : flag; }
+    /// Whether a photon is beyond it after this. One that ends on a sensor is credited to it.
+    LUCERNA_HD bool lets_in(Flag flag) const { return flag == Flag::transmit || (is_final(flag) && into_sensor); }
 };
 
 struct SceneView {
@@ -73,7 +79,8 @@ struct SceneView {
     template <bool Rare>
     LUCERNA_HD Interface interface(const Navigator<Rare>& near, PathView path, const Beyond& far) const {
         const std::uint32_t from = near.placement(), to = near.placement(far);
-        Interface found{kNone, placement(far.entered > 0 ? to : from).boundary, false, false};
+        const bool inward = far.entered > 0;
+        Interface found{kNone, (inward ? 1U << 31 : 0) | placement(inward ? to : from).boundary << 16};
         LUCERNA_ROLLED
         for (std::uint32_t i = 0; i < far.entered; ++i) {
             const PlacementOptics& entered = placement(path.entered[i]);
@@ -81,6 +88,7 @@ struct SceneView {
             if (entered.entry_surface != kNone) found.surface = entered.entry_surface;
         }
         found.detects_on_entry = found.surface != kNone;
+        found.detects = surfaces_detect || found.detects_on_entry;
         if (found.surface == kNone) found.surface = border(from, to);
         if (found.surface == kNone) {
             const std::uint32_t near_skin = volumes[near.volume].skin, far_skin = volumes[far.volume].skin;

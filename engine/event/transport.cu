@@ -1,6 +1,7 @@
 // The transport kernel. Photons differ in what they need next and in how long they live, so no thread owns one. Each
 // multiprocessor keeps a pool of them, from which a warp takes 32 that wait for the same stage.
 #include "core/cuda.cuh"
+#include "event/birth.hpp"
 #include "event/pool.cuh"
 #include "event/transport.hpp"
 
@@ -183,18 +184,28 @@ PoolShape fit_pool(std::size_t depth) {
 
 }  // namespace
 
-void Transport::fly_on_cuda(const Job& job, bool resuming) {
-    const auto kernel = rare_solids_    ? fly<Features::everything>
-                        : rare_physics_ ? fly<Features::rare_physics>
-                                        : fly<Features::common>;
+Counters Transport::run_on_cuda(const Job& job, Progress& progress) {
+    give_birth_on_cuda(backend_.stream(), job, has_rare_births(job));
+    const auto kernel = features_ == Features::everything     ? fly<Features::everything>
+                        : features_ == Features::rare_physics ? fly<Features::rare_physics>
+                                                              : fly<Features::common>;
     const PoolShape shape = fit_pool(depth_);
     check_cuda(cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, int(shape.bytes())),
                "sizing transport");
     const int blocks = backend_.workers();
     parking_.resize(std::size_t(blocks) * shape.bytes());
     auto* const parking = reinterpret_cast<uint4*>(parking_.data());
-    kernel<<<blocks, shape.threads, shape.bytes(), backend_.stream()>>>(job, shape, parking, resuming);
-    check_cuda(cudaGetLastError(), "launching transport");
+    for (bool resuming = false;; resuming = true) {
+        kernel<<<blocks, shape.threads, shape.bytes(), backend_.stream()>>>(job, shape, parking, resuming);
+        check_cuda(cudaGetLastError(), "launching transport");
+        const Counters counters = read_counters();
+        if (counters.unfinished == 0) {
+            progress.add(job.batch.count);
+            return counters;
+        }
+        progress.check();
+        backend_.fill(&job.counters->unfinished, 0, sizeof counters.unfinished);
+    }
 }
 
 }  // namespace lucerna

@@ -3,7 +3,7 @@
 
 #include "core/progress.hpp"
 #include "event/job.hpp"
-#include "event/scene.hpp"
+#include "event/packet/rooms.hpp"
 
 namespace lucerna {
 
@@ -20,14 +20,15 @@ public:
     std::size_t held_bytes() const { return starts_.held_bytes() + paths_.held_bytes() + parking_.held_bytes(); }
 
 private:
-    void fly_on_cpu(const Job& job, Progress& progress);
-    /// Queues a kernel that flies photons until none is left or its time is up.
-    void fly_on_cuda(const Job& job, bool resuming);
+    Counters run_on_cpu(const Job& job, Progress& progress);
+    Counters run_on_cuda(const Job& job, Progress& progress);
+    bool has_rare_births(const Job& job) const;
     Counters read_counters();
 
     Backend& backend_;
-    bool rare_solids_, rare_physics_;
+    Features features_;
     std::size_t depth_;
+    Rooms rooms_;  ///< on the CPU
     Buffer<Row> starts_;
     Buffer<std::uint32_t> paths_;
     Buffer<Counters> counters_, host_counters_;

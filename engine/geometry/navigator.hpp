@@ -28,6 +28,9 @@ struct alignas(16) Leg {
 /// What a Leg comes to next.
 enum class Ahead { nothing, face, doubt, astray };
 
+/// A step shorter than this is a stall, if it crosses nothing.
+inline constexpr float kShortHop = 1e-3f;  // mm
+
 /// `Rare` adds tori, twisted solids, hyperboloids and meshes; without it they cost nothing.
 template <bool Rare>
 class Navigator : public Whereabouts {
@@ -35,14 +38,17 @@ public:
     LUCERNA_HD Navigator(const GeometryView& geometry, PathRef path, const Whereabouts& whereabouts = {})
         : Whereabouts(whereabouts), geometry_(geometry), path_(path) {}
 
-    /// Starts from a point and direction in world coordinates. `carried` is any other vector that travels along.
-    LUCERNA_HD void locate(const WideVec& world_position, Vec3 world_direction, Vec3& carried) {
+    /// Starts from a point and direction in world coordinates. `carried` is any other vector that travels along. It
+    /// looks first in the `likely_depth` placements that the path already holds.
+    LUCERNA_HD void locate(const WideVec& world_position, Vec3 world_direction, Vec3& carried,
+                           std::uint32_t likely_depth = 0) {
         direction = world_direction;
         depth = 0;
         stalls = misses = 0;
         Probe probe = make_probe(world_position, world_direction);
         Relocation<Rare> relocation(geometry_, path_, geometry_.world, 0);
         relocation.climb(probe, false);
+        relocation.retrace(probe, likely_depth);
         cross(relocation.descend(probe), carried);
     }
 
@@ -179,7 +185,6 @@ public:
 private:
     static constexpr int kMostStalls = 16, kMostMisses = 1024;
     static constexpr float kStallDistance = 1e-7f;  // mm
-    static constexpr float kShortHop = 1e-3f;       // mm; it too is a stall, if it crosses nothing
 
     LUCERNA_HD const Frame& frame_at(std::uint32_t level) const {
         return geometry_.instances[path_.placements[level]].frame;

@@ -56,8 +56,7 @@ public:
         const bool simple = !Precise && cell.shell.is_simple();
         if (simple) {
             const std::uint32_t piece = cell.shell.root & ~kLeaf;
-            const Candidate exit = leave_simple(geometry_, geometry_.pieces[piece], origin.hi, direction);
-            if (exit.low <= reach_ && exit.exists()) nearest_.offer(exit, kNone, piece, reach_);
+            try_simple_exit(geometry_.pieces[piece], piece, origin.hi, direction);
             if (cell.daughters == kNone) return nearest_;
         }
 
@@ -71,19 +70,42 @@ public:
         for (bool in_hand = !simple;; in_hand = true) {
             if (in_hand) {
                 RayWalk pieces(geometry_.nodes, shell_.root, origin_.hi, direction_, piece_stack);
-                for (std::uint32_t piece = 0; (piece = pieces.next(reach_)) != kNone;) try_piece(piece);
+                for (std::uint32_t piece = 0; (piece = pieces.next(reach_)) != kNone;) {
+                    try_piece(geometry_.pieces[piece], piece);
+                }
             }
             instance_ = instances.next(reach_);
             if (instance_ == kNone) return nearest_;
             const Instance& instance = geometry_.instances[instance_];
             shell_ = instance.shell;
-            origin_ = Precise ? instance.frame.point_to_child(origin)
-                              : WideVec{instance.frame.rough_point_to_child(origin), {}};
-            direction_ = instance.frame.to_child(direction);
+            take_into(instance.frame, origin, direction);
         }
     }
 
+    // The parts of run() for simple solids, to be called one by one.
+
+    LUCERNA_HD void try_simple_exit(const Piece& piece, std::uint32_t index, Vec3 origin, Vec3 direction) {
+        const Candidate exit = leave_simple(geometry_, piece, origin, direction);
+        if (exit.low <= reach_ && exit.exists()) nearest_.offer(exit, kNone, index, reach_);
+    }
+
+    LUCERNA_HD void try_simple_daughter(std::uint32_t instance, const Frame& frame, const Piece& piece,
+                                        std::uint32_t index, const WideVec& origin, Vec3 direction) {
+        touch_ = touch_tolerance(max_abs(origin.hi));
+        instance_ = instance;
+        take_into(frame, origin, direction);
+        try_piece(piece, index);
+    }
+
+    LUCERNA_HD const Nearest& nearest() const { return nearest_; }
+    LUCERNA_HD float reach() const { return reach_; }
+
 private:
+    LUCERNA_HD void take_into(const Frame& frame, const WideVec& origin, Vec3 direction) {
+        origin_ = Precise ? frame.point_to_child(origin) : WideVec{frame.rough_point_to_child(origin), {}};
+        direction_ = frame.to_child(direction);
+    }
+
     LUCERNA_HD PieceRay<Precise> ray_in(const Piece& piece) const {
         PieceRay<Precise> ray{origin_, direction_, max_abs(origin_.hi), max(touch_, touch_tolerance(piece.size))};
         if (piece.frame != kNone) {
@@ -96,8 +118,7 @@ private:
         return ray;
     }
 
-    LUCERNA_HD void try_piece(std::uint32_t index) {
-        const Piece& piece = geometry_.pieces[index];
+    LUCERNA_HD void try_piece(const Piece& piece, std::uint32_t index) {
         const PieceRay<Precise> ray = ray_in(piece);
         const bool into_solid = instance_ != kNone, entering = into_solid != piece.has(Piece::negative);
         const bool decides = piece.has(into_solid ? Piece::decides_entry : Piece::decides_exit);

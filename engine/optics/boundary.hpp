@@ -12,26 +12,37 @@ struct Boundary {
     std::uint32_t surface;  ///< or kNone
 };
 
-/// A bare interface or a polished surface, in at most two draws. `surface` may be null.
-LUCERNA_HD Flag interact_at_smooth(const Curves& curves, const SurfaceRecord* surface, bool dielectric,
-                                   const Boundary& boundary, Light& light, Random& random) {
+/// The chances of a polished surface, at one energy.
+struct Coating {
+    float reflectivity, transmittance, efficiency;
+};
+
+LUCERNA_HD Coating coating_of(const OpticsView& optics, std::uint32_t surface, float energy_ev) {
+    namespace column = surface_column;
+    const Segment& segment = optics.curves.find(optics.surfaces[surface].grid, energy_ev);
+    const float offset = energy_ev - segment.anchor;
+    const Lines lines = segment.lines;
+    return {lines.at(column::reflectivity, offset), lines.at(column::transmittance, offset),
+            lines.at(column::efficiency, offset)};
+}
+
+/// A bare interface or a polished surface, in at most two draws. `coating()` is called only if there is a surface.
+template <class GetCoating>
+LUCERNA_HD Flag interact_at_smooth(const Boundary& boundary, bool dielectric, GetCoating coating, Light& light,
+                                   Random& random) {
     const float u = random.uniform();
-    if (surface != nullptr) {
-        namespace column = surface_column;
-        const float energy = light.energy_ev();
-        const Segment& segment = curves.find(surface->grid, energy);
-        const float offset = energy - segment.anchor;
-        const Lines lines = segment.lines;
-        const float excess = random.uniform() - lines.at(column::reflectivity, offset);
+    if (boundary.surface != kNone) {
+        const Coating chances = coating();
+        const float excess = random.uniform() - chances.reflectivity;
         if (excess > 0) {
-            if (excess <= lines.at(column::transmittance, offset)) return Flag::transmit;
-            return u < lines.at(column::efficiency, offset) ? Flag::detect : Flag::surface_absorb;
+            if (excess <= chances.transmittance) return Flag::transmit;
+            return u < chances.efficiency ? Flag::detect : Flag::surface_absorb;
         }
     }
 
     // A mirror acts as a total reflection does. Sharing that path keeps the lanes of a warp together.
     const Incidence in = resolve_incidence(light, boundary.normal);
-    const Fresnel fresnel = sample_fresnel(in, boundary.near_index, dielectric ? boundary.far_index : 0.0f, u);
+    Fresnel fresnel = sample_fresnel(in, boundary.near_index, dielectric ? boundary.far_index : 0.0f, u);
     light.direction = normalize(light.direction + fresnel.kick * boundary.normal);
     light.polarisation = normalize(fresnel.total ? -mirrored(light.polarisation, boundary.normal)
                                                  : fresnel.a_s * in.s + fresnel.a_p * cross(light.direction, in.s));
@@ -46,30 +57,41 @@ LUCERNA_HD Vec3 lifted(Vec3 direction, Vec3 normal) {
     return shortfall > 0 ? normalize(direction + shortfall * normal) : direction;
 }
 
+LUCERNA_HD bool is_dielectric(const OpticsView& optics, std::uint32_t surface) {
+    return surface == kNone || optics.surfaces[surface].kind == SurfaceRecord::Kind::dielectric;
+}
+
+/// Geant4's rules for equal materials and for a missing RINDEX. Where they leave it open, `meet()` says what happens.
+template <class Meet>
+LUCERNA_HD Flag apply_boundary_rules(const Boundary& boundary, bool dielectric, Light& light, Meet meet) {
+    if (boundary.near_index == 0) return Flag::surface_absorb;
+    Flag flag = Flag::transmit;
+    if (!dielectric || !boundary.same_material) {
+        if (dielectric && boundary.far_index == 0) return Flag::surface_absorb;
+        flag = meet();
+        if (flag == Flag::detect || flag == Flag::surface_absorb) return flag;
+    }
+    light.direction = lifted(light.direction, flag == Flag::transmit ? -boundary.normal : boundary.normal);
+    return flag;
+}
+
 /// Returns transmit, with the direction against the normal; boundary_reflect, specular_reflect or diffuse_reflect, with
 /// it along the normal; or detect or surface_absorb, with `light` untouched. Without `Rare`, only bare interfaces and
 /// polished surfaces are compiled (see Optics::has_rare_physics).
 template <bool Rare>
 LUCERNA_HD Flag interact_at_boundary(const OpticsView& optics, const Boundary& boundary, Light& light, Random& random) {
-    if (boundary.near_index == 0) return Flag::surface_absorb;
-    const SurfaceRecord* surface = boundary.surface == kNone ? nullptr : &optics.surfaces[boundary.surface];
-    const bool dielectric = boundary.surface == kNone || surface->kind == SurfaceRecord::Kind::dielectric;
-
-    Flag flag = Flag::transmit;
-    if (!dielectric || !boundary.same_material) {
-        if (dielectric && boundary.far_index == 0) return Flag::surface_absorb;
-        if (Rare && boundary.surface != kNone && surface->rare) {
-            SurfaceVisit visit(optics.curves, *surface, light, boundary.normal, boundary.near_index,
-                               boundary.far_index);
-            flag = visit.run(random);
+    const bool dielectric = is_dielectric(optics, boundary.surface);
+    return apply_boundary_rules(boundary, dielectric, light, [&] {
+        if (Rare && boundary.surface != kNone && optics.surfaces[boundary.surface].rare) {
+            SurfaceVisit visit(optics.curves, optics.surfaces[boundary.surface], light, boundary.normal,
+                               boundary.near_index, boundary.far_index);
+            const Flag flag = visit.run(random);
             if (flag != Flag::detect && flag != Flag::surface_absorb) light = visit.light();
-        } else {
-            flag = interact_at_smooth(optics.curves, surface, dielectric, boundary, light, random);
+            return flag;
         }
-        if (flag == Flag::detect || flag == Flag::surface_absorb) return flag;
-    }
-    light.direction = lifted(light.direction, flag == Flag::transmit ? -boundary.normal : boundary.normal);
-    return flag;
+        const auto coating = [&] { return coating_of(optics, boundary.surface, light.energy_ev()); };
+        return interact_at_smooth(boundary, dielectric, coating, light, random);
+    });
 }
 
 }  // namespace lucerna

@@ -87,7 +87,12 @@ LUCERNA_HD Flag interact_in_rare_bulk(const OpticsView& optics, const MaterialRe
     return Flag::reemit;
 }
 
-/// Ends a flight whose length was `random.exponential() / medium.attenuation`. Returns bulk_absorb, scatter or reemit;
+/// How far a photon flies before the bulk acts on it, from a uniform draw.
+LUCERNA_HD float free_path(const Medium& medium, float u) {
+    return medium.attenuation > 0 ? -std::log(u) / medium.attenuation : kInfinity;
+}
+
+/// Ends a flight of one free_path(). Returns bulk_absorb, scatter or reemit;
 /// after the last, the wavelength has changed and `medium` is stale. Without `Rare`, only absorption and Rayleigh
 /// scattering are compiled, in at most three draws (see Optics::has_rare_physics).
 template <bool Rare>
