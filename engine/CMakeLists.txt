@@ -20,9 +20,10 @@ lucerna_layer(study study USES lucerna_io PRIVATE nlohmann_json::nlohmann_json H
 
 # These keep a photon's small vectors in registers. Packed for SIMD, or copied as blocks, they go through memory.
 set(in_registers -fno-tree-slp-vectorize --param=sra-max-scalarization-size-Ospeed=256)
-set_property(SOURCE event/transport_cpu.cpp event/packet/packet.cpp PROPERTY COMPILE_OPTIONS ${in_registers})
+set(vectorised event/packet/packet.cpp event/packet/fences.cpp)
+set_property(SOURCE event/transport_cpu.cpp ${vectorised} PROPERTY COMPILE_OPTIONS ${in_registers})
 # These let GCC turn every branch of a loop over lanes into a selection, and so vectorise it.
-set_property(SOURCE event/packet/packet.cpp APPEND PROPERTY COMPILE_OPTIONS -fopenmp-simd -fno-trapping-math
+set_property(SOURCE ${vectorised} APPEND PROPERTY COMPILE_OPTIONS -fopenmp-simd -fno-trapping-math
              "$<$<CONFIG:Release>:-O3>" "$<$<CXX_COMPILER_ID:GNU>:-fstack-reuse=none>")
 
 include(Embed)

@@ -10,6 +10,8 @@ namespace lucerna {
 
 inline constexpr std::size_t kLaneCount = 64;
 
+inline bool has_avx2() { return __builtin_cpu_supports("avx2") != 0; }
+
 /// A record for each lane, stored word by word. Its members must all be of four bytes.
 template <class Record>
 class Lanes {
@@ -34,10 +36,15 @@ public:
         });
     }
 
+    /// One word of every lane's record.
+    std::uint32_t* words(std::size_t i) { return words_[i]; }
+
 private:
     static constexpr std::size_t kWord = sizeof(std::uint32_t), kWords = sizeof(Record) / kWord;
 
-    static std::byte* word_of(Record* record, std::size_t i) { return reinterpret_cast<std::byte*>(record) + kWord * i; }
+    static std::byte* word_of(Record* record, std::size_t i) {
+        return reinterpret_cast<std::byte*>(record) + kWord * i;
+    }
 
     /// Not a loop, which would keep the record in memory.
     template <class Work>

@@ -9,16 +9,20 @@ struct RandomBlock {
     std::uint32_t a, b, c, d;
 };
 
+inline constexpr int kPhiloxRounds = 10;
+inline constexpr std::uint32_t kPhiloxFactorA = 0xD2511F53U, kPhiloxFactorC = 0xCD9E8D57U;
+inline constexpr std::uint32_t kPhiloxStep0 = 0x9E3779B9U, kPhiloxStep1 = 0xBB67AE85U;
+
 /// Philox4x32-10 (Salmon, Moraes, Dror and Shaw, SC11).
 LUCERNA_HD RandomBlock philox(RandomBlock x, std::uint64_t key) {
     auto key0 = std::uint32_t(key), key1 = std::uint32_t(key >> 32);
     LUCERNA_UNROLLED
-    for (int round = 0; round < 10; ++round) {
-        const std::uint64_t p = std::uint64_t{0xD2511F53U} * x.a, q = std::uint64_t{0xCD9E8D57U} * x.c;
+    for (int round = 0; round < kPhiloxRounds; ++round) {
+        const std::uint64_t p = std::uint64_t{kPhiloxFactorA} * x.a, q = std::uint64_t{kPhiloxFactorC} * x.c;
         x = {std::uint32_t(q >> 32) ^ x.b ^ key0, std::uint32_t(q), std::uint32_t(p >> 32) ^ x.d ^ key1,
              std::uint32_t(p)};
-        key0 += 0x9E3779B9U;
-        key1 += 0xBB67AE85U;
+        key0 += kPhiloxStep0;
+        key1 += kPhiloxStep1;
     }
     return x;
 }
@@ -37,17 +41,21 @@ public:
         : seed_(seed), photon_(photon), event_(event), blocks_(std::uint32_t(stage)) {}
 
     /// Starts on a fresh block of four draws. Called once a step, it lets a warp's lanes make theirs together.
-    LUCERNA_HD void refill() {
-        block_ = philox(next_counter(), seed_);
+    LUCERNA_HD void refill() { refill(philox(counter(), seed_)); }
+
+    /// `block` is what Philox makes of counter() with the seed.
+    LUCERNA_HD void refill(RandomBlock block) {
+        block_ = block;
+        ++blocks_;
         left_ = 4;
+    }
+    LUCERNA_HD RandomBlock counter() const {
+        return {blocks_, event_, std::uint32_t(photon_), std::uint32_t(photon_ >> 32)};
     }
 
     /// Uniform between 0 and 1, and never either.
     LUCERNA_HD float uniform() {
-        if (left_ == 0) {
-            block_ = philox_shared(next_counter(), seed_);
-            left_ = 4;
-        }
+        if (left_ == 0) refill(philox_shared(counter(), seed_));
         const std::uint32_t bits = block_.a;
         block_ = {block_.b, block_.c, block_.d, 0};
         --left_;
@@ -96,10 +104,6 @@ public:
     LUCERNA_HD std::uint32_t place() const { return 4 * blocks_ - std::uint32_t(left_); }
 
 private:
-    LUCERNA_HD RandomBlock next_counter() {
-        return {blocks_++, event_, std::uint32_t(photon_), std::uint32_t(photon_ >> 32)};
-    }
-
     std::uint64_t seed_ = 0, photon_ = 0;
     std::uint32_t event_ = 0, blocks_ = 0;
     RandomBlock block_{};

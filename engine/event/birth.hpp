@@ -12,16 +12,17 @@ struct GiveBirth {
     Job job;
 
     LUCERNA_HD void operator()(std::size_t slot) const {
-        Path path;
-        bear(slot, path, 0);
+        Random random = random_for(slot);
+        random.refill();
+        locate(slot, make(slot, random));
     }
 
-    /// The photon is likely to be in the first `likely_depth` placements of the path. Leaves its own there, and returns
-    /// how many those are.
-    LUCERNA_HD std::uint32_t bear(std::size_t slot, PathRef path, std::uint32_t likely_depth) const {
+    LUCERNA_HD Random random_for(std::size_t slot) const {
+        return {job.seed, job.event, job.batch.index(slot), Random::Stage::birth};
+    }
+
+    LUCERNA_HD Newborn make(std::size_t slot, Random& random) const {
         const std::uint64_t index = job.batch.index(slot);
-        Random random(job.seed, job.event, index, Random::Stage::birth);
-        random.refill();
         Newborn photon = generate<RareSolids>(job.scene, job.source, index, slot, random);
         if (!job.born.empty()) {
             job.born[slot] = {photon.position.hi,        photon.time,
@@ -30,9 +31,14 @@ struct GiveBirth {
                               bit(photon.flag),          std::uint32_t(index >> 32) << 24,
                               std::uint32_t(index),      bit(photon.flag)};
         }
+        return photon;
+    }
 
+    /// Writes its Start.
+    LUCERNA_HD void locate(std::size_t slot, Newborn photon) const {
+        Path path;
         Navigator<RareSolids> navigator(job.scene.geometry, path);
-        navigator.locate(photon.position, photon.light.direction, photon.light.polarisation, likely_depth);
+        navigator.locate(photon.position, photon.light.direction, photon.light.polarisation);
         const bool outside = navigator.volume == kNone;
         if (outside) {
             atomic_count(job.counters->born_outside);
@@ -47,17 +53,9 @@ struct GiveBirth {
             job.start_paths[std::size_t(level) * job.batch.count + slot] = path.placements[level];
         }
         if (job.trail.wanted) {
-            const Baggage baggage{photon.light.polarisation,
-                                  photon.light.wavelength,
-                                  photon.time,
-                                  photon.flag,
-                                  bit(photon.flag),
-                                  0,
-                                  std::uint32_t(slot),
-                                  0};
+            const Baggage baggage = Baggage::at_birth(photon.light, photon.time, photon.flag, std::uint32_t(slot));
             record_point(job, path, navigator, baggage, 0, {});
         }
-        return navigator.depth;
     }
 };
 

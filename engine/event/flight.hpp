@@ -28,6 +28,15 @@ struct FlightState {
     Random::Paused random;
 };
 
+/// With its path, all there is to a photon between two steps that went well.
+struct Rider {
+    WideVec position;
+    Vec3 direction;
+    Baggage baggage;
+    Medium medium;
+    std::uint32_t random_blocks;
+};
+
 struct Recovery {
     Whereabouts where;
     Vec3 polarisation;
@@ -58,6 +67,15 @@ public:
     }
 
     LUCERNA_HD FlightState state() const { return {navigator_, *this, leg_, random_.pause()}; }
+    LUCERNA_HD std::uint32_t volume() const { return navigator_.volume; }
+
+    /// Whether rider() leaves nothing out, before a search.
+    LUCERNA_HD bool is_untroubled() const {
+        return navigator_.stalls == 0 && navigator_.misses == 0 && !just_recovered;
+    }
+    LUCERNA_HD Rider rider() const {
+        return {navigator_.position, navigator_.direction, baggage, medium, random_.pause().blocks};
+    }
 
     /// Takes up the photon in a slot.
     LUCERNA_HD Stage start(std::uint32_t slot) {
@@ -69,7 +87,8 @@ public:
             path_.placements[level] = job_.start_paths[std::size_t(level) * job_.batch.count + slot];
         }
         navigator_.resume({start.position_hi, start.position_lo}, start.direction, depth);
-        baggage = {start.polarisation, start.wavelength, start.time, start.flag, bit(start.flag), 0, slot, 0};
+        baggage =
+            Baggage::at_birth({start.direction, start.polarisation, start.wavelength}, start.time, start.flag, slot);
         random_ = Random(job_.seed, job_.event, job_.batch.index(slot));
         surface = kNone;
         just_recovered = false;
@@ -81,10 +100,16 @@ public:
     /// Draws how far the photon would fly in its medium, and looks for a face before that. Changes only the state's
     /// `leg` and `random`.
     LUCERNA_HD Stage search() {
+        draw_leg();
+        return look_ahead({});
+    }
+
+    // The halves of search().
+    LUCERNA_HD void draw_leg() {
         random_.refill();
         leg_ = {free_path(medium, random_.uniform())};
-        return stage_for(navigator_.search(leg_));
     }
+    LUCERNA_HD Stage look_ahead(Span<Pending> shortlist) { return stage_for(navigator_.search(leg_, shortlist)); }
 
     LUCERNA_HD Stage settle_doubt() {
         const Ahead ahead = navigator_.settle_doubt(leg_);

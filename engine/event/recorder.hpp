@@ -14,6 +14,10 @@ struct Baggage {
     std::uint32_t boundary;  ///< the last one met, with the orientation, placed as in Photon::boundary_flag
     std::uint32_t slot, steps;
 
+    LUCERNA_HD static Baggage at_birth(const Light& light, float time, Flag flag, std::uint32_t slot) {
+        return {light.polarisation, light.wavelength, time, flag, bit(flag), 0, slot, 0};
+    }
+
     LUCERNA_HD void raise(Flag its_flag) {
         flag = its_flag;
         flag_mask |= bit(flag);

@@ -1,6 +1,8 @@
 // Transport on the CPU. A photon in a room waits for others, and steps with them in a packet. Elsewhere it flies alone.
+#include "core/random_lanes.hpp"
 #include "event/birth.hpp"
 #include "event/packet/boarding.hpp"
+#include "event/packet/scout.hpp"
 #include "event/transport.hpp"
 
 namespace lucerna {
@@ -8,32 +10,30 @@ namespace {
 
 /// How many steps a thread makes between looks at Progress.
 constexpr std::uint32_t kStepsUnwatched = 4096;
-/// Few enough that their starts are still in the cache when they fly.
-constexpr std::size_t kBirthsAtOnce = 256;
-
-template <bool Rare>
-[[gnu::flatten]] void give_birth(const Job& job, std::size_t begin, std::size_t end) {
-    const GiveBirth<Rare> birth{job};
-    Path path;
-    std::uint32_t depth = 0;
-    for (std::size_t slot = begin; slot < end; ++slot) depth = birth.bear(slot, path, depth);
-}
+constexpr std::size_t kPortionsPerThread = 8, kLargestPortion = 8192;
 
 /// The photons that one thread has in hand.
 template <Features Built>
 class Flock {
 public:
     Flock(const Job& job, const Rooms& rooms, Progress& progress)
-        : job_(job), rooms_(rooms), progress_(progress), boarding_(job.trail.wanted ? 0 : rooms.size()) {}
+        : job_(job),
+          rooms_(rooms),
+          progress_(progress),
+          boarding_(job.trail.wanted || job.max_bounce == 0 ? 0 : rooms.size()) {}
 
-    /// Some of these may still be waiting when it returns.
-    [[gnu::flatten]] void fly(std::size_t begin, std::size_t end) {
-        for (std::size_t slot = begin; slot < end; ++slot) {
-            Flight<Built> flight(job_, path_);
-            const Stage stage = flight.start(std::uint32_t(slot));
-            if (stage != Stage::search || !board(flight.state())) fly_alone(flight.state(), stage);
-            while (boarding_.has_full()) step(boarding_.take_full());
+    /// Takes up at most kLaneCount photons. Some may still be waiting when it returns.
+    template <bool RareBirths>
+    void bear(const GiveBirth<RareBirths>& birth, std::size_t first, std::size_t count) {
+        make(birth, first, count);
+        const bool has_home = boarding_.is_open(home_) && rooms_[home_].thresholds && !rooms_[home_].is_hall();
+        const std::size_t at_home = has_home ? board_at_home(first, count) : 0;
+        for (std::size_t lane = 0; lane < count && at_home < count; ++lane) {
+            if (has_home && births_.are_sure[lane] != 0) continue;
+            const std::uint32_t volume = start(birth, first + lane, newborns_[lane]);
+            if (2 * at_home < count) home_ = rooms_.index_of(volume);
         }
+        while (boarding_.has_full()) step(boarding_.take_full());
     }
 
     /// Flies all that are waiting to their ends, and adds up the counters.
@@ -44,26 +44,84 @@ public:
     }
 
 private:
-    bool board(const FlightState& state) {
-        const std::uint32_t room = rooms_.index_of(state.where.volume);
-        if (!boarding_.is_open(room) || !may_ride(state)) return false;
-        boarding_.add(room, rider_of(state));
+    template <bool RareBirths>
+    [[gnu::flatten, gnu::noinline]] void make(const GiveBirth<RareBirths>& birth, std::size_t first,
+                                              std::size_t count) {
+        for (std::size_t lane = 0; lane < count; ++lane) blocks_.set(lane, birth.random_for(first + lane).counter());
+        philox_lanes(blocks_, job_.seed);
+        for (std::size_t lane = 0; lane < count; ++lane) {
+            Random random = birth.random_for(first + lane);
+            random.refill(blocks_[lane]);
+            newborns_[lane] = birth.make(first + lane, random);
+            births_.positions.set(lane, newborns_[lane].position);
+        }
+    }
+
+    /// Returns how many of the newborn are surely in the room `home_`.
+    [[gnu::flatten, gnu::noinline]] std::size_t board_at_home(std::size_t first, std::size_t count) {
+        locate_in(rooms_[home_], births_);
+        const std::uint32_t material = job_.scene.volumes[rooms_[home_].volume].material;
+        float wavelength = -1;
+        Medium medium{};
+        std::size_t boarded = 0;
+        for (std::size_t lane = 0; lane < count; ++lane) {
+            if (births_.are_sure[lane] == 0) continue;
+            const Newborn& photon = newborns_[lane];
+            if (std::exchange(wavelength, photon.light.wavelength) != photon.light.wavelength) {
+                medium = job_.scene.optics.medium(material, photon.light.energy_ev());
+            }
+            boarding_.add(
+                home_,
+                {births_.positions[lane], photon.light.direction,
+                 Baggage::at_birth(photon.light, photon.time, photon.flag, std::uint32_t(first + lane)), medium, 0});
+            ++boarded;
+        }
+        return boarded;
+    }
+
+    /// Returns the volume that it starts in.
+    template <bool RareBirths>
+    [[gnu::flatten, gnu::noinline]] std::uint32_t start(const GiveBirth<RareBirths>& birth, std::size_t slot,
+                                                        const Newborn& photon) {
+        birth.locate(slot, photon);
+        Flight<Built> flight(job_, path_);
+        const Stage stage = flight.start(std::uint32_t(slot));
+        const std::uint32_t volume = flight.volume();
+        if (stage != Stage::search || !board(flight)) fly_alone(flight, stage);
+        return volume;
+    }
+
+    /// Of a photon that is about to search.
+    bool board(const Flight<Built>& flight) {
+        const std::uint32_t room = rooms_.index_of(flight.volume());
+        if (!boarding_.is_open(room) || !flight.is_untroubled()) return false;
+        boarding_.add(room, flight.rider());
         return true;
     }
 
+    /// A shortlist may offer more daughters than a walk would. That shows only in a doubt, which is looked at anew.
+    [[gnu::flatten, gnu::noinline]] static Stage look_ahead(Flight<Built>& flight, Span<Pending> shortlist) {
+        for (;; shortlist = {}) {
+            const Stage stage = flight.look_ahead(shortlist);
+            if (stage != Stage::doubt || shortlist.data == nullptr) return stage;
+        }
+    }
+
     /// Until it ends, or has made a step and can board.
-    [[gnu::flatten, gnu::noinline]] void fly_alone(const FlightState& state, Stage stage) {
-        Flight<Built> flight(job_, path_, state);
+    [[gnu::flatten, gnu::noinline]] void fly_alone(Flight<Built>& flight, Stage stage) {
         while (stage != Stage::end) {
             if (++unwatched_ % kStepsUnwatched == 0) progress_.check();
-            if (stage == Stage::search) stage = flight.search();
+            if (stage == Stage::search) {
+                flight.draw_leg();
+                stage = look_ahead(flight, {});
+            }
             if (stage == Stage::doubt) stage = flight.settle_doubt();
             if (stage == Stage::bulk) stage = flight.meet_bulk();
             if (stage == Stage::boundary) {
                 Step step{};
                 stage = flight.reach_face(step) ? flight.meet_boundary(step) : Stage::doubt;
             }
-            if (stage == Stage::search && board(flight.state())) return;
+            if (stage == Stage::search && board(flight)) return;
         }
         count(flight);
     }
@@ -77,6 +135,8 @@ private:
         progress_.check();
         const Room& room = rooms_[packet->room];
         step_packet(job_, room, *packet, results_);
+        const Cell& cell = job_.scene.geometry.cells[room.volume];
+        if (room.is_hall() && !scout_.run(job_.scene, cell, *packet, results_.limits)) boarding_.close(packet->room);
         for (std::size_t lane = 0; lane < packet->size; ++lane) {
             const Alighting rider(room, *packet, results_, lane);
             const Stage stage = rider.stage(job_.max_bounce);
@@ -86,7 +146,8 @@ private:
             } else if (rider.has_stepped() && boarding_.is_open(next_room)) {
                 boarding_.add(next_room, packet->riders[lane]);
             } else {
-                fly_alone(rider.state(path_), stage);
+                Flight<Built> flight(job_, path_, rider.state(path_));
+                fly_alone(flight, room.is_hall() ? look_ahead(flight, scout_.shortlist(lane)) : stage);
             }
         }
         boarding_.give_back(std::move(packet));
@@ -96,36 +157,46 @@ private:
     const Rooms& rooms_;
     Progress& progress_;
     Boarding boarding_;
+    std::uint32_t home_ = kNone;  ///< the room in which most photons were born lately
+    Newborn newborns_[kLaneCount]{};
+    Lanes<RandomBlock> blocks_;
+    Points births_;
     PacketResults results_;
+    Scout scout_;
     Path path_{};
     Counters sums_{};
     std::uint32_t unwatched_ = 0;
 };
 
-using Births = void (*)(const Job&, std::size_t, std::size_t);
-
-template <Features Built>
-void fly_range(const Job& job, const Rooms& rooms, Births bear, std::size_t begin, std::size_t end,
-               Progress& progress) {
+template <Features Built, bool RareBirths>
+void fly_range(const Job& job, const Rooms& rooms, std::size_t begin, std::size_t end, Progress& progress) {
+    const GiveBirth<RareBirths> birth{job};
     Flock<Built> flock(job, rooms, progress);
-    for (std::size_t first = begin; first < end; first += kBirthsAtOnce) {
-        const std::size_t last = min(first + kBirthsAtOnce, end);
-        bear(job, first, last);
-        flock.fly(first, last);
-        progress.add(last - first);
+    for (std::size_t first = begin; first < end; first += kLaneCount) {
+        flock.bear(birth, first, min(kLaneCount, end - first));
+        progress.add(min(kLaneCount, end - first));
     }
     flock.finish();
+}
+
+template <Features Built>
+auto fly_range_with(bool rare_births) {
+    return rare_births ? fly_range<Built, true> : fly_range<Built, Built == Features::everything>;
 }
 
 }  // namespace
 
 Counters Transport::run_on_cpu(const Job& job, Progress& progress) {
-    const auto fly = features_ == Features::everything     ? fly_range<Features::everything>
-                     : features_ == Features::rare_physics ? fly_range<Features::rare_physics>
-                                                           : fly_range<Features::common>;
-    const Births bear = has_rare_births(job) ? give_birth<true> : give_birth<false>;
-    backend_.for_ranges(job.batch.count,
-                        [&](std::size_t begin, std::size_t end) { fly(job, rooms_, bear, begin, end, progress); });
+    const bool rare_births = has_rare_births(job);
+    const auto fly = features_ == Features::everything     ? fly_range_with<Features::everything>(rare_births)
+                     : features_ == Features::rare_physics ? fly_range_with<Features::rare_physics>(rare_births)
+                                                           : fly_range_with<Features::common>(rare_births);
+    // The last photons of a range fly in thin packets or alone, so ranges are no shorter than busy threads need.
+    const std::size_t count = job.batch.count;
+    const auto portion = clamp<std::size_t>(count / (kPortionsPerThread * backend_.workers()), 1, kLargestPortion);
+    backend_.for_ranges((count + portion - 1) / portion, [&](std::size_t begin, std::size_t end) {
+        fly(job, rooms_, begin * portion, min(end * portion, count), progress);
+    });
     return read_counters();
 }
 

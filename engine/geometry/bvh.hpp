@@ -1,6 +1,10 @@
 // Binary bounding-volume hierarchies, and walks through them along a ray or at a point.
 #pragma once
 
+#ifndef __CUDACC__
+#include <emmintrin.h>
+#endif
+
 #include "core/math.hpp"
 #include "core/span.hpp"
 
@@ -28,6 +32,59 @@ struct alignas(64) BvhNode {
 /// 1 / x, kept finite so that no box test meets 0 * infinity.
 LUCERNA_HD float finite_inverse(float x) { return 1.0f / (std::fabs(x) > 1e-20f ? x : 1e-20f); }
 
+/// Where a ray enters the boxes of a node, left (x) and right (y); infinity for a miss. The ray is at
+/// t = p * inverse - offset along each axis.
+class BoxRay {
+public:
+    BoxRay() = default;
+    LUCERNA_HD BoxRay(Vec3 origin, Vec3 direction)
+        : inverse_{finite_inverse(direction.x), finite_inverse(direction.y), finite_inverse(direction.z)},
+          offset_{origin.x * inverse_.x, origin.y * inverse_.y, origin.z * inverse_.z} {}
+
+#ifdef __CUDACC__
+    LUCERNA_HD Vec2 entries(const BvhNode& node, float reach) const {
+        const auto entry = [&](const BvhChild& box) {
+            const Vec3 middle{box.centre.x * inverse_.x - offset_.x, box.centre.y * inverse_.y - offset_.y,
+                              box.centre.z * inverse_.z - offset_.z};
+            const Vec3 width{box.half.x * std::fabs(inverse_.x), box.half.y * std::fabs(inverse_.y),
+                             box.half.z * std::fabs(inverse_.z)};
+            const Vec3 near = middle - width, far = middle + width;
+            const float in = max(max(near.x, near.y), max(near.z, 0.0f)) * kEarly;
+            return in <= min(min(far.x, far.y), min(far.z, reach)) ? in : kInfinity;
+        };
+        return {entry(node.left), entry(node.right)};
+    }
+#else
+    /// The same sums, with the three axes in one register and 0 in its fourth place.
+    Vec2 entries(const BvhNode& node, float reach) const {
+        const __m128 inverse{inverse_.x, inverse_.y, inverse_.z, 0}, offset{offset_.x, offset_.y, offset_.z, 0};
+        const __m128 steepness = _mm_andnot_ps(_mm_set1_ps(-0.0f), inverse);
+        const __m128 axes = _mm_castsi128_ps(_mm_setr_epi32(-1, -1, -1, 0));
+        const auto middle = [&](const BvhChild& box) {
+            return _mm_and_ps(_mm_load_ps(&box.centre.x), axes) * inverse - offset;
+        };
+        const auto width = [&](const BvhChild& box) { return _mm_load_ps(&box.half.x) * steepness; };
+        const __m128 near_left = middle(node.left) - width(node.left), far_left = middle(node.left) + width(node.left);
+        const __m128 near_right = middle(node.right) - width(node.right);
+        const __m128 far_right = middle(node.right) + width(node.right);
+
+        __m128 in = _mm_max_ps(_mm_unpacklo_ps(near_left, near_right), _mm_unpackhi_ps(near_left, near_right));
+        in = _mm_max_ps(in, _mm_movehl_ps(in, in)) * kEarly;
+        __m128 out = _mm_min_ps(_mm_unpacklo_ps(far_left, far_right),
+                                _mm_movelh_ps(_mm_unpackhi_ps(far_left, far_right), _mm_set1_ps(reach)));
+        out = _mm_min_ps(out, _mm_movehl_ps(out, out));
+        in = in <= out ? in : _mm_set1_ps(kInfinity);
+        return {in[0], in[1]};
+    }
+#endif
+
+private:
+    /// Rounding is covered by the builder's padding and, from afar, by this factor.
+    static constexpr float kEarly = 1.0f - 0x1p-20f;
+
+    Vec3 inverse_{}, offset_{};
+};
+
 /// A subtree put aside, and where the ray enters it.
 struct alignas(8) Pending {
     std::uint32_t link;
@@ -40,9 +97,14 @@ class RayWalk {
 public:
     LUCERNA_HD RayWalk(Span<const BvhNode> nodes, std::uint32_t root, Vec3 origin, Vec3 direction, Pending* stack)
         : nodes_(nodes.data), stack_(stack), link_(root) {
-        if (!is_node(root)) return;
-        inverse_ = {finite_inverse(direction.x), finite_inverse(direction.y), finite_inverse(direction.z)};
-        offset_ = {origin.x * inverse_.x, origin.y * inverse_.y, origin.z * inverse_.z};
+        if (is_node(root)) ray_ = BoxRay(origin, direction);
+    }
+
+    /// Yields these leaves, from the last to the first, in place of walking the tree.
+    LUCERNA_HD void follow(Span<Pending> leaves) {
+        stack_ = leaves.data;
+        size_ = int(leaves.size);
+        link_ = kNone;
     }
 
     /// The next item whose box starts within `reach`, or kNone.
@@ -51,7 +113,7 @@ public:
         link_ = kNone;
         while (is_node(link)) {
             const BvhNode node = nodes_[link];
-            const float left = entry(node.left, reach), right = entry(node.right, reach);
+            const auto [left, right] = ray_.entries(node, reach);
             const bool left_first = left <= right;
             const float far = max(left, right);
             if (far < kInfinity) stack_[size_++] = {left_first ? node.right.link : node.left.link, far};
@@ -62,17 +124,6 @@ public:
     }
 
 private:
-    /// Infinity for a miss. Rounding is covered by the builder's padding and, from afar, by the factor here.
-    LUCERNA_HD float entry(const BvhChild& box, float reach) const {
-        const Vec3 middle{box.centre.x * inverse_.x - offset_.x, box.centre.y * inverse_.y - offset_.y,
-                          box.centre.z * inverse_.z - offset_.z};
-        const Vec3 width{box.half.x * std::fabs(inverse_.x), box.half.y * std::fabs(inverse_.y),
-                         box.half.z * std::fabs(inverse_.z)};
-        const Vec3 near = middle - width, far = middle + width;
-        const float in = max(max(near.x, near.y), max(near.z, 0.0f)) * (1.0f - 0x1p-20f);
-        return in <= min(min(far.x, far.y), min(far.z, reach)) ? in : kInfinity;
-    }
-
     LUCERNA_HD std::uint32_t pop(float reach) {
         while (size_ > 0) {
             const Pending top = stack_[--size_];
@@ -83,7 +134,7 @@ private:
 
     const BvhNode* nodes_;
     Pending* stack_;
-    Vec3 inverse_{}, offset_{};
+    BoxRay ray_;
     std::uint32_t link_;
     int size_ = 0;
 };

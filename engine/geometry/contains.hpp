@@ -127,9 +127,13 @@ struct Verdict {
     bool sure;
 };
 
-/// Judges by a piece's function. `margin` is the error of the point.
+/// A piece's function tells nothing where it is smaller than this. `margin` is the error of the point.
+LUCERNA_HD float doubt_about(const Piece& piece, float margin) {
+    return margin + kFloatError * piece.size + touch_tolerance(0);
+}
+
 LUCERNA_HD Verdict verdict_of(float value, const Piece& piece, float margin) {
-    const bool sure = std::fabs(value) > margin + kFloatError * piece.size + touch_tolerance(0);
+    const bool sure = std::fabs(value) > doubt_about(piece, margin);
     return {value < 0, sure};
 }
 

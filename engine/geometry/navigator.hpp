@@ -38,17 +38,14 @@ public:
     LUCERNA_HD Navigator(const GeometryView& geometry, PathRef path, const Whereabouts& whereabouts = {})
         : Whereabouts(whereabouts), geometry_(geometry), path_(path) {}
 
-    /// Starts from a point and direction in world coordinates. `carried` is any other vector that travels along. It
-    /// looks first in the `likely_depth` placements that the path already holds.
-    LUCERNA_HD void locate(const WideVec& world_position, Vec3 world_direction, Vec3& carried,
-                           std::uint32_t likely_depth = 0) {
+    /// Starts from a point and direction in world coordinates. `carried` is any other vector that travels along.
+    LUCERNA_HD void locate(const WideVec& world_position, Vec3 world_direction, Vec3& carried) {
         direction = world_direction;
         depth = 0;
         stalls = misses = 0;
         Probe probe = make_probe(world_position, world_direction);
         Relocation<Rare> relocation(geometry_, path_, geometry_.world, 0);
         relocation.climb(probe, false);
-        relocation.retrace(probe, likely_depth);
         cross(relocation.descend(probe), carried);
     }
 
@@ -82,8 +79,8 @@ public:
     // The stages of fly(), between which a GPU regroups its photons.
 
     /// The quick search, which is never sure of being astray.
-    LUCERNA_HD Ahead search(Leg& leg) const {
-        leg.nearest = Search<Rare, false>(geometry_, leg.limit, false).run(volume, position, direction);
+    LUCERNA_HD Ahead search(Leg& leg, Span<Pending> shortlist = {}) const {
+        leg.nearest = Search<Rare, false>(geometry_, leg.limit, false).run(volume, position, direction, shortlist);
         const Ahead ahead = judge(leg);
         return leg.nearest.doubtful() || ahead == Ahead::astray ? Ahead::doubt : ahead;
     }

@@ -56,22 +56,6 @@ public:
         }
     }
 
-    /// After climb() from the world. Goes down the first `depth` placements that the path holds from some other point,
-    /// for as long as each surely holds the probe and touches no sibling. That spares the search among siblings.
-    LUCERNA_HD void retrace(Probe& probe, std::uint32_t depth) {
-        for (std::uint32_t level = 0; level < depth && candidates_ != kNone; ++level) {
-            const Instance& instance = geometry_.instances[path_.placements[level]];
-            if (instance.neighbours != kNone || !instance.shell.is_simple()) return;
-            const Probe inner = probe.in_child(instance.frame);
-            const Verdict verdict =
-                classify_in_simple(geometry_, geometry_.pieces[instance.shell.root & ~kLeaf], inner.point.hi,
-                                   kFloatError * max_abs(inner.point.hi) + inner.tolerance);
-            if (!verdict.sure || !verdict.inside) return;
-            enter_anywhere(path_.placements[level]);
-            probe = inner;
-        }
-    }
-
     LUCERNA_HD Beyond descend(Probe probe) {
         while (candidates_ != kNone) {
             const std::uint32_t daughter = candidate_holding(probe);

@@ -50,7 +50,8 @@ public:
     LUCERNA_HD Search(const GeometryView& geometry, float limit, bool settled)
         : geometry_(geometry), reach_(limit), settled_(settled) {}
 
-    LUCERNA_HD Nearest run(std::uint32_t volume, const WideVec& origin, Vec3 direction) {
+    /// A `shortlist` that points anywhere has all the daughters whose boxes the ray meets, with the nearest last.
+    LUCERNA_HD Nearest run(std::uint32_t volume, const WideVec& origin, Vec3 direction, Span<Pending> shortlist = {}) {
         const Cell cell = geometry_.cells[volume];
         // The volume's own shell goes first and shortens the ray. Unless it is simple, the daughters' loop serves it.
         const bool simple = !Precise && cell.shell.is_simple();
@@ -63,6 +64,7 @@ public:
         Pending instance_stack[kMaxTreeDepth], piece_stack[kMaxTreeDepth];
         RayWalk instances(geometry_.nodes, cell.daughters, geometry_.in_tree(cell, origin.hi),
                           geometry_.in_tree(cell, direction), instance_stack);
+        if (shortlist.data != nullptr) instances.follow(shortlist);
         touch_ = touch_tolerance(max_abs(origin.hi));
         shell_ = cell.shell;
         origin_ = origin;

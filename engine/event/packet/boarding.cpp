@@ -23,7 +23,7 @@ std::unique_ptr<Packet> Boarding::take_fullest() {
     const auto size_of = [](const std::unique_ptr<Packet>& packet) { return packet ? packet->size : 0; };
     const auto fullest = std::ranges::max_element(filling_, {}, size_of);
     if (fullest == filling_.end()) return nullptr;
-    if (size_of(*fullest) < kFewestRiders) open_rooms_ = 0;
+    if (size_of(*fullest) < kFewestRiders) std::ranges::fill(is_open_, 0);
     return std::move(*fullest);
 }
 

@@ -7,22 +7,14 @@
 
 namespace lucerna {
 
-/// Of a photon that is about to search.
-inline bool may_ride(const FlightState& state) {
-    return state.where.stalls == 0 && state.where.misses == 0 && !state.cargo.just_recovered;
-}
-
-inline Rider rider_of(const FlightState& state) {
-    return {state.where.position, state.where.direction, state.cargo.baggage, state.cargo.medium, state.random.blocks};
-}
-
 /// The packets of one thread: one filling in each room, and those that are full.
 class Boarding {
 public:
-    explicit Boarding(std::size_t rooms) : filling_(rooms), open_rooms_(rooms) {}
+    explicit Boarding(std::size_t rooms) : filling_(rooms), is_open_(rooms, 1) {}
 
     /// `room` may be kNone.
-    bool is_open(std::uint32_t room) const { return room < open_rooms_; }
+    bool is_open(std::uint32_t room) const { return room < is_open_.size() && is_open_[room] != 0; }
+    void close(std::uint32_t room) { is_open_[room] = 0; }
 
     void add(std::uint32_t room, Rider rider) {
         std::unique_ptr<Packet>& packet = filling_[room];
@@ -42,7 +34,7 @@ private:
     void set_aside(std::unique_ptr<Packet>& packet);
 
     std::vector<std::unique_ptr<Packet>> filling_, full_, spare_;
-    std::size_t open_rooms_;
+    std::vector<std::uint8_t> is_open_;
 };
 
 /// A lane of a packet, after step_packet().
@@ -56,7 +48,9 @@ public:
 
     Stage stage(std::uint32_t max_bounce) const {
         if (has_stepped()) return packet_.riders[lane_].baggage.flies_on(max_bounce) ? Stage::search : Stage::end;
-        return advance_ == Advance::none ? Stage::search : advance_ == Advance::to_bulk ? Stage::bulk : Stage::boundary;
+        return advance_ <= Advance::drawn     ? Stage::search
+               : advance_ == Advance::to_bulk ? Stage::bulk
+                                              : Stage::boundary;
     }
 
     /// For a Flight to go on from stage(). Writes the photon's path.
@@ -67,18 +61,18 @@ public:
         if (advance_ == Advance::crossed && door().instance != kNone) path.placements[depth++] = door().instance;
 
         Rider rider = packet_.riders[lane_];
-        FlightState state{{rider.position, rider.direction, volume(), depth},
-                          {rider.baggage, is_final(rider.baggage.flag) ? door().interface.surface : kNone, false,
-                           rider.medium},
-                          {},
-                          {rider.random_blocks}};
-        if (advance_ != Advance::to_bulk && advance_ != Advance::to_face) return state;
+        FlightState state{
+            {rider.position, rider.direction, volume(), depth},
+            {rider.baggage, is_final(rider.baggage.flag) ? door().interface.surface : kNone, false, rider.medium},
+            {},
+            {rider.random_blocks}};
+        if (advance_ == Advance::none || has_stepped()) return state;
 
-        const Sighting seen = results_.sightings[lane_];
         state.random = results_.random[lane_];
-        state.leg.limit = seen.limit;
+        state.leg.limit = results_.limits[lane_];
         if (advance_ == Advance::to_face) {
-            state.leg.nearest = {seen.t, seen.low, door().instance, door().piece_index, seen.face, true};
+            const Sighting seen = results_.sightings[lane_];
+            state.leg.nearest = {seen.t, seen.low, door().instance, door().piece, seen.face, true};
         }
         return state;
     }

@@ -4,20 +4,10 @@
 // that needs any other is left at that stage, for a Flight to go on with.
 #pragma once
 
-#include "core/lanes.hpp"
 #include "event/flight.hpp"
-#include "event/packet/rooms.hpp"
+#include "event/packet/fences.hpp"
 
 namespace lucerna {
-
-/// What a packet needs of a FlightState, between two steps that went well.
-struct Rider {
-    WideVec position;
-    Vec3 direction;
-    Baggage baggage;
-    Medium medium;
-    std::uint32_t random_blocks;
-};
 
 struct Packet {
     std::uint32_t room = kNone;
@@ -25,9 +15,9 @@ struct Packet {
     Lanes<Rider> riders;
 };
 
-/// A Leg as far as it has been searched.
+/// A Nearest, as far as it has been searched.
 struct Sighting {
-    float limit, reach;
+    float reach;
     float t = kInfinity, low = kInfinity;
     std::uint32_t door = kNone, face = 0, sure = 0;
 };
@@ -35,10 +25,24 @@ struct Sighting {
 /// How far its step has taken a rider.
 enum class Advance : std::uint32_t {
     none,
-    to_bulk,   ///< it is searched, and has not moved
-    to_face,   ///< likewise
-    stayed,    ///< the step is done, and it is on this side of its door
+    drawn,    ///< its limit is drawn, and no more
+    to_bulk,  ///< it is searched, and has not moved
+    to_face,  ///< likewise
+    stayed,   ///< the step is done, and it is on this side of its door
     crossed,
+};
+
+/// A rider on the face of a door, in the room's coordinates.
+struct AtDoor {
+    WideVec position;
+    Vec3 normal;
+    float distance;
+};
+
+/// What a door is to light of one wavelength.
+struct DoorOptics {
+    Medium far;
+    Coating coating;
 };
 
 /// What a step leaves besides the riders.
@@ -46,9 +50,15 @@ struct PacketResults {
     Lanes<Advance> advances;
     Lanes<Sighting> sightings;
     Lanes<Random::Paused> random;
+    Lanes<float> limits;
+
+    // Of no use afterwards.
+    Lanes<RandomBlock> blocks;
+    Lanes<AtDoor> arrivals;
+    Points beyond;
+    Lanes<DoorOptics> optics;
 };
 
-/// Needs AVX2.
 void step_packet(const Job& job, const Room& room, Packet& packet, PacketResults& results);
 
 }  // namespace lucerna

@@ -1,37 +1,57 @@
 // The volumes in which the CPU can step many photons at once.
 #pragma once
 
+#include <optional>
 #include <vector>
 
 #include "event/scene.hpp"
 
 namespace lucerna {
 
-/// The solids that a packet knows: one piece, with no planes.
-enum class Form { box, ball, can };
+/// A solid that a packet knows: one piece, with no planes.
+struct PlainSolid {
+    enum class Form { box, ball, can } form;
+    Piece piece;
+};
+
+/// A solid that a point must surely be inside, or outside, to be where it is expected.
+struct Fence {
+    PlainSolid solid;
+    Frame frame;  ///< from the point's coordinates
+    bool inside;
+    float tolerance;  ///< the touch tolerance at its largest
+};
+
+/// A placement that is not turned, and what shows that a point which goes through it meets no third volume.
+struct Threshold {
+    Frame frame;
+    std::vector<Fence> fences;  ///< in the coordinates of the side that the point arrives on
+};
 
 /// A way out of a room: through its own surface, or into a daughter.
 struct Door {
-    Form form;
-    Piece piece;
-    Frame frame;             ///< of the placement that is left or entered
+    PlainSolid solid;
+    std::uint32_t piece;
     std::uint32_t instance;  ///< that daughter, or kNone
-    std::uint32_t piece_index;
 
-    /// One volume lies beyond all of it, in axes that are not turned, and it is smooth. If not, nothing below is set.
-    bool is_plain = false;
+    /// If there is none, or the interface is not smooth, photons pass it one by one and nothing below is set.
+    std::optional<Threshold> threshold;
     std::uint32_t far_volume = kNone;
     Interface interface{};
 };
 
-/// A volume that is placed once and has few daughters, all of some Form as it is itself. Its photons share a path and
-/// need no tree of boxes, so all run the same instructions.
+/// A volume that is placed once, so that its photons share a path. If it is plain and has a few plain daughters or
+/// none, they need no tree of boxes, and all run the same instructions. If it has many, it is a hall.
 struct Room {
-    static constexpr std::size_t kMostDoors = 9;
-
     std::uint32_t volume;
     std::vector<std::uint32_t> path;
-    std::vector<Door> doors;  ///< its own first
+    /// The way out of each placement of the path, if all have one.
+    std::optional<std::vector<Threshold>> thresholds;
+    std::vector<Door> doors;    ///< its own first
+    std::vector<Fence> fences;  ///< round a point that is in it: one for each door
+
+    /// It has no doors or fences. Its photons only begin their searches together.
+    bool is_hall() const { return doors.empty(); }
 };
 
 class Rooms {

@@ -1,0 +1,36 @@
+// For the files that are compiled to be vectorised; engine/CMakeLists.txt lists them.
+#pragma once
+
+#include "core/lanes.hpp"
+#include "event/packet/rooms.hpp"
+
+/// For a function that holds loops over lanes. It is called only where there are Rooms, so AVX2 is present.
+#define LUCERNA_VECTORISED [[gnu::target("avx2"), gnu::flatten, gnu::noinline]]
+
+namespace lucerna {
+
+/// Calls `work(lane)` for every lane, in vector registers if `work` has no loop or call, and reads only Lanes and local
+/// variables. The results are the same bits either way.
+template <class Work>
+void for_each_lane(Work work) {
+#pragma omp simd
+    for (std::size_t lane = 0; lane < kLaneCount; ++lane) work(lane);
+}
+
+/// Hands `work` a copy of the solid's piece whose form the compiler knows, so that only the code of that form is left.
+template <class Work>
+void with_known_form(const PlainSolid& solid, Work work) {
+    const auto known = [&solid](int slabs, Curve curve) {
+        Piece piece = solid.piece;
+        piece.traits = std::uint8_t(slabs | Piece::decides_entry | Piece::decides_exit);
+        piece.curve = curve;
+        piece.frame = kNone;
+        piece.plane_count = 0;
+        return piece;
+    };
+    if (solid.form == PlainSolid::Form::box) return work(known(Piece::slab_xy | Piece::slab_z, Curve::none));
+    if (solid.form == PlainSolid::Form::ball) return work(known(0, Curve::quadric));
+    work(known(Piece::slab_z, Curve::quadric));
+}
+
+}  // namespace lucerna
