@@ -2,7 +2,6 @@
 
 #include <CLI/CLI.hpp>
 #include <algorithm>
-#include <charconv>
 #include <cmath>
 #include <filesystem>
 
@@ -10,6 +9,7 @@
 #include "app/doctor.hpp"
 #include "core/error.hpp"
 #include "core/text.hpp"
+#include "io/words.hpp"
 
 namespace lucerna {
 namespace {
@@ -124,28 +124,32 @@ int run_command_line(int argc, char** argv, const std::function<void(Command&)>&
 }
 
 std::uint64_t parse_count(const std::string& text, std::uint64_t least, std::uint64_t most) {
-    std::uint64_t count = 0;
-    const auto [end, failure] = std::from_chars(text.data(), text.data() + text.size(), count);
-    if (failure != std::errc{} || end != text.data() + text.size()) {
+    std::optional<std::uint64_t> count = parse_exactly<std::uint64_t>(text);
+    if (!count) {
         const double value = parse_real(text);
         if (value < 0 || value != std::floor(value) || value >= 0x1p64)
             throw InputError("'{}' is not a whole number of 0 or more", text);
         count = std::uint64_t(value);
     }
-    if (count < least) throw InputError("{} is too few; the least is {}", text, least);
-    if (count > most) throw InputError("{} is too many; the most is {}", text, most);
-    return count;
+    if (*count < least) throw InputError("{} is too few; the least is {}", text, least);
+    if (*count > most) throw InputError("{} is too many; the most is {}", text, most);
+    return *count;
 }
 
 double parse_real(const std::string& text) {
     std::string_view digits = trim(text);
     if (digits.starts_with('+')) digits.remove_prefix(1);
-    double value = 0;
-    const auto [end, failure] = std::from_chars(digits.data(), digits.data() + digits.size(), value);
-    if (failure != std::errc{} || end != digits.data() + digits.size() || !std::isfinite(value)) {
+    const std::optional<double> value = parse_exactly<double>(digits);
+    if (!value || !std::isfinite(*value))
         throw InputError("'{}' is not a number; write it like 1500, 1.5 or 1e6", text);
-    }
-    return value;
+    return *value;
+}
+
+double parse_wavelength(const std::string& text) {
+    const double wavelength = parse_real(text);
+    if (wavelength < 1 || wavelength > 1e6)
+        throw InputError("{} nm is no light; give the wavelength in nm, such as 420", text);
+    return wavelength;
 }
 
 }  // namespace lucerna

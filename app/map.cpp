@@ -1,7 +1,5 @@
 #include <fmt/ranges.h>
 
-#include <sstream>
-
 #include "app/cluster.hpp"
 #include "app/commands.hpp"
 #include "app/console.hpp"
@@ -9,9 +7,9 @@
 #include "app/run_event.hpp"
 #include "app/setup_options.hpp"
 #include "core/stopwatch.hpp"
-#include "core/text.hpp"
 #include "io/load.hpp"
 #include "io/output_file.hpp"
+#include "io/words.hpp"
 #include "study/map_file.hpp"
 #include "study/map_volume.hpp"
 #include "study/mapper.hpp"
@@ -39,9 +37,8 @@ struct MapCommand {
 };
 
 std::vector<std::string> split(const std::string& text, std::size_t count, const char* form) {
-    std::vector<std::string> parts;
-    std::istringstream stream(text);
-    for (std::string part; std::getline(stream, part, ',');) parts.emplace_back(trim(part));
+    std::vector<std::string> parts = split_list(text, ',');
+    if (parts.back().empty()) parts.pop_back();
     if (parts.size() != count) throw InputError("'{}' is not {}", text, form);
     return parts;
 }
@@ -208,11 +205,7 @@ void declare_grid(Command& command, MapCommand& options) {
     command.option("--error", "FRACTION", "Run each voxel until its chance has this relative error, such as 1%",
                    [&](const std::string& text) { map.target_error = parse_target_error(text); });
     command.option("--wavelength", "NM", "In place of the medium's scintillation spectrum",
-                   [&](const std::string& text) {
-                       map.wavelength = parse_real(text);
-                       if (map.wavelength < 1 || map.wavelength > 1e6)
-                           throw InputError("{} nm is no light; give the wavelength in nm, such as 420", text);
-                   });
+                   [&](const std::string& text) { map.wavelength = parse_wavelength(text); });
     command.flag("--totals-only", "Keep no map of each sensor", options.totals_only);
 }
 

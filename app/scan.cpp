@@ -9,7 +9,7 @@
 #include "core/text.hpp"
 #include "io/load.hpp"
 #include "io/pmt/opticks.hpp"
-#include "io/setup/keys.hpp"
+#include "io/words.hpp"
 
 namespace lucerna {
 namespace {
@@ -34,6 +34,10 @@ void take_polarisation(ScanOptions& options, float& s_share) {
     const std::map<std::string, std::string> words{
         {"s", "1"}, {"p", "0"}, {"unpolarised", "0.5"}, {"unpolarized", "0.5"}};
     const auto word = words.find(lower_case(*given));
+    if (word == words.end() && given->find_first_of("0123456789") == std::string::npos) {
+        throw InputError("--polarisation: '{}' is neither a share nor a word for one; {}", *given,
+                         suggest(*given, {"s", "p", "unpolarised"}));
+    }
     options.given["--polarisation"] = word != words.end() ? word->second : *given;
     options.take_one("--polarisation", 0, 1, s_share);
 }

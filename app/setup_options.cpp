@@ -1,12 +1,12 @@
 #include "app/setup_options.hpp"
 
-#include <ranges>
-
+#include <algorithm>
 #include "app/console.hpp"
 #include "core/text.hpp"
 #include "io/assets.hpp"
 #include "io/events.hpp"
 #include "io/setup/keys.hpp"
+#include "io/words.hpp"
 
 namespace lucerna {
 namespace {
@@ -42,11 +42,7 @@ void set_wavelength(Setup& setup, double wavelength) {
 
 void set_saved(RunSettings& run, const std::string& names) {
     run.save = {};
-    for (const auto part : std::views::split(names, ',')) {
-        const std::string name = lower_case(trim({part.begin(), part.end()}));
-        if (name == "tallies") run.details = true;
-        if (name != "none" && name != "tallies") run.save.add(parse_array(name));
-    }
+    for (const std::string& name : split_list(names, ',')) add_saved(run, name);
 }
 
 }  // namespace
@@ -76,14 +72,11 @@ void SetupOptions::declare_file(Command& command, Command::Need need) {
 void SetupOptions::declare_backend(Command& command) {
     declare(command, "--backend", "auto|cpu|cuda", "auto falls back to the CPU and says why; cuda fails instead",
             [](const std::string& text) -> Change {
-                const std::string name = lower_case(text);
-                if (name != "auto" && name != "cpu" && name != "cuda")
-                    throw InputError("'{}' is not auto, cpu or cuda", text);
-                return [name](Setup& setup) {
-                    setup.backend = name == "auto"  ? BackendChoice::automatic
-                                    : name == "cpu" ? BackendChoice::cpu
-                                                    : BackendChoice::cuda;
-                };
+                const std::vector<std::string> names{"auto", "cpu", "cuda"};  // in the order of BackendChoice
+                const auto found = std::ranges::find(names, lower_case(text));
+                if (found == names.end())
+                    throw InputError("'{}' is not auto, cpu or cuda; {}", text, suggest(text, names));
+                return [choice = BackendChoice(found - names.begin())](Setup& setup) { setup.backend = choice; };
             });
     declare(command, "--threads", "N", "CPU threads (default: every core)", [](const std::string& text) -> Change {
         return [threads = int(parse_count(text, 0, kMostThreads))](Setup& setup) { setup.threads = threads; };
@@ -143,10 +136,7 @@ void SetupOptions::declare_source(Command& command) {
                 return [count = parse_count(text, 0, kMaxPhotons)](Setup& setup) { set_count(setup, count); };
             });
     declare(command, "--wavelength", "NM", "One wavelength for those sources", [](const std::string& text) -> Change {
-        const double wavelength = parse_real(text);
-        if (wavelength < 1 || wavelength > 1e6)
-            throw InputError("{} nm is no light; give the wavelength in nm, such as 420", text);
-        return [wavelength](Setup& setup) { set_wavelength(setup, wavelength); };
+        return [wavelength = parse_wavelength(text)](Setup& setup) { set_wavelength(setup, wavelength); };
     });
     declare(command, "--events", "N",
             "Events, written to A000, A001, ... if more than one (default: 1, or all of --steps)",

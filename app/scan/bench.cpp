@@ -6,7 +6,7 @@
 #include "io/load.hpp"
 #include "io/output_file.hpp"
 #include "io/pmt/tubes.hpp"
-#include "io/setup/keys.hpp"
+#include "io/words.hpp"
 #include "study/pmt_bench.hpp"
 
 namespace lucerna {

@@ -8,6 +8,7 @@
 #include "app/scan/options.hpp"
 #include "io/npy.hpp"
 #include "io/pmt/lab_table.hpp"
+#include "io/words.hpp"
 
 namespace lucerna {
 namespace {

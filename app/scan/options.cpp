@@ -4,18 +4,9 @@
 #include <array>
 
 #include "core/text.hpp"
+#include "io/words.hpp"
 
 namespace lucerna {
-
-std::vector<std::string> split_list(std::string_view text, char separator) {
-    std::vector<std::string> parts;
-    for (std::size_t start = 0; start <= text.size();) {
-        const std::size_t end = std::min(text.find(separator, start), text.size());
-        parts.emplace_back(trim(text.substr(start, end - start)));
-        start = end + 1;
-    }
-    return parts;
-}
 
 std::vector<double> parse_points(const std::string& option, const std::string& text, double least, double most) {
     constexpr std::size_t kMostPoints = 1'000'000;

@@ -10,9 +10,6 @@ namespace lucerna {
 
 inline constexpr double kShortest = 10, kLongest = 1e5;  // nm
 
-/// The parts, trimmed.
-std::vector<std::string> split_list(std::string_view text, char separator);
-
 /// "a,b,c", or "FIRST:LAST:POINTS". Throws InputError, naming `option`, for a number outside the limits.
 std::vector<double> parse_points(const std::string& option, const std::string& text, double least, double most);
 

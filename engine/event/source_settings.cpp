@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "core/text.hpp"
 #include "event/source_particles.hpp"
 
 namespace lucerna {
@@ -111,8 +112,11 @@ void review_light(Review& review, const LightSource& source) {
 }
 
 void review_particle(Review& review, const LightSource& source) {
+    const std::optional<std::string> near = closest_match(source.particle, particle_names());
     review.require("particle", find_particle(source.particle).has_value(),
-                   fmt::format("cannot be '{}'; choose from {}", source.particle, fmt::join(particle_names(), ", ")));
+                   fmt::format("cannot be '{}'; {}choose from {}", source.particle,
+                               near ? fmt::format("did you mean '{}'? Otherwise ", *near) : "",
+                               fmt::join(particle_names(), ", ")));
     review.within("momentum_mev", source.momentum_mev, 1e-6, 1e15);
     review.within("dedx_mev_mm", source.dedx_mev_mm.value_or(0), 0, 1e9);
     review.within("length", source.length, 0, kLongest);

@@ -1,12 +1,11 @@
 #include "io/assets.hpp"
 
-#include <fmt/ranges.h>
-
 #include <algorithm>
 #include <vector>
 
 #include "core/error.hpp"
 #include "core/text.hpp"
+#include "io/words.hpp"
 
 namespace lucerna {
 
@@ -27,7 +26,7 @@ std::string read_file_or_example(const std::filesystem::path& file) {
         choices.push_back(fmt::format("{}{}", kExamplePrefix, candidate.name.substr(kFolder.size())));
         if (choices.back() == file.native()) return std::string(candidate.bytes);
     }
-    throw InputError("{}: there is no such example; choose from {}", file.native(), fmt::join(choices, ", "));
+    throw InputError("{}: there is no such example; {}", file.native(), suggest(file.native(), choices));
 }
 
 }  // namespace lucerna

@@ -48,6 +48,9 @@ std::string to_toml(const Setup& setup, const std::filesystem::path& folder);
 /// Applies "KEY=VALUE", where KEY is any key of the file, such as run.seed. Throws InputError, with a suggestion.
 void set_key(Setup& setup, std::string_view assignment);
 
+/// Saves one more array, or "tallies"; "none" adds nothing. Throws InputError, with a suggestion.
+void add_saved(RunSettings& run, std::string_view name);
+
 struct NumericKey {
     std::string key;  ///< as set_key takes it, such as "source.position.z"
     double value;

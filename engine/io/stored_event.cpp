@@ -3,13 +3,13 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
-#include <charconv>
 #include <cstring>
 #include <nlohmann/json.hpp>
 
 #include "core/error.hpp"
 #include "core/text.hpp"
 #include "io/csv.hpp"
+#include "io/words.hpp"
 
 namespace lucerna {
 namespace {
@@ -17,34 +17,16 @@ namespace {
 namespace fs = std::filesystem;
 using enum Array;
 
-template <class Number>
-std::optional<Number> parse(std::string_view text) {
-    Number value{};
-    const auto [end, failure] = std::from_chars(text.data(), text.data() + text.size(), value);
-    return failure == std::errc{} && end == text.data() + text.size() ? std::optional(value) : std::nullopt;
-}
-
 bool is_file(const fs::path& path) {
     std::error_code ignored;
     return fs::is_regular_file(path, ignored);
 }
 
-/// Those that are not blank; none if there is no such file.
-std::vector<std::string> lines_of(const fs::path& file) {
-    std::vector<std::string> lines;
-    const std::string text = is_file(file) ? read_text_file(file) : "";
-    for (std::size_t start = 0, end = 0; start < text.size(); start = end + 1) {
-        end = min(text.find_first_of("\r\n", start), text.size());
-        const std::string_view line = trim(std::string_view(text).substr(start, end - start));
-        if (!line.empty()) lines.emplace_back(line);
-    }
-    return lines;
-}
-
 /// The number in a name such as A012. B is for the Geant4 twins of Opticks' events.
 std::optional<std::uint32_t> number_in(const fs::path& folder, char letter) {
     const std::string name = folder.filename();
-    return name.size() > 3 && name[0] == letter ? parse<std::uint32_t>(std::string_view(name).substr(1)) : std::nullopt;
+    return name.size() > 3 && name[0] == letter ? parse_exactly<std::uint32_t>(std::string_view(name).substr(1))
+                                                : std::nullopt;
 }
 
 std::vector<fs::path> events_within(const fs::path& folder) {
@@ -65,7 +47,7 @@ std::string file_name(Array array) { return fmt::format("{}.npy", name_of(array)
 /// As in Opticks, the index decides if there is one.
 ArraySet arrays_within(const fs::path& folder) {
     const bool indexed = is_file(folder / "NPFold_index.txt");
-    const std::vector<std::string> index = lines_of(folder / "NPFold_index.txt");
+    const std::vector<std::string> index = read_lines(folder / "NPFold_index.txt");
     ArraySet found;
     for (std::size_t i = 0; i < kArrayCount; ++i) {
         const std::string name = file_name(Array(i));
@@ -75,8 +57,8 @@ ArraySet arrays_within(const fs::path& folder) {
 }
 
 std::uint32_t opticks_number(const fs::path& folder) {
-    for (const std::string_view line : lines_of(folder / "NPFold_meta.txt")) {
-        if (line.starts_with("index:")) return parse<std::uint32_t>(trim(line.substr(6))).value_or(0);
+    for (const std::string_view line : read_lines(folder / "NPFold_meta.txt")) {
+        if (line.starts_with("index:")) return parse_exactly<std::uint32_t>(trim(line.substr(6))).value_or(0);
     }
     return number_in(folder, 'A').value_or(number_in(folder, 'B').value_or(0));
 }
@@ -207,7 +189,7 @@ std::vector<StoredSensor> StoredEvent::sensors() const {
     std::vector<StoredSensor> sensors;
     for (const std::vector<std::string>& row : table("sensors.csv")) {
         const auto cell = [&]<class Number>(std::size_t column, Number /*kind*/) {
-            const std::optional<Number> value = row.size() >= 7 ? parse<Number>(row[column]) : std::nullopt;
+            const std::optional<Number> value = row.size() >= 7 ? parse_exactly<Number>(row[column]) : std::nullopt;
             if (value) return *value;
             throw InputError(
                 "{}:{}: this row is not id,path,x,y,z,hits,first_time; restore the file as Lucerna wrote it",
@@ -223,7 +205,7 @@ std::vector<StoredSensor> StoredEvent::sensors() const {
     return sensors;
 }
 
-std::vector<std::string> StoredEvent::boundary_names() const { return lines_of(folder_ / "bnd_names.txt"); }
+std::vector<std::string> StoredEvent::boundary_names() const { return read_lines(folder_ / "bnd_names.txt"); }
 
 std::optional<std::string> StoredEvent::layout_warning() const {
     if (summary_ || !arrays_.has_any({hit, photon})) return std::nullopt;

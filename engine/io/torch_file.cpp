@@ -7,6 +7,7 @@
 #include "core/error.hpp"
 #include "core/text.hpp"
 #include "io/events.hpp"
+#include "io/words.hpp"
 
 namespace lucerna {
 namespace {
@@ -20,10 +21,7 @@ public:
                                             "mom",     "weight",   "pol",     "wavelength", "zenith", "azimuth",
                                             "radius",  "distance", "mode",    "type"};
         for (const auto& [key, value] : object.items()) {
-            if (std::ranges::count(keys, key) > 0) continue;
-            const auto near = closest_match(key, keys);
-            fail(key, near ? fmt::format("is not a key; did you mean '{}'?", *near)
-                           : fmt::format("is not a key; choose from {}", fmt::join(keys, ", ")));
+            if (std::ranges::count(keys, key) == 0) fail(key, "is not a key; " + suggest(key, keys));
         }
     }
 

@@ -2,12 +2,13 @@
 
 #include <algorithm>
 #include <functional>
+#include <span>
 
 #include "core/error.hpp"
-#include "core/text.hpp"
 #include "io/assets.hpp"
 #include "io/events.hpp"
-#include "io/toml.hpp"
+#include "io/setup/value.hpp"
+#include "io/words.hpp"
 
 namespace lucerna {
 namespace {
@@ -17,21 +18,17 @@ namespace fs = std::filesystem;
 /// A table of the file, which may hold only the keys given.
 class Entry {
 public:
-    Entry(const fs::path& file, const toml::node& node, const std::vector<std::string>& keys)
-        : file_(file), table_(node.as_table()) {
-        if (table_ == nullptr) fail(node, "this must be a table");
-        for (const auto& [key, value] : *table_) {
-            if (std::ranges::count(keys, key.str()) > 0) continue;
-            const auto near = closest_match(key.str(), keys);
-            fail(value,
-                 fmt::format("there is no key '{}'{}", key.str(), near ? "; did you mean '" + *near + "'?" : ""));
+    Entry(const Value& table, const std::vector<std::string>& keys) : table_(table) {
+        if (!table.is(Value::Type::table)) fail(table, "this must be a table");
+        for (const Value& item : table.items) {
+            if (std::ranges::count(keys, item.key) == 0)
+                fail(item, fmt::format("there is no key '{}'; {}", item.key, suggest(item.key, keys)));
         }
     }
 
-    const toml::node* find(std::string_view key) const { return table_->get(key); }
-
-    const toml::node& require(std::string_view key) const {
-        if (find(key) == nullptr) fail(*table_, fmt::format("'{}' is missing", key));
+    const Value* find(std::string_view key) const { return table_.find(key); }
+    const Value& require(std::string_view key) const {
+        if (find(key) == nullptr) fail(table_, fmt::format("'{}' is missing", key));
         return *find(key);
     }
 
@@ -39,82 +36,76 @@ public:
 
     /// Zero if it is absent.
     double number(std::string_view key) const {
-        if (find(key) == nullptr) return 0;
-        const double value = find(key)->value_or(-1.0);
-        if (!(value > 0 && value <= double(kMaxPhotons))) fail(*find(key), "this must be a number above 0, up to 1e12");
-        return value;
+        const Value* value = find(key);
+        if (value == nullptr) return 0;
+        if (!(value->is(Value::Type::number) && value->number > 0 && value->number <= double(kMaxPhotons)))
+            fail(*value, "this must be a number above 0, up to 1e12");
+        return value->number;
     }
 
-    const toml::array& list(std::string_view key) const {
-        static const toml::array none;
-        if (find(key) != nullptr && !find(key)->is_array()) fail(*find(key), "this must be a list");
-        return find(key) != nullptr ? *find(key)->as_array() : none;
+    std::span<const Value> list(std::string_view key) const {
+        const Value* value = find(key);
+        if (value == nullptr) return {};
+        if (!value->is(Value::Type::list)) fail(*value, "this must be a list");
+        return value->items;
     }
 
-    std::string text_of(const toml::node& node) const {
-        if (!node.is_string()) fail(node, "this must be text in quotes");
-        return node.as_string()->get();
-    }
-
-    /// Acts on the text of `node`, and puts the line before any complaint about it.
-    void use(const toml::node& node, const std::function<void(const std::string&)>& action) const {
-        const std::string text = text_of(node);
+    /// Acts on the text of `value`, and puts the line before any complaint about it.
+    static void use(const Value& value, const std::function<void(const std::string&)>& action) {
+        const std::string text = text_of(value);
         try {
             action(text);
         } catch (const InputError& error) {
-            fail(node, error.what());
+            fail(value, error.what());
         }
     }
 
-    [[noreturn]] void fail(const toml::node& node, const std::string& cause) const {
-        throw InputError("{}:{}: {}", file_.native(), node.source().begin.line, cause);
+    [[noreturn]] static void fail(const Value& value, const std::string& cause) {
+        throw InputError("{}: {}", value.place, cause);
     }
 
 private:
-    const fs::path& file_;
-    const toml::table* table_;
+    static std::string text_of(const Value& value) {
+        if (!value.is(Value::Type::text)) fail(value, "this must be text in quotes");
+        return value.text;
+    }
+
+    const Value& table_;
 };
 
-Speed read_speed(const fs::path& file, const toml::node& node) {
-    const Entry entry(file, node,
-                      {"photons_per_s", "steps_per_s", "event_photons_per_s", "small_event_s", "first_hits_s"});
+Speed read_speed(const Value& table) {
+    const Entry entry(table, {"photons_per_s", "steps_per_s", "event_photons_per_s", "small_event_s", "first_hits_s"});
     return {entry.number("photons_per_s"), entry.number("steps_per_s"), entry.number("event_photons_per_s"),
             entry.number("small_event_s"), entry.number("first_hits_s")};
 }
 
-Workload read_workload(const fs::path& file, const toml::node& node, const fs::path& root) {
-    const Entry entry(file, node, {"name", "file", "torch", "count", "set", "peer"});
+Workload read_workload(const Value& table, const fs::path& root) {
+    const Entry entry(table, {"name", "file", "torch", "count", "set", "peer"});
     Workload workload{entry.text("name")};
     Setup& setup = workload.setup;
-    entry.use(entry.require("file"),
-              [&](const fs::path& name) { setup = open_setup(is_example(name) ? name : root / name); });
-    if (const toml::node* torch = entry.find("torch"))
-        entry.use(*torch, [&](const std::string& name) { setup.source = {{read_torch(root / name)}, {}}; });
-    for (const toml::node& assignment : entry.list("set"))
-        entry.use(assignment, [&](const std::string& text) { set_key(setup, text); });
-    if (const toml::node* node = entry.find("count")) {
+    Entry::use(entry.require("file"),
+               [&](const fs::path& name) { setup = open_setup(is_example(name) ? name : root / name); });
+    if (const Value* torch = entry.find("torch"))
+        Entry::use(*torch, [&](const std::string& name) { setup.source = {{read_torch(root / name)}, {}}; });
+    for (const Value& assignment : entry.list("set"))
+        Entry::use(assignment, [&](const std::string& text) { set_key(setup, text); });
+    if (const Value* given = entry.find("count")) {
         const double count = entry.number("count");
-        if (count != std::floor(count)) entry.fail(*node, "this must be a whole number");
+        if (count != std::floor(count)) Entry::fail(*given, "this must be a whole number");
         workload.count = std::uint64_t(count);
     }
-    if (const toml::node* peer = entry.find("peer")) workload.peer = read_speed(file, *peer);
+    if (const Value* peer = entry.find("peer")) workload.peer = read_speed(*peer);
     return workload;
 }
 
 }  // namespace
 
 WorkloadList read_workloads(const fs::path& file, const fs::path& root) {
-    toml::table document;
-    try {
-        document = toml::parse(read_file_or_example(file));
-    } catch (const toml::parse_error& error) {
-        throw InputError("{}:{}: this is not valid TOML: {}", file.native(), error.source().begin.line,
-                         error.description());
-    }
-    const Entry top(file, document, {"peer", "workload"});
+    const Value document = parse_toml(read_file_or_example(file), file);
+    const Entry top(document, {"peer", "workload"});
     WorkloadList list{top.find("peer") != nullptr ? top.text("peer") : "the peer"};
-    for (const toml::node& node : top.list("workload")) {
-        list.workloads.push_back(read_workload(file, node, root.empty() ? file.parent_path() : root));
+    for (const Value& table : top.list("workload")) {
+        list.workloads.push_back(read_workload(table, root.empty() ? file.parent_path() : root));
     }
     if (list.workloads.empty()) throw InputError("{}: it has no [[workload]] with a name and a file", file.native());
     return list;

@@ -6,6 +6,7 @@
 
 #include "core/text.hpp"
 #include "io/stored_event.hpp"
+#include "io/words.hpp"
 
 namespace lucerna {
 namespace {
@@ -29,12 +30,8 @@ std::optional<std::uint64_t> meta_of(const StoredEvent& event, std::string_view 
 
 template <class Number>
 Number cell_of(const StoredEvent& event, const char* table, const std::vector<std::string>& row, std::size_t column) {
-    Number value{};
-    if (column < row.size()) {
-        const std::string_view text = trim(row[column]);
-        const auto [end, failure] = std::from_chars(text.data(), text.data() + text.size(), value);
-        if (failure == std::errc{} && end == text.data() + text.size() && !std::isnan(double(value))) return value;
-    }
+    const auto value = column < row.size() ? parse_exactly<Number>(trim(row[column])) : std::nullopt;
+    if (value && !std::isnan(double(*value))) return *value;
     throw InputError("{}: the row that starts '{}' lacks a number; restore the file as Lucerna wrote it",
                      (event.folder() / table).native(), row[0]);
 }

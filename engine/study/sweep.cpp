@@ -1,13 +1,13 @@
 #include "study/sweep.hpp"
 
 #include <algorithm>
-#include <charconv>
 
 #include "core/text.hpp"
 #include "event/engine.hpp"
 #include "io/csv.hpp"
 #include "io/events.hpp"
 #include "io/load.hpp"
+#include "io/words.hpp"
 
 namespace lucerna {
 namespace {
@@ -17,10 +17,8 @@ constexpr std::size_t kMostPoints = 1'000'000;
 
 std::optional<double> number_in(std::string_view text) {
     if (text.starts_with('+')) text.remove_prefix(1);
-    double value = 0;
-    const auto [end, failure] = std::from_chars(text.data(), text.data() + text.size(), value);
-    const bool whole = failure == std::errc{} && end == text.data() + text.size() && std::isfinite(value);
-    return whole ? std::optional(value) : std::nullopt;
+    const std::optional<double> value = parse_exactly<double>(text);
+    return value && std::isfinite(*value) ? value : std::nullopt;
 }
 
 /// But not within brackets, which hold a vector or a curve.

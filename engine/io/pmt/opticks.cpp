@@ -6,7 +6,6 @@
 #include <cstring>
 
 #include "core/error.hpp"
-#include "core/text.hpp"
 #include "event/photon.hpp"
 #include "io/npy.hpp"
 #include "io/pmt/opticks_arrays.hpp"
@@ -67,19 +66,6 @@ std::uint64_t NumberArray::bits(std::size_t i) const {
     std::uint64_t word = 0;
     std::memcpy(&word, &bytes_[i * size], size);
     return word;
-}
-
-std::vector<std::string> read_names(const fs::path& file) {
-    std::error_code failure;
-    const std::string text = fs::exists(file, failure) ? read_text_file(file) : "";
-    std::vector<std::string> names;
-    for (std::size_t start = 0; start < text.size();) {
-        const std::size_t end = std::min(text.find_first_of("\r\n", start), text.size());
-        const std::string_view line = trim(std::string_view(text).substr(start, end - start));
-        if (!line.empty()) names.emplace_back(line);
-        start = end + 1;
-    }
-    return names;
 }
 
 PmtCurve curve_in(const NumberArray& array, std::size_t first, std::size_t count, double scale, LabQuantity quantity) {

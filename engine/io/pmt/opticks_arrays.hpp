@@ -24,9 +24,6 @@ private:
     std::vector<std::byte> bytes_;
 };
 
-/// The lines of a list of names, or none if there is no such file.
-std::vector<std::string> read_names(const std::filesystem::path& file);
-
 /// `count` pairs of x and y from element `first` on, with x multiplied by `scale`. Throws InputError.
 PmtCurve curve_in(const NumberArray& array, std::size_t first, std::size_t count, double scale, LabQuantity quantity);
 

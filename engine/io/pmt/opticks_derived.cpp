@@ -4,6 +4,7 @@
 
 #include "core/error.hpp"
 #include "io/pmt/opticks_arrays.hpp"
+#include "io/words.hpp"
 
 namespace lucerna::opticks {
 namespace {
@@ -26,7 +27,7 @@ PmtCurve packed_curve(const NumberArray& array, std::size_t curve, double scale,
 }
 
 std::string name_of(const fs::path& list, std::size_t index, const char* otherwise) {
-    const std::vector<std::string> names = read_names(list);
+    const std::vector<std::string> names = read_lines(list);
     return index < names.size() ? category_name(names[index]) : fmt::format("{}{}", otherwise, index);
 }
 

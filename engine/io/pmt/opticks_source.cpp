@@ -5,6 +5,7 @@
 
 #include "core/error.hpp"
 #include "io/pmt/opticks_arrays.hpp"
+#include "io/words.hpp"
 
 namespace lucerna::opticks {
 namespace {
@@ -22,7 +23,7 @@ constexpr std::array<FileNames, 3> kFileNames{
 
 /// The arrays or the sub-folders of an indexed folder, in its order.
 std::vector<std::string> entries_of(const fs::path& folder, bool arrays) {
-    std::vector<std::string> names = read_names(folder / "NPFold_index.txt");
+    std::vector<std::string> names = read_lines(folder / "NPFold_index.txt");
     std::error_code failure;
     if (names.empty()) {
         for (const fs::directory_entry& entry : fs::directory_iterator(folder, failure)) {
@@ -43,7 +44,7 @@ PmtCurve plain_curve(const fs::path& file, double scale, LabQuantity quantity) {
 double named_constant(const fs::path& file, const std::string& name) {
     const NumberArray array(file);
     const fs::path list = file.parent_path() / (file.stem().native() + "_names.txt");
-    const std::vector<std::string> names = read_names(list);
+    const std::vector<std::string> names = read_lines(list);
     const std::size_t at = std::ranges::find(names, name) - names.begin();
     if (at >= std::min(names.size(), array.values.size()))
         throw InputError("{}: it does not name {}; copy the whole jpmt folder", list.native(), name);

@@ -3,9 +3,10 @@
 #include <algorithm>
 #include <numeric>
 
+#include "core/error.hpp"
 #include "io/npy.hpp"
-#include "io/pmt/opticks_arrays.hpp"
 #include "io/pmt/scan_table.hpp"
+#include "io/words.hpp"
 
 namespace lucerna {
 namespace {
@@ -63,7 +64,7 @@ public:
     void commit() {
         add_text("NPFold_index.txt", index_);
         add_text("NPFold_meta.txt", fmt::format("{}\n", kCreator));
-        const std::vector<std::string> ours = opticks::read_names(draft_.target() / "NPFold_index.txt");
+        const std::vector<std::string> ours = read_lines(draft_.target() / "NPFold_index.txt");
         std::error_code absent;
         for (const fs::directory_entry& entry : fs::directory_iterator(draft_.target(), absent)) {
             const fs::path name = entry.path().filename();
@@ -77,7 +78,7 @@ private:
     static fs::path checked(const fs::path& target, bool overwrite) {
         std::error_code ignored;
         if (!fs::exists(target, ignored)) return target;
-        if (std::ranges::count(opticks::read_names(target / "NPFold_meta.txt"), kCreator) == 0)
+        if (std::ranges::count(read_lines(target / "NPFold_meta.txt"), kCreator) == 0)
             throw InputError("{}: Lucerna did not write this; choose another folder for the scans", target.native());
         if (!overwrite) {
             throw InputError("{}: it holds earlier scans; add --overwrite to replace them, or choose another folder",

@@ -4,11 +4,11 @@
 
 #include <algorithm>
 #include <array>
-#include <charconv>
 
 #include "core/error.hpp"
 #include "core/text.hpp"
 #include "io/assets.hpp"
+#include "io/words.hpp"
 
 namespace lucerna {
 namespace {
@@ -34,21 +34,11 @@ std::string path_from(const fs::path& folder, const fs::path& file) {
 std::optional<std::size_t> chosen_item(const std::string& key, const std::vector<std::string>& labels) {
     const auto labelled = std::ranges::find(labels, key);
     if (labelled != labels.end()) return labelled - labels.begin();
-    std::size_t number = 0;
-    const auto [end, failure] = std::from_chars(key.data(), key.data() + key.size(), number);
-    if (failure == std::errc{} && end == key.data() + key.size()) return number - 1;
+    if (const auto number = parse_exactly<std::size_t>(key)) return *number - 1;
     return std::nullopt;
 }
 
 }  // namespace
-
-std::string suggest(std::string_view word, const std::vector<std::string>& choices) {
-    if (const auto near = closest_match(word, choices)) return fmt::format("did you mean '{}'?", *near);
-    constexpr std::size_t kMostListed = 24;
-    if (choices.empty()) return "there are none to choose from";
-    const std::span listed(choices.data(), min(choices.size(), kMostListed));
-    return fmt::format("choose from {}{}", fmt::join(listed, ", "), listed.size() < choices.size() ? ", ..." : "");
-}
 
 fs::path settled_path(const fs::path& file) {
     if (file.empty() || is_example(file)) return file;
@@ -117,10 +107,7 @@ double Keys::as_number(Name name, const Value& value, KeyRange range) const {
 
 std::int64_t Keys::as_whole(Name name, const Value& value, KeyRange range) const {
     const double number = as_number(name, value, range);
-    std::int64_t exact = 0;  // a double holds only 53 bits of a seed
-    const char* const last = value.text.data() + value.text.size();
-    const auto [end, failure] = std::from_chars(value.text.data(), last, exact);
-    if (failure == std::errc{} && end == last) return exact;
+    if (const auto exact = parse_exactly<std::int64_t>(value.text)) return *exact;  // a double holds only 53 bits
     if (number != std::floor(number) || std::fabs(number) >= 0x1p63) {
         fail(name, fmt::format("must be a whole number below 9e18, not {}", value.text));
     }

@@ -129,9 +129,6 @@ private:
 /// A curve as Keys::curve writes it.
 Value curve_value(const std::vector<double>& energies, const std::vector<double>& values);
 
-/// "did you mean 'x'?", or else "choose from x, y, z".
-std::string suggest(std::string_view word, const std::vector<std::string>& choices);
-
 /// Absolute, with the links among its folders resolved, so that it can be written relative to any other folder.
 std::filesystem::path settled_path(const std::filesystem::path& file);
 

@@ -8,6 +8,7 @@
 #include "io/assets.hpp"
 #include "io/pmt/lab_table.hpp"
 #include "io/pmt/tubes.hpp"
+#include "io/words.hpp"
 
 namespace lucerna {
 namespace {

@@ -15,11 +15,9 @@ void describe_saved(Keys& keys, RunSettings& run) {
     if (!keys.given("save")) return;
     run.save = {};
     run.details = false;
-    for (const std::string& given : names) {
-        const std::string name = lower_case(trim(given));
-        if (name == "tallies") run.details = true;
+    for (const std::string& name : names) {
         try {
-            if (name != "tallies" && name != "none") run.save.add(parse_array(name));
+            add_saved(run, name);
         } catch (const InputError& error) {
             keys.fail("save", fmt::format("is wrong: {}", error.what()));
         }
@@ -37,6 +35,17 @@ void describe_hit_mask(Keys& keys, HitMask& mask) {
 }
 
 }  // namespace
+
+void add_saved(RunSettings& run, std::string_view name) {
+    const std::string word = lower_case(trim(name));
+    if (word == "tallies") {
+        run.details = true;
+    } else if (const auto near = closest_match(word, {"tallies", "none"}); !near) {
+        run.save.add(parse_array(word));
+    } else if (*near != word) {
+        throw InputError("'{}' is not an array; did you mean '{}'?", name, *near);
+    }
+}
 
 void describe_run(Keys& keys, Setup& setup) {
     RunSettings& run = setup.run;
