@@ -4,12 +4,12 @@
 
 #include <algorithm>
 #include <array>
-#include <charconv>
 #include <cmath>
 #include <utility>
 
 #include "core/error.hpp"
 #include "core/text.hpp"
+#include "io/words.hpp"
 
 namespace lucerna {
 namespace {
@@ -17,6 +17,28 @@ namespace {
 using Cells = std::vector<std::string_view>;
 constexpr std::size_t kAbsent = std::string_view::npos;
 constexpr std::string_view kNoBreakSpace = "\u00a0", kMinusSign = "\u2212", kDigits = "0123456789";
+
+/// Short rows are filled up with empty cells, which could otherwise take memory out of all proportion to the file.
+constexpr std::size_t kMostFillerCells = 10'000'000;
+
+using UnitFactor = std::pair<std::string_view, double>;
+constexpr auto kLengthUnits = std::to_array<UnitFactor>({{"mm", 1},
+                                                         {"cm", 10},
+                                                         {"m", 1e3},
+                                                         {"metre", 1e3},
+                                                         {"metres", 1e3},
+                                                         {"meter", 1e3},
+                                                         {"meters", 1e3},
+                                                         {"km", 1e6},
+                                                         {"um", 1e-3},
+                                                         {"\u00b5m", 1e-3},
+                                                         {"\u03bcm", 1e-3},
+                                                         {"micron", 1e-3},
+                                                         {"microns", 1e-3},
+                                                         {"in", 25.4},
+                                                         {"inch", 25.4}});
+constexpr auto kTimeUnits = std::to_array<UnitFactor>(
+    {{"ns", 1}, {"ps", 1e-3}, {"us", 1e3}, {"\u00b5s", 1e3}, {"\u03bcs", 1e3}, {"ms", 1e6}, {"s", 1e9}});
 
 std::string_view unquoted(std::string_view cell) {
     cell = trim(cell);
@@ -45,9 +67,11 @@ Cells split(std::string_view line, char separator) {
 }
 
 std::optional<double> parse_number(std::string_view cell, bool decimal_comma) {
-    double scale = 1;
-    if (cell.starts_with(kMinusSign)) scale = -1;
-    if (cell.starts_with(kMinusSign) || cell.starts_with('+')) cell.remove_prefix(scale < 0 ? kMinusSign.size() : 1);
+    double scale = cell.starts_with(kMinusSign) ? -1 : 1;
+    if (scale < 0 || cell.starts_with('+')) {
+        cell.remove_prefix(scale < 0 ? kMinusSign.size() : 1);
+        if (cell.starts_with('-')) return std::nullopt;
+    }
     if (cell.ends_with('%')) scale /= 100;
     if (cell.ends_with('%')) cell = unquoted(cell.substr(0, cell.size() - 1));
     std::string respelt;
@@ -56,10 +80,8 @@ std::optional<double> parse_number(std::string_view cell, bool decimal_comma) {
         respelt[respelt.find(',')] = '.';
         cell = respelt;
     }
-    double value = 0;
-    const auto [end, failure] = std::from_chars(cell.data(), cell.data() + cell.size(), value);
-    if (failure != std::errc{} || end != cell.data() + cell.size()) return std::nullopt;
-    return scale * value;
+    const std::optional<double> value = parse_exactly<double>(cell);
+    return value ? std::optional(scale * *value) : std::nullopt;
 }
 
 /// Whether most of the cells are numbers, so that a row with a slip in it is not taken for a title. Half will do if
@@ -83,10 +105,37 @@ std::string_view unbracketed(std::string_view cell) {
     return bracketed ? trim(cell.substr(1, cell.size() - 2)) : cell;
 }
 
+bool is_unit_word(std::string_view word) {
+    constexpr std::array kUnits{"%",  "mm",      "cm", "m", "um", "\u00b5m", "nm",  "in",  "ps",  "ns",
+                                "us", "\u00b5s", "ms", "s", "ev", "kev",     "mev", "gev", "deg", "rad"};
+    return std::ranges::count(kUnits, lower_case(word)) > 0;
+}
+
 bool is_unit(std::string_view cell) {
-    constexpr std::array kUnits{"",   "-",  "%",       "mm", "cm", "m",  "um",  "\u00b5m", "nm",  "in",  "ps",
-                                "ns", "us", "\u00b5s", "ms", "s",  "ev", "kev", "mev",     "gev", "deg", "rad"};
-    return unbracketed(cell) != cell || std::ranges::count(kUnits, lower_case(cell)) > 0;
+    return cell.empty() || cell == "-" || unbracketed(cell) != cell || is_unit_word(cell);
+}
+
+/// Where spaces part the cells, a unit in brackets goes with the name before it.
+Cells split_title(std::string_view title, char separator) {
+    Cells cells;
+    for (const std::string_view cell : split(title, separator)) {
+        const bool is_bracketed_unit = unbracketed(cell) != cell && is_unit_word(unbracketed(cell));
+        if (separator == ' ' && is_bracketed_unit && !cells.empty() && !is_unit(cells.back())) {
+            cells.back() = {cells.back().begin(), cell.end()};
+        } else {
+            cells.push_back(cell);
+        }
+    }
+    return cells;
+}
+
+/// A unit in brackets that would change the numbers, if the title names one.
+std::optional<std::string_view> scaling_unit_in(std::string_view title) {
+    for (const std::string_view unit : {"cm", "m", "um", "\u00b5m", "ps", "us", "ms", "keV", "GeV"}) {
+        if (title.find(fmt::format("({})", unit)) != kAbsent || title.find(fmt::format("[{}]", unit)) != kAbsent)
+            return unit;
+    }
+    return std::nullopt;
 }
 
 /// The separator that makes this line a row of numbers, if any does.
@@ -152,11 +201,11 @@ Cells titles_of(const std::vector<NumberedLine>& lines) {
     return titles;
 }
 
-/// Whether a comma in it could as well part thousands, as in "1,234".
-bool is_ambiguous(std::string_view cell) {
-    const std::size_t comma = cell.find(','), first_digit = cell.find_first_of(kDigits);
-    return comma != kAbsent && first_digit < comma && cell[first_digit] != '0' && comma - first_digit <= 3 &&
-           cell.size() - comma == 4;
+/// Whether that mark in it could as well part thousands, as in "1,234".
+bool is_ambiguous(std::string_view cell, char mark) {
+    const std::size_t at = cell.find(mark), first_digit = cell.find_first_of(kDigits);
+    return at != kAbsent && first_digit < at && cell[first_digit] != '0' && at - first_digit <= 3 &&
+           cell.size() - at == 4;
 }
 
 bool is_formula(std::string_view text) {
@@ -167,20 +216,8 @@ bool is_formula(std::string_view text) {
 
 NumberTable::NumberTable(const std::filesystem::path& file) : NumberTable(read_text_file(file), file.native()) {}
 
-NumberTable::NumberTable(std::string text, std::string name) : text_(std::move(text)), name_(std::move(name)) {
-    const auto add_row = [this](const NumberedLine& line) {
-        if (is_comment(line.text)) return;
-        Cells cells = split(line.text, separator_);
-        if (cells.size() > columns_) {
-            throw InputError(
-                "{}:{}: this row has {} cells where {} are expected; if its commas are decimal marks, part the cells "
-                "with semicolons",
-                name_, line.number, cells.size(), columns_);
-        }
-        cells.resize(columns_);
-        cells_.insert(cells_.end(), cells.begin(), cells.end());
-        lines_.push_back(line.number);
-    };
+NumberTable::NumberTable(std::string text, std::string name, UnitSuffix suffix)
+    : text_(std::move(text)), name_(std::move(name)), suffix_(suffix) {
     std::vector<NumberedLine> above;
     const std::string_view all = text_;
     for (std::size_t start = 0, number = 1; start < all.size(); ++number) {
@@ -199,24 +236,59 @@ NumberTable::NumberTable(std::string text, std::string name) : text_(std::move(t
             columns_ = split(line.text, separator_).size();
             const std::vector<NumberedLine> damaged = take_damaged_rows(above, separator_, columns_);
             if (const Cells titles = titles_of(above); !titles.empty()) read_titles(titles);
-            std::ranges::for_each(damaged, add_row);
+            for (const NumberedLine& row : damaged) add_row(row.text, row.number);
         }
-        add_row(line);
+        add_row(line.text, line.number);
     }
     if (lines_.empty())
-        throw InputError("{}: it has no rows of numbers; part them with commas, semicolons, tabs or spaces", name_);
+        throw InputError(
+            "{}: it has no rows of numbers; a row needs two or more, parted by commas, semicolons, tabs or spaces",
+            name_);
+}
+
+void NumberTable::add_row(std::string_view line, std::size_t number) {
+    if (is_comment(line)) return;
+    if (line.find('\0') != kAbsent)
+        throw InputError("{}:{}: there is a NUL byte here, so the file is damaged or is not text", name_, number);
+    Cells cells = split(line, separator_);
+    if (cells.size() > columns_) {
+        throw InputError(
+            "{}:{}: this row has {} cells where {} are expected; if its commas are decimal marks, part the cells with "
+            "semicolons",
+            name_, number, cells.size(), columns_);
+    }
+    if (cells_.size() + columns_ > text_.size() + kMostFillerCells) {
+        throw InputError("{}:{}: the rows up to here lack over {} cells of their {} columns; remove the empty columns",
+                         name_, number, kMostFillerCells, columns_);
+    }
+    const auto has = [&](char mark) {
+        return separator_ != ',' && std::ranges::any_of(cells, [mark](std::string_view cell) {
+                   return cell.find(mark) != kAbsent && parse_number(cell, true);
+               });
+    };
+    has_decimal_points_ = has_decimal_points_ || has('.');
+    has_decimal_commas_ = has_decimal_commas_ || has(',');
+    cells.resize(columns_);
+    cells_.insert(cells_.end(), cells.begin(), cells.end());
+    lines_.push_back(number);
 }
 
 void NumberTable::read_titles(const std::vector<std::string_view>& titles) {
     const auto fits = [this](std::string_view title) {
-        const std::size_t cells = split(title, separator_).size();
+        const std::size_t cells = split_title(title, separator_).size();
         return cells == columns_ || (cells > columns_ && separator_ != ' ');
     };
-    const Cells last = split(titles.back(), separator_);
+    const Cells last = split_title(titles.back(), separator_);
     const auto above = std::find_if(titles.rbegin() + 1, titles.rend(), fits);
     const bool has_units = above != titles.rend() && std::ranges::all_of(last, is_unit);
     const bool is_last = above == titles.rend() || (!has_units && fits(titles.back()));
-    read_header(is_last ? last : split(*above, separator_));
+    read_header(is_last ? last : split_title(*above, separator_));
+    if (const auto unit = scaling_unit_in(titles.back()); unit && !has_header() && separator_ == ' ') {
+        throw InputError(
+            "{}: the line above the numbers has the unit {}, but not one heading for each of the {} columns; make each "
+            "heading one word, or part the cells with commas or tabs",
+            name_, *unit, columns_);
+    }
     for (std::size_t i = 0; has_units && i < std::min(last.size(), units_.size()); ++i) {
         if (const std::string_view unit = unbracketed(last[i]); !unit.empty() && unit != "-") units_[i] = unit;
     }
@@ -227,7 +299,13 @@ void NumberTable::read_header(const Cells& cells) {
     if (cells.size() < 2 || (separator_ == ' ' && cells.size() != columns_)) return;
     columns_ = cells.size();
     for (const std::string_view cell : cells) {
-        const std::size_t open = std::min(cell.find_first_of("([/"), cell.size());
+        std::size_t open = std::min(cell.find_first_of("([/"), cell.size());
+        if (const std::size_t gap = cell.find_last_of("_ ");
+            suffix_ == UnitSuffix::split && open == cell.size() && gap != kAbsent) {
+            // As in "x_in" and "x_out", that is seldom the inch.
+            const std::string word = lower_case(cell.substr(gap + 1));
+            if (is_unit_word(word) && word != "in") open = gap;
+        }
         std::string name = lower_case(cell.substr(0, open));
         std::erase_if(name, [](char c) { return c == ' ' || c == '_' || c == '-' || c == '.'; });
         names_.push_back(name);
@@ -237,11 +315,14 @@ void NumberTable::read_header(const Cells& cells) {
 }
 
 std::optional<std::size_t> NumberTable::find(std::initializer_list<std::string_view> names) const {
-    const auto found = std::ranges::find_first_of(names_, names);
-    if (found == names_.end()) return std::nullopt;
-    if (std::ranges::count(names_, *found) > 1)
-        throw InputError("{}: two columns are named '{}'; remove one", name_, *found);
-    return found - names_.begin();
+    for (const std::string_view name : names) {
+        const auto found = std::ranges::find(names_, name);
+        if (found == names_.end()) continue;
+        if (std::ranges::count(names_, name) > 1)
+            throw InputError("{}: two columns are named '{}'; remove one", name_, name);
+        return found - names_.begin();
+    }
+    return std::nullopt;
 }
 
 std::vector<std::size_t> NumberTable::require(std::initializer_list<std::string_view> names) const {
@@ -261,7 +342,16 @@ std::vector<std::size_t> NumberTable::require(std::initializer_list<std::string_
     return found;
 }
 
-double NumberTable::scale(std::size_t column, std::initializer_list<std::pair<std::string_view, double>> units) const {
+std::vector<std::string> NumberTable::names_besides(std::span<const std::optional<std::size_t>> used) const {
+    std::vector<std::string> others;
+    for (std::size_t column = 0; column < names_.size(); ++column) {
+        if (!names_[column].empty() && std::ranges::count(used, std::optional(column)) == 0)
+            others.push_back(names_[column]);
+    }
+    return others;
+}
+
+double NumberTable::scale(std::size_t column, std::span<const UnitFactor> units) const {
     if (unit(column).empty()) return 1;
     for (const auto& [spelling, factor] : units) {
         if (lower_case(unit(column)) == spelling) return factor;
@@ -270,18 +360,19 @@ double NumberTable::scale(std::size_t column, std::initializer_list<std::pair<st
                      units.begin()->first);
 }
 
-double NumberTable::to_mm(std::size_t column) const {
-    return scale(column, {{"mm", 1}, {"cm", 10}, {"m", 1e3}, {"um", 1e-3}, {"\u00b5m", 1e-3}, {"in", 25.4}});
+bool NumberTable::is_length(std::size_t column) const {
+    return std::ranges::count(kLengthUnits, lower_case(unit(column)), &UnitFactor::first) > 0;
 }
 
-double NumberTable::to_ns(std::size_t column) const {
-    return scale(column, {{"ns", 1}, {"ps", 1e-3}, {"us", 1e3}, {"\u00b5s", 1e3}, {"ms", 1e6}, {"s", 1e9}});
-}
+double NumberTable::to_mm(std::size_t column) const { return scale(column, kLengthUnits); }
+
+double NumberTable::to_ns(std::size_t column) const { return scale(column, kTimeUnits); }
 
 double NumberTable::number(std::size_t row, std::size_t column) const {
     const std::string_view cell = cells_[row * columns_ + column];
     const std::optional<double> value = parse_number(cell, true);
-    const bool unclear = is_ambiguous(cell) && separator_ == ',';
+    const bool unclear = ((separator_ == ',' || has_decimal_points_) && is_ambiguous(cell, ',')) ||
+                         (has_decimal_commas_ && is_ambiguous(cell, '.'));
     if (value && std::isfinite(*value) && !unclear) return *value;
     const std::string which = has_header() ? fmt::format("'{}'", names_[column]) : std::to_string(column + 1);
     if (cell.empty()) throw InputError("{}: column {} is empty; fill it in, or remove the row", place(row), which);

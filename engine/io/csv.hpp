@@ -4,6 +4,7 @@
 #include <filesystem>
 #include <initializer_list>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -15,10 +16,13 @@ namespace lucerna {
 /// and the last of them that has a name for each column is the header. A row of units may follow it.
 class NumberTable {
 public:
+    /// Whether the last word of a heading may be its unit, as in "time_ns". A unit in brackets always is.
+    enum class UnitSuffix { split, keep };
+
     /// Throws InputError if it has no rows, or a row with more cells than the header.
     explicit NumberTable(const std::filesystem::path& file);
     /// For UTF-8 text that is already in memory.
-    NumberTable(std::string text, std::string name);
+    NumberTable(std::string text, std::string name, UnitSuffix suffix = UnitSuffix::split);
     NumberTable(const NumberTable&) = delete;
     NumberTable& operator=(const NumberTable&) = delete;
 
@@ -31,11 +35,15 @@ public:
     const std::string& column_name(std::size_t column) const { return names_[column]; }
     /// What the header has in brackets, as written; else empty.
     std::string_view unit(std::size_t column) const { return has_header() ? std::string_view(units_[column]) : ""; }
-    /// The column with one of these names, which are given as column_name() gives them.
+    /// The column with the first of these names that there is. They are given as column_name() gives them.
     std::optional<std::size_t> find(std::initializer_list<std::string_view> names) const;
     /// The named columns; without a header, the first ones in that order. Throws InputError naming any that is missing.
     std::vector<std::size_t> require(std::initializer_list<std::string_view> names) const;
 
+    /// The names of the other columns, so that a mistyped one need not be passed over in silence.
+    std::vector<std::string> names_besides(std::span<const std::optional<std::size_t>> used) const;
+
+    bool is_length(std::size_t column) const;
     /// What a length column's values are multiplied by to give mm. Throws InputError for a unit that is no length.
     double to_mm(std::size_t column) const;
     /// Likewise for ns.
@@ -50,12 +58,15 @@ public:
     std::string place(std::size_t row) const;
 
 private:
+    void add_row(std::string_view line, std::size_t number);
     void read_titles(const std::vector<std::string_view>& titles);
     void read_header(const std::vector<std::string_view>& cells);
-    double scale(std::size_t column, std::initializer_list<std::pair<std::string_view, double>> units) const;
+    double scale(std::size_t column, std::span<const std::pair<std::string_view, double>> units) const;
 
     std::string text_, name_;
+    UnitSuffix suffix_;
     char separator_ = ',';
+    bool has_decimal_points_ = false, has_decimal_commas_ = false;  ///< noted unless commas part the cells
     std::size_t columns_ = 0;
     std::vector<std::string> names_, units_;
     std::vector<std::string_view> cells_;

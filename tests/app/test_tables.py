@@ -82,3 +82,49 @@ def test_a_damaged_first_row_is_not_taken_for_a_header(curve, header, row, separ
 def test_a_title_may_hold_numbers(curve, tmp_path, top):
     curve(f"{top}\n450,0.3\n500,0.1\n")
     assert "wavelength = [450, 500], value = [0.3, 0.1]" in (tmp_path / "out" / "setup.toml").read_text()
+
+
+@pytest.fixture
+def lengths(lucerna, tmp_path):
+    """Reads a table as an absorption length. Returns the setup that was saved, or the message."""
+
+    def run(text, status=0):
+        (tmp_path / "curve.csv").write_text(text, encoding="utf-8")
+        options = ["--count", 1, "--set", "material.BGO.ABSLENGTH.file=curve.csv", "--out", "out"]
+        done = lucerna("run", "example:crystal.gdml", *options, status=status)
+        return done.stderr if status else (tmp_path / "out" / "setup.toml").read_text()
+
+    return run
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "wavelength_nm,abslength_m\n300,1.5\n400,20\n",
+        "wavelength (nm) length (m)\n300 1.5\n400 20\n",
+        "wavelength length\n(nm) (m)\n300 1.5\n400 20\n",
+        "wavelength,length (meters)\n300,1.5\n400,20\n",
+        "wavelength,length [CM]\n300,150\n400,2000\n",
+        "wavelength,length (\u03bcm)\n300,1.5e6\n400,2e7\n",
+        "wavelength;length (m)\n300;1,500\n400;20,000\n",
+    ],
+)
+def test_a_unit_counts_however_it_is_written(lengths, text):
+    assert "wavelength = [300, 400], value = [1500, 20000]" in lengths(text)
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("wavelength (nm) absorption length (m)\n300 1.5\n400 20\n", "has the unit m, but not one heading"),
+        ("wavelength,attenuation (1/m)\n300,1.5\n400,20\n", "give the lengths"),
+        ("300.5\t1,500\n400\t20\n", "curve.csv:1: column 2 holds '1,500', which is not clearly one number"),
+        ("300,5;20\n400;1.500\n", "curve.csv:2: column 2 holds '1.500', which is not clearly one number"),
+        ("300,1\n400,+-2\n", "curve.csv:2: column 2 holds '+-2'"),
+        ("300,1\n400,2\0\0\0", "curve.csv:2: there is a NUL byte"),
+        ("wavelength\n300\n400\n", "a row needs two or more"),
+        pytest.param("a," * 100_000 + "\n" + "300,1\n" * 100_000, "remove the empty columns", id="mostly empty"),
+    ],
+)
+def test_a_table_that_could_be_misread_is_refused(lengths, text, message):
+    assert message in lengths(text, status=2)

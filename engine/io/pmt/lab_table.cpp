@@ -18,6 +18,11 @@ using Words = std::initializer_list<std::string_view>;
 
 enum class Unit { unknown, nm, um, ev, mev, degrees, radians, cosine };
 
+/// A heading such as "QE at 420 nm" ends in a unit that is not its own, so stated_unit() judges those.
+NumberTable open_lab_table(const std::filesystem::path& file) {
+    return {read_file_or_example(file), file, NumberTable::UnitSuffix::keep};
+}
+
 bool is_any(std::string_view word, Words words) { return std::ranges::count(words, word) > 0; }
 
 bool starts_with_any(std::string_view name, Words words) {
@@ -221,7 +226,7 @@ ValueLimits limits_of(LabQuantity quantity) {
 }
 
 std::vector<LabColumn> read_lab_columns(const std::filesystem::path& file, LabAxis axis, LabQuantity quantity) {
-    const NumberTable table(read_file_or_example(file), file);
+    const NumberTable table = open_lab_table(file);
     const std::size_t x_column = axis == LabAxis::mm ? 0 : axis_column(table);
     std::vector<LabColumn> columns;
     for (std::size_t column = 0; column < table.columns(); ++column) {
@@ -238,7 +243,7 @@ std::vector<LabColumn> read_lab_columns(const std::filesystem::path& file, LabAx
 
 PmtCurve read_lab_curve(const std::filesystem::path& file, LabAxis axis, LabQuantity quantity,
                         const std::string& column) {
-    const NumberTable table(read_file_or_example(file), file);
+    const NumberTable table = open_lab_table(file);
     const std::size_t x_column = axis_column(table);
     std::vector<Row> rows = read_rows(table, x_column, value_column(table, x_column, quantity, column), axis, quantity);
     std::ranges::stable_sort(rows, {}, [](const Row& row) { return row.point.x; });
@@ -258,7 +263,7 @@ PmtCurve read_lab_curve(const std::filesystem::path& file, LabAxis axis, LabQuan
 
 std::vector<PmtEntry> read_tube_table(const std::filesystem::path& file, const std::vector<PmtCategory>& categories) {
     constexpr double kLargestScale = 10;
-    const NumberTable table(read_file_or_example(file), file);
+    const NumberTable table = open_lab_table(file);
     const std::size_t none = table.columns();
     const bool by_place = !table.has_header() && table.columns() == 3;
     const std::size_t id =

@@ -33,9 +33,13 @@ std::pair<std::size_t, std::size_t> curve_columns(const NumberTable& table) {
 
 /// To Geant4's units. Any other unit, such as counts, is taken as arbitrary.
 double value_scale(const NumberTable& table, std::size_t column) {
-    const std::string_view unit = table.unit(column);
-    if (unit == "%") return 0.01;
-    return unit == "m" || unit == "cm" || unit == "um" || unit == "\u00b5m" ? table.to_mm(column) : 1;
+    const std::string unit = lower_case(table.unit(column));
+    for (const std::string length : {"mm", "cm", "m"}) {
+        if (unit == "1/" + length || unit == length + "-1" || unit == length + "^-1")
+            throw InputError("{}: its values are in {}; give the lengths, which are their inverses", table.name(),
+                             unit);
+    }
+    return unit == "%" ? 0.01 : table.is_length(column) ? table.to_mm(column) : 1;
 }
 
 /// The axis is the wavelength in nm, or the energy if the header says so.
