@@ -32,10 +32,13 @@ std::string shortened(std::string_view text) {
     return std::string(text.substr(0, end)) + "...";
 }
 
-std::size_t count_descendants(pugi::xml_node node) {
+/// The elements within it, where a long one counts as several.
+std::size_t weigh_descendants(pugi::xml_node node) {
     std::size_t count = 0;
-    node.find_node([&](pugi::xml_node) {
-        ++count;
+    node.find_node([&](pugi::xml_node each) {
+        std::size_t bytes = std::strlen(each.value());
+        for (const pugi::xml_attribute attribute : each.attributes()) bytes += std::strlen(attribute.value());
+        count += 1 + bytes / kBytesPerLoopElement;
         return false;
     });
     return count;
@@ -155,7 +158,7 @@ void Element::unroll(const std::function<void(const Element&)>& visit) const {
 
     // Judged by the loops round it too, so that a runaway is refused before it starts.
     const std::size_t turns = (to - from) / step + 1, all_turns = turns * std::max<std::size_t>(1, module_->loop_turns);
-    const std::size_t body = std::max<std::size_t>(1, count_descendants(node_));
+    const std::size_t body = std::max<std::size_t>(1, weigh_descendants(node_));
     reader().loop_elements += turns * body;
     if (all_turns > kMaxLoopElements / body || reader().loop_elements > kMaxLoopElements) {
         fail("loops make more than the limit of {} elements; check 'to' and 'step', or nest volumes", kMaxLoopElements);

@@ -14,6 +14,8 @@ inline constexpr int kMaxNesting = 100;
 inline constexpr std::size_t kMaxExpressionTerms = 1000;
 /// Elements made by all the loops of a detector.
 inline constexpr std::size_t kMaxLoopElements = 10'000'000;
+/// An element in a loop counts once more for each so many bytes of its values.
+inline constexpr std::size_t kBytesPerLoopElement = 200;
 /// Counted once for each logical volume, not for each of its instances.
 inline constexpr std::size_t kMaxPlacements = 5'000'000;
 /// Cells of replicas, divisions and parameterisations that need a solid of their own.

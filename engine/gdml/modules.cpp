@@ -60,6 +60,10 @@ std::vector<Setup> read_file(Reader& reader, std::string text, const std::filesy
     reader.open_files.push_back(identity_of(file));
     root.for_each_child(read_section);
     reader.open_files.pop_back();
+    for (pugi::xml_node node = root.node().next_sibling(); node; node = node.next_sibling()) {
+        if (node.type() == pugi::node_element)
+            Element(module, node).warn("this follows the end of <{}>, and is ignored; move it inside", root.tag());
+    }
     return std::move(module.setups);
 }
 

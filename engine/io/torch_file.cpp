@@ -66,9 +66,15 @@ private:
 }  // namespace
 
 LightSource read_torch(const std::filesystem::path& file) {
+    const auto limit_depth = [&file](int depth, Json::parse_event_t /*event*/, Json& /*parsed*/) {
+        constexpr int kDeepestJson = 100;
+        if (depth > kDeepestJson)
+            throw InputError("{}: it is nested more than {} deep, which no torch is", file.native(), kDeepestJson);
+        return true;
+    };
     Json document;
     try {
-        document = Json::parse(read_text_file(file), nullptr, true, true);
+        document = Json::parse(read_text_file(file), limit_depth, true, true);
     } catch (const Json::exception& error) {
         const std::string_view what = error.what();
         throw InputError("{}: this is not valid JSON: {}", file.native(), what.substr(what.find(' ') + 1));

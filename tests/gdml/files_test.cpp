@@ -93,6 +93,10 @@ TEST(Xml, MendsTheRootsEndTag) {
     EXPECT_TRUE(warns(parse_gdml(text, "t"), "t:9: <gdml_simple_extension> is closed by </gdml>"));
 }
 
+TEST(Xml, WarnsOfWhatFollowsTheRoot) {
+    EXPECT_TRUE(warns(parse_gdml(document({}) + "<userinfo/>", "t"), "t:10: <userinfo>: this follows the end"));
+}
+
 TEST_F(Files, ExpandsEntitiesAndKeepsTheirLines) {
     write("parts/solids.xml", "<?xml version='1.0'?>\n<!-- &none; -->\n<orb name='ball' r='&radius;'/>\n\n");
     write("more.ent", "<!ENTITY radius '2*&half;'>");
@@ -162,6 +166,9 @@ TEST(Limits, RefuseStructuresThatRunAway) {
     EXPECT_TRUE(refuses({.world = physvol("World")}, "volume 'World' is not defined"));
     EXPECT_TRUE(
         refuses({.world = "<divisionvol axis='kXAxis' number='2e9'><volumeref ref='Cube'/></divisionvol>"}, "limit"));
+
+    const std::string long_matrix = "<matrix name='m' coldim='1' values='" + repeated("1.5 ", 10000) + "'/>";
+    EXPECT_TRUE(refuses({.define = "<variable name='i' value='0'/>" + loop + long_matrix + "</loop>"}, "limit"));
 
     const std::string doubling = "<loop for='i' from='1' to='64' step='1'>";
     EXPECT_TRUE(refuses({.solids = "<orb name='u_0' r='1'/>" + doubling +

@@ -42,6 +42,31 @@ Value convert(const toml::node& node, const std::string& file, bool numbered, in
     return value;
 }
 
+/// The parser limits the nesting of values but not the parts of a dotted key, and would overflow its stack.
+void refuse_long_keys(std::string_view text, const std::string& file) {
+    constexpr int kMostDots = 2 * kDeepest;
+    char closer = 0;  // of the quotes or the comment that is open
+    int dots = 0;
+    for (std::size_t i = 0, line = 1; i < text.size(); ++i) {
+        const char c = text[i];
+        if (c == '\n') {
+            ++line;
+            closer = 0;
+            dots = 0;
+        } else if (closer == '"' && (text.substr(i).starts_with(R"(\")") || text.substr(i).starts_with(R"(\\)"))) {
+            ++i;
+        } else if (closer != 0) {
+            if (c == closer) closer = 0;
+        } else if (c == '"' || c == '\'' || c == '#') {
+            closer = c == '#' ? '\n' : c;
+        } else if (c == ',' || c == '=') {
+            dots = 0;
+        } else if (c == '.' && !text.substr(i).starts_with("..") && ++dots > kMostDots) {
+            throw InputError("{}:{}: tables are nested deeper here than in any setup", file, line);
+        }
+    }
+}
+
 std::string_view line_of(std::string_view text, std::size_t number) {
     for (; number > 1 && text.find('\n') != std::string_view::npos; --number) text.remove_prefix(text.find('\n') + 1);
     return trim(text.substr(0, text.find('\n')));
@@ -50,6 +75,7 @@ std::string_view line_of(std::string_view text, std::size_t number) {
 const char* remedy_for(std::string_view line) {
     const auto has = [&](std::string_view part) { return line.find(part) != std::string_view::npos; };
     if (line.starts_with('<')) return "this looks like XML; give a detector the extension .gdml";
+    if (has("\r")) return "save it with the line ends of Linux or Windows";
     if (has("\u201c") || has("\u201d") || has("\u2018") || has("\u2019")) return "use straight quotes";
     if (has("\u2212") || has("\u00a0")) return "retype its minus signs and spaces, which are typographic ones";
     if (has("\\")) return "write / in a path, or put it in single quotes";
@@ -60,6 +86,7 @@ const char* remedy_for(std::string_view line) {
 }  // namespace
 
 Value parse_toml(std::string_view text, const std::string& file) {
+    refuse_long_keys(text, file);
     try {
         return convert(toml::parse(text), file, true);
     } catch (const toml::parse_error& error) {
@@ -70,6 +97,7 @@ Value parse_toml(std::string_view text, const std::string& file) {
 }
 
 Value parse_typed_value(std::string_view text, const std::string& place) {
+    if (text.starts_with('{') || text.starts_with('[')) refuse_long_keys(text, place);
     Value value = text_value(std::string(text));
     double number = 0;
     try {
