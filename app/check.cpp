@@ -22,6 +22,7 @@ int check(const CheckOptions& options) {
         found = audit(*scene, progress, options.effort);
     }
     report(options.json ? audit_json(*scene, found) : audit_text(*scene, found, options.all));
+    confirm_reported();
     const bool flawed = !found.findings.empty() && found.findings.front().severity != Finding::Severity::note;
     return options.strict && flawed ? 2 : 0;
 }

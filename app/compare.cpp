@@ -1,6 +1,7 @@
 #include "app/commands.hpp"
 #include "app/console.hpp"
 #include "io/output_file.hpp"
+#include "io/result_folder.hpp"
 #include "study/comparison.hpp"
 
 namespace lucerna {
@@ -48,6 +49,7 @@ void report_comparison(const Comparison& comparison, double level) {
 }
 
 int compare_folders(const CompareCommand& options) {
+    if (!options.out.empty()) refuse_part_of_result(options.out);
     Progress progress;
     const Watch watch(progress, "reading");
     const Digest a = digest_of(options.a, progress), b = digest_of(options.b, progress);
@@ -60,6 +62,7 @@ int compare_folders(const CompareCommand& options) {
         report_folder('B', b);
         report_comparison(comparison, options.level);
     }
+    confirm_reported();
     return comparison.agrees() ? 0 : 1;
 }
 

@@ -55,6 +55,10 @@ void report(std::string_view line) { print_line(stdout, "", line); }
 void report_warning(std::string_view message) { print_line(stderr, "warning: ", message); }
 void report_error(std::string_view message) { print_line(stderr, "lucerna: ", message); }
 
+void confirm_reported() {
+    if (std::ferror(stdout) != 0) throw Error("cannot write to standard output; free some space, or send it elsewhere");
+}
+
 Watch::Watch(Progress& progress, std::string label) {
     watched() = &progress;
     if (isatty(STDERR_FILENO) != 0) bar_ = std::jthread(show_bar, std::cref(progress), std::move(label));

@@ -14,6 +14,9 @@ void report(std::string_view line);
 void report_warning(std::string_view message);
 void report_error(std::string_view message);
 
+/// For a command whose result is what it prints. Throws Error if any of that could not be written.
+void confirm_reported();
+
 /// While it lives, Ctrl-C or SIGTERM stops `progress`, so that the work can unwind and leave nothing behind. At any
 /// other time they end the program at once, with status 130. On a terminal it also shows a bar.
 class Watch {

@@ -67,7 +67,24 @@ public:
     using Produce = std::function<EventResult(const EventInput&, const std::string& name, ArraySink&)>;
 
     Run(const Setup& its_setup, Progress& progress)
-        : setup(its_setup), scene(load_scene(setup)), series(plan_events(setup, *scene)), progress_(progress) {}
+        : setup(its_setup),
+          scene(load_scene(setup)),
+          series(plan_events(setup, *scene, progress)),
+          progress_(progress) {}
+
+    /// Throws Error if what is sure to be written of a `share` of the photons cannot fit the disk `copies` times.
+    void check_room(const ResultFolder& out, const RunRequest& request, Share share, int copies) const {
+        if (bytes_per_photon(setup.run) == 0) return;
+        // Events may differ in size, so a long run is judged by an even sample of them.
+        constexpr std::size_t kMostCounted = 1000;
+        const std::size_t events = series.numbers.size(), counted = min(events, kMostCounted);
+        double photons = 0;
+        for (std::size_t i = 0; i < counted; ++i) {
+            progress_.check();
+            photons += double(share.size(series.make(series.numbers[i * events / counted]).count()));
+        }
+        check_disk_room(out.draft(), request.out, setup.run, photons * double(events) / double(counted), copies);
+    }
 
     /// Fills `folder`, a draft of `target`, with each event as `produce` makes it. Returns the sums.
     EventResult write(const fs::path& folder, const fs::path& target, Share share, const Provenance& provenance,
@@ -193,7 +210,10 @@ std::shared_ptr<const Scene> run_to_folder(const Setup& setup, Backend& backend,
 
     if (request.progress == nullptr) watch.emplace(progress, "running");
     std::optional<ResultFolder> out;
-    if (team.leads()) out.emplace(request.out, request.overwrite);
+    if (team.leads()) {
+        out.emplace(request.out, request.overwrite);
+        run.check_room(*out, request, request.shard, team.share.count > 1 ? 2 : 1);
+    }
     if (team.share.count == 1) {
         run.commit(*out, request, provenance, simulate(out->draft(), out->target()));
         return run.scene;
@@ -229,6 +249,7 @@ void merge_to_folder(const std::vector<std::string>& folders, const std::vector<
     }
     const Watch watch(progress, "merging");
     ResultFolder out(request.out, request.overwrite);
+    run->check_room(out, request, {}, 1);
     run->join(shards, false, out, request);
 }
 

@@ -27,6 +27,11 @@ std::string row_of(const Detector& detector, std::size_t ray, const Crossing& cr
 
 int trace(const TraceOptions& options) {
     const Setup setup = options.setup.load();
+    for (const std::string& input : {options.rays, options.setup.file(), setup.geometry.native()}) {
+        std::error_code absent;
+        if (std::filesystem::is_regular_file(input, absent) && std::filesystem::equivalent(input, options.out, absent))
+            throw InputError("--out {}: this file is an input, and would be lost; choose another name", options.out);
+    }
     const std::vector<Ray> rays = read_rays(options.rays);
     const auto model = load_model(setup);
     for (const std::string& warning : model->detector.warnings) report_warning(warning);

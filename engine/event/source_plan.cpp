@@ -96,16 +96,17 @@ std::string noun_of(const LightSource& source) {
 
 }  // namespace
 
-std::vector<LightSource> place_sources(const SourceSettings& settings, const Scene& scene) {
+std::vector<LightSource> place_sources(const SourceSettings& settings, const Scene& scene, const Progress& progress) {
     std::vector<LightSource> sources;
     if (settings.file) return sources;
-    for (Placed& placed : place_all(settings, Survey(scene))) sources.push_back(std::move(placed.source));
+    for (Placed& placed : place_all(settings, Survey(scene, progress))) sources.push_back(std::move(placed.source));
     return sources;
 }
 
-SourcePlan::SourcePlan(const SourceSettings& settings, const Scene& scene, const OpticsOptions& options)
+SourcePlan::SourcePlan(const SourceSettings& settings, const Scene& scene, const OpticsOptions& options,
+                       const Progress& progress)
     : yields_(scene.detector(), options.scintillation_rise) {
-    const Survey survey(scene);
+    const Survey survey(scene, progress);
     LampTables tables;
     for (const Placed& placed : place_all(settings, survey)) {
         const LightSource& source = placed.source;

@@ -1,6 +1,7 @@
 // A setup's sources, made ready for a scene.
 #pragma once
 
+#include "core/progress.hpp"
 #include "event/scene.hpp"
 #include "event/source_settings.hpp"
 #include "event/source_yields.hpp"
@@ -8,13 +9,16 @@
 namespace lucerna {
 
 /// The sources as they will shine: an automatic one has become a point, an aimed one has its position and direction
-/// in place of the aim, and directions are of unit length. Empty if the light comes from a file. Throws InputError.
-std::vector<LightSource> place_sources(const SourceSettings& settings, const Scene& scene);
+/// in place of the aim, and directions are of unit length. Empty if the light comes from a file. Throws InputError or
+/// Interrupted.
+std::vector<LightSource> place_sources(const SourceSettings& settings, const Scene& scene,
+                                       const Progress& progress = {});
 
 class SourcePlan {
 public:
-    /// The scene must outlive it. Throws InputError.
-    SourcePlan(const SourceSettings& settings, const Scene& scene, const OpticsOptions& options);
+    /// The scene must outlive it. Throws InputError or Interrupted.
+    SourcePlan(const SourceSettings& settings, const Scene& scene, const OpticsOptions& options,
+               const Progress& progress = {});
 
     /// A genstep's track id is the index of its source.
     EventInput make(std::uint64_t seed, std::uint32_t event) const;

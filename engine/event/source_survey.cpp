@@ -48,6 +48,7 @@ std::string Survey::describe(std::uint32_t volume) const {
 }
 
 std::uint32_t Survey::volume_at(DVec3 point, DVec3 lean) const {
+    progress_.check();
     if (!(max_abs(point) <= kLargestCoordinate)) return kNone;
     Path path;
     Navigator<true> navigator(view_.geometry, path);
@@ -57,6 +58,7 @@ std::uint32_t Survey::volume_at(DVec3 point, DVec3 lean) const {
 }
 
 bool Survey::in_own_material(std::uint32_t volume, Vec3 local_point) const {
+    progress_.check();
     return is_in_own_material<true>(view_, volume, local_point);
 }
 
@@ -68,6 +70,7 @@ void Survey::walk(const Ray& ray, const std::function<bool(const SurveyLeg&)>& v
     navigator.locate(to_wide(ray.origin), to_float(ray.direction), unused);
     double distance = 0;
     for (int recoveries = 0; navigator.volume != kNone && recoveries < kMostRecoveries;) {
+        progress_.check();
         const Step step = navigator.fly(kInfinity);
         SurveyLeg leg{distance,
                       max(step.distance, 0.0f),

@@ -4,6 +4,7 @@
 #include <functional>
 #include <span>
 
+#include "core/progress.hpp"
 #include "event/scene.hpp"
 #include "geometry/trace.hpp"
 
@@ -27,7 +28,9 @@ struct Copy {
 
 class Survey {
 public:
-    explicit Survey(const Scene& scene) : scene_(scene), view_(scene.host_view()) {}
+    /// Both must outlive it. Once `progress` is stopped, a question that needs the navigator throws Interrupted.
+    Survey(const Scene& scene, const Progress& progress)
+        : scene_(scene), progress_(progress), view_(scene.host_view()) {}
 
     const Scene& scene() const { return scene_; }
     /// Such as "Water".
@@ -53,6 +56,7 @@ public:
 
 private:
     const Scene& scene_;
+    const Progress& progress_;
     SceneView view_;
 };
 

@@ -4,6 +4,7 @@
 
 #include <nlohmann/json.hpp>
 
+#include "core/error.hpp"
 #include "io/stored_event.hpp"
 
 namespace lucerna {
@@ -15,6 +16,20 @@ void write_into(const fs::path& folder, const fs::path& final_folder, const char
     File file(folder / name, final_folder / name);
     file.write(text);
     file.close();
+}
+
+std::vector<Array> saved_for_every_photon(const RunSettings& settings) {
+    using enum Array;
+    const ArraySet whole{seed, inphoton, photon, photonlite, photonlocal, record,  rec,
+                         seq,  seqnib,   prd,    tag,        flat,        simtrace};
+    std::vector<Array> saved = settings.save.list();
+    std::erase_if(saved, [&](Array array) { return !whole.has(array); });
+    return saved;
+}
+
+std::string disk_size_text(double bytes) {
+    if (bytes >= 1e12) return fmt::format("{:.1f} TB", bytes / 1e12);
+    return bytes >= 1e9 ? fmt::format("{:.1f} GB", bytes / 1e9) : fmt::format("{:.1f} MB", bytes / 1e6);
 }
 
 std::string summary_json(const Setup& setup, const Provenance& provenance, const EventResult& result) {
@@ -69,6 +84,30 @@ void EventWriter::finish(const EventInput& input, const Scene& scene) {
         fmt::format("NumPhotonCollected:{}\nNumGenstepCollected:{}\nMaxBounce:{}\nhitmask:{}\nindex:{}\ninstance:0\n",
                     input.count(), input.gensteps.size(), settings_.max_bounce, mask, input.number));
     write_into(folder_, final_folder_, "bnd_names.txt", fmt::format("{}\n", fmt::join(scene.boundary_names(), "\n")));
+}
+
+std::size_t bytes_per_photon(const RunSettings& settings) {
+    std::size_t bytes = 0;
+    for (const Array array : saved_for_every_photon(settings)) bytes += format_of(array, settings.max_record).row_bytes;
+    return bytes;
+}
+
+void check_disk_room(const fs::path& folder, const fs::path& shown, const RunSettings& settings, double photons,
+                     int copies) {
+    std::error_code failure;
+    const fs::space_info disk = fs::space(folder, failure);
+    if (failure || disk.capacity == 0) return;  // some network file systems do not say
+    const double needed = copies * photons * double(bytes_per_photon(settings));
+    if (needed <= double(disk.available)) return;
+    std::vector<std::string_view> names;
+    for (const Array array : saved_for_every_photon(settings)) names.push_back(name_of(array));
+    const bool by_point = settings.save.has_any({Array::record, Array::rec, Array::prd});
+    throw Error(
+        "{}: saving {} for {:.4g} photons needs {}{}, and that disk has {} free; save fewer arrays or photons, {}free "
+        "some space, or write elsewhere",
+        shown.native(), fmt::join(names, ", "), photons, disk_size_text(needed),
+        copies > 1 ? " while the ranks' parts are joined" : "", disk_size_text(double(disk.available)),
+        by_point ? "lower --max-record, " : "");
 }
 
 void write_summary(const fs::path& folder, const fs::path& final_folder, const Setup& setup, const SensorTable& sensors,

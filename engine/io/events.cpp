@@ -2,6 +2,8 @@
 
 #include <numeric>
 
+#include <fmt/ranges.h>
+
 #include "core/error.hpp"
 #include "event/simtrace.hpp"
 #include "event/source_plan.hpp"
@@ -21,33 +23,39 @@ EventSeries repeat(EventInput input, std::string note) {
     return {.make = make, .notes = {std::move(note)}};
 }
 
-EventSeries plan_file(const SourceFile& file, const Scene& scene) {
+EventSeries plan_file(const SourceFile& file, const Scene& scene, const Progress& progress) {
     const std::string& name = file.path.native();
     if (file.kind == SourceFile::Kind::gensteps) {
-        const EventInput input = read_gensteps(file.path, scene);
+        const EventInput input = read_gensteps(file.path, scene, progress);
         return repeat(input, fmt::format("Source: {} photons in {} gensteps, from {}", input.count(),
                                          input.gensteps.size(), name));
     }
     const bool rays = file.kind == SourceFile::Kind::rays;
-    const EventInput input = rays ? input_from(read_rays(file.path), name) : input_from(open_photons(file.path));
-    return repeat(input, fmt::format("Source: {} {} from {}", input.count(), rays ? "rays" : "photons", name));
+    std::vector<std::string> unused;
+    const EventInput input =
+        rays ? input_from(read_rays(file.path), name) : input_from(open_photons(file.path, unused));
+    EventSeries series =
+        repeat(input, fmt::format("Source: {} {} from {}", input.count(), rays ? "rays" : "photons", name));
+    if (!unused.empty())
+        series.notes.push_back(fmt::format("  columns that are not used: {}", fmt::join(unused, ", ")));
+    return series;
 }
 
-EventSeries plan_sources(const Setup& setup, const Scene& scene) {
-    const auto plan = std::make_shared<const SourcePlan>(setup.source, scene, setup.scene.optics);
+EventSeries plan_sources(const Setup& setup, const Scene& scene, const Progress& progress) {
+    const auto plan = std::make_shared<const SourcePlan>(setup.source, scene, setup.scene.optics, progress);
     return {.make = [plan, seed = setup.run.seed](std::uint32_t number) { return plan->make(seed, number); },
             .notes = plan->notes()};
 }
 
 }  // namespace
 
-EventSeries plan_events(const Setup& setup, const Scene& scene) {
+EventSeries plan_events(const Setup& setup, const Scene& scene, const Progress& progress) {
     const std::optional<SourceFile>& file = setup.source.file;
-    if (file && file->kind == SourceFile::Kind::steps) return read_steps(setup, scene);
+    if (file && file->kind == SourceFile::Kind::steps) return read_steps(setup, scene, progress);
     if (setup.events - 1 > 0xffffffff - setup.first_event) {
         throw InputError("event numbers end at {}; lower run.first_event", 0xffffffff);
     }
-    EventSeries series = file ? plan_file(*file, scene) : plan_sources(setup, scene);
+    EventSeries series = file ? plan_file(*file, scene, progress) : plan_sources(setup, scene, progress);
     series.numbers.resize(setup.events);
     std::iota(series.numbers.begin(), series.numbers.end(), setup.first_event);
     return series;

@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "core/progress.hpp"
 #include "event/source.hpp"
 #include "io/setup.hpp"
 
@@ -18,8 +19,8 @@ struct EventSeries {
     std::vector<std::string> notes;
 };
 
-/// The scene must outlive the result. Throws InputError.
-EventSeries plan_events(const Setup& setup, const Scene& scene);
+/// The scene must outlive the result. Throws InputError or Interrupted.
+EventSeries plan_events(const Setup& setup, const Scene& scene, const Progress& progress = {});
 
 /// The setup that repeats one event of a run.
 Setup only_event(Setup setup, std::uint32_t number);

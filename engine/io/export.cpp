@@ -164,8 +164,7 @@ private:
 std::unique_ptr<TableWriter> open_table(const StoredEvent& stored, Array array, const fs::path& out,
                                         std::vector<std::string>& warnings) {
     using enum Array;
-    if (is_part_of_result(out))
-        throw InputError("{}: this name belongs to the event folder there; choose another", out.native());
+    refuse_part_of_result(out);
     const std::string extension = lower_case(out.extension().native());
     if (extension == ".csv") return std::make_unique<CsvTable>(out);
     if (extension == ".h5" || extension == ".hdf5") return std::make_unique<Hdf5Table>(out, stored, array);

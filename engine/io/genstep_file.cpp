@@ -25,7 +25,8 @@ constexpr const char* kNotFinite = "this genstep holds NaN or infinity; mend it 
 /// Checks gensteps and finds their materials. Its complaints do not yet name the row.
 class Checker {
 public:
-    explicit Checker(const Scene& scene) : scene_(scene), survey_(scene), optics_(scene.host_view().optics) {}
+    Checker(const Scene& scene, const Progress& progress)
+        : scene_(scene), survey_(scene, progress), optics_(scene.host_view().optics) {}
 
     /// Returns the material, for the kinds that need one.
     std::uint32_t check(Genstep& genstep) const {
@@ -130,14 +131,14 @@ private:
 
 }  // namespace
 
-EventInput read_gensteps(const std::filesystem::path& file, const Scene& scene) {
+EventInput read_gensteps(const std::filesystem::path& file, const Scene& scene, const Progress& progress) {
     NpyReader npy(file);
     if (npy.row_values() != 24 || npy.row_bytes() != sizeof(Genstep)) {
         throw InputError("{}: it holds {}; gensteps are float32 (N, 6, 4){}", file.native(), npy.description(),
                          npy.row_values() == 16 ? ", and photons go to --photons" : "");
     }
     EventInput input{.gensteps = npy.read_all<Genstep>()};
-    const Checker checker(scene);
+    const Checker checker(scene, progress);
     for (Genstep& genstep : input.gensteps) {
         try {
             input.materials.push_back(checker.check(genstep));

@@ -76,9 +76,9 @@ std::optional<Layout> layout_by_names(const NumberTable& table) {
                    table.find({"z", "posz", "positionz"}), table.find({"t", "time"}),
                    table.find({"dx", "dirx", "directionx", "momx"}), table.find({"dy", "diry", "directiony", "momy"}),
                    table.find({"dz", "dirz", "directionz", "momz"}), std::nullopt,
-                   table.find({"px", "polx", "polarisationx", "polarizationx"}),
-                   table.find({"py", "poly", "polarisationy", "polarizationy"}),
-                   table.find({"pz", "polz", "polarisationz", "polarizationz"}),
+                   table.find({"polx", "polarisationx", "polarizationx", "px"}),
+                   table.find({"poly", "polarisationy", "polarizationy", "py"}),
+                   table.find({"polz", "polarisationz", "polarizationz", "pz"}),
                    table.find({"wavelength", "wavelengthnm", "lambda", "wl"})}};
     const auto& columns = layout.columns;
     if (!std::ranges::all_of(std::array{0, 1, 2, 4, 5, 6, 11}, [&](int i) { return columns[i].has_value(); }))
@@ -107,9 +107,10 @@ Layout layout_of(const NumberTable& table, bool is_csv) {
 
 class TablePhotons final : public PhotonReader {
 public:
-    TablePhotons(const fs::path& file, bool is_csv)
+    TablePhotons(const fs::path& file, bool is_csv, std::vector<std::string>& unused_columns)
         : table_(read_file_or_example(file), file), photons_(table_.rows()) {
         const Layout layout = layout_of(table_, is_csv);
+        unused_columns = table_.names_besides(layout.columns);
         for (std::size_t row = 0; row < photons_.size(); ++row) {
             std::array<double, 12> values{};
             for (std::size_t i = 0; i < values.size(); ++i) {
@@ -150,10 +151,10 @@ const char* fault_of(const Photon& photon) {
     return nullptr;
 }
 
-std::shared_ptr<const PhotonReader> open_photons(const fs::path& file) {
+std::shared_ptr<const PhotonReader> open_photons(const fs::path& file, std::vector<std::string>& unused_columns) {
     const std::string extension = lower_case(file.extension().native());
     if (extension == ".npy" || extension == ".npz") return std::make_shared<NpyPhotons>(file);
-    return std::make_shared<TablePhotons>(file, extension == ".csv");
+    return std::make_shared<TablePhotons>(file, extension == ".csv", unused_columns);
 }
 
 }  // namespace lucerna

@@ -6,6 +6,7 @@
 
 #include "core/error.hpp"
 #include "event/arrays.hpp"
+#include "io/words.hpp"
 
 namespace lucerna {
 namespace {
@@ -49,12 +50,19 @@ fs::path checked(const fs::path& target, bool overwrite) {
     return target;
 }
 
+/// As against a result that the user keeps there under a name of their own.
+bool is_event_of_run(const fs::directory_entry& entry) {
+    const std::string name = entry.path().filename();
+    const auto number = parse_exactly<std::uint32_t>(std::string_view(name).substr(1));
+    return number && name == event_folder_name(*number) && !entry.is_symlink() && is_lucerna_result(entry.path());
+}
+
 void keep_user_files(const fs::path& from, const fs::path& to) {
     using enum fs::copy_options;
     for (const fs::directory_entry& entry : fs::directory_iterator(from)) {
         const std::string name = entry.path().filename();
         if (is_written_by_lucerna(name)) continue;
-        if (name.starts_with('A') && !entry.is_symlink() && is_lucerna_result(entry.path())) {
+        if (is_event_of_run(entry)) {
             keep_user_files(entry.path(), to / name);
             continue;
         }
@@ -78,8 +86,9 @@ void ResultFolder::commit() {
     draft_.commit();
 }
 
-bool is_part_of_result(const fs::path& file) {
-    return is_written_by_lucerna(file.filename()) && is_lucerna_result(fs::absolute(file).parent_path());
+void refuse_part_of_result(const fs::path& file) {
+    if (is_written_by_lucerna(file.filename()) && is_lucerna_result(fs::absolute(file).parent_path()))
+        throw InputError("{}: this name belongs to the event folder there; choose another", file.native());
 }
 
 std::string event_folder_name(std::uint32_t event) { return fmt::format("A{:03}", event); }

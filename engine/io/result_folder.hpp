@@ -22,8 +22,8 @@ private:
     Draft draft_;
 };
 
-/// Whether `file` is in a folder of results, under a name that Lucerna uses there.
-bool is_part_of_result(const std::filesystem::path& file);
+/// Throws InputError if `file` is in a folder of results, under a name that Lucerna uses there.
+void refuse_part_of_result(const std::filesystem::path& file);
 
 /// The folder of one event within a run of several: A000, A001, ...
 std::string event_folder_name(std::uint32_t event);

@@ -6,13 +6,14 @@
 namespace lucerna {
 
 /// An .npy of float32 or float64, eic-opticks' text, or a CSV table.
-std::shared_ptr<const PhotonReader> open_photons(const std::filesystem::path& file);
+std::shared_ptr<const PhotonReader> open_photons(const std::filesystem::path& file,
+                                                 std::vector<std::string>& unused_columns);
 
 /// Opticks' gensteps, each with the material at its position.
-EventInput read_gensteps(const std::filesystem::path& file, const Scene& scene);
+EventInput read_gensteps(const std::filesystem::path& file, const Scene& scene, const Progress& progress);
 
 /// The events of the table of steps that is the setup's input.
-EventSeries read_steps(const Setup& setup, const Scene& scene);
+EventSeries read_steps(const Setup& setup, const Scene& scene, const Progress& progress);
 
 /// What is wrong with a photon's first twelve values, or null.
 const char* fault_of(const Photon& photon);

@@ -76,15 +76,10 @@ public:
         return step;
     }
 
-    /// So that a mistyped optional column is not passed over in silence.
     std::vector<std::string> unused_columns() const {
         std::vector<Column> used{event_, energy_, beta_, charge_, pdg_, photons_, cerenkov_, scintillation_};
         used.insert(used.end(), ends_.begin(), ends_.end());
-        std::vector<std::string> names;
-        for (std::size_t i = 0; i < table_.columns() && table_.has_header(); ++i) {
-            if (std::ranges::count(used, Column(i)) == 0) names.push_back(table_.column_name(i));
-        }
-        return names;
+        return table_.names_besides(used);
     }
 
 private:
@@ -101,7 +96,7 @@ private:
             ends_[i] =
                 needed({axis + std::to_string(first + i / 4), end + axis, axis + end, point + axis, axis + point});
         }
-        energy_ = needed({"edep", "edepmev", "energy", "deposit", "energydeposit", "depositedenergy", "de"});
+        energy_ = needed({"edep", "edepmev", "deposit", "energydeposit", "depositedenergy", "de", "energy"});
         beta_ = needed({"beta"});
         charge_ = needed({"charge", "q"});
         event_ = table_.find({"event", "eventid", "evt"});
@@ -153,10 +148,9 @@ std::string describe_use(std::uint32_t material, const MaterialUse& use, const S
                        fmt::join(parts, "; "));
 }
 
-Events gather_events(const std::filesystem::path& file, const Scene& scene, const Yields& yields,
+Events gather_events(const std::filesystem::path& file, const Survey& survey, const Yields& yields,
                      std::vector<std::string>& notes) {
     const StepTable table(file);
-    const Survey survey(scene);
     Events events;
     std::map<std::uint32_t, MaterialUse> uses;
     for (std::size_t row = 0; row < table.rows(); ++row) {
@@ -187,11 +181,12 @@ Events gather_events(const std::filesystem::path& file, const Scene& scene, cons
 
 }  // namespace
 
-EventSeries read_steps(const Setup& setup, const Scene& scene) {
+EventSeries read_steps(const Setup& setup, const Scene& scene, const Progress& progress) {
     const SourceFile& file = *setup.source.file;
     EventSeries series;
     const auto yields = std::make_shared<const Yields>(scene.detector(), setup.scene.optics.scintillation_rise);
-    const auto events = std::make_shared<const Events>(gather_events(file.path, scene, *yields, series.notes));
+    const auto events =
+        std::make_shared<const Events>(gather_events(file.path, Survey(scene, progress), *yields, series.notes));
 
     const bool all = file.all_events && setup.events == 1;
     for (auto event = events->lower_bound(setup.first_event); event != events->end(); ++event) {

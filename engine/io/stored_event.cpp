@@ -151,6 +151,9 @@ StoredEvent::StoredEvent(fs::path folder) : folder_(std::move(folder)) {
     arrays_ = arrays_within(folder_);
     number_ = summary_ ? summary_->event : opticks_number(folder_);
     if (arrays_.list().empty()) events_ = events_within(folder_);
+    // Of an earlier and longer run, --overwrite leaves folders that hold only the user's own files.
+    if (summary_ && (summary_->events == 1 || events_.size() > summary_->events))
+        std::erase_if(events_, [](const fs::path& event) { return !is_file(event / "summary.json"); });
     if (!events_.empty()) return;
     if (arrays_.list().empty() && !summary_ && !is_file(folder_ / "NPFold_index.txt")) {
         throw InputError("{}: it holds no event: no summary.json, no array such as hit.npy, and no folder such as A000",

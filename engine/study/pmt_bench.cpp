@@ -158,10 +158,8 @@ BenchResult run_bench(Backend& backend, const Scene& scene, const BenchSettings&
                                .wavelength = settings.wavelength};
         const EventInput input = SourcePlan({.sources = {beam}}, *bench.scene, {}).make(0, event++);
         NullSink sink;
-        Progress point;
         const double share =
-            double(engine.run(input, {.save = {}}, sink, point).tallies.hits) / double(settings.photons);
-        progress.add(settings.photons);
+            double(engine.run(input, {.save = {}}, sink, progress).tallies.hits) / double(settings.photons);
         return BenchPoint{at, weight * share, weight * std::sqrt(share * (1 - share) / double(settings.photons))};
     };
 

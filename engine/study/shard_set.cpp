@@ -102,6 +102,10 @@ std::string fingerprint_of(Setup setup, const Scene& scene, std::string_view mor
         hash.add_file(setup.source.file->path);
         setup.source.file->path = "/source";
     }
+    PmtSettings& pmt = setup.scene.pmt;
+    for (const PmtEntry& tube : pmt.table) hash.add(fmt::format("{} {} {} ", tube.id, tube.category, tube.qe_scale));
+    if (!pmt.tubes.empty()) pmt.tubes = "/tubes";
+    if (!pmt.opticks.empty()) pmt.opticks = "/opticks";
     setup.geometry = "/geometry";
     setup.backend = BackendChoice::automatic;
     setup.threads = 0;

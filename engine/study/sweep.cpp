@@ -95,7 +95,7 @@ public:
         settings.save = {Array::hit};
         settings.details = false;
 
-        const EventSeries series = plan_events(setup, *scene);
+        const EventSeries series = plan_events(setup, *scene, progress);
         HitTimes sink;
         Tallies sums;
         for (std::size_t event = 0; event < series.numbers.size(); ++event) {
@@ -131,7 +131,7 @@ void check_values(const Setup& setup, Sweep& sweep, Sweeper& sweeper, const Prog
         const Setup tried = setup_at(setup, sweep, point);
         const std::shared_ptr<const Scene> scene = sweeper.scene_for(tried);
         detects = detects || !scene->sensors().list().empty() || tried.run.hit_mask.bits != 0;
-        if (!tried.source.file) plan_events(tried, *scene);
+        if (!tried.source.file) plan_events(tried, *scene, progress);
     }
     if (!detects) throw InputError("a sweep needs sensors: {}", sweeper.scene_for(setup)->sensors().description());
     for (const NumericKey& known : numeric_keys(setup_at(setup, sweep, 0))) {

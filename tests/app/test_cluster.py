@@ -185,3 +185,19 @@ def test_mpi_is_not_loaded_without_a_launcher(lucerna):
     loaded = lucerna("run", CELL, "--count", 10, "--out", "out", env={"LD_DEBUG": "files"}).stderr
     assert "libc.so" in loaded
     assert "libmpi" not in loaded
+
+
+def test_a_table_of_tubes_counts_by_its_rows_and_not_by_its_place(lucerna, tmp_path):
+    for name in ["a.csv", "copy.csv"]:
+        (tmp_path / name).write_text("id,qe_scale\n0,1\n")
+
+    def run(shard, table):
+        options = ["--count", 10, "--set", f"pmt.tubes={table}", "--shard", f"{shard}/2"]
+        lucerna("run", CELL, *options, "--out", f"part{shard}", "--overwrite")
+
+    run(0, "a.csv")
+    run(1, "copy.csv")
+    lucerna("merge", "part0", "part1", "--out", "whole")
+    (tmp_path / "a.csv").write_text("id,qe_scale\n0,0.5\n")
+    run(1, "a.csv")
+    assert "foreign" in lucerna("merge", "part0", "part1", "--out", "mixed", status=2).stderr

@@ -48,6 +48,11 @@ def test_each_help_has_an_example_that_uses_its_own_options(lucerna, command):
         ("view --screenshoot a.png", "--screenshot"),
         ("run example:rainbow.toml --out o --set run.sead=1", "seed"),
         ("run example:rainbow.toml --out o --set source.raduis=1", "radius"),
+        ("run example:rainbwo --out o", "example:rainbow.toml"),
+        ("run example:rainbow.toml --out o --backend cdua", "cuda"),
+        ("run example:rainbow.toml --out o --save hit,talies", "tallies"),
+        ("run example:muon.toml --out o --set source.particle=protno", "proton"),
+        ("scan art --polarisation unpolarsed --out o.csv", "unpolarised"),
     ],
 )
 def test_a_slip_gets_a_suggestion(lucerna, tmp_path, line, meant):

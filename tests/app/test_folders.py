@@ -179,3 +179,61 @@ def test_host_memory_does_not_grow_with_events(exe, tmp_path):
         return int(subprocess.check_output(command, cwd=tmp_path))
 
     assert peak_kb("400") < peak_kb("20") + 4000
+
+
+@pytest.mark.parametrize(
+    ("options", "needed"),
+    [
+        (["--count", "1e12", "--save", "hit,record"], "record for 1e+12 photons needs 2048.0 TB"),
+        (["--count", "1e8", "--events", "1e6", "--save", "photon,seq"], "needs 9600.0 TB"),
+        (["--count", "1e12", "--shard", "1/2", "--save", "rec", "--max-record", "1000"], "needs 8000.0 TB"),
+    ],
+)
+def test_arrays_that_cannot_fit_the_disk_are_refused_before_the_run(exe, tmp_path, options, needed):
+    def limit():
+        resource.setrlimit(resource.RLIMIT_FSIZE, (20_000, 20_000))
+
+    command = [exe, "run", GDML, *options, "--out", "new/out"]
+    done = subprocess.run(
+        command, cwd=tmp_path, preexec_fn=limit, capture_output=True, text=True, timeout=60, check=False
+    )
+    assert done.returncode == 1
+    [message] = done.stderr.splitlines()
+    assert message.startswith("lucerna: new/out: ")
+    assert needed in message
+    assert not any(tmp_path.iterdir())
+
+
+def test_overwrite_keeps_a_result_that_the_user_put_inside(lucerna, tmp_path):
+    lucerna("run", GDML, "--count", 100, "--out", "out")
+    lucerna("run", GDML, "--count", 100, "--out", "out/Archive")
+    before = contents(tmp_path / "out/Archive")
+    lucerna("run", GDML, "--count", 100, "--out", "out", "--overwrite")
+    assert contents(tmp_path / "out/Archive") == before
+
+
+def test_a_users_file_from_a_longer_run_is_not_taken_for_an_event(lucerna, tmp_path):
+    lucerna("run", GDML, "--count", 100, "--events", 3, "--out", "out")
+    (tmp_path / "out/A002/plot.png").write_text("mine")
+    lucerna("run", GDML, "--count", 100, "--events", 2, "--out", "out", "--overwrite")
+    assert "from 2 events" in lucerna("export", "out", "--out", "hits.csv").stdout
+
+
+def test_a_table_never_replaces_what_it_is_made_from(lucerna, tmp_path):
+    (tmp_path / "rays.csv").write_text("0,0,0,0,0,1\n")
+    lucerna("run", GDML, "--count", 100, "--out", "out")
+    before = contents(tmp_path)
+    assert "is an input" in lucerna("trace", GDML, "--rays", "rays.csv", "--out", "./rays.csv", status=2).stderr
+    assert "belongs to" in lucerna("compare", "out", "out", "--out", "out/sensors.csv", status=2).stderr
+    assert contents(tmp_path) == before
+
+
+def test_a_report_that_cannot_be_written_is_a_failure(exe, tmp_path):
+    def limit():
+        resource.setrlimit(resource.RLIMIT_FSIZE, (10, 10))
+
+    with (tmp_path / "audit.json").open("w") as out:
+        command = [exe, "check", GDML, "--json"]
+        done = subprocess.run(command, stdout=out, stderr=subprocess.PIPE, preexec_fn=limit, text=True, check=False)
+    assert done.returncode == 1
+    assert "standard output" in done.stderr

@@ -203,3 +203,27 @@ def test_a_curves_table_is_read_by_its_headings(born, refused, tmp_path):
     (tmp_path / "out").rename(tmp_path / "first")
     (tmp_path / "curve.csv").write_text("wavelength,value\nblue,15\n450,18\n500,20\n")
     assert "curve.csv:3: the line above" in refused("example:crystal", *option)
+
+
+def test_a_photon_table_is_read_by_its_plainest_headings(born, tmp_path):
+    header = "x_cm,y,z,time_ps,dx,dy,dz,px,py,pz,pol_x,pol_y,pol_z,wavelength"
+    (tmp_path / "a.csv").write_text(f"{header}\n0.1,2,3,500,0,0,1,0,7,0,1,0,0,420\n")
+    [photon] = born(CRYSTAL, "--photons", "a.csv")
+    np.testing.assert_allclose(photon[[0, 2]], [[1, 2, 3, 0.5], [1, 0, 0, 420]])
+
+
+def test_a_photon_tables_unused_columns_are_named(lucerna, tmp_path):
+    (tmp_path / "a.csv").write_text("x,y,z,tiem,dx,dy,dz,wavelength\n1,2,3,5,0,0,1,420\n")
+    assert "not used: tiem\n" in lucerna("run", CRYSTAL, "--photons", "a.csv", "--out", "out").stdout
+
+
+def test_a_steps_deposit_is_not_the_particles_energy(lucerna, tmp_path):
+    (tmp_path / "a.csv").write_text(f"energy,{STEP_HEADER}\n2,0,0,0,0,0,0,0,1,1,0.01,0.1,1\n")
+    assert "1 steps, 0.01 MeV" in lucerna("run", CRYSTAL, "--steps", "a.csv", "--out", "out").stdout
+
+
+def test_files_that_nest_without_end_are_refused(refused, tmp_path):
+    (tmp_path / "a.json").write_text('{"torch": {"numphoton": ' + "[" * 200_000 + "]" * 200_000 + "}}")
+    assert "a.json: it is nested" in refused(CRYSTAL, "--torch", "a.json")
+    (tmp_path / "a.toml").write_text(f"# {'a.' * 99}\ngeometry = '{'./' * 99}a.gdml'\na{'.a' * 200_000} = 1\n")
+    assert "a.toml:3: tables are nested" in refused("a.toml")

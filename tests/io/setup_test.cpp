@@ -207,6 +207,15 @@ TEST(Placing, TheAutomaticSourceIsInTheWaterWithOrWithoutSensors) {
     }
 }
 
+TEST(Placing, HeedsAStop) {
+    Progress stopped;
+    stopped.stop();
+    for (const char* toml : {"", "source = {kind = 'volume', volume = 'World'}"}) {
+        const Bench bench(tank(), toml);
+        EXPECT_THROW(plan_events(bench.setup, *bench.scene, stopped), Interrupted);
+    }
+}
+
 TEST(Placing, AnAimedSourceFacesItsTargetFromTheOpenSide) {
     const auto expect_near = [](DVec3 a, DVec3 b) { EXPECT_LT(length(a - b), 1e-9); };
     const std::string start = "sensors.rule = 'Tile'\n[[source]]\nkind = 'beam'\n";
