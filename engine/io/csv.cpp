@@ -208,6 +208,15 @@ bool is_ambiguous(std::string_view cell, char mark) {
            cell.size() - at == 4;
 }
 
+/// The files that are most often given in place of a table. An array's first byte has become a quotation mark by now.
+void refuse_binary(std::string_view text, const std::string& name) {
+    if (text.starts_with("\u201cNUMPY"))
+        throw InputError("{}: this is a NumPy array, not a table; where an array will do, unpack it and name it .npy",
+                         name);
+    if (text.starts_with("PK\x03\x04"))
+        throw InputError("{}: this is a spreadsheet or a zip archive, not a table; save it as CSV", name);
+}
+
 bool is_formula(std::string_view text) {
     return !text.empty() && std::string_view("=+-@\t\r").find(text[0]) != kAbsent;
 }
@@ -218,6 +227,7 @@ NumberTable::NumberTable(const std::filesystem::path& file) : NumberTable(read_t
 
 NumberTable::NumberTable(std::string text, std::string name, UnitSuffix suffix)
     : text_(std::move(text)), name_(std::move(name)), suffix_(suffix) {
+    refuse_binary(text_, name_);
     std::vector<NumberedLine> above;
     const std::string_view all = text_;
     for (std::size_t start = 0, number = 1; start < all.size(); ++number) {

@@ -2,6 +2,7 @@
 
 import json
 import re
+import zipfile
 
 import numpy as np
 import pytest
@@ -227,3 +228,12 @@ def test_files_that_nest_without_end_are_refused(refused, tmp_path):
     assert "a.json: it is nested" in refused(CRYSTAL, "--torch", "a.json")
     (tmp_path / "a.toml").write_text(f"# {'a.' * 99}\ngeometry = '{'./' * 99}a.gdml'\na{'.a' * 200_000} = 1\n")
     assert "a.toml:3: tables are nested" in refused("a.toml")
+
+
+def test_an_array_or_a_workbook_is_not_taken_for_a_table(refused, tmp_path):
+    with (tmp_path / "photons.dat").open("wb") as file:
+        np.save(file, photon_array(PHOTONS))
+    assert "photons.dat: this is a NumPy array" in refused(CRYSTAL, "--photons", "photons.dat")
+    with zipfile.ZipFile(tmp_path / "steps.xlsx", "w") as workbook:
+        workbook.writestr("xl/workbook.xml", "<workbook/>")
+    assert "save it as CSV" in refused(CRYSTAL, "--steps", "steps.xlsx")
