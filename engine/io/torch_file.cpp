@@ -7,6 +7,7 @@
 #include "core/error.hpp"
 #include "core/text.hpp"
 #include "io/events.hpp"
+#include "io/words.hpp"
 
 namespace lucerna {
 namespace {
@@ -20,10 +21,7 @@ public:
                                             "mom",     "weight",   "pol",     "wavelength", "zenith", "azimuth",
                                             "radius",  "distance", "mode",    "type"};
         for (const auto& [key, value] : object.items()) {
-            if (std::ranges::count(keys, key) > 0) continue;
-            const auto near = closest_match(key, keys);
-            fail(key, near ? fmt::format("is not a key; did you mean '{}'?", *near)
-                           : fmt::format("is not a key; choose from {}", fmt::join(keys, ", ")));
+            if (std::ranges::count(keys, key) == 0) fail(key, "is not a key; " + suggest(key, keys));
         }
     }
 
@@ -68,9 +66,15 @@ private:
 }  // namespace
 
 LightSource read_torch(const std::filesystem::path& file) {
+    const auto limit_depth = [&file](int depth, Json::parse_event_t /*event*/, Json& /*parsed*/) {
+        constexpr int kDeepestJson = 100;
+        if (depth > kDeepestJson)
+            throw InputError("{}: it is nested more than {} deep, which no torch is", file.native(), kDeepestJson);
+        return true;
+    };
     Json document;
     try {
-        document = Json::parse(read_text_file(file), nullptr, true, true);
+        document = Json::parse(read_text_file(file), limit_depth, true, true);
     } catch (const Json::exception& error) {
         const std::string_view what = error.what();
         throw InputError("{}: this is not valid JSON: {}", file.native(), what.substr(what.find(' ') + 1));

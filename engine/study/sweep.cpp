@@ -1,13 +1,13 @@
 #include "study/sweep.hpp"
 
 #include <algorithm>
-#include <charconv>
 
 #include "core/text.hpp"
 #include "event/engine.hpp"
 #include "io/csv.hpp"
 #include "io/events.hpp"
 #include "io/load.hpp"
+#include "io/words.hpp"
 
 namespace lucerna {
 namespace {
@@ -17,10 +17,8 @@ constexpr std::size_t kMostPoints = 1'000'000;
 
 std::optional<double> number_in(std::string_view text) {
     if (text.starts_with('+')) text.remove_prefix(1);
-    double value = 0;
-    const auto [end, failure] = std::from_chars(text.data(), text.data() + text.size(), value);
-    const bool whole = failure == std::errc{} && end == text.data() + text.size() && std::isfinite(value);
-    return whole ? std::optional(value) : std::nullopt;
+    const std::optional<double> value = parse_exactly<double>(text);
+    return value && std::isfinite(*value) ? value : std::nullopt;
 }
 
 /// But not within brackets, which hold a vector or a curve.
@@ -97,7 +95,7 @@ public:
         settings.save = {Array::hit};
         settings.details = false;
 
-        const EventSeries series = plan_events(setup, *scene);
+        const EventSeries series = plan_events(setup, *scene, progress);
         HitTimes sink;
         Tallies sums;
         for (std::size_t event = 0; event < series.numbers.size(); ++event) {
@@ -133,7 +131,7 @@ void check_values(const Setup& setup, Sweep& sweep, Sweeper& sweeper, const Prog
         const Setup tried = setup_at(setup, sweep, point);
         const std::shared_ptr<const Scene> scene = sweeper.scene_for(tried);
         detects = detects || !scene->sensors().list().empty() || tried.run.hit_mask.bits != 0;
-        if (!tried.source.file) plan_events(tried, *scene);
+        if (!tried.source.file) plan_events(tried, *scene, progress);
     }
     if (!detects) throw InputError("a sweep needs sensors: {}", sweeper.scene_for(setup)->sensors().description());
     for (const NumericKey& known : numeric_keys(setup_at(setup, sweep, 0))) {
