@@ -104,8 +104,9 @@ void Desk::draw_centre(Workbench& bench) {
     if (!begin_tabs("views", {kTabTitles.begin(), kTabTitles.end()})) return;
     // A tab that is chosen comes to the front in the next frame, when the tiles have made room for it.
     const TabId front = tab_;
+    const bool bar_lags = selected_ != front;
     for (std::size_t i = 0; i < kTabTitles.size(); ++i) {
-        const bool pushed = TabId(i) == front && selected_ != front;
+        const bool pushed = TabId(i) == front && bar_lags;
         const bool selected = ImGui::BeginTabItem(
             kTabTitles[i], nullptr, ImGuiTabItemFlags_NoPushId | (pushed ? ImGuiTabItemFlags_SetSelected : 0));
         landmark(fmt::format("tab {}", kTabTitles[i]));
