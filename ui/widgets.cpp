@@ -4,7 +4,6 @@
 #include <imgui_stdlib.h>
 
 #include "core/text.hpp"
-#include "io/output_file.hpp"
 
 namespace lucerna::ui {
 namespace {
@@ -18,7 +17,7 @@ bool drag(const char* id, double& value, const char* format, Limits limits) {
                       ImGuiSliderFlags_NoRoundToFormat);
     if (value == before) return false;
     if (ImGui::IsMouseDragging(ImGuiMouseButton_Left)) {
-        const double grain = std::pow(10.0, std::floor(std::log10(step)));
+        const double grain = decade_of(step);
         value = std::round(value / grain) * grain;
     }
     value = std::isfinite(value) ? clamp(value, limits.least, limits.most) : before;
@@ -33,7 +32,6 @@ void draw_icon(Icon icon, ImVec2 centre, float r, ImU32 colour) {
         case Icon::play: return list.AddTriangleFilled(at(-0.7f, -1), at(1, 0), at(-0.7f, 1), colour);
         case Icon::open: return list.AddTriangleFilled(at(-0.8f, -0.5f), at(0.8f, -0.5f), at(0, 0.7f), kMuted);
         case Icon::shut: return list.AddTriangleFilled(at(-0.5f, -0.8f), at(0.7f, 0), at(-0.5f, 0.8f), kMuted);
-        case Icon::stop: return list.AddRectFilled(at(-0.85f, -0.85f), at(0.85f, 0.85f), colour);
         case Icon::pause:
             list.AddRectFilled(at(-0.8f, -1), at(-0.2f, 1), colour);
             return list.AddRectFilled(at(0.2f, -1), at(0.8f, 1), colour);
@@ -50,15 +48,6 @@ void draw_icon(Icon icon, ImVec2 centre, float r, ImU32 colour) {
             list.AddLine(at(-1.1f, 1), at(1.1f, -1), ImGui::GetColorU32(kMuted, 0.6f), stroke);
             return list.AddEllipse(centre, {1.4f * r, 0.85f * r}, ImGui::GetColorU32(kMuted, 0.6f), 0, 0, stroke);
     }
-}
-
-std::string in_units(double value, std::initializer_list<std::pair<double, const char*>> units, int digits) {
-    for (const auto& [size, name] : units) {
-        if (std::fabs(value) >= 0.9995 * size || size == std::rbegin(units)->first) {
-            return fmt::format("{:.{}g}{}", value / size, digits, name);
-        }
-    }
-    return {};
 }
 
 }  // namespace
@@ -84,6 +73,14 @@ void heading(std::string_view words) {
     ImGui::Spacing();
     wrapped(words, kAccent);
     ImGui::Separator();
+}
+
+bool section(const char* title, bool open_at_first) {
+    ImGui::PushStyleColor(ImGuiCol_Header, ImGui::GetColorU32(ImGuiCol_PopupBg));
+    const bool open = ImGui::CollapsingHeader(title, open_at_first ? ImGuiTreeNodeFlags_DefaultOpen : 0);
+    ImGui::PopStyleColor();
+    landmark(fmt::format("section {}", title));
+    return open;
 }
 
 void placeholder(std::string_view words) {
@@ -223,6 +220,10 @@ bool combo(const char* id, int& index, std::span<const std::string_view> words) 
     return index != before;
 }
 
+bool combo(const char* id, int& index, const std::vector<std::string>& names) {
+    return combo(id, index, std::vector<std::string_view>(names.begin(), names.end()));
+}
+
 bool name_combo(const char* id, std::string& value, const std::function<std::vector<std::string>()>& names) {
     constexpr int kMostShown = 300;
     if (!begin_combo(id, value)) return false;
@@ -297,71 +298,6 @@ bool begin_dialog(const char* name) {
 void end_dialog(bool done) {
     if (done) ImGui::CloseCurrentPopup();
     ImGui::EndPopup();
-}
-
-void save_csv(Host& host, const std::string& name, std::string csv) {
-    host.choose_file({FileRequest::Kind::save,
-                      "Save data",
-                      {".csv"},
-                      name + ".csv",
-                      [&host, csv = std::move(csv)](const std::filesystem::path& file) {
-                          write_text_file(file, csv);
-                          host.notify("Wrote " + file.native(), false);
-                      }});
-}
-
-void plot_export(Host& host, const std::string& name, const std::function<std::string()>& csv) {
-    const ImVec2 low = ImGui::GetItemRectMin(), high = ImGui::GetItemRectMax(), resume = ImGui::GetCursorScreenPos();
-    ImGui::PushID(name.c_str());
-    landmark(name, low, high);
-    if (ImGui::IsMouseHoveringRect(low, high) &&
-        ImGui::IsWindowHovered(ImGuiHoveredFlags_ChildWindows | ImGuiHoveredFlags_AllowWhenBlockedByActiveItem)) {
-        // In a window of its own, so that it lies above the plot and takes the click.
-        ImGui::SetCursorScreenPos({high.x - em(3.6f), low.y + em(0.2f)});
-        ImGui::BeginChild("corner", {em(3.2f), em(1.1f)}, 0,
-                          ImGuiWindowFlags_NoBackground | ImGuiWindowFlags_NoScrollbar);
-        const bool clicked = ImGui::SmallButton("Save");
-        landmark("save plot");
-        ImGui::EndChild();
-        if (clicked) ImGui::OpenPopup("save");
-        ImGui::SetCursorScreenPos(resume - ImVec2(0, ImGui::GetStyle().ItemSpacing.y));
-        ImGui::Dummy({});
-    }
-    if (ImGui::BeginPopup("save")) {
-        if (ImGui::MenuItem("Data as CSV…")) save_csv(host, name, csv());
-        landmark("as csv");
-        if (ImGui::MenuItem("Picture as PNG…")) {
-            host.choose_file({FileRequest::Kind::save,
-                              "Save picture",
-                              {".png"},
-                              name + ".png",
-                              [&host, low, high](const std::filesystem::path& file) {
-                                  host.save_picture(file, low.x, low.y, high.x, high.y);
-                              }});
-        }
-        landmark("as png");
-        ImGui::EndPopup();
-    }
-    ImGui::PopID();
-}
-
-std::string grouped(std::uint64_t count) {
-    std::string digits = std::to_string(count);
-    for (auto at = std::ptrdiff_t(digits.size()) - 3; at > 0 && count > 9999; at -= 3) digits.insert(at, " ");
-    return digits;
-}
-
-std::string rounded(double count) { return in_units(count, {{1e9, " G"}, {1e6, " M"}, {1e3, " k"}, {1, ""}}, 3); }
-
-std::string length_text(double mm) {
-    return in_units(mm, {{1e6, " km"}, {1e3, " m"}, {1, " mm"}, {1e-3, " µm"}, {1e-6, " nm"}}, 4);
-}
-
-std::string time_text(double ns) { return in_units(ns, {{1e6, " ms"}, {1e3, " µs"}, {1, " ns"}}, 4); }
-
-std::string point_text(DVec3 mm) {
-    const auto tidy = [](double x) { return std::round(x * 1e4) / 1e4 + 0.0; };
-    return fmt::format("{:.6g}, {:.6g}, {:.6g} mm", tidy(mm.x), tidy(mm.y), tidy(mm.z));
 }
 
 void landmark(std::string_view name) { landmark(name, ImGui::GetItemRectMin(), ImGui::GetItemRectMax()); }

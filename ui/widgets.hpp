@@ -7,7 +7,7 @@
 #include <span>
 #include <string_view>
 
-#include "core/math.hpp"
+#include "ui/quantities.hpp"
 #include "ui/tab.hpp"
 
 namespace lucerna::ui {
@@ -38,6 +38,8 @@ void wrapped(std::string_view words, ImU32 colour = 0);
 /// At the right of a table's cell.
 void right_aligned(std::string_view words, ImU32 colour = 0);
 void heading(std::string_view words);
+/// A header that folds what follows. Returns whether it is open.
+bool section(const char* title, bool open_at_first);
 /// In the middle of what is left of the window, for a panel with nothing to show.
 void placeholder(std::string_view words);
 /// For the last item.
@@ -66,6 +68,7 @@ bool text_field(const char* label, std::string& value, const char* hint, std::st
 /// The same with no label, and the same for a list.
 bool text_box(const char* id, std::string& value, const char* hint);
 bool combo(const char* id, int& index, std::span<const std::string_view> words);
+bool combo(const char* id, int& index, const std::vector<std::string>& names);
 /// A list of names that can be searched. Returns whether one was chosen.
 bool name_combo(const char* id, std::string& value, const std::function<std::vector<std::string>()>& names);
 
@@ -94,7 +97,7 @@ bool choice_field(const char* label, Choice& value, std::initializer_list<std::s
     return choice_box(("##" + std::string(label)).c_str(), value, words);
 }
 
-enum class Icon { play, pause, stop, rewind, close, eye, eye_shut, open, shut };
+enum class Icon { play, pause, rewind, close, eye, eye_shut, open, shut };
 bool icon_button(const char* id, Icon icon, std::string_view help);
 /// A button that stays lit while `on`.
 bool toggle_button(const char* label, bool on, std::string_view help);
@@ -103,19 +106,6 @@ bool primary_button(const char* label, float width = 0);
 /// A modal window in the middle, which stays open until end_dialog() is told that it is done.
 bool begin_dialog(const char* name);
 void end_dialog(bool done);
-
-/// Call straight after ImPlot::EndPlot(), or a table's end. It puts a small Save button in the corner, which offers
-/// the picture as PNG and the text that `csv` makes. `name` is the stem of the file's name.
-void plot_export(Host& host, const std::string& name, const std::function<std::string()>& csv);
-/// Asks where, and writes the text.
-void save_csv(Host& host, const std::string& name, std::string csv);
-
-/// Such as "1 234 567", "1.23 M", "12.5 cm" and "37.2 ns".
-std::string grouped(std::uint64_t count);
-std::string rounded(double count);
-std::string length_text(double mm);
-std::string time_text(double ns);
-std::string point_text(DVec3 mm);
 
 /// Where named controls were drawn in the last frame, for programs that drive the window.
 using Landmarks = std::map<std::string, ImVec4>;

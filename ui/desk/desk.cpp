@@ -199,7 +199,7 @@ void Desk::draw(Workbench& bench, Frame frame) {
         guarded(bench, [&] { added_[std::size_t(TabId::map)]->open(bench, *file); });
     }
     tab_ = std::exchange(bench.wanted_tab, std::nullopt).value_or(tab_);
-    viewport_.forget();
+    viewport_.new_frame();
     viewport_.bare = frame == Frame::bare;
 
     const ImVec2 padding = ImGui::GetStyle().FramePadding;

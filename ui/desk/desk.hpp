@@ -1,4 +1,4 @@
-// The whole window: menus, tiles and dialogs.
+// The whole window: menus, tiles and dialogs. A tile holds pages, each of which is a panel; the centre one holds tabs.
 #pragma once
 
 #include "ui/desk/file_dialog.hpp"
@@ -65,6 +65,8 @@ private:
     void draw_file_menu(Workbench& bench);
     void draw_view_menu(Workbench& bench);
     void magnify(int steps) { size_steps_ = clamp(size_steps_ + steps, -4, 10); }
+
+    // keys.cpp
     void obey_keys(Workbench& bench);
     void obey_view_keys(Workbench& bench);
 
@@ -94,6 +96,9 @@ private:
 void guarded(Workbench& bench, const std::function<void()>& work);
 /// To its own file; it asks for one if it has none, or if `elsewhere`. `then` follows if it was saved.
 void save_setup(Workbench& bench, bool elsewhere, const std::function<void()>& then = {});
+void ask_to_open(Workbench& bench);
+/// Returns whether it stays open.
+bool draw_keys_dialog();
 void draw_message(Workbench& bench);
 
 }  // namespace lucerna::ui

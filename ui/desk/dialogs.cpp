@@ -29,35 +29,6 @@ void draw_unsaved(Workbench& bench) {
     if (discard) action();
 }
 
-/// Returns whether it stays open.
-bool draw_keys() {
-    constexpr std::pair<const char*, const char*> kLines[] = {
-        {"Drag", "Orbit; in a flat view, pan"},
-        {"Right or Shift drag", "Pan"},
-        {"Wheel", "Zoom to the cursor"},
-        {"Click", "Inspect a face or a sensor"},
-        {"Ctrl click", "Follow a photon"},
-        {"Double click", "Fly there, and orbit round it"},
-        {"F, I, O, C, T", "Fit, within, orthographic, cutaway, tracks"},
-        {"X, Y, Z", "Look along an axis"},
-        {"Space, Home, arrows", "Play or pause, rewind, step"},
-        {"1 to 7", "The tabs"},
-        {"F5, Shift+F5", "Run, stop"},
-        {"Esc", "Take off all filters"},
-        {"Numbers", "Drag them, or click and type"}};
-    if (!begin_dialog("keys")) return true;
-    heading("Mouse and keys");
-    for (const auto& [keys, meaning] : kLines) {
-        text(keys, kMuted);
-        ImGui::SameLine(em(11));
-        text(meaning);
-    }
-    ImGui::Spacing();
-    const bool done = primary_button("Close", em(6)) || ImGui::IsKeyPressed(ImGuiKey_Escape, false);
-    end_dialog(done);
-    return !done;
-}
-
 }  // namespace
 
 void Desk::draw_picture_dialog(Workbench& bench) {
@@ -101,7 +72,7 @@ void Desk::draw_dialogs(Workbench& bench) {
     if (file_dialog_.is_open()) return file_dialog_.draw();
     if (bench.unless_unsaved) return draw_unsaved(bench);
     if (picture_) return draw_picture_dialog(bench);
-    if (shows_keys_) shows_keys_ = draw_keys();
+    if (shows_keys_) shows_keys_ = draw_keys_dialog();
 }
 
 void draw_message(Workbench& bench) {

@@ -1,4 +1,4 @@
-// The menu bar, with the controls of a run, and the keys.
+// The menu bar, with the controls of a run.
 #include "io/assets.hpp"
 #include "ui/desk/desk.hpp"
 #include "ui/model/recent.hpp"
@@ -30,14 +30,6 @@ bool file_item(int index, const std::string& name) {
     ImGui::Dummy({ImGui::CalcTextSize(name.c_str()).x + em(0.5f), 0});
     ImGui::PopID();
     return chosen;
-}
-
-void ask_to_open(Workbench& bench) {
-    bench.choose_file({Kind::open,
-                       "Open a detector, a setup, an event folder or a light map",
-                       {".gdml", ".gdml.gz", ".toml", ".h5", ".hdf5"},
-                       "",
-                       [&bench](const fs::path& file) { bench.open(file, ""); }});
 }
 
 void draw_examples(Workbench& bench) {
@@ -115,9 +107,15 @@ void draw_device(const Workbench& bench, const char* route) {
                                                   : "Using the CPU: " + bench.stand().fallback_reason);
 }
 
-bool pressed(ImGuiKeyChord chord) { return ImGui::IsKeyChordPressed(chord); }
-
 }  // namespace
+
+void ask_to_open(Workbench& bench) {
+    bench.choose_file({Kind::open,
+                       "Open a detector, a setup, an event folder or a light map",
+                       {".gdml", ".gdml.gz", ".toml", ".h5", ".hdf5"},
+                       "",
+                       [&bench](const fs::path& file) { bench.open(file, ""); }});
+}
 
 void save_setup(Workbench& bench, bool elsewhere, const std::function<void()>& then) {
     const auto save = [&bench, then](const fs::path& file) {
@@ -207,56 +205,6 @@ void Desk::draw_menu_bar(Workbench& bench) {
     draw_run_controls(bench);
     draw_device(bench, viewport_.route());
     ImGui::EndMenuBar();
-}
-
-void Desk::obey_view_keys(Workbench& bench) {
-    ViewSettings& settings = bench.view;
-    Clock& clock = bench.clock;
-    if (pressed(ImGuiKey_Space)) clock.playing = !clock.playing;
-    if (pressed(ImGuiKey_Home)) clock.time = clock.span.low;
-    if (const int step = int(ImGui::IsKeyPressed(ImGuiKey_RightArrow)) - int(ImGui::IsKeyPressed(ImGuiKey_LeftArrow))) {
-        clock.playing = false;
-        clock.time =
-            clamp(clock.time + float(step) * (clock.span.high - clock.span.low) / 200, clock.span.low, clock.span.high);
-    }
-    if (pressed(ImGuiKey_T)) settings.light.tracks = !settings.light.tracks;
-    if (pressed(ImGuiKey_Escape)) {
-        bench.set_filter({});
-        bench.picked = {};
-        bench.message.reset();
-    }
-    if (tab_ == TabId::section && pressed(ImGuiKey_F)) settings.section.height = 0;
-    if (tab_ != TabId::scene) return;
-    if (pressed(ImGuiKey_F)) scene_.fit(bench);
-    if (pressed(ImGuiKey_I)) SceneTab::look_from_within(bench);
-    if (pressed(ImGuiKey_O)) settings.camera.orthographic = !settings.camera.orthographic;
-    if (pressed(ImGuiKey_C))
-        settings.cutaway = is_cut_away(bench) ? ViewSettings::Cutaway::off : ViewSettings::Cutaway::on;
-    for (const Axis axis : {Axis::x, Axis::y, Axis::z}) {
-        if (pressed(ImGuiKey_X + int(axis))) SceneTab::look_along(bench, axis);
-    }
-}
-
-void Desk::obey_keys(Workbench& bench) {
-    if (ImGui::IsPopupOpen("", ImGuiPopupFlags_AnyPopup)) return;
-    if (pressed(ImGuiKey_F5)) bench.run();
-    if (pressed(ImGuiMod_Shift | ImGuiKey_F5)) bench.stop_work();
-    if (ImGui::GetIO().WantTextInput) return;
-    if (pressed(ImGuiKey_F1)) shows_keys_ = true;
-    if (pressed(ImGuiMod_Ctrl | ImGuiKey_O)) ask_to_open(bench);
-    if (pressed(ImGuiMod_Ctrl | ImGuiKey_R)) bench.reload();
-    if (pressed(ImGuiMod_Ctrl | ImGuiKey_S)) save_setup(bench, false);
-    if (pressed(ImGuiMod_Ctrl | ImGuiMod_Shift | ImGuiKey_S)) save_setup(bench, true);
-    if (pressed(ImGuiMod_Ctrl | ImGuiKey_P)) picture_.emplace();
-    if (pressed(ImGuiMod_Ctrl | ImGuiKey_Q)) ask_to_quit(bench);
-    if (pressed(ImGuiMod_Ctrl | ImGuiKey_Z)) bench.undo();
-    if (pressed(ImGuiMod_Ctrl | ImGuiKey_Y) || pressed(ImGuiMod_Ctrl | ImGuiMod_Shift | ImGuiKey_Z)) bench.redo();
-    if (pressed(ImGuiMod_Ctrl | ImGuiKey_Equal) || pressed(ImGuiMod_Ctrl | ImGuiMod_Shift | ImGuiKey_Equal)) magnify(1);
-    if (pressed(ImGuiMod_Ctrl | ImGuiKey_Minus)) magnify(-1);
-    for (int i = 0; i < int(kTabNames.size()); ++i) {
-        if (pressed(ImGuiKey_1 + i)) bench.show_tab(TabId(i));
-    }
-    if (tab_ <= TabId::sensors) obey_view_keys(bench);
 }
 
 }  // namespace lucerna::ui

@@ -7,7 +7,7 @@
 
 namespace lucerna::ui {
 
-/// A setup's scene, made ready to be shown.
+/// A setup's scene on its stand: compiled, staged, and with a backend to draw it. It never changes once made.
 struct Stand {
     Setup setup;  ///< that it was made from
     std::shared_ptr<const Scene> scene;

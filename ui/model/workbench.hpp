@@ -134,8 +134,8 @@ public:
     bool follow_file = true;  ///< reload when the GDML changes
     std::uint64_t runs = 0;   ///< that have ended
     std::uint64_t openings = 0;
-    std::uint64_t revision =
-        0;  ///< changes with the stand, the event and the filter, so panels can keep what they derive
+    /// Changes with the stand, the event and the filter, so that panels can keep what they derive.
+    std::uint64_t revision = 0;
 
     // What is asked of the desk or of the application, which clear it.
     std::optional<Message> message;

@@ -33,7 +33,7 @@ void draw_cuts(Workbench& bench) {
     const Bounds& focus = bench.stand().staging.focus;
     bool cutaway = is_cut_away(bench);
     if (flag_field("Cut away the near side", cutaway, "The cut turns with the camera (C)")) {
-        settings.cutaway = cutaway ? ViewSettings::Cutaway::on : ViewSettings::Cutaway::off;
+        set_cut_away(bench, cutaway);
     }
     flag_field("Crop to the optical part", settings.crop,
                "Leave out what lies beyond the volume that holds the sensors and the light");
@@ -55,7 +55,7 @@ void draw_cuts(Workbench& bench) {
         const DVec3 axis = unit(Axis(settings.cuts.size()));
         const DVec3 normal = dot(axis, basis_of(settings.camera).back) < 0 ? -axis : axis;
         settings.cuts.push_back({normal, dot(normal, focus.centre())});
-        settings.cutaway = ViewSettings::Cutaway::off;
+        set_cut_away(bench, false);
     }
 }
 

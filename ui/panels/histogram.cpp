@@ -184,8 +184,7 @@ bool draw_scale_buttons(const Workbench& bench, Histogram& histogram, bool sampl
 
 Binned hit_times_of(const view::Census& census) {
     const view::Range range = census.even_range;
-    return {range.low, std::stod(fmt::format("{:.3g}", (range.high - range.low) / view::kEvenTimeBins)),
-            census.even_times, census.weight};
+    return {range.low, to_digits((range.high - range.low) / view::kEvenTimeBins, 3), census.even_times, census.weight};
 }
 
 void HitPlots::draw_times(Workbench& bench) {

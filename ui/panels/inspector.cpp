@@ -141,7 +141,7 @@ void Inspector::draw_curves(Workbench& bench, const std::vector<std::pair<std::s
     if (curves.empty()) return wrapped("There are no optical properties here.", kMuted);
     curve_ = min(curve_, int(curves.size()) - 1);
     ImGui::SetNextItemWidth(-FLT_MIN);
-    combo("##curve", curve_, std::vector<std::string_view>(names.begin(), names.end()));
+    combo("##curve", curve_, names);
     const Property& property = *curves[curve_];
     if (property.is_constant())
         return fact("Constant", property.values.empty() ? "" : fmt::format("{:.6g}", property.values[0]),
@@ -151,7 +151,8 @@ void Inspector::draw_curves(Workbench& bench, const std::vector<std::pair<std::s
     for (const double energy : property.energies) wavelengths.push_back(kHc / max(energy, 1e-9));
     const SmallType small;
     if (!ImPlot::BeginPlot("##property", {-1, em(11)}, kSmallPlot | ImPlotFlags_NoLegend)) return;
-    ImPlot::SetupAxes("Wavelength (nm)", (property.name + unit_of(property.name)).c_str(), ImPlotAxisFlags_AutoFit);
+    ImPlot::SetupAxes("Wavelength (nm)", plot_label(property.name + unit_of(property.name)).c_str(),
+                      ImPlotAxisFlags_AutoFit);
     const auto [least, most] = std::ranges::minmax(property.values);
     const double margin = most > least ? 0.08 * (most - least) : max(0.05 * std::fabs(most), 1e-3);
     ImPlot::SetupAxisLimits(ImAxis_Y1, least - margin, most + margin, ImPlotCond_Always);
@@ -212,7 +213,7 @@ void Inspector::draw_face(Workbench& bench, PickedFace& picked) {
     }
     int index = int(picked.index);
     ImGui::SetNextItemWidth(-FLT_MIN);
-    combo("##faces", index, std::vector<std::string_view>(names.begin(), names.end()));
+    combo("##faces", index, names);
     tip("Every face on the line of sight, the hidden ones too");
     picked.index = index;
     const Face face = picked.along[index];

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "ui/model/workbench.hpp"
-#include "ui/widgets.hpp"
+#include "ui/plots.hpp"
 
 namespace lucerna::ui {
 
@@ -18,8 +18,6 @@ void draw_histories(Workbench& bench);
 /// `picture_bytes` are what the view itself holds.
 void draw_costs(const Workbench& bench, std::size_t picture_bytes);
 
-/// A header that folds what follows. Returns whether it is open.
-bool section(const char* title, bool open_at_first);
 /// Of the volumes, materials or surfaces that are in the world, sorted, without repeats.
 std::vector<std::string> volume_names(const Scene& scene);
 std::vector<std::string> material_names(const Scene& scene);

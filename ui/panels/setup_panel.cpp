@@ -1,15 +1,7 @@
-#include <algorithm>
-
 #include "ui/panels/panels.hpp"
 
 namespace lucerna::ui {
 namespace {
-
-std::vector<std::string> tidy(std::vector<std::string> names) {
-    std::ranges::sort(names);
-    names.erase(std::unique(names.begin(), names.end()), names.end());
-    return names;
-}
 
 void draw_sensors(Workbench& bench) {
     SceneSettings& settings = bench.draft().scene;
@@ -78,38 +70,6 @@ void draw_backend(Workbench& bench) {
 }
 
 }  // namespace
-
-bool section(const char* title, bool open_at_first) {
-    ImGui::PushStyleColor(ImGuiCol_Header, ImGui::GetColorU32(ImGuiCol_PopupBg));
-    const bool open = ImGui::CollapsingHeader(title, open_at_first ? ImGuiTreeNodeFlags_DefaultOpen : 0);
-    ImGui::PopStyleColor();
-    return open;
-}
-
-std::vector<std::string> volume_names(const Scene& scene) {
-    std::vector<std::string> names;
-    for (std::uint32_t i = 0; i < scene.detector().volumes.size(); ++i) {
-        if (scene.geometry().copies(i) > 0) names.emplace_back(display_name(scene.detector().volumes[i].name));
-    }
-    return tidy(std::move(names));
-}
-
-std::vector<std::string> material_names(const Scene& scene) {
-    const Detector& detector = scene.detector();
-    std::vector<std::string> names;
-    for (std::uint32_t i = 0; i < detector.volumes.size(); ++i) {
-        if (scene.geometry().copies(i) > 0)
-            names.emplace_back(display_name(detector.materials[detector.volumes[i].material].name));
-    }
-    return tidy(std::move(names));
-}
-
-std::vector<std::string> surface_names(const Scene& scene) {
-    std::vector<std::string> names;
-    for (const OpticalSurface& surface : scene.model()->detector.surfaces)
-        names.emplace_back(display_name(surface.name));
-    return tidy(std::move(names));
-}
 
 void draw_setup(Workbench& bench) {
     if (bench.setup().geometry.empty()) return placeholder("This event has no detector to run.");

@@ -124,7 +124,7 @@ void draw_light(LightSource& source) {
 void suit_kind(const Workbench& bench, LightSource& source, Kind before, DVec3 place) {
     if (before == Kind::automatic || before == Kind::torch) source.position = place;
     if (source.kind == Kind::torch) source.torch.centre = to_float(place);
-    const double size = std::pow(10.0, std::floor(std::log10(length(bench.stand().staging.focus.size()) / 20 + 1e-3)));
+    const double size = decade_of(length(bench.stand().staging.focus.size()) / 20 + 1e-3);
     if (uses(source, "radius") && source.radius == 0) source.radius = size;
     const auto path = view::path_at(*bench.scene(), place);
     if (source.kind == Kind::volume && source.volume.empty() && path) {
@@ -134,7 +134,7 @@ void suit_kind(const Workbench& bench, LightSource& source, Kind before, DVec3 p
 }
 
 void draw_source(Workbench& bench, LightSource& source) {
-    const double step = std::pow(10.0, std::floor(std::log10(length(bench.stand().staging.focus.size()) / 400 + 1e-6)));
+    const double step = decade_of(length(bench.stand().staging.focus.size()) / 400 + 1e-6);
     const Kind before = source.kind;
     word_field("Kind", source.kind, kSourceKindNames, "auto is a point in the medium that the sensors face");
     if (source.kind != before) {
@@ -192,7 +192,7 @@ void draw_list(Workbench& bench) {
     if (names.empty()) names.emplace_back("Chosen for you");
     int index = int(min(bench.current_source, names.size() - 1));
     ImGui::SetNextItemWidth(-2 * (ImGui::GetFrameHeight() + ImGui::GetStyle().ItemSpacing.x));
-    combo("##sources", index, std::vector<std::string_view>(names.begin(), names.end()));
+    combo("##sources", index, names);
     bench.current_source = index;
 
     ImGui::SameLine();

@@ -44,7 +44,7 @@ LabSeries sampled(std::string label, ImU32 colour, Style style, const std::vecto
 void fit_height(LabPlot& plot) {
     double most = 1e-3;
     for (const LabSeries& series : plot.series) most = std::max(most, std::ranges::max(series.y));
-    const double step = std::pow(10.0, std::floor(std::log10(most))) / 2;
+    const double step = decade_of(most) / 2;
     plot.y_range = {0, step * std::ceil(1.1 * most / step)};
 }
 

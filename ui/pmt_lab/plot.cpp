@@ -23,14 +23,8 @@ private:
     SmallType small_;
 };
 
-/// Names come from the user's files, and ImPlot would cut a label short at "##".
-std::string as_label(std::string words, std::size_t id) {
-    for (std::size_t at = 0; (at = words.find("##", at)) != std::string::npos;) words.insert(++at, " ");
-    return fmt::format("{} ##{}", words, id);
-}
-
 void draw_series(const LabSeries& series, std::size_t id) {
-    const std::string label = as_label(series.label, id);
+    const std::string label = fmt::format("{} ##{}", plot_label(series.label), id);
     const ImVec4 colour = as_vector(series.colour);
     const double *x = series.x.data(), *y = series.y.data();
     const int count = int(series.x.size());

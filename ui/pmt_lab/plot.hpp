@@ -4,7 +4,7 @@
 #include <optional>
 
 #include "io/pmt/lab_table.hpp"
-#include "ui/widgets.hpp"
+#include "ui/plots.hpp"
 
 namespace lucerna::ui {
 

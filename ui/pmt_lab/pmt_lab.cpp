@@ -113,8 +113,7 @@ private:
             names.push_back(names.size() < own_tubes_ ? tube.name : tube.name + " (built in)");
         int index = int(chosen_);
         form_label("Tube", "The kinds of tube in this setup, then those that are built in");
-        if (combo("##tube", index, std::vector<std::string_view>(names.begin(), names.end())))
-            choose(std::size_t(index));
+        if (combo("##tube", index, names)) choose(std::size_t(index));
         landmark("tube");
         if (const SmallType small; !lab_.tube.note.empty()) wrapped(lab_.tube.note, kMuted);
 

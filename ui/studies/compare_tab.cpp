@@ -3,8 +3,8 @@
 #include <algorithm>
 
 #include "study/comparison.hpp"
+#include "ui/plots.hpp"
 #include "ui/studies/study_layout.hpp"
-#include "ui/widgets.hpp"
 
 namespace lucerna::ui {
 namespace {

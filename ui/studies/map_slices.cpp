@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "ui/widgets.hpp"
+#include "ui/plots.hpp"
 
 namespace lucerna::ui {
 namespace {

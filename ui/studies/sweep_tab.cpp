@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <mutex>
 
+#include "ui/plots.hpp"
 #include "ui/studies/study_layout.hpp"
 #include "ui/studies/sweep_figure.hpp"
-#include "ui/widgets.hpp"
 
 namespace lucerna::ui {
 namespace {
@@ -52,18 +52,13 @@ std::string range_for(const Host& host, const NumericKey& key) {
     if (key.value != 0) return fmt::format("{:.4g}:{:.4g}:6", key.value / 2, key.value);
     if (key.note != "mm") return "0:1:6";
     const Bounds& world = host.scene()->geometry().bounds(host.scene()->detector().world);
-    return fmt::format("0:{:g}:6", std::stod(fmt::format("{:.1g}", max_abs(world.size()) / 5)));
-}
-
-/// ImPlot would cut a label short at "##".
-std::string plain(std::string words) {
-    for (std::size_t at = 0; (at = words.find("##", at)) != std::string::npos;) words.insert(++at, " ");
-    return words;
+    return fmt::format("0:{:g}:6", to_digits(max_abs(world.size()) / 5, 1));
 }
 
 void draw_curves(const Sweep& sweep, const SweepQuantity& quantity) {
     const SweepAxis& axis = sweep.axes[0];
-    ImPlot::SetupAxes(plain(axis.title()).c_str(), quantity.title, ImPlotAxisFlags_AutoFit, ImPlotAxisFlags_AutoFit);
+    ImPlot::SetupAxes(plot_label(axis.title()).c_str(), quantity.title, ImPlotAxisFlags_AutoFit,
+                      ImPlotAxisFlags_AutoFit);
     if (axis.logarithmic) ImPlot::SetupAxisScale(ImAxis_X1, ImPlotScale_Log10);
     if (!axis.numeric) {
         std::vector<const char*> labels;
@@ -73,7 +68,8 @@ void draw_curves(const Sweep& sweep, const SweepQuantity& quantity) {
     }
     for (std::size_t k = 0; k < sweep.curves(); ++k) {
         const SweepCurve curve(sweep, k, quantity);
-        const std::string name = fmt::format("{}##{}", sweep.axes.size() > 1 ? plain(sweep.axes[1].values[k]) : "", k);
+        const std::string name =
+            fmt::format("{}##{}", sweep.axes.size() > 1 ? plot_label(sweep.axes[1].values[k]) : "", k);
         const ImVec4 colour = sweep.curves() > 1 ? ImPlot::GetColormapColor(int(k)) : as_vector(kAccent);
         ImPlot::SetNextLineStyle(colour, axis.numeric ? em(0.1f) : 0);
         ImPlot::SetNextMarkerStyle(ImPlotMarker_Circle, em(0.2f), colour, 0);

@@ -144,7 +144,7 @@ void draw_axes(const Area& area, const Basis& basis, bool white) {
 void draw_scale_bar(const Area& area, double height_mm, bool white) {
     const Annotating annotating(area);
     const double mm_per_unit = height_mm / area.size.y, most = em(7.5f) * mm_per_unit;
-    const double decade = std::pow(10.0, std::floor(std::log10(most)));
+    const double decade = decade_of(most);
     const double length = decade * (most >= 5 * decade ? 5 : most >= 2 * decade ? 2 : 1);
     const ImVec2 left{area.low.x + em(6.3f), std::floor(area.high().y - em(1.1f))},
         right = left + ImVec2(float(length / mm_per_unit), 0);
@@ -254,7 +254,7 @@ void draw_source_handles(Workbench& bench, const Viewport& viewport, const Area&
             std::hypot(shift.x, shift.y) < 1)
             continue;
         DVec3 position = spot.position + mm_per_unit * to_double(shift.x * lens.right - shift.y * lens.up);
-        const double grain = std::pow(10.0, std::floor(std::log10(mm_per_unit / 2)));
+        const double grain = decade_of(mm_per_unit / 2);
         for (int axis = 0; axis < 3; ++axis) {
             if (std::fabs(position[axis] - spot.position[axis]) > grain / 2) {
                 position[axis] = std::round(position[axis] / grain) * grain;

@@ -62,6 +62,10 @@ bool is_cut_away(const Workbench& bench) {
                                                                   : bench.view.cutaway == ViewSettings::Cutaway::on;
 }
 
+void set_cut_away(Workbench& bench, bool cut) {
+    bench.view.cutaway = cut ? ViewSettings::Cutaway::on : ViewSettings::Cutaway::off;
+}
+
 void settle_camera(Workbench& bench, double aspect) {
     Camera& camera = bench.view.camera;
     if (camera.distance > 0) return;

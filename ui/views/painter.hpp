@@ -13,6 +13,7 @@ void set_opacity(Workbench& bench, std::uint32_t volume, double opacity);
 Vec3 volume_colour(const Workbench& bench, std::uint32_t volume);
 
 bool is_cut_away(const Workbench& bench);
+void set_cut_away(Workbench& bench, bool cut);
 /// Gives a camera that has no distance yet its first view.
 void settle_camera(Workbench& bench, double aspect);
 /// Flies the camera to a box, and centres the section on it.

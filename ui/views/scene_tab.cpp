@@ -24,11 +24,7 @@ std::optional<PickedFace> face_at(const Workbench& bench, const Shot& shot, Vec2
     return picked;
 }
 
-void pick(Workbench& bench, Viewport& viewport, const Shot& shot, Vec2 pixel) {
-    if (ImGui::GetIO().KeyCtrl) {
-        if (const auto row = viewport.canvas()->photon_at(pixel, 12 * Viewport::scale())) bench.pick_track(*row);
-        return;
-    }
+void pick_in_scene(Workbench& bench, const Shot& shot, Vec2 pixel) {
     const std::optional<PickedFace> picked = face_at(bench, shot, pixel);
     if (!picked) return bench.pick_sensor(kNone);
     const Face& face = picked->along[picked->index];
@@ -94,7 +90,7 @@ void SceneTab::draw_tools(Workbench& bench) const {
     }
     same_line_if_room(em(4.8f));
     if (toggle_button("Cutaway", is_cut_away(bench), "Take away the side that is nearer to the camera (C)")) {
-        settings.cutaway = is_cut_away(bench) ? ViewSettings::Cutaway::off : ViewSettings::Cutaway::on;
+        set_cut_away(bench, !is_cut_away(bench));
     }
     same_line_if_room(em(4));
     if (toggle_button("Tracks", settings.light.tracks, "Draw whole tracks (T)"))
@@ -136,7 +132,7 @@ void SceneTab::draw(Workbench& bench, Viewport& viewport) {
 
     const Shot shot = viewport.painter.scene_shot(bench, area.width, area.height);
     viewport.paint(bench, area, shot, viewport.painter.overlay(bench, Viewport::scale()));
-    if (area.clicked) pick(bench, viewport, shot, area.mouse_pixel());
+    if (area.clicked && !viewport.follow_photon(bench, area)) pick_in_scene(bench, shot, area.mouse_pixel());
     if (const auto picked = area.double_clicked ? face_at(bench, shot, area.mouse_pixel()) : std::nullopt) {
         bench.flight = bench.view.camera;
         bench.flight->target = picked->along[picked->index].position;

@@ -137,11 +137,7 @@ void SectionTab::draw(Workbench& bench, Viewport& viewport) {
     viewport.paint(bench, area, shot, overlay);
 
     const Vec2 pixel = area.mouse_pixel();
-    if (area.clicked && ImGui::GetIO().KeyCtrl) {
-        if (const auto row = viewport.canvas()->photon_at(pixel, 12 * Viewport::scale())) bench.pick_track(*row);
-    } else if (area.clicked) {
-        pick_in_slice(bench, shot.lens, pixel);
-    }
+    if (area.clicked && !viewport.follow_photon(bench, area)) pick_in_slice(bench, shot.lens, pixel);
     if (area.hovered && area.dragged < 0) tip(describe_point(bench, to_double(shot.lens.ray(pixel.x, pixel.y).origin)));
 
     const ImVec2 below = ImGui::GetCursorScreenPos();
@@ -152,7 +148,7 @@ void SectionTab::draw(Workbench& bench, Viewport& viewport) {
     ImGui::SetCursorScreenPos(below);
     std::string caption = sample_caption(bench, viewport);
     if (!caption.empty() && !all_depths_)
-        caption += fmt::format(", within {} of the plane", length_text(std::stod(fmt::format("{:.2g}", overlay.slab))));
+        caption += fmt::format(", within {} of the plane", length_text(to_digits(overlay.slab, 2)));
     draw_captions(bench, viewport, area, caption);
     if (!viewport.bare) draw_timeline(bench);
 }

@@ -2,6 +2,7 @@
 #include <numeric>
 
 #include "io/csv.hpp"
+#include "ui/plots.hpp"
 #include "ui/views/views.hpp"
 
 namespace lucerna::ui {

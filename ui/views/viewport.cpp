@@ -60,4 +60,14 @@ void Viewport::paint(const Workbench& bench, const Area& area, view::Shot shot, 
     ImGui::GetWindowDrawList()->AddImage(texture_, area.low, area.high());
 }
 
+bool Viewport::follow_photon(Workbench& bench, const Area& area) {
+    if (!ImGui::GetIO().KeyCtrl) return false;
+    if (const auto row = canvas_->photon_at(area.mouse_pixel(), 12 * scale())) {
+        bench.pick_track(*row);
+    } else {
+        bench.notify("No photon is in flight there at this moment", false);
+    }
+    return true;
+}
+
 }  // namespace lucerna::ui

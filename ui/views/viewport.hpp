@@ -43,10 +43,13 @@ public:
     /// Takes the rest of the window, less this much below and to the right.
     Area begin(const char* name, float below = 0, float right = 0);
     void paint(const Workbench& bench, const Area& area, view::Shot shot, const view::Overlay& overlay);
+    /// After paint(), for a click. With Ctrl held it picks the photon there, and returns true.
+    bool follow_photon(Workbench& bench, const Area& area);
 
-    /// Whether the last picture is as sharp as it will get. True again after forget().
+    /// Before each frame, which may have no picture.
+    void new_frame() { settled_ = true; }
+    /// False while this frame's picture can get sharper.
     bool is_settled() const { return settled_; }
-    void forget() { settled_ = true; }
     /// Null before the first picture.
     view::Canvas* canvas() const { return canvas_.get(); }
     const char* route() const { return screen_.route(); }

@@ -100,8 +100,8 @@ std::optional<Emitter> emitter_of(const Genstep& genstep) {
         case Gencode::cerenkov:
         case Gencode::cerenkov_modified:
         case Gencode::scintillation:
-        case Gencode::scintillation_r4695: return Emitter{head.position, head.position + head.delta, 0};
-        case Gencode::torch: return Emitter{head.position, head.position, 0};
+        case Gencode::scintillation_r4695: return Emitter{head.position, head.position + head.delta};
+        case Gencode::torch: return Emitter{head.position, head.position};
         default: return std::nullopt;
     }
 }
@@ -140,9 +140,7 @@ void Sampler::label_sources(const EventInput& input, const std::vector<std::stri
         }
         last = &genstep;
         const auto emitter = emitter_of(genstep);
-        if (emitter && sample.outcomes.empty() && i % every == 0) {
-            sample.emitters.push_back({emitter->start, emitter->end, labels.back()});
-        }
+        if (emitter && sample.outcomes.empty() && i % every == 0) sample.emitters.push_back(*emitter);
     }
     source_starts_.upload(starts);
     sources_.upload(labels);
@@ -162,7 +160,7 @@ void Sampler::run_event(const EventInput& input, EventSample& sample, Progress& 
     const std::uint64_t stride = sample.outcomes.empty() ? stride_for(count, most) : sample.outcomes[0]->stride;
     const bool keep = sample.outcomes.empty() || sample.outcome_count() + divide_up(count, stride) <= most;
     const auto part = std::make_shared<Outcomes>(
-        Outcomes{backend_, Buffer<Outcome>(*backend_, keep ? divide_up(count, stride) : 0), stride, input.number});
+        Outcomes{backend_, Buffer<Outcome>(*backend_, keep ? divide_up(count, stride) : 0), stride});
 
     NullSink sink;
     EventResult result = engine_.run(input, sample.settings, sink, progress, [&](const Products& products) {

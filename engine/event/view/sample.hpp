@@ -11,7 +11,6 @@ struct Outcomes {
     std::shared_ptr<Backend> backend;  ///< which owns the memory
     Buffer<Outcome> rows;
     std::uint64_t stride = 1;
-    std::uint32_t event = 0;
 };
 
 /// The steps of some photons. A row of `points` ends at its first point with no flag.
@@ -30,7 +29,6 @@ struct Tracks {
 /// Where light was made: a charged particle's step, or a point.
 struct Emitter {
     Vec3 start, end;
-    std::uint32_t source;
 };
 
 struct EventSample {
@@ -73,8 +71,6 @@ public:
 
     /// Every point in the life of one photon of the first event, up to `most`.
     std::vector<Photon> life(const EventSample& sample, std::uint64_t photon, std::uint32_t most, Progress& progress);
-
-    const std::shared_ptr<const Scene>& scene() const { return scene_; }
 
 private:
     void label_sources(const EventInput& input, const std::vector<std::string>& names, EventSample& sample);
