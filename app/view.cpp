@@ -1,5 +1,7 @@
 #include <fmt/ranges.h>
 
+#include <ranges>
+
 #include "app/commands.hpp"
 #include "app/console.hpp"
 #include "app/run_event.hpp"
@@ -30,11 +32,14 @@ void read_size(const std::string& text, ViewRequest& request) {
     request.height = int(parse_count(text.substr(cross + 1), ui::kLeastPictureSide, ui::kMostPictureSide));
 }
 
+std::string tab_names(std::string_view between) {
+    return fmt::to_string(fmt::join(ui::kTabs | std::views::transform(&ui::TabKind::name), between));
+}
+
 ui::TabId read_tab(const std::string& text) {
-    const auto* const found = std::ranges::find(ui::kTabNames, lower_case(text));
-    if (found == ui::kTabNames.end())
-        throw InputError("'{}' is no tab; choose from {}", text, fmt::join(ui::kTabNames, ", "));
-    return ui::TabId(found - ui::kTabNames.begin());
+    const auto* const found = std::ranges::find(ui::kTabs, lower_case(text), &ui::TabKind::name);
+    if (found == ui::kTabs.end()) throw InputError("'{}' is no tab; choose from {}", text, tab_names(", "));
+    return ui::TabId(found - ui::kTabs.begin());
 }
 
 void check(const ViewCommand& options) {
@@ -100,7 +105,7 @@ void declare_pictures(Command& command, const std::shared_ptr<ViewCommand>& opti
                    options->screenshot);
     command.option("--size", "WxH", "Of the picture (default 1600x900) or of the window",
                    [options](const std::string& text) { read_size(text, options->request); });
-    command.option("--tab", fmt::to_string(fmt::join(ui::kTabNames, "|")), "The tab in front",
+    command.option("--tab", tab_names("|"), "The tab in front",
                    [options](const std::string& text) { options->request.tab = read_tab(text); });
     command.flag("--no-ui", "Only the tab's picture, with no panels", options->no_ui);
     command.option("--scale", "X", "Of text and lines: 2 is a screen at 200% (default: the screen's own)",

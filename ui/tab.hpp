@@ -1,6 +1,7 @@
 // How a tab is added to the window, and what it may ask of it. All calls are for the UI thread, unless they say not.
 #pragma once
 
+#include <array>
 #include <filesystem>
 #include <functional>
 #include <memory>
@@ -80,8 +81,14 @@ public:
     Tab& operator=(const Tab&) = delete;
     virtual ~Tab() = default;
 
-    /// Fills the current ImGui window, while the tab is in front. What it throws is shown as a message.
-    virtual void draw(Host& host) = 0;
+    // In each frame while it is in front, in this order. What they throw is shown as a message.
+
+    /// Catches up with the host.
+    virtual void prepare(Host& /*host*/) {}
+    /// Fills a column at the left. A picture without panels leaves it out.
+    virtual void draw_controls(Host& host) = 0;
+    virtual void draw_results(Host& host) = 0;
+
     /// Gives the tab a file of its own kind that the user opened.
     virtual void open(Host& /*host*/, const std::filesystem::path& /*file*/) {}
 };
@@ -91,5 +98,25 @@ std::unique_ptr<Tab> make_pmt_lab();
 std::unique_ptr<Tab> make_light_map_tab();
 std::unique_ptr<Tab> make_sweep_tab();
 std::unique_ptr<Tab> make_compare_tab();
+
+struct TabKind {
+    std::string_view name;  ///< for --tab
+    const char* title;
+    std::unique_ptr<Tab> (*make)() = nullptr;  ///< null for the views of the detector, which the desk holds itself
+};
+
+/// By TabId.
+inline constexpr std::array kTabs{
+    TabKind{"scene", "Scene"},
+    TabKind{"section", "Section"},
+    TabKind{"sensors", "Sensors"},
+    TabKind{"pmt", "PMT lab", make_pmt_lab},
+    TabKind{"map", "Light map", make_light_map_tab},
+    TabKind{"sweep", "Sweep", make_sweep_tab},
+    TabKind{"compare", "Compare", make_compare_tab},
+};
+
+/// Whether it is one of the views of the detector.
+constexpr bool is_view(TabId tab) { return kTabs[std::size_t(tab)].make == nullptr; }
 
 }  // namespace lucerna::ui

@@ -285,6 +285,13 @@ bool primary_button(const char* label, float width) {
     return clicked;
 }
 
+bool start_or_stop(Host& host, const std::string& work, const char* label) {
+    if (!host.running(work)) return primary_button(label, -FLT_MIN);
+    if (ImGui::Button("Stop", {-FLT_MIN, 0})) host.stop(work);
+    landmark("Stop " + work);
+    return false;
+}
+
 bool begin_dialog(const char* name) {
     if (!ImGui::IsPopupOpen(name)) ImGui::OpenPopup(name);
     ImGui::SetNextWindowPos(0.5f * ImGui::GetIO().DisplaySize, ImGuiCond_Always, {0.5f, 0.5f});

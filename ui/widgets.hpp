@@ -102,6 +102,8 @@ bool icon_button(const char* id, Icon icon, std::string_view help);
 /// A button that stays lit while `on`.
 bool toggle_button(const char* label, bool on, std::string_view help);
 bool primary_button(const char* label, float width = 0);
+/// The button that starts the work of that name, or stops it while it runs. Returns whether to start.
+bool start_or_stop(Host& host, const std::string& work, const char* label);
 
 /// A modal window in the middle, which stays open until end_dialog() is told that it is done.
 bool begin_dialog(const char* name);

@@ -51,7 +51,7 @@ std::string describe_state(Studio& studio, const ui::Landmarks& landmarks, const
         {"typing", ImGui::GetIO().WantTextInput},
         {"file", bench.file().native()},
         {"modified", bench.is_modified()},
-        {"tab", ui::kTabNames[std::size_t(studio.desk().tab())]},
+        {"tab", ui::kTabs[std::size_t(studio.desk().tab())].name},
         {"route", studio.route()},
         {"runs", bench.runs},
         {"work", Json::array()},

@@ -7,15 +7,14 @@
 namespace lucerna::ui {
 namespace {
 
-constexpr std::array kTabTitles{"Scene", "Section", "Sensors", "PMT lab", "Light map", "Sweep", "Compare"};
+constexpr ImGuiWindowFlags kNoScrolling = ImGuiWindowFlags_NoScrollbar | ImGuiWindowFlags_NoScrollWithMouse;
 constexpr ImU32 kTileColour = IM_COL32(25, 30, 38, 255);
 
 void tile(Workbench& bench, const char* name, ImVec2 low, ImVec2 high, const std::function<void()>& contents) {
     ImGui::SetCursorScreenPos(low);
     ImGui::PushStyleColor(ImGuiCol_ChildBg, kTileColour);
     const bool seen = ImGui::BeginChild(name, {max(high.x - low.x, 1.0f), max(high.y - low.y, 1.0f)},
-                                        ImGuiChildFlags_AlwaysUseWindowPadding,
-                                        ImGuiWindowFlags_NoScrollbar | ImGuiWindowFlags_NoScrollWithMouse);
+                                        ImGuiChildFlags_AlwaysUseWindowPadding, kNoScrolling);
     ImGui::PopStyleColor();
     if (seen) guarded(bench, contents);
     ImGui::EndChild();
@@ -77,9 +76,11 @@ void guarded(Workbench& bench, const std::function<void()>& work) {
     }
 }
 
-Desk::Desk(Screen& screen)
-    : viewport_(screen),
-      added_{nullptr, nullptr, nullptr, make_pmt_lab(), make_light_map_tab(), make_sweep_tab(), make_compare_tab()} {}
+Desk::Desk(Screen& screen) : viewport_(screen) {
+    for (std::size_t i = 0; i < kTabs.size(); ++i) {
+        if (!is_view(TabId(i))) tabs_[i] = kTabs[i].make();
+    }
+}
 
 bool Desk::is_moving(const Workbench& bench) const {
     const bool timed = tab_ == TabId::scene || tab_ == TabId::section;
@@ -97,27 +98,35 @@ void Desk::draw_tab(Workbench& bench) {
     if (tab_ == TabId::scene) return scene_.draw(bench, viewport_);
     if (tab_ == TabId::section) return section_.draw(bench, viewport_);
     if (tab_ == TabId::sensors) return sensors_.draw(bench, viewport_);
-    added_[std::size_t(tab_)]->draw(bench);
+    Tab& tab = *tabs_[std::size_t(tab_)];
+    tab.prepare(bench);
+    if (!viewport_.bare) {
+        if (ImGui::BeginChild("controls", {em(16), 0})) tab.draw_controls(bench);
+        ImGui::EndChild();
+        ImGui::SameLine(0, em(0.8f));
+    }
+    if (ImGui::BeginChild("results", {}, 0, kNoScrolling)) tab.draw_results(bench);
+    ImGui::EndChild();
 }
 
 void Desk::draw_centre(Workbench& bench) {
-    if (!begin_tabs("views", {kTabTitles.begin(), kTabTitles.end()})) return;
+    std::vector<const char*> titles(kTabs.size());
+    std::ranges::transform(kTabs, titles.begin(), &TabKind::title);
+    if (!begin_tabs("views", titles)) return;
     // A tab that is chosen comes to the front in the next frame, when the tiles have made room for it.
     const TabId front = tab_;
     const bool bar_lags = selected_ != front;
-    for (std::size_t i = 0; i < kTabTitles.size(); ++i) {
+    for (std::size_t i = 0; i < titles.size(); ++i) {
         const bool pushed = TabId(i) == front && bar_lags;
         const bool selected = ImGui::BeginTabItem(
-            kTabTitles[i], nullptr, ImGuiTabItemFlags_NoPushId | (pushed ? ImGuiTabItemFlags_SetSelected : 0));
-        landmark(fmt::format("tab {}", kTabTitles[i]));
+            titles[i], nullptr, ImGuiTabItemFlags_NoPushId | (pushed ? ImGuiTabItemFlags_SetSelected : 0));
+        landmark(fmt::format("tab {}", titles[i]));
         if (!selected) continue;
         ImGui::EndTabItem();
         if (std::exchange(selected_, TabId(i)) == front && TabId(i) != front) bench.show_tab(TabId(i));
     }
     ImGui::EndTabBar();
-    const ImGuiWindowFlags flags =
-        front <= TabId::sensors ? ImGuiWindowFlags_NoScrollbar | ImGuiWindowFlags_NoScrollWithMouse : 0;
-    if (ImGui::BeginChild(kTabTitles[std::size_t(front)], {}, 0, flags)) draw_tab(bench);
+    if (ImGui::BeginChild(titles[std::size_t(front)], {}, 0, kNoScrolling)) draw_tab(bench);
     ImGui::EndChild();
 }
 
@@ -164,9 +173,9 @@ void Desk::draw_tiles(Workbench& bench) {
     const float gap = std::round(em(0.33f));
     const ImVec2 display = ImGui::GetIO().DisplaySize;
     const ImVec2 low{gap, ImGui::GetCursorScreenPos().y}, high = display - ImVec2(gap, gap);
-    // An added tab has controls of its own. In a small window, the other tiles become pages of the left one.
+    // A tab that is no view has controls of its own. In a small window, the other tiles become pages of the left one.
     const bool narrow = display.x < em(56), squat = display.y < em(30);
-    const bool views = tab_ <= TabId::sensors;
+    const bool views = is_view(tab_);
     const auto size = [&](bool shown, float ems, float most) {
         return shown ? std::round(min(em(ems), most)) + gap : 0;
     };
@@ -196,7 +205,7 @@ void Desk::draw_tiles(Workbench& bench) {
 void Desk::draw(Workbench& bench, Frame frame) {
     if (const auto file = std::exchange(bench.map_file, std::nullopt); file) {
         bench.show_tab(TabId::map);
-        guarded(bench, [&] { added_[std::size_t(TabId::map)]->open(bench, *file); });
+        guarded(bench, [&] { tabs_[std::size_t(TabId::map)]->open(bench, *file); });
     }
     tab_ = std::exchange(bench.wanted_tab, std::nullopt).value_or(tab_);
     viewport_.new_frame();
@@ -213,8 +222,10 @@ void Desk::draw(Workbench& bench, Frame frame) {
                  ImGuiWindowFlags_NoDecoration | ImGuiWindowFlags_NoMove | ImGuiWindowFlags_NoScrollWithMouse |
                      ImGuiWindowFlags_NoBringToFrontOnFocus | (viewport_.bare ? 0 : ImGuiWindowFlags_MenuBar));
     ImGui::PopStyleVar(4);
-    if (viewport_.bare) {
+    if (viewport_.bare && is_view(tab_)) {
         guarded(bench, [&] { draw_tab(bench); });
+    } else if (viewport_.bare) {
+        tile(bench, "figure", {}, ImGui::GetIO().DisplaySize, [&] { draw_tab(bench); });
     } else {
         guarded(bench, [&] { draw_menu_bar(bench); });
         draw_tiles(bench);

@@ -8,10 +8,6 @@
 
 namespace lucerna::ui {
 
-/// By TabId, as the command line has them.
-inline constexpr std::array<std::string_view, 7> kTabNames{"scene", "section", "sensors", "pmt",
-                                                           "map",   "sweep",   "compare"};
-
 /// One of the tabs of a tile.
 struct Page {
     const char* title;
@@ -78,7 +74,7 @@ private:
     SceneTab scene_;
     SectionTab section_;
     SensorsTab sensors_;
-    std::array<std::unique_ptr<Tab>, kTabNames.size()> added_;  ///< by TabId; the first three are null
+    std::array<std::unique_ptr<Tab>, kTabs.size()> tabs_;  ///< by TabId; null for the views
     VolumePanel volumes_;
     Inspector inspector_;
     HitPlots plots_;

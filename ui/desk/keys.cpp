@@ -79,10 +79,10 @@ void Desk::obey_keys(Workbench& bench) {
     if (pressed(ImGuiMod_Ctrl | ImGuiKey_Y) || pressed(ImGuiMod_Ctrl | ImGuiMod_Shift | ImGuiKey_Z)) bench.redo();
     if (pressed(ImGuiMod_Ctrl | ImGuiKey_Equal) || pressed(ImGuiMod_Ctrl | ImGuiMod_Shift | ImGuiKey_Equal)) magnify(1);
     if (pressed(ImGuiMod_Ctrl | ImGuiKey_Minus)) magnify(-1);
-    for (int i = 0; i < int(kTabNames.size()); ++i) {
+    for (int i = 0; i < int(kTabs.size()); ++i) {
         if (pressed(ImGuiKey_1 + i)) bench.show_tab(TabId(i));
     }
-    if (tab_ <= TabId::sensors) obey_view_keys(bench);
+    if (is_view(tab_)) obey_view_keys(bench);
 }
 
 }  // namespace lucerna::ui

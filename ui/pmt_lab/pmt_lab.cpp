@@ -39,15 +39,36 @@ Setup with_tube(Setup setup, const Scene& scene, const PmtCategory& tube) {
 
 class PmtLab final : public Tab {
 public:
-    void draw(Host& host) override {
-        follow(host);
-        if (ImGui::BeginChild("controls", {em(16), 0})) draw_controls(host);
-        ImGui::EndChild();
-        ImGui::SameLine();
+    void prepare(Host& host) override { follow(host); }
+
+    void draw_controls(Host& host) override {
+        std::vector<std::string> names;
+        for (const PmtCategory& tube : tubes_)
+            names.push_back(names.size() < own_tubes_ ? tube.name : tube.name + " (built in)");
+        int index = int(chosen_);
+        form_label("Tube", "The kinds of tube in this setup, then those that are built in");
+        if (combo("##tube", index, names)) choose(std::size_t(index));
+        landmark("tube");
+        if (const SmallType small; !lab_.tube.note.empty()) wrapped(lab_.tube.note, kMuted);
+
+        if (number_field("Wavelength", lab_.wavelength, "nm", "Of the plots against angle, and of the bench",
+                         {100, 2000, 1})) {
+            const bool follows = lab_.medium == detector_medium_;
+            detector_medium_ = medium_of_detector();
+            if (follows) lab_.medium = detector_medium_;
+        }
+        number_field("Medium n", lab_.medium, "", "The index outside the glass: air 1, water 1.34, scintillator 1.5",
+                     {1, 3, 0.001});
+        draw_films();
+        draw_apply(host);
+        draw_fitting(host);
+        if (!lab_.tube.is_small()) draw_figures();
+        draw_page_controls(host);
+    }
+
+    void draw_results(Host& host) override {
         update();
-        if (ImGui::BeginChild("plots", {}, 0, ImGuiWindowFlags_NoScrollbar | ImGuiWindowFlags_NoScrollWithMouse))
-            draw_pages(host);
-        ImGui::EndChild();
+        draw_pages(host);
     }
 
 private:
@@ -105,31 +126,6 @@ private:
         plots_[Page::angles] = angle_plots(lab_);
         map_ = angle_map(lab_, map_quantity_);
         normal_ = at_normal_incidence(lab_);
-    }
-
-    void draw_controls(Host& host) {
-        std::vector<std::string> names;
-        for (const PmtCategory& tube : tubes_)
-            names.push_back(names.size() < own_tubes_ ? tube.name : tube.name + " (built in)");
-        int index = int(chosen_);
-        form_label("Tube", "The kinds of tube in this setup, then those that are built in");
-        if (combo("##tube", index, names)) choose(std::size_t(index));
-        landmark("tube");
-        if (const SmallType small; !lab_.tube.note.empty()) wrapped(lab_.tube.note, kMuted);
-
-        if (number_field("Wavelength", lab_.wavelength, "nm", "Of the plots against angle, and of the bench",
-                         {100, 2000, 1})) {
-            const bool follows = lab_.medium == detector_medium_;
-            detector_medium_ = medium_of_detector();
-            if (follows) lab_.medium = detector_medium_;
-        }
-        number_field("Medium n", lab_.medium, "", "The index outside the glass: air 1, water 1.34, scintillator 1.5",
-                     {1, 3, 0.001});
-        draw_films();
-        draw_apply(host);
-        draw_fitting(host);
-        if (!lab_.tube.is_small()) draw_figures();
-        draw_page_controls(host);
     }
 
     void draw_films() {

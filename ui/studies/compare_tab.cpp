@@ -4,7 +4,6 @@
 
 #include "study/comparison.hpp"
 #include "ui/plots.hpp"
-#include "ui/studies/study_layout.hpp"
 
 namespace lucerna::ui {
 namespace {
@@ -94,35 +93,7 @@ void draw_pulls(const Contrast& contrast, const std::vector<double>& edges) {
 
 class CompareTab final : public Tab {
 public:
-    void draw(Host& host) override {
-        draw_study([&] { draw_form(host); },
-                   [&] {
-                       if (!result_) return placeholder("Choose two event folders, from Lucerna, Opticks or Geant4");
-                       draw_tests();
-                       draw_contrast(host, result_->contrasts[chosen_]);
-                   });
-    }
-
-private:
-    void draw_folder(Host& host, std::size_t side) {
-        const char* const name = side == 0 ? "Folder A" : "Folder B";
-        ImGui::PushID(name);
-        text(name, kSideColours[side]);
-        ImGui::SetNextItemWidth(-em(5));
-        text_box("##folder", folders_[side], "An event folder");
-        tip(folders_[side]);
-        landmark(name);
-        ImGui::SameLine();
-        if (ImGui::Button("Choose…", {-FLT_MIN, 0})) {
-            host.choose_file(
-                {FileRequest::Kind::open_folder, name, {}, "", [this, side](const std::filesystem::path& folder) {
-                     folders_[side] = folder;
-                 }});
-        }
-        ImGui::PopID();
-    }
-
-    void draw_form(Host& host) {
+    void draw_controls(Host& host) override {
         draw_folder(host, 0);
         draw_folder(host, 1);
         ImGui::Spacing();
@@ -143,6 +114,31 @@ private:
             tip("From the folder that has more of it. A click on any history in the table does the same");
             break;
         }
+    }
+
+    void draw_results(Host& host) override {
+        if (!result_) return placeholder("Choose two event folders, from Lucerna, Opticks or Geant4");
+        draw_tests();
+        draw_contrast(host, result_->contrasts[chosen_]);
+    }
+
+private:
+    void draw_folder(Host& host, std::size_t side) {
+        const char* const name = side == 0 ? "Folder A" : "Folder B";
+        ImGui::PushID(name);
+        text(name, kSideColours[side]);
+        ImGui::SetNextItemWidth(-em(5));
+        text_box("##folder", folders_[side], "An event folder");
+        tip(folders_[side]);
+        landmark(name);
+        ImGui::SameLine();
+        if (ImGui::Button("Choose…", {-FLT_MIN, 0})) {
+            host.choose_file(
+                {FileRequest::Kind::open_folder, name, {}, "", [this, side](const std::filesystem::path& folder) {
+                     folders_[side] = folder;
+                 }});
+        }
+        ImGui::PopID();
     }
 
     void start(Host& host) {

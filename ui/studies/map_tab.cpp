@@ -3,7 +3,6 @@
 
 #include "study/map_volume.hpp"
 #include "ui/studies/map_slices.hpp"
-#include "ui/studies/study_layout.hpp"
 #include "ui/widgets.hpp"
 
 namespace lucerna::ui {
@@ -14,24 +13,25 @@ constexpr std::size_t kVolumesOffered = 2000;
 
 class LightMapTab final : public Tab {
 public:
-    void draw(Host& host) override {
+    void prepare(Host& host) override {
         if (host.scene()->model() != model_.lock()) begin_detector(host);
-        const std::shared_ptr<const MapSnapshot> snapshot = look(host);
-        draw_study(
-            [&] {
-                draw_settings(host);
-                draw_files(host);
-                if (snapshot) draw_style(host, *snapshot);
-            },
-            [&] {
-                if (!snapshot) {
-                    return placeholder(host.running(kMapWork) ? "Finding the voxels that hold the material…"
-                                                              : "Choose a volume and press Make map, or open a map");
-                }
-                draw_caption(*snapshot);
-                const std::uint32_t clicked = slices_.draw(host, snapshot, style_);
-                if (clicked != kNone) pick(host, *snapshot->header, clicked);
-            });
+        snapshot_ = look(host);
+    }
+
+    void draw_controls(Host& host) override {
+        draw_settings(host);
+        draw_files(host);
+        if (snapshot_) draw_style(host, *snapshot_);
+    }
+
+    void draw_results(Host& host) override {
+        if (!snapshot_) {
+            return placeholder(host.running(kMapWork) ? "Finding the voxels that hold the material…"
+                                                      : "Choose a volume and press Make map, or open a map");
+        }
+        draw_caption(*snapshot_);
+        const std::uint32_t clicked = slices_.draw(host, snapshot_, style_);
+        if (clicked != kNone) pick(host, *snapshot_->header, clicked);
     }
 
     void open(Host& host, const std::filesystem::path& file) override {
@@ -174,6 +174,7 @@ private:
     std::vector<std::string> volumes_;
     MapSettings settings_;
     std::shared_ptr<MapJob> job_;
+    std::shared_ptr<const MapSnapshot> snapshot_;  ///< for this frame
     MapStyle style_;
     MapSlices slices_;
     std::uint32_t sensor_ = kNone;

@@ -4,7 +4,6 @@
 #include <mutex>
 
 #include "ui/plots.hpp"
-#include "ui/studies/study_layout.hpp"
 #include "ui/studies/sweep_figure.hpp"
 
 namespace lucerna::ui {
@@ -102,15 +101,38 @@ void draw_plots(Host& host, const Sweep& sweep) {
 
 class SweepTab final : public Tab {
 public:
-    void draw(Host& host) override {
+    void prepare(Host& host) override {
         if (host.scene()->model() != model_.lock()) begin_detector(host);
+    }
+
+    void draw_controls(Host& host) override {
+        draw_choice(host, "Vary", choices_[0]);
+        draw_choice(host, "With a curve for each", choices_[1]);
+        ImGui::Spacing();
+        wrapped("Each point runs the setup as it stands, with its sources and its seed.", kMuted);
+        if (start_or_stop(host, kSweepWork, "Run sweep")) start(host);
+
         const std::shared_ptr<const Sweep> sweep = latest_->get();
-        draw_study([&] { draw_form(host, sweep); },
-                   [&] {
-                       if (sweep) return draw_plots(host, *sweep);
-                       placeholder(host.running(kSweepWork) ? "Running the first point…"
-                                                            : "Choose a key and its values, and press Run sweep");
-                   });
+        ImGui::BeginDisabled(!sweep);
+        if (ImGui::Button("Save table…", {-FLT_MIN, 0})) save_csv(host, "sweep", to_csv(*sweep));
+        landmark("Save table");
+        if (ImGui::Button("Save figure…", {-FLT_MIN, 0})) {
+            host.choose_file({FileRequest::Kind::save,
+                              "Save the figure",
+                              {".png", ".svg"},
+                              "sweep.png",
+                              [&host, sweep](const std::filesystem::path& file) {
+                                  sweep_figure(*sweep, host.setup().geometry.filename()).save(file);
+                                  host.notify("Wrote " + file.native(), false);
+                              }});
+        }
+        ImGui::EndDisabled();
+    }
+
+    void draw_results(Host& host) override {
+        if (const std::shared_ptr<const Sweep> sweep = latest_->get()) return draw_plots(host, *sweep);
+        placeholder(host.running(kSweepWork) ? "Running the first point…"
+                                             : "Choose a key and its values, and press Run sweep");
     }
 
 private:
@@ -147,29 +169,6 @@ private:
         if (choice.key != kNoKey)
             text_field("Values", choice.values, "FROM:TO:N", "FROM:TO:N, FROM:TO:N:log, or a list such as 0.9,0.95,1");
         ImGui::PopID();
-    }
-
-    void draw_form(Host& host, const std::shared_ptr<const Sweep>& sweep) {
-        draw_choice(host, "Vary", choices_[0]);
-        draw_choice(host, "With a curve for each", choices_[1]);
-        ImGui::Spacing();
-        wrapped("Each point runs the setup as it stands, with its sources and its seed.", kMuted);
-        if (start_or_stop(host, kSweepWork, "Run sweep")) start(host);
-
-        ImGui::BeginDisabled(!sweep);
-        if (ImGui::Button("Save table…", {-FLT_MIN, 0})) save_csv(host, "sweep", to_csv(*sweep));
-        landmark("Save table");
-        if (ImGui::Button("Save figure…", {-FLT_MIN, 0})) {
-            host.choose_file({FileRequest::Kind::save,
-                              "Save the figure",
-                              {".png", ".svg"},
-                              "sweep.png",
-                              [&host, sweep](const std::filesystem::path& file) {
-                                  sweep_figure(*sweep, host.setup().geometry.filename()).save(file);
-                                  host.notify("Wrote " + file.native(), false);
-                              }});
-        }
-        ImGui::EndDisabled();
     }
 
     void start(Host& host) {
