@@ -29,6 +29,7 @@ std::string grouped(std::uint64_t count) {
 std::string rounded(double count) { return in_units(count, {{1e9, " G"}, {1e6, " M"}, {1e3, " k"}, {1, ""}}, 3); }
 
 std::string length_text(double mm) {
+    if (mm == 0) return "0 mm";
     return in_units(mm, {{1e6, " km"}, {1e3, " m"}, {1, " mm"}, {1e-3, " µm"}, {1e-6, " nm"}}, 4);
 }
 

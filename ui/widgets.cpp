@@ -58,9 +58,26 @@ void text(std::string_view words, ImU32 colour) {
     if (colour != 0) ImGui::PopStyleColor();
 }
 
-void wrapped(std::string_view words, ImU32 colour) {
-    ImGui::PushTextWrapPos(0);
-    text(words, colour);
+std::string break_lines(std::string_view words, float width, const std::function<float(std::string_view)>& width_of) {
+    std::string lines(words);
+    // `gap` is the last space of the line so far.
+    for (std::size_t line = 0, gap = 0, end = 0; end <= lines.size(); ++end) {
+        if (end < lines.size() && lines[end] != ' ' && lines[end] != '\n') continue;
+        if (gap > line && width_of(std::string_view(lines).substr(line, end - line)) > width) {
+            lines[gap] = '\n';
+            line = gap + 1;
+        }
+        gap = end;
+        if (end < lines.size() && lines[end] == '\n') line = end + 1;
+    }
+    return lines;
+}
+
+void wrapped(std::string_view words, ImU32 colour, float width) {
+    if (width == 0) width = max(ImGui::GetContentRegionAvail().x, 1.0f);
+    // ImGui would break after any full stop, even within a number. It is left only the words that no line can hold.
+    ImGui::PushTextWrapPos(ImGui::GetCursorPosX() + width + 1);
+    text(break_lines(words, width, [](std::string_view line) { return size_of(line).x; }), colour);
     ImGui::PopTextWrapPos();
 }
 
@@ -91,9 +108,7 @@ void placeholder(std::string_view words) {
 
 void tip(std::string_view words) {
     if (words.empty() || !ImGui::BeginItemTooltip()) return;
-    ImGui::PushTextWrapPos(em(26));
-    text(words);
-    ImGui::PopTextWrapPos();
+    wrapped(words, 0, em(26));
     ImGui::EndTooltip();
 }
 
@@ -134,7 +149,8 @@ void fact(std::string_view label, std::string_view value, std::string_view help)
 bool number_field(const char* label, double& value, const char* unit, std::string_view help, Limits limits) {
     form_label(label, help);
     std::string format = "%.10g ";
-    for (const char c : std::string_view(unit)) format.append(c == '%' ? 2 : 1, c);
+    const std::string after = value == 0 && limits.zero != nullptr ? fmt::format("({})", limits.zero) : unit;
+    for (const char c : after) format.append(c == '%' ? 2 : 1, c);
     const bool changed = drag(fmt::format("##{}", label).c_str(), value, format.c_str(), limits);
     tip(help);
     landmark(label);
@@ -226,7 +242,8 @@ bool combo(const char* id, int& index, const std::vector<std::string>& names) {
 
 bool name_combo(const char* id, std::string& value, const std::function<std::vector<std::string>()>& names) {
     constexpr int kMostShown = 300;
-    if (!begin_combo(id, value)) return false;
+    const auto shown_as = [](const std::string& name) { return name.empty() ? "none" : std::string_view(name); };
+    if (!begin_combo(id, shown_as(value))) return false;
     static std::string typed;  // only one list is open at a time
     if (ImGui::IsWindowAppearing()) {
         typed.clear();
@@ -242,12 +259,12 @@ bool name_combo(const char* id, std::string& value, const std::function<std::vec
     const std::string pattern = "*" + lower_case(typed) + "*";
     int shown = 0;
     for (const std::string& name : names()) {
-        if (!matches_glob(pattern, lower_case(name))) continue;
+        if (!matches_glob(pattern, lower_case(shown_as(name)))) continue;
         if (++shown > kMostShown) {
             text("Type to find the others", kMuted);
             break;
         }
-        if (!combo_line(shown, name, name == value)) continue;
+        if (!combo_line(shown, shown_as(name), name == value)) continue;
         value = name;
         changed = true;
     }

@@ -34,7 +34,10 @@ public:
 
 /// With colour 0, in the usual one.
 void text(std::string_view words, ImU32 colour = 0);
-void wrapped(std::string_view words, ImU32 colour = 0);
+/// With width 0, up to the edge of the window.
+void wrapped(std::string_view words, ImU32 colour = 0, float width = 0);
+/// Turns spaces into line ends, so that only a line of one word is too wide.
+std::string break_lines(std::string_view words, float width, const std::function<float(std::string_view)>& width_of);
 /// At the right of a table's cell.
 void right_aligned(std::string_view words, ImU32 colour = 0);
 void heading(std::string_view words);
@@ -56,7 +59,8 @@ void fact(std::string_view label, std::string_view value, std::string_view help 
 
 struct Limits {
     double least = -1e30, most = 1e30;
-    double step = 0;  ///< for each pixel dragged; 0 goes by the value
+    double step = 0;             ///< for each pixel dragged; 0 goes by the value
+    const char* zero = nullptr;  ///< if 0 stands for something else: a word or two, shown in place of the unit
 };
 
 // Lines of a form, which return whether the value changed. Drag a number, or click it and type.
@@ -69,7 +73,7 @@ bool text_field(const char* label, std::string& value, const char* hint, std::st
 bool text_box(const char* id, std::string& value, const char* hint);
 bool combo(const char* id, int& index, std::span<const std::string_view> words);
 bool combo(const char* id, int& index, const std::vector<std::string>& names);
-/// A list of names that can be searched. Returns whether one was chosen.
+/// A list of names that can be searched, in which an empty one reads "none". Returns whether one was chosen.
 bool name_combo(const char* id, std::string& value, const std::function<std::vector<std::string>()>& names);
 
 template <class Whole>

@@ -87,10 +87,8 @@ void draw_message(Workbench& bench) {
     ImGui::Begin("message", nullptr,
                  ImGuiWindowFlags_NoDecoration | ImGuiWindowFlags_AlwaysAutoResize | ImGuiWindowFlags_NoMove |
                      ImGuiWindowFlags_NoFocusOnAppearing);
-    ImGui::PushTextWrapPos(min(em(38), 0.8f * display.x));
     ImGui::AlignTextToFramePadding();
-    text(message.text);
-    ImGui::PopTextWrapPos();
+    wrapped(message.text, 0, min(em(37), 0.8f * display.x));
     ImGui::SameLine();
     ImGui::PushStyleColor(ImGuiCol_Button, 0);
     if (icon_button("dismiss", Icon::close, "")) bench.message.reset();

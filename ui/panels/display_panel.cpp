@@ -25,7 +25,7 @@ void draw_light_style(Workbench& bench) {
     count_field(
         "Sample", bench.view.sample, "",
         "Photons whose steps are kept, from the next run on. 0 keeps a million on a GPU, and 20 000 on the CPU.",
-        {0, 1e8});
+        {0, 1e8, 0, "automatic"});
 }
 
 void draw_cuts(Workbench& bench) {

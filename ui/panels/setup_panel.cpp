@@ -52,7 +52,7 @@ void draw_outputs(Workbench& bench) {
         setup.run.hit_mask = {flags.empty() ? 0 : parse_flags(flags)};
     }
     number_field("Merge window", setup.run.merge_window, "ns",
-                 "The time bucket of hitmerged and hitlitemerged; 0 merges nothing", {0, 1e9, 0.1});
+                 "The time bucket of hitmerged and hitlitemerged; 0 merges nothing", {0, 1e9, 0.1, "none"});
     count_field("Record points", setup.run.max_record, "",
                 "Points in a row of record, rec and prd. Drawn tracks have at least 32.",
                 {1, double(kMostRecordPoints)});
@@ -63,9 +63,10 @@ void draw_outputs(Workbench& bench) {
 void draw_backend(Workbench& bench) {
     Setup& setup = bench.draft();
     choice_field("Backend", setup.backend, {"auto", "cpu", "cuda"}, "auto takes the GPU if there is one");
-    count_field("Threads", setup.threads, "", "On the CPU; 0 uses every core", {0, double(kMostThreads)});
+    count_field("Threads", setup.threads, "", "On the CPU; 0 uses every core",
+                {0, double(kMostThreads), 0, "every core"});
     count_field("Launch size", setup.run.max_slot, "", "Photons in a launch; 0 chooses by the free memory",
-                {0, double(kMaxPhotons)});
+                {0, double(kMaxPhotons), 0, "automatic"});
     if (!bench.stand().fallback_reason.empty()) wrapped("Using the CPU: " + bench.stand().fallback_reason, kMuted);
 }
 

@@ -1,3 +1,4 @@
+#include "core/text.hpp"
 #include "event/source_particles.hpp"
 #include "io/events.hpp"
 #include "ui/panels/panels.hpp"
@@ -55,7 +56,7 @@ void draw_place(Workbench& bench, LightSource& source, double step) {
     }
     if (uses(source, "distance"))
         number_field("Distance", source.distance, "mm", "In front of the target; 0 leaves the source at its position",
-                     {0, 1e12, step});
+                     {0, 1e12, step, "stays put"});
     if (uses(source, "volume")) {
         form_label("Volume", "Light is made throughout its material, in every copy");
         name_combo("##volume", source.volume, volumes);
@@ -74,10 +75,12 @@ void draw_particle(LightSource& source, double step) {
     if (uses(source, "momentum_mev"))
         number_field("Momentum", source.momentum_mev, "MeV/c", "It stays the same along the track", {0});
     if (uses(source, "length"))
-        number_field("Length", source.length, "mm", "0 runs to the edge of the world", {0, 1e12, step});
+        number_field("Length", source.length, "mm", "0 runs to the edge of the world, or until the particle stops",
+                     {0, 1e12, step, "automatic"});
     if (uses(source, "dedx_mev_mm")) {
         double loss = source.dedx_mev_mm.value_or(0);
-        if (number_field("dE/dx", loss, "MeV/mm", "0 takes 2 MeV cm²/g times the density of each material", {0})) {
+        if (number_field("dE/dx", loss, "MeV/mm", "0 takes 2 MeV cm²/g times the density of each material",
+                         {.least = 0, .zero = "automatic"})) {
             source.dedx_mev_mm = loss > 0 ? std::optional(loss) : std::nullopt;
         }
     }
@@ -211,6 +214,22 @@ void draw_list(Workbench& bench) {
     ImGui::EndDisabled();
 }
 
+/// The indented ones, which tell of each material on a track, are folded away.
+void draw_run_notes(const std::vector<std::string>& notes) {
+    const SmallType small;
+    const auto is_detail = [&](std::size_t i) { return notes[i].starts_with(' '); };
+    bool unfolded = false;
+    for (std::size_t i = 0; i < notes.size(); ++i) {
+        if (is_detail(i) && (i == 0 || !is_detail(i - 1))) {
+            ImGui::PushID(int(i));
+            unfolded = ImGui::TreeNodeEx("Details", ImGuiTreeNodeFlags_NoTreePushOnOpen);
+            landmark("source details");
+            ImGui::PopID();
+        }
+        if (unfolded || !is_detail(i)) wrapped(trim(notes[i]), kMuted);
+    }
+}
+
 }  // namespace
 
 void draw_sources(Workbench& bench) {
@@ -227,8 +246,7 @@ void draw_sources(Workbench& bench) {
         bench.current_source = min(bench.current_source, settings.sources.size() - 1);
         draw_source(bench, settings.sources[bench.current_source]);
     }
-    const SmallType small;
-    for (const std::string& note : bench.run_notes()) wrapped(note, kMuted);
+    draw_run_notes(bench.run_notes());
 }
 
 }  // namespace lucerna::ui

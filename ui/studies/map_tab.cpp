@@ -86,12 +86,13 @@ private:
                            ImGuiSliderFlags_AlwaysClamp);
         count_field("Per voxel", settings_.count, "photons", "With a target error, the most",
                     {1, double(kMostPhotonsPerVoxel)});
-        if (double percent = 100 * settings_.target_error; number_field(
-                "Target error", percent, "%", "A voxel stops at this relative error; 0 for none", {0, 50, 0.1})) {
+        if (double percent = 100 * settings_.target_error;
+            number_field("Target error", percent, "%", "A voxel stops at this relative error; 0 for none",
+                         {0, 50, 0.1, "none"})) {
             settings_.target_error = percent / 100;
         }
-        number_field("Wavelength", settings_.wavelength, settings_.wavelength > 0 ? "nm" : "(the medium's)",
-                     "0 takes the medium's scintillation spectrum, or else 420 nm", {0, 1e6, 1});
+        number_field("Wavelength", settings_.wavelength, "nm",
+                     "0 takes the medium's scintillation spectrum, or else 420 nm", {0, 1e6, 1, "the medium's"});
         flag_field("A map of each sensor", settings_.per_sensor, "It takes 32 bytes for each voxel and sensor");
 
         std::shared_ptr<const LightMap> earlier = job_ ? job_->whole() : nullptr;

@@ -9,7 +9,7 @@
 namespace lucerna::ui {
 namespace {
 
-constexpr const char *kSweepWork = "Sweep", *kNoKey = "(none)";
+constexpr const char* kSweepWork = "Sweep";
 
 /// The sweep so far, which another thread replaces.
 class Latest {
@@ -137,7 +137,7 @@ public:
 
 private:
     struct Choice {
-        std::string key = kNoKey, values;
+        std::string key, values;  ///< no key, for none
     };
 
     void begin_detector(Host& host) {
@@ -149,7 +149,7 @@ private:
         for (const char* const ending : {"position.z", ".ABSLENGTH.scale", ".REFLECTIVITY"}) {
             const auto found =
                 std::ranges::find_if(keys, [&](const NumericKey& key) { return key.key.ends_with(ending); });
-            if (found != keys.end() && choices_[0].key == kNoKey) choices_[0] = {found->key, range_for(host, *found)};
+            if (found != keys.end() && choices_[0].key.empty()) choices_[0] = {found->key, range_for(host, *found)};
         }
     }
 
@@ -158,7 +158,7 @@ private:
         ImGui::PushID(title);
         ImGui::SetNextItemWidth(-FLT_MIN);
         const bool changed = name_combo("##key", choice.key, [&host] {
-            std::vector<std::string> names{kNoKey};
+            std::vector<std::string> names{""};
             for (const NumericKey& key : keys_to_sweep(host)) names.push_back(key.key);
             return names;
         });
@@ -166,7 +166,7 @@ private:
         for (const NumericKey& key : changed ? keys_to_sweep(host) : std::vector<NumericKey>()) {
             if (key.key == choice.key) choice.values = range_for(host, key);
         }
-        if (choice.key != kNoKey)
+        if (!choice.key.empty())
             text_field("Values", choice.values, "FROM:TO:N", "FROM:TO:N, FROM:TO:N:log, or a list such as 0.9,0.95,1");
         ImGui::PopID();
     }
@@ -177,7 +177,7 @@ private:
                                 model = host.scene()->model()](Backend& backend, Progress& progress) {
             std::vector<SweepAxis> axes;
             for (const Choice& choice : choices) {
-                if (choice.key != kNoKey) axes.emplace_back(choice.key, choice.values);
+                if (!choice.key.empty()) axes.emplace_back(choice.key, choice.values);
             }
             if (axes.empty()) throw InputError("Choose a key to vary");
             run_sweep(backend, setup, model, axes, progress, [&](const Sweep& so_far) { latest->set(so_far); });
