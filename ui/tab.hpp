@@ -32,6 +32,11 @@ struct FileRequest {
     std::function<void(const std::filesystem::path&)> chosen;
 };
 
+/// A part of the window, in ImGui's coordinates.
+struct Crop {
+    float left, top, right, bottom;
+};
+
 class Host {
 public:
     /// Runs on the UI thread once the work has ended well. It may be empty.
@@ -68,8 +73,8 @@ public:
     virtual void open(const std::filesystem::path& file, const std::string& history) = 0;
 
     virtual void choose_file(FileRequest request) = 0;
-    /// Saves a part of the window as PNG, once any dialog has closed. In ImGui's coordinates.
-    virtual void save_picture(const std::filesystem::path& file, float left, float top, float right, float bottom) = 0;
+    /// Saves a part of the window as PNG, once any dialog has closed.
+    virtual void save_picture(const std::filesystem::path& file, Crop crop, bool white) = 0;
     /// A line that shows for a few seconds; or, if it tells of a failure, until it is dismissed.
     virtual void notify(std::string text, bool failure) = 0;
 };

@@ -2,6 +2,8 @@
 
 #include <implot.h>
 
+#include <utility>
+
 #include "event/view/palette.hpp"
 #include "io/assets.hpp"
 #include "ui/widgets.hpp"
@@ -79,6 +81,15 @@ void style_plots(float scale) {
     style.ErrorBarWeight = scale;
 }
 
+void put_on_paper(ImGuiStyle& style, ImPlotStyle& plots) {
+    const ImVec4 paper = hex(0xffffff), ink = hex(0x20242a);
+    style.Colors[ImGuiCol_Text] = plots.Colors[ImPlotCol_AxisText] = plots.Colors[ImPlotCol_PlotBorder] = ink;
+    style.Colors[ImGuiCol_WindowBg] = plots.Colors[ImPlotCol_FrameBg] = plots.Colors[ImPlotCol_PlotBg] = paper;
+    style.Colors[ImGuiCol_TableHeaderBg] = style.Colors[ImGuiCol_TabSelected] = hex(0xe6e8eb);
+    plots.Colors[ImPlotCol_AxisGrid] = hex(0, 0.25f);
+    plots.Colors[ImPlotCol_LegendBg] = hex(0xffffff, 0.8f);
+}
+
 }  // namespace
 
 Theme::Theme() {
@@ -109,10 +120,19 @@ Theme::~Theme() {
 void Theme::set_scale(float scale) {
     if (scale == scale_) return;
     scale_ = scale;
+    restyle();
+}
+
+void Theme::set_paper(bool paper) {
+    if (std::exchange(paper_, paper) != paper) restyle();
+}
+
+void Theme::restyle() const {
     ImGuiStyle& style = ImGui::GetStyle() = base_style();
-    style.ScaleAllSizes(scale);
-    style.FontScaleDpi = scale;
-    style_plots(scale);
+    style.ScaleAllSizes(scale_);
+    style.FontScaleDpi = scale_;
+    style_plots(scale_);
+    if (paper_) put_on_paper(style, ImPlot::GetStyle());
 }
 
 }  // namespace lucerna::ui

@@ -16,9 +16,14 @@ public:
     /// Between frames. 2 is for a screen at 200%.
     void set_scale(float scale);
     float scale() const { return scale_; }
+    /// Between frames. It makes plots and tables dark on white, for print; controls are not meant to be seen so.
+    void set_paper(bool paper);
 
 private:
+    void restyle() const;
+
     float scale_ = 0;
+    bool paper_ = false;
 };
 
 }  // namespace lucerna::ui

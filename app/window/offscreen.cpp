@@ -86,12 +86,12 @@ Framebuffer::~Framebuffer() {
     glDeleteRenderbuffers(1, &colour_);
 }
 
-std::vector<std::uint8_t> Framebuffer::read(int left, int top, int width, int height) const {
-    const std::ptrdiff_t row = std::ptrdiff_t(width) * 4;
-    std::vector<std::uint8_t> pixels(row * height);
+std::vector<std::uint8_t> Framebuffer::read() const {
+    const std::ptrdiff_t row = std::ptrdiff_t(width_) * 4;
+    std::vector<std::uint8_t> pixels(row * height_);
     glBindFramebuffer(GL_FRAMEBUFFER, framebuffer_);
-    glReadPixels(left, height_ - top - height, width, height, GL_RGBA, GL_UNSIGNED_BYTE, pixels.data());
-    for (int y = 0; y < height / 2; ++y)
+    glReadPixels(0, 0, width_, height_, GL_RGBA, GL_UNSIGNED_BYTE, pixels.data());
+    for (int y = 0; y < height_ / 2; ++y)
         std::swap_ranges(pixels.begin() + y * row, pixels.begin() + (y + 1) * row, pixels.end() - (y + 1) * row);
     return pixels;
 }

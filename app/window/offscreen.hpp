@@ -34,8 +34,8 @@ public:
     unsigned name() const { return framebuffer_; }
     int width() const { return width_; }
     int height() const { return height_; }
-    /// RGBA, with rows and coordinates from the top left.
-    std::vector<std::uint8_t> read(int left, int top, int width, int height) const;
+    /// RGBA, from the top left.
+    std::vector<std::uint8_t> read() const;
 
 private:
     unsigned framebuffer_ = 0, colour_ = 0;

@@ -2,6 +2,7 @@
 
 #include <epoxy/gl.h>
 #include <imgui_impl_opengl3.h>
+#include <imgui_internal.h>
 
 #include "app/run_event.hpp"
 #include "io/output_file.hpp"
@@ -11,6 +12,10 @@ namespace lucerna {
 namespace {
 
 constexpr std::chrono::milliseconds kNap{5};
+/// ImGui takes a few frames to lay out what it has not seen, and a tab may start work when it is first drawn.
+constexpr int kCalmFrames = 4;
+/// A saved plot has about so many pixels to a point of the screen, which is enough to fill a slide.
+constexpr float kPlotDensity = 3;
 
 /// Calls a function when it goes out of scope.
 class Finally {
@@ -60,6 +65,10 @@ void Studio::compose(ui::Desk::Frame frame, double seconds) {
     ImGui::GetIO().DeltaTime = max(float(seconds), 1e-5f);
     ImGui_ImplOpenGL3_NewFrame();
     ImGui::NewFrame();
+    // Otherwise the soft edge of a line is as wide as a unit, however many pixels that has.
+    ImDrawListSharedData& lists = *ImGui::GetDrawListSharedData();
+    lists.InitialFringeScale = 1 / ImGui::GetIO().DisplayFramebufferScale.x;
+    if (lists.InitialFringeScale < 1) lists.InitialFlags &= ~ImDrawListFlags_AntiAliasedLinesUseTex;
     desk_.draw(bench_, frame);
     const bool editing = ImGui::IsAnyItemActive();
     ImGui::Render();
@@ -71,9 +80,13 @@ void Studio::compose(ui::Desk::Frame frame, double seconds) {
 }
 
 void Studio::compose_for(const Framebuffer& target, ui::Desk::Frame frame, double seconds) {
+    compose_unseen({float(target.width()), float(target.height())}, 1, frame, seconds);
+}
+
+void Studio::compose_unseen(ImVec2 size, float density, ui::Desk::Frame frame, double seconds) {
     ImGuiIO& io = ImGui::GetIO();
-    io.DisplaySize = {float(target.width()), float(target.height())};
-    io.DisplayFramebufferScale = {1, 1};
+    io.DisplaySize = size;
+    io.DisplayFramebufferScale = {density, density};
     io.ClearEventsQueue();
     io.ClearInputKeys();
     io.ClearInputMouse();
@@ -89,8 +102,6 @@ void Studio::render(unsigned framebuffer) {
 
 void Studio::draw_settled(const Framebuffer& target, ui::Desk::Frame frame,
                           const std::function<bool(const Framebuffer&)>& meanwhile) {
-    // ImGui takes a few frames to lay out what it has not seen, and a tab may start work when it is first drawn.
-    constexpr int kCalmFrames = 4;
     for (int calm = 0; calm < kCalmFrames || desk_.is_moving(bench_);) {
         desk_.viewport().patient = !meanwhile && calm >= kCalmFrames - 1;
         compose_for(target, frame, 1.0 / 60);
@@ -107,11 +118,7 @@ void Studio::write_frames(const ui::PictureRequest& request, const std::function
     const ui::Desk::Frame frame = request.panels ? ui::Desk::Frame::picture : ui::Desk::Frame::bare;
     const auto write = [&](const std::filesystem::path& file) {
         draw_settled(target, frame, meanwhile);
-        const auto box = request.crop.value_or(std::array<float, 4>{0, 0, float(request.width), float(request.height)});
-        const int left = clamp(int(box[0]), 0, request.width - 1), top = clamp(int(box[1]), 0, request.height - 1);
-        const int width = clamp(int(box[2]) - left, 1, request.width - left),
-                  height = clamp(int(box[3]) - top, 1, request.height - top);
-        ui::write_png(file, width, height, target.read(left, top, width, height));
+        ui::write_png(file, target.width(), target.height(), target.read());
     };
     if (request.frames == 1) return write(request.file);
 
@@ -128,18 +135,38 @@ void Studio::write_frames(const ui::PictureRequest& request, const std::function
     folder.commit();
 }
 
+void Studio::write_plot(const ui::PictureRequest& request) {
+    // The window is laid out as it is on the screen, and only the plot's part of it is drawn.
+    const float density = max(1.0f, std::round(kPlotDensity / theme_.scale()));
+    const ui::Crop crop = *request.crop;
+    const ImVec2 size{std::floor(crop.right - crop.left), std::floor(crop.bottom - crop.top)};
+    desk_.viewport().resting = true;
+    for (int i = 0; i < kCalmFrames; ++i)
+        compose_unseen({float(request.width), float(request.height)}, density, ui::Desk::Frame::picture, 1.0 / 60);
+    if (bench_.last_failure) std::rethrow_exception(bench_.last_failure);
+
+    const Framebuffer target(int(density * size.x), int(density * size.y));
+    ImGui::GetDrawData()->DisplayPos = {crop.left, crop.top};
+    ImGui::GetDrawData()->DisplaySize = size;
+    render(target.name());
+    ui::write_png(request.file, target.width(), target.height(), target.read());
+}
+
 void Studio::capture(const ui::PictureRequest& request, float scale,
                      const std::function<bool(const Framebuffer&)>& meanwhile) {
     const Finally restore([this, clock = bench_.clock, white = bench_.view.white, before = theme_.scale()] {
         bench_.clock = clock;
         bench_.view.white = white;
         theme_.set_scale(before);
-        desk_.viewport().patient = false;
+        theme_.set_paper(false);
+        desk_.viewport().patient = desk_.viewport().resting = false;
     });
     bench_.clock.playing = false;
     bench_.view.white = request.white;
     bench_.last_failure = nullptr;
     theme_.set_scale(scale);
+    theme_.set_paper(request.white && (request.crop || !request.panels));
+    if (request.crop) return write_plot(request);
     write_frames(request, meanwhile);
 }
 

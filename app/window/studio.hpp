@@ -57,6 +57,9 @@ private:
         ~Renderer();
     };
 
+    /// With no input, and `density` pixels to a unit of `size`.
+    void compose_unseen(ImVec2 size, float density, ui::Desk::Frame frame, double seconds);
+    void write_plot(const ui::PictureRequest& request);
     void draw_settled(const Framebuffer& target, ui::Desk::Frame frame,
                       const std::function<bool(const Framebuffer&)>& meanwhile);
     void write_frames(const ui::PictureRequest& request, const std::function<bool(const Framebuffer&)>& meanwhile);

@@ -206,7 +206,6 @@ private:
         if (picture.width == 0) {
             picture.width = int(display.x);
             picture.height = int(display.y);
-            picture.white = bench.view.white;
         }
         const float growth = min(float(picture.width) / display.x, float(picture.height) / display.y);
         title_ = "Drawing the picture; Esc gives up - Lucerna";

@@ -1,6 +1,7 @@
 #include "ui/desk/desk.hpp"
 
 #include <imgui_internal.h>
+#include <implot.h>
 
 #include <algorithm>
 
@@ -8,11 +9,10 @@ namespace lucerna::ui {
 namespace {
 
 constexpr ImGuiWindowFlags kNoScrolling = ImGuiWindowFlags_NoScrollbar | ImGuiWindowFlags_NoScrollWithMouse;
-constexpr ImU32 kTileColour = IM_COL32(25, 30, 38, 255);
 
 void tile(Workbench& bench, const char* name, ImVec2 low, ImVec2 high, const std::function<void()>& contents) {
     ImGui::SetCursorScreenPos(low);
-    ImGui::PushStyleColor(ImGuiCol_ChildBg, kTileColour);
+    ImGui::PushStyleColor(ImGuiCol_ChildBg, ImPlot::GetStyle().Colors[ImPlotCol_FrameBg]);  // so plots have no frame
     const bool seen = ImGui::BeginChild(name, {max(high.x - low.x, 1.0f), max(high.y - low.y, 1.0f)},
                                         ImGuiChildFlags_AlwaysUseWindowPadding, kNoScrolling);
     ImGui::PopStyleColor();

@@ -141,8 +141,8 @@ void Workbench::stop_work() {
     wants_run_ = accumulating_ = false;
 }
 
-void Workbench::save_picture(const std::filesystem::path& file, float left, float top, float right, float bottom) {
-    picture_request = {.file = file, .crop = {{left, top, right, bottom}}};
+void Workbench::save_picture(const std::filesystem::path& file, Crop crop, bool white) {
+    picture_request = {.file = file, .white = white, .crop = crop};
 }
 
 void Workbench::fail(const std::exception_ptr& failure) {

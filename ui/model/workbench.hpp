@@ -44,7 +44,7 @@ struct PictureRequest {
     bool panels = true;
     bool white = false;
     int frames = 1;
-    std::optional<std::array<float, 4>> crop;  ///< left, top, right and bottom, in ImGui's coordinates
+    std::optional<Crop> crop;  ///< for a plot: only this part, drawn finer than on the screen
 };
 
 /// What the model needs of the application.
@@ -121,7 +121,7 @@ public:
 
     void show_tab(TabId tab) override { wanted_tab = tab; }
     void choose_file(FileRequest request) override { file_request = std::move(request); }
-    void save_picture(const std::filesystem::path& file, float left, float top, float right, float bottom) override;
+    void save_picture(const std::filesystem::path& file, Crop crop, bool white) override;
     void notify(std::string text, bool failure) override { message = Message{std::move(text), failure}; }
     /// Shows it, and keeps it in `last_failure`.
     void fail(const std::exception_ptr& failure);

@@ -101,7 +101,7 @@ std::string map_csv(const LabMap& map) {
 }  // namespace
 
 std::vector<LabSeries> read_measured(const LabPlot& plot, const std::filesystem::path& file) {
-    constexpr std::array kColours{IM_COL32(245, 245, 245, 255), IM_COL32(250, 224, 96, 255),
+    constexpr std::array kColours{IM_COL32(176, 182, 192, 255), IM_COL32(250, 224, 96, 255),
                                   IM_COL32(226, 140, 240, 255)};
     std::vector<LabSeries> all;
     for (const LabColumn& column : read_lab_columns(file, *plot.axis, plot.quantity)) {

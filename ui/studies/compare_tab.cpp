@@ -48,7 +48,8 @@ void set_up_abscissa(const Contrast& contrast, const std::vector<double>& edges)
         ImPlot::SetupAxisTicks(ImAxis_X1, 1, double(labels.size()), int(labels.size()), labels.data());
 }
 
-void draw_shares(const Contrast& contrast, const std::vector<double>& edges) {
+void draw_shares(const Contrast& contrast, const std::vector<double>& edges,
+                 const std::array<std::string, 2>& folders) {
     std::array<std::vector<double>, 2> heights;
     double least = HUGE_VAL, most = 0;
     for (std::size_t side = 0; side < 2; ++side) {
@@ -69,7 +70,9 @@ void draw_shares(const Contrast& contrast, const std::vector<double>& edges) {
     ImPlot::SetupLegend(ImPlotLocation_NorthEast);
     for (std::size_t side = 0; side < 2; ++side) {
         ImPlot::SetNextLineStyle(as_vector(kSideColours[side]), em(side == 0 ? 0.2f : 0.1f));
-        ImPlot::PlotStairs(side == 0 ? "A" : "B", edges.data(), heights[side].data(), int(edges.size()));
+        const std::filesystem::path name = (std::filesystem::path(folders[side]) / "").parent_path().filename();
+        ImPlot::PlotStairs(plot_label(fmt::format("{}: {}", "AB"[side], name.native())).c_str(), edges.data(),
+                           heights[side].data(), int(edges.size()));
     }
 }
 
@@ -206,7 +209,7 @@ private:
             ImGui::BeginGroup();
             if (ImPlot::BeginPlot(pulls ? "##pulls" : "##shares", {room.x / 2, 0.6f * room.y},
                                   ImPlotFlags_NoMenus | ImPlotFlags_NoMouseText)) {
-                pulls ? draw_pulls(contrast, edges) : draw_shares(contrast, edges);
+                pulls ? draw_pulls(contrast, edges) : draw_shares(contrast, edges, compared_);
                 ImPlot::EndPlot();
                 plot_export(host, pulls ? "pulls" : "shares", [&] { return to_csv(Comparison{{contrast}}); });
             }

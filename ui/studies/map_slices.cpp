@@ -116,6 +116,10 @@ std::string MapSlices::title() const {
            (channel > 0 ? fmt::format(", sensor {}", snapshot_->header->sensors[channel - 1].id) : "");
 }
 
+std::string MapSlices::slice_place(int axis) const {
+    return length_text(std::round(1e6 * centre(axis, at_[axis])) / 1e6);
+}
+
 std::string MapSlices::reading(std::array<std::uint32_t, 3> at) const {
     const std::size_t voxel = grid().voxel(at);
     const auto [value, error] = cells_[voxel];
@@ -148,9 +152,10 @@ void MapSlices::draw_controls() {
         form_label(fmt::format("Slice at {}", "xyz"[axis]), "Or click a voxel in any slice");
         const std::uint32_t first = 0, last = grid().shape[axis] - 1;
         ImGui::PushID(axis);
-        ImGui::SliderScalar("##layer", ImGuiDataType_U32, &at_[axis], &first, &last,
-                            length_text(std::round(1e6 * centre(axis, at_[axis])) / 1e6 + 0.0).c_str(),
+        ImGui::PushStyleColor(ImGuiCol_SliderGrab, ImGui::GetColorU32(kAccent, 0.45f));  // the number shows through
+        ImGui::SliderScalar("##layer", ImGuiDataType_U32, &at_[axis], &first, &last, slice_place(axis).c_str(),
                             ImGuiSliderFlags_NoInput);
+        ImGui::PopStyleColor();
         ImGui::PopID();
     }
     choice_field("Profile", profile_axis_, {"along x", "along y", "along z"}, "Through the chosen voxel");
@@ -214,8 +219,7 @@ std::uint32_t MapSlices::draw_sensors(int normal, int across, int up) const {
 std::uint32_t MapSlices::draw_slice(Host& host, int normal, float width, float height) {
     // Neighbouring plots share an axis, as in an engineer's drawing.
     const int across = normal == 0 ? 2 : 0, up = normal == 1 ? 2 : 1;
-    const std::string name = fmt::format("{0} = {1}###{0}", "xyz"[normal],
-                                         length_text(std::round(1e6 * centre(normal, at_[normal])) / 1e6 + 0.0));
+    const std::string name = fmt::format("{0} = {1}###{0}", "xyz"[normal], slice_place(normal));
     constexpr ImPlotFlags kFlags =
         ImPlotFlags_Equal | ImPlotFlags_NoLegend | ImPlotFlags_NoMouseText | ImPlotFlags_NoMenus;
     if (!ImPlot::BeginPlot(name.c_str(), {width, height}, kFlags)) return kNone;
@@ -249,12 +253,13 @@ std::uint32_t MapSlices::draw_slice(Host& host, int normal, float width, float h
         }
     }
     ImPlot::EndPlot();
-    plot_export(host, fmt::format("map-slice-{}", "xyz"[normal]), [&] { return csv(across, up); });
+    plot_export(host, fmt::format("map-slice-{}", "xyz"[normal]), [&] { return csv(across, up); }, Pictured::window);
     return clicked ? sensor : kNone;
 }
 
 void MapSlices::draw_profile(Host& host, float width, float height) const {
     std::vector<float> places, values, errors;
+    double top = 1e-6;
     std::array<std::uint32_t, 3> at = at_;
     for (std::uint32_t& layer = at[profile_axis_] = 0; layer < grid().shape[profile_axis_]; ++layer) {
         const auto [value, error] = cells_[grid().voxel(at)];
@@ -262,6 +267,7 @@ void MapSlices::draw_profile(Host& host, float width, float height) const {
         places.push_back(float(centre(profile_axis_, layer)));
         values.push_back(value);
         errors.push_back(std::isnan(error) ? 0 : error);
+        top = max<double>(top, value + errors.back());
     }
     const std::string name = fmt::format("Along {}###profile", "xyz"[profile_axis_]);
     if (!ImPlot::BeginPlot(name.c_str(), {width, height},
@@ -269,8 +275,8 @@ void MapSlices::draw_profile(Host& host, float width, float height) const {
         return;
     set_up_length_axis(ImAxis_X1, profile_axis_, grid(), 0);
     ImPlot::SetupAxis(ImAxis_Y1, kQuantityTitles[std::size_t(style_.quantity)]);
-    ImPlot::SetupAxesLimits(grid().box.low[profile_axis_], grid().box.high[profile_axis_], 0,
-                            1.15 * max<double>(values.empty() ? 0 : std::ranges::max(values), 1e-6), ImPlotCond_Always);
+    ImPlot::SetupAxesLimits(grid().box.low[profile_axis_], grid().box.high[profile_axis_], 0, 1.08 * top,
+                            ImPlotCond_Always);
     ImPlot::SetNextErrorBarStyle(as_vector(kAccent));
     ImPlot::PlotErrorBars("##errors", places.data(), values.data(), errors.data(), int(places.size()));
     ImPlot::SetNextMarkerStyle(ImPlotMarker_Circle, em(0.16f), as_vector(kAccent), 0);
@@ -281,7 +287,10 @@ void MapSlices::draw_profile(Host& host, float width, float height) const {
 
 void MapSlices::draw_colour_bar(float width, float height) const {
     constexpr int kSteps = 64;
-    if (!ImPlot::BeginPlot("##colours", {width, height}, ImPlotFlags_CanvasOnly | ImPlotFlags_NoInputs)) return;
+    const float margin = em(0.5f);  // for a number at either end
+    ImPlot::PushStyleVar(ImPlotStyleVar_PlotPadding, ImVec2(ImPlot::GetStyle().PlotPadding.x, margin));
+    if (!ImPlot::BeginPlot("##colours", {width, height}, ImPlotFlags_CanvasOnly | ImPlotFlags_NoInputs))
+        return ImPlot::PopStyleVar();
     const std::string label = title();
     ImPlot::SetupAxes(nullptr, label.c_str(), ImPlotAxisFlags_NoDecorations,
                       ImPlotAxisFlags_Opposite | ImPlotAxisFlags_NoGridLines);
@@ -302,6 +311,7 @@ void MapSlices::draw_colour_bar(float width, float height) const {
             ImGui::GetColorU32(ImPlot::SampleColormap(float(step) / (kSteps - 1), kColours)));
     }
     ImPlot::EndPlot();
+    ImPlot::PopStyleVar();
 }
 
 std::uint32_t MapSlices::draw(Host& host, const std::shared_ptr<const MapSnapshot>& snapshot, const MapStyle& style) {

@@ -31,6 +31,7 @@ private:
     const MapGrid& grid() const { return snapshot_->header->grid; }
     double centre(int axis, std::uint32_t layer) const { return grid().edge(axis, layer + 0.5); }
     std::string title() const;
+    std::string slice_place(int axis) const;
     std::string reading(std::array<std::uint32_t, 3> at) const;
     /// The voxels that differ from the chosen one only along these axes.
     std::string csv(int first_axis, int second_axis) const;

@@ -167,8 +167,9 @@ private:
     static void draw_caption(const MapSnapshot& snapshot) {
         const MapHeader& map = *snapshot.header;
         const auto photons = double(std::reduce(snapshot.emitted.begin(), snapshot.emitted.end()));
-        wrapped(fmt::format("{} in {}: {} photons of {}, from {} voxels", map.material, map.volume, rounded(photons),
-                            map.light, grouped(map.voxels.size())));
+        const std::string where = map.material == map.volume ? map.volume : map.material + " in " + map.volume;
+        wrapped(fmt::format("{}: {} photons of {}, from {} voxels", where, rounded(photons), map.light,
+                            grouped(map.voxels.size())));
     }
 
     std::weak_ptr<const Model> model_;

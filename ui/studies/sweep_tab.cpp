@@ -65,6 +65,7 @@ void draw_curves(const Sweep& sweep, const SweepQuantity& quantity) {
         for (const std::string& value : axis.values) labels.push_back(value.c_str());
         ImPlot::SetupAxisTicks(ImAxis_X1, axis.places.data(), int(labels.size()), labels.data());
     }
+    ImPlot::SetupLegend(ImPlotLocation_North, ImPlotLegendFlags_Horizontal | ImPlotLegendFlags_Outside);
     for (std::size_t k = 0; k < sweep.curves(); ++k) {
         const SweepCurve curve(sweep, k, quantity);
         const std::string name =
@@ -88,7 +89,7 @@ void draw_plots(Host& host, const Sweep& sweep) {
         if (i % 2 == 1) ImGui::SameLine();
         ImGui::PushID(int(i));
         ImGui::BeginGroup();
-        if (ImPlot::BeginPlot("##sweep", size, ImPlotFlags_NoMenus | (i > 0 ? ImPlotFlags_NoLegend : 0))) {
+        if (ImPlot::BeginPlot("##sweep", size, ImPlotFlags_NoMenus)) {
             draw_curves(sweep, kSweepQuantities[i]);
             ImPlot::EndPlot();
             plot_export(host, "sweep", [&] { return to_csv(sweep); });

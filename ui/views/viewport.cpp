@@ -45,6 +45,7 @@ Area Viewport::begin(const char* name, float below, float right) {
 }
 
 void Viewport::paint(const Workbench& bench, const Area& area, view::Shot shot, const view::Overlay& overlay) {
+    if (resting && canvas_) return;
     shot.scale = scale();
     if (!canvas_ || scene_ != bench.scene() || backend_ != bench.stand().backend) {
         canvas_.reset();

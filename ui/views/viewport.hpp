@@ -58,6 +58,7 @@ public:
 
     Painter painter;
     bool patient = false;  ///< makes the sharpest picture at once, however long it takes
+    bool resting = false;  ///< paints nothing, while a picture is taken of a plot
     bool bare = false;     ///< draws no controls, for a picture without panels
 
 private:
