@@ -7,6 +7,8 @@ namespace {
 
 using Json = nlohmann::json;
 
+Json triple(DVec3 v) { return {v.x, v.y, v.z}; }
+
 Json describe_event(const ui::Workbench& bench) {
     const ui::Shown& shown = bench.shown();
     if (!shown.sample()) return nullptr;
@@ -16,6 +18,7 @@ Json describe_event(const ui::Workbench& bench) {
             {"times", {shown.filter().time.low, shown.filter().time.high}},
             {"chosen_photons", shown.chosen().tallies.photons},
             {"chosen_hits", shown.chosen().tallies.hits},
+            {"folder", bench.event_folder().native()},
             {"stale", bench.is_stale()}};
 }
 
@@ -61,6 +64,8 @@ std::string describe_state(Studio& studio, const ui::Landmarks& landmarks, const
         {"playing", bench.clock.playing},
         {"camera",
          {{"azimuth_deg", camera.azimuth_deg}, {"elevation_deg", camera.elevation_deg}, {"distance", camera.distance}}},
+        {"section", {{"centre", triple(bench.view.section.centre)}, {"normal", triple(bench.view.section.normal)}}},
+        {"target", triple(camera.target)},
         {"message", bench.message ? bench.message->text : ""},
         {"controls", Json::object()}};
     for (const ui::Jobs::Status& job : bench.work()) state["work"].push_back(job.name);

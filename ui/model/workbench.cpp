@@ -94,6 +94,7 @@ void Workbench::take_stand(std::shared_ptr<const Stand> stand) {
         stop_replays();
         shown_ = {};
         shown_setup_.reset();
+        event_folder_.clear();
     }
     if (!alike || std::holds_alternative<PickedFace>(picked)) picked = {};
     stand_ = std::move(stand);

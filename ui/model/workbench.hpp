@@ -21,6 +21,7 @@ struct PickedFace {
 struct PickedVolume {
     std::uint32_t volume;
     std::optional<std::vector<std::uint32_t>> path;  ///< to one copy
+    std::optional<DVec3> flaw;                       ///< where the audit found fault with it
 };
 struct PickedPhoton {
     std::uint64_t number;
@@ -104,6 +105,8 @@ public:
     void stop_work();
     const Shown& shown() const { return shown_; }
     const Tallies* tallies() const override { return shown_.sample() ? &shown_.tallies() : nullptr; }
+    /// Where the event that is shown was read from; empty if it was run here.
+    const std::filesystem::path& event_folder() const { return event_folder_; }
     /// Whether the event that is shown came from another setup.
     bool is_stale() const;
     const std::vector<std::string>& run_notes() const { return run_notes_; }

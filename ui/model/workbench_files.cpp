@@ -77,7 +77,8 @@ void Workbench::lay_event_over(const fs::path& folder) {
             if (stand != stand_) throw InputError("The detector changed while {} was read; try again", folder.native());
             stop(kRunJob);
             mode = Mode::once;
-            accumulating_ = false;
+            wants_run_ = accumulating_ = false;
+            run_notes_.clear();
             shown_ = {};
             shown_setup_.reset();
             event_folder_ = folder;

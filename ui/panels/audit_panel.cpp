@@ -1,20 +1,40 @@
+#include <algorithm>
+
 #include "ui/panels/panels.hpp"
 #include "ui/views/painter.hpp"
 
 namespace lucerna::ui {
 namespace {
 
+/// The axis that runs farthest from a place without meeting a boundary. A slice across it cuts the faces that lie
+/// there, where another might lie within one of them.
+DVec3 clearest_axis(const Scene& scene, const Finding::Place& place) {
+    constexpr std::size_t kMostFaces = 64;
+    const DVec3 beside = place.position + place.size * DVec3{0.010, 0.013, 0.017};  // so that no ray runs in a face
+    const auto clearance = [&](DVec3 axis) {
+        const view::Sightline ray{to_wide(beside - place.size / 2 * axis), to_float(axis)};
+        double nearest = place.size;
+        for (const view::Face& face : view::faces_along(scene, ray, {0, float(place.size)}, kMostFaces))
+            nearest = min(nearest, length(face.position - beside));
+        return nearest;
+    };
+    return std::ranges::max({-unit(Axis::y), unit(Axis::x), unit(Axis::z)}, {}, clearance);
+}
+
 void fly_to(Workbench& bench, const Finding& finding) {
     const auto path =
         finding.volume != kNone ? view::find_copy(bench.scene()->detector(), finding.volume) : std::nullopt;
-    if (finding.volume != kNone) bench.picked = PickedVolume{finding.volume, path};
+    // What lies within solids shows only in a slice.
+    const bool inside = finding.place && (finding.kind == Finding::Kind::overlap || finding.kind == Finding::Kind::gap);
+    if (inside) bench.view.section.normal = clearest_axis(*bench.scene(), *finding.place);
+    if (finding.volume != kNone)
+        bench.picked =
+            PickedVolume{finding.volume, path, inside ? std::optional(finding.place->position) : std::nullopt};
     if (finding.place) {
         focus_on(bench, Bounds{finding.place->position, finding.place->position}.padded(finding.place->size / 2));
     } else if (path) {
         focus_on(bench, view::bounds_of(*bench.scene(), *path));
     }
-    // What lies within solids shows only in a slice.
-    const bool inside = finding.kind == Finding::Kind::overlap || finding.kind == Finding::Kind::gap;
     bench.show_tab(inside ? TabId::section : TabId::scene);
 }
 
@@ -32,7 +52,7 @@ void draw_finding(Workbench& bench, const Finding& finding) {
     ImGui::EndGroup();
     if (placed && ImGui::IsItemHovered()) ImGui::SetMouseCursor(ImGuiMouseCursor_Hand);
     if (placed && ImGui::IsItemClicked()) fly_to(bench, finding);
-    if (placed) landmark("finding");
+    if (placed) landmark(fmt::format("finding {}", name_of(finding.kind)));
     tip(finding.origin);
     if (!finding.similar.empty() && ImGui::TreeNode("similar", "%zu more like it", finding.similar.size())) {
         constexpr std::size_t kMostShown = 100;

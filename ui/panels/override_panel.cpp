@@ -1,3 +1,4 @@
+#include "core/text.hpp"
 #include "optics/property_names.hpp"
 #include "ui/panels/panels.hpp"
 
@@ -23,7 +24,22 @@ bool is_word(const Override& change) {
     return change.property == "finish" || change.property == "model" || change.property == "type";
 }
 
-void draw_value(Override& change) {
+/// What the file gives the property, in blue light; or 1.
+double value_in_file(const Scene& scene, const Override& change) {
+    constexpr double kBlue = 420;  // nm
+    const auto among = [&](const auto& owners) {
+        for (const auto& owner : owners) {
+            const Property* const property = find_property(owner.properties, change.property);
+            if (property != nullptr && !property->values.empty() && matches_glob(change.name, display_name(owner.name)))
+                return to_digits(property->at(kHc / kBlue), 4);
+        }
+        return 1.0;
+    };
+    const Detector& detector = scene.model()->detector;
+    return change.target == Override::Target::material ? among(detector.materials) : among(detector.surfaces);
+}
+
+void draw_value(const Scene& scene, Override& change) {
     if (is_word(change)) {
         change = {change.target, Override::Action::set, change.name, change.property, {}, {},
                   change.word,   change.origin};
@@ -32,10 +48,13 @@ void draw_value(Override& change) {
     }
     change.word.clear();
     if (change.values.empty()) change.values = {1};
-    choice_field("Change", change.action, {"Set to", "Scale by"},
-                 "Replace the property with a constant, or multiply the whole curve");
+    const bool switched = choice_field("Change", change.action, {"Set to", "Scale by"},
+                                       "Replace the property with a constant, or multiply the whole curve");
+    landmark("override action");
     if (change.energies.empty()) {
         const bool scales = change.action == Override::Action::scale;
+        // A factor of 1 is no length, and a length is no factor.
+        if (switched) change.values = {scales ? 1 : value_in_file(scene, change)};
         number_field(scales ? "Factor" : "Value", change.values[0], scales ? "×" : "",
                      "Lengths are in mm, and times in ns");
     } else {
@@ -48,11 +67,13 @@ bool draw_override(const Scene& scene, Override& change) {
     const auto names = [&] {
         return change.target == Override::Target::material ? material_names(scene) : surface_names(scene);
     };
+    const auto subject = std::pair(change.target, change.property);
     ImGui::SetNextItemWidth(em(5.8f));
     if (choice_box("##target", change.target, {"Material", "Surface"})) {
         change.name = names().empty() ? "*" : names().front();
         change.property = change.target == Override::Target::material ? "ABSLENGTH" : "REFLECTIVITY";
     }
+    landmark("override target");
     ImGui::SameLine();
     ImGui::SetNextItemWidth(-ImGui::GetFrameHeight() - ImGui::GetStyle().ItemSpacing.x);
     name_combo("##name", change.name, names);
@@ -65,7 +86,11 @@ bool draw_override(const Scene& scene, Override& change) {
         all.insert(all.end(), {"value", "finish", "model", "type"});
         return all;
     });
-    draw_value(change);
+    landmark("override property");
+    // The numbers that were meant for another property do not carry over.
+    if (subject != std::pair(change.target, change.property))
+        change = {change.target, Override::Action::scale, change.name, change.property, {}, {1}, {}, change.origin};
+    draw_value(scene, change);
     ImGui::Separator();
     return !removed;
 }
@@ -80,6 +105,7 @@ void draw_overrides(Workbench& bench) {
         ImGui::PopID();
     }
     if (ImGui::Button("Add an override")) overrides.push_back(harmless_override(bench));
+    landmark("Add an override");
     tip("Change an optical property without touching the GDML file");
 }
 

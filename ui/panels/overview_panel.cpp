@@ -16,6 +16,7 @@ void draw_overview(const Workbench& bench) {
     }
     if (const Tallies* const tallies = bench.tallies()) {
         heading("Event");
+        if (!bench.event_folder().empty()) fact("Read from", bench.event_folder().native());
         fact("Photons", grouped(tallies->photons));
         fact("Hits", fmt::format("{} ({:.3g}%)", grouped(tallies->hits),
                                  100 * double(tallies->hits) / double(max<std::uint64_t>(tallies->photons, 1))));

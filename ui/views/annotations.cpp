@@ -224,6 +224,21 @@ void draw_captions(Workbench& bench, const Viewport& viewport, const Area& area,
     ImGui::Dummy({});
 }
 
+void draw_picked_point(const Workbench& bench, const Area& area, const Lens& lens) {
+    const Annotating annotating(area);
+    ImDrawList& list = *ImGui::GetWindowDrawList();
+    const auto* const face = std::get_if<PickedFace>(&bench.picked);
+    if (const auto at = face != nullptr ? area.place_of(lens, face->along[face->index].position) : std::nullopt) {
+        list.AddCircleFilled(*at, em(0.34f), IM_COL32(0, 0, 0, 200));
+        list.AddCircleFilled(*at, em(0.23f), IM_COL32_WHITE);
+    }
+    const auto* const volume = std::get_if<PickedVolume>(&bench.picked);
+    if (const auto at = volume != nullptr && volume->flaw ? area.place_of(lens, *volume->flaw) : std::nullopt) {
+        list.AddCircle(*at, em(1), kFailure, 0, em(0.15f));
+        landmark("flaw", *at, *at);
+    }
+}
+
 void draw_source_handles(Workbench& bench, const Viewport& viewport, const Area& area, const Lens& lens) {
     if (!bench.view.light.gensteps) return;
     const Annotating annotating(area);

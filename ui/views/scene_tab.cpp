@@ -36,16 +36,6 @@ void pick_in_scene(Workbench& bench, const Shot& shot, Vec2 pixel) {
     bench.picked = *picked;
 }
 
-void mark_picked_face(const Workbench& bench, const Area& area, const Lens& lens) {
-    const auto* const picked = std::get_if<PickedFace>(&bench.picked);
-    const auto at = picked != nullptr ? area.place_of(lens, picked->along[picked->index].position) : std::nullopt;
-    if (!at) return;
-    ImGui::PushClipRect(area.low, area.high(), true);
-    ImGui::GetWindowDrawList()->AddCircleFilled(*at, em(0.3f), IM_COL32(0, 0, 0, 200));
-    ImGui::GetWindowDrawList()->AddCircleFilled(*at, em(0.2f), IM_COL32_WHITE);
-    ImGui::PopClipRect();
-}
-
 }  // namespace
 
 void SceneTab::fit(Workbench& bench) const {
@@ -140,7 +130,7 @@ void SceneTab::draw(Workbench& bench, Viewport& viewport) {
     }
 
     const ImVec2 below = ImGui::GetCursorScreenPos();
-    mark_picked_face(bench, area, shot.lens);
+    draw_picked_point(bench, area, shot.lens);
     draw_source_handles(bench, viewport, area, shot.lens);
     draw_axes(area, basis_of(bench.view.camera), bench.view.white);
     draw_scale_bar(area, height_of(bench.view.camera), bench.view.white);

@@ -141,6 +141,7 @@ void SectionTab::draw(Workbench& bench, Viewport& viewport) {
     if (area.hovered && area.dragged < 0) tip(describe_point(bench, to_double(shot.lens.ray(pixel.x, pixel.y).origin)));
 
     const ImVec2 below = ImGui::GetCursorScreenPos();
+    draw_picked_point(bench, area, shot.lens);
     draw_source_handles(bench, viewport, area, shot.lens);
     draw_axes(area, basis, bench.view.white);
     draw_scale_bar(area, plane.height, bench.view.white);

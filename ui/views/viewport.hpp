@@ -81,6 +81,8 @@ void draw_legends(const Workbench& bench, const Viewport& viewport, const Area& 
 void draw_captions(Workbench& bench, const Viewport& viewport, const Area& area, const std::string& caption);
 /// What a caption says of the tracks in the last picture.
 std::string sample_caption(const Workbench& bench, const Viewport& viewport);
+/// Marks where a face was picked, or where the audit found a flaw.
+void draw_picked_point(const Workbench& bench, const Area& area, const view::Lens& lens);
 /// Markers that drag the sources in the picture's plane.
 void draw_source_handles(Workbench& bench, const Viewport& viewport, const Area& area, const view::Lens& lens);
 
