@@ -5,9 +5,29 @@
 #include "app/console.hpp"
 
 namespace lucerna {
+namespace {
+
+std::unique_ptr<Interop> interop_if([[maybe_unused]] bool allowed) {
+#ifdef LUCERNA_CUDA
+    if (allowed) return make_cuda_interop();
+#endif
+    return nullptr;
+}
+
+OpenGlDriver current_driver() {
+    const auto ask = [](GLenum name) {
+        const GLubyte* const text = glGetString(name);
+        return text != nullptr ? reinterpret_cast<const char*>(text) : "an unknown device";
+    };
+    return {ask(GL_VENDOR), ask(GL_RENDERER)};
+}
+
+}  // namespace
+
+GlScreen::GlScreen(bool allow_interop) : shared_(interop_if(allow_interop), current_driver(), report) {}
 
 void GlScreen::release() {
-    shared_.reset();
+    shared_.release();
     if (texture_ != 0) glDeleteTextures(1, &texture_);
     texture_ = 0;
 }
@@ -25,28 +45,9 @@ void GlScreen::make_texture(int width, int height) {
     height_ = height;
 }
 
-bool GlScreen::try_interop([[maybe_unused]] Backend& backend, [[maybe_unused]] const Buffer<std::uint32_t>& picture) {
-#ifdef LUCERNA_CUDA
-    if (allow_interop_ && backend.is_cuda()) {
-        try {
-            const std::string_view vendor = shared_ ? "NVIDIA" : reinterpret_cast<const char*>(glGetString(GL_VENDOR));
-            if (!vendor.starts_with("NVIDIA")) throw Error("OpenGL is by {}", vendor);
-            if (!shared_) shared_ = std::make_shared<SharedTexture>(texture_);
-            shared_->write(backend, picture.data(), width_, height_);
-            return true;
-        } catch (const Error& error) {
-            report(fmt::format("Pictures go through the host: {}", error.what()));
-            allow_interop_ = false;
-        }
-    }
-#endif
-    shared_.reset();
-    return false;
-}
-
 ImTextureID GlScreen::show(Backend& backend, const Buffer<std::uint32_t>& picture, int width, int height) {
     if (texture_ == 0 || width != width_ || height != height_) make_texture(width, height);
-    if (try_interop(backend, picture)) return texture_;
+    if (shared_.write(texture_, backend, picture.data(), width, height)) return texture_;
 
     const std::uint32_t* pixels = picture.data();
     if (backend.is_cuda()) {

@@ -1,28 +1,35 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
+#include <vector>
 
 #include "core/backend.hpp"
 
-struct cudaGraphicsResource;
-
 namespace lucerna {
 
-/// An OpenGL texture of 8-bit RGBA that CUDA writes without the host. Its OpenGL context must be current throughout,
-/// and the texture must keep its size.
-class SharedTexture {
+/// What CUDA's driver offers for writing an OpenGL texture without the host. The OpenGL context must be current
+/// throughout. Failures throw Error.
+class Interop {
 public:
-    /// Throws Error, saying why, if OpenGL does not run on the card that CUDA does.
-    explicit SharedTexture(unsigned texture);
-    SharedTexture(const SharedTexture&) = delete;
-    SharedTexture& operator=(const SharedTexture&) = delete;
-    ~SharedTexture();
+    Interop() = default;
+    Interop(const Interop&) = delete;
+    Interop& operator=(const Interop&) = delete;
+    virtual ~Interop() = default;
 
+    // Cards are numbered as by CUDA.
+    virtual int cuda_card() const = 0;
+    /// Empty if the driver cannot say.
+    virtual std::vector<int> opengl_cards() const = 0;
+
+    /// Takes one texture of 8-bit RGBA, which must keep its size until it is detached.
+    virtual void attach(unsigned texture) = 0;
+    virtual void detach() noexcept = 0;
     /// Queues the copy of device memory behind the backend's work. OpenGL commands that follow wait for it.
-    void write(Backend& backend, const std::uint32_t* pixels, int width, int height);
-
-private:
-    cudaGraphicsResource* resource_ = nullptr;
+    virtual void write(Backend& backend, const std::uint32_t* pixels, int width, int height) = 0;
 };
+
+/// Only in a build with CUDA.
+std::unique_ptr<Interop> make_cuda_interop();
 
 }  // namespace lucerna

@@ -1,6 +1,7 @@
 """Pictures with no display: what lies at known places in them."""
 
 import json
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -78,6 +79,18 @@ def test_interop_and_copies_give_the_same_picture(picture, backend):
     copied = picture("--no-ui", "--backend", backend, "--no-interop")
     assert "by copy" in picture.output
     assert np.array_equal(shared, copied)
+
+
+def test_with_opengl_on_another_device_than_cuda_one_line_says_so(picture, backend, monkeypatch):
+    mesa = next(Path("/usr/share/glvnd/egl_vendor.d").glob("*mesa*.json"), None)
+    if mesa is None:
+        pytest.skip("Mesa's EGL is not installed")
+    usual = picture("--no-ui", "--backend", backend)
+    monkeypatch.setenv("__EGL_VENDOR_LIBRARY_FILENAMES", str(mesa))
+    copied = picture("--no-ui", "--backend", backend)
+    assert "by copy" in picture.output
+    assert picture.output.count("Pictures go through the host: OpenGL runs on") == (backend == "cuda")
+    assert np.array_equal(usual[50:-110], copied[50:-110])  # each OpenGL draws the captions in its own way
 
 
 def test_frames_are_numbered_and_move(lucerna, tmp_path):

@@ -91,9 +91,9 @@ void draw_run_controls(Workbench& bench) {
     }
 }
 
-void draw_device(const Workbench& bench, const char* route) {
+void draw_device(const Workbench& bench, const Screen& screen) {
     const Backend& backend = *bench.stand().backend;
-    std::string status = backend.is_cuda() ? fmt::format("CUDA, {}", route) : backend.device();
+    std::string status = backend.is_cuda() ? fmt::format("CUDA, {}", screen.route()) : backend.device();
     if (const auto& sample = bench.shown().sample(); sample && sample->result.transport_seconds > 0) {
         status += fmt::format("  ·  {} photons/s",
                               rounded(double(sample->result.tallies.photons) / sample->result.transport_seconds));
@@ -102,9 +102,10 @@ void draw_device(const Workbench& bench, const char* route) {
     if (start < ImGui::GetCursorPosX()) return;
     ImGui::SetCursorPosX(start);
     text(status, kMuted);
-    if (ImGui::IsItemHovered())
-        tip(bench.stand().fallback_reason.empty() ? backend.device()
-                                                  : "Using the CPU: " + bench.stand().fallback_reason);
+    if (!ImGui::IsItemHovered()) return;
+    const std::string& fallback = bench.stand().fallback_reason;
+    if (!fallback.empty()) return tip("Using the CPU: " + fallback);
+    tip(backend.is_cuda() && !screen.excuse().empty() ? screen.excuse() : backend.device());
 }
 
 }  // namespace
@@ -203,7 +204,7 @@ void Desk::draw_menu_bar(Workbench& bench) {
         ImGui::EndMenu();
     }
     draw_run_controls(bench);
-    draw_device(bench, viewport_.route());
+    draw_device(bench, viewport_.screen());
     ImGui::EndMenuBar();
 }
 

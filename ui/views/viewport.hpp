@@ -17,6 +17,8 @@ public:
     virtual ImTextureID show(Backend& backend, const Buffer<std::uint32_t>& picture, int width, int height) = 0;
     /// "interop" or "copy": how the last picture went.
     virtual const char* route() const = 0;
+    /// Why interop was given up; or empty.
+    virtual std::string excuse() const = 0;
 };
 
 /// A picture's place, and what the mouse does there in this frame.
@@ -52,7 +54,7 @@ public:
     bool is_settled() const { return settled_; }
     /// Null before the first picture.
     view::Canvas* canvas() const { return canvas_.get(); }
-    const char* route() const { return screen_.route(); }
+    const Screen& screen() const { return screen_; }
     /// Pixels to a point of the screen.
     static float scale();
 
