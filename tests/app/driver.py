@@ -77,6 +77,11 @@ class Window:
         for control in controls:
             self.click_at(*self.place(control))
 
+    def ctrl_click_at(self, x, y):
+        self.act("keydown", "ctrl")
+        self.click_at(x, y)
+        self.act("keyup", "ctrl")
+
     def drag(self, start, end):
         self.move(*start)
         self.act("mousedown", 1)

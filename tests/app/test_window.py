@@ -12,7 +12,8 @@ import tomllib
 import numpy as np
 import pytest
 from driver import Window
-from pictures import GDML, HEIGHT_MM, SENSORS, read_png, write_box
+from dropping import drop
+from pictures import GDML, HEIGHT_MM, SENSORS, SETUP, read_png, write_box
 
 pytestmark = pytest.mark.skipif(not shutil.which("xdotool"), reason="xdotool is not installed")
 
@@ -91,6 +92,18 @@ def test_picks_and_filters_agree_with_the_arrays_of_a_batch_run(window, lucerna,
 
     window.click("tab Sensors", "first sensor")
     assert window.state["picked"]["sensor"] == max(by_sensor, key=by_sensor.get)
+    window.click("tab Scene")
+    assert window.settle()["tab"] == "scene"
+
+    # The light is a ball of 225 mm about the source, and the photon at its rim flies across the line of sight.
+    rim = np.array([200 - 222, 150])
+    window.key("Escape")
+    window.ctrl_click_at(*in_picture(window, *rim))
+    first, second = np.load(tmp_path / "batch" / "record.npy")[window.state["picked"]["photon"], :2, 0]
+    at_one_ns = first + (second - first) / second[3]
+    assert math.dist(at_one_ns[[0, 2]], rim) < 15
+    window.ctrl_click_at(*in_picture(window, -400, 0))
+    assert "No photon" in window.state["message"]
 
 
 def test_edits_can_be_run_undone_saved_and_opened_again(window, tmp_path):
@@ -139,6 +152,16 @@ def test_arrays_plots_and_pictures_are_exported(window):
     window.choose_file("times")
     assert sum(int(row["count"]) for row in rows_of(wait_until_written(window, "times.csv"))) == hits
 
+    left, top, right, bottom = window.state["controls"]["hit_times"]
+    window.move(*window.place("hit_times"))
+    window.click("save plot", "as white png")
+    window.choose_file("times")
+    pixels = read_png(wait_until_written(window, "times.png"))
+    assert pixels.shape == (3 * int(bottom - top), 3 * int(right - left), 3)
+    assert (pixels[[0, -1]] == 255).all()
+    assert (pixels[..., 2] > pixels[..., 0] + 20).mean() > 0.05  # the bars
+    assert (pixels.max(axis=2) < 80).mean() > 0.005  # the words
+
     window.key("ctrl+p")
     window.fill("Width", "400")
     window.fill("Height", "300")
@@ -148,6 +171,52 @@ def test_arrays_plots_and_pictures_are_exported(window):
     assert pixels.shape == (300, 400, 3)
     assert (pixels[150, 5] == 255).all()
     assert pixels[150, 200].max() < 230
+
+
+def test_an_override_is_run_and_written_and_a_stored_event_is_laid_over(window, lucerna, tmp_path):
+    plain = window.state["event"]
+    window.click("section Sources", "section Property overrides", "Add an override", "override action", "Set to")
+    window.key("F5")
+    assert window.wait_for_run(2)["event"] == plain  # the value that it starts from is the file's
+    window.fill("Value", "400")
+    window.key("F5")
+    murky = window.wait_for_run(3)["event"]
+    window.click("File", "Write results…")
+    window.choose_file("murky")
+    written = wait_until_written(window, "murky")
+    lucerna("run", "box.toml", "--set", "material.Water.ABSLENGTH=400", "--out", "batch")
+    assert (written / "hit.npy").read_bytes() == (tmp_path / "batch" / "hit.npy").read_bytes()
+    assert len(np.load(written / "hit.npy")) == murky["hits"] < 0.5 * plain["hits"]
+
+    lucerna("run", "box.toml", "--count", 3000, "--save", "photon,record", "--out", "stored")
+    by_sensor = {int(row["id"]): int(row["hits"]) for row in rows_of(tmp_path / "stored" / "sensors.csv")}
+    window.click("File", "Lay event over detector…")
+    window.choose_file("stored")
+    state = window.wait_for_run(4)
+    assert (state["file"], state["event"]["folder"]) == (str(tmp_path / "box.toml"), str(tmp_path / "stored"))
+    assert (state["event"]["photons"], state["event"]["hits"]) == (3000, sum(by_sensor.values()))
+    window.click_at(*in_picture(window, *SENSORS[11]))
+    assert chosen(window) == by_sensor[11]
+
+
+def test_a_dropped_file_opens_and_the_audit_slices_across_its_overlap(window, tmp_path):
+    # The ball now dips 10 mm into a tile, whose face lies in the section's usual plane.
+    dented = tmp_path / "dented ü ##1.gdml"
+    dented.write_text(GDML.replace('<position y="300"/>', '<position x="300" y="370" z="300"/>'))
+    setup = tmp_path / "dented ü ##1.toml"
+    setup.write_text(SETUP.replace("box.gdml", dented.name), encoding="utf-8")
+    drop(window, dented, setup)
+    window.wait(lambda state: state["message"] == "Drop one file at a time")
+    drop(window, setup)
+    assert window.wait_for_run(2)["file"] == str(setup)
+
+    window.click("tab Audit", "finding overlap")
+    assert window.place("flaw") == pytest.approx(window.place("picture"), abs=1)
+    state = window.state
+    assert (state["tab"], state["section"]["normal"][1]) == ("section", 0)
+    assert math.dist(state["section"]["centre"], (300, 445, 300)) < 15
+    window.click("tab Scene")
+    window.wait(lambda now: math.dist(now["target"], state["section"]["centre"]) < 1e-6)
 
 
 def test_a_long_run_stops_and_a_broken_file_leaves_the_work_as_it_was(window, tmp_path):
