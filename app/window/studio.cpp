@@ -17,6 +17,13 @@ constexpr int kCalmFrames = 4;
 /// A saved plot has about so many pixels to a point of the screen, which is enough to fill a slide.
 constexpr float kPlotDensity = 3;
 
+/// After ImGui::NewFrame(). Otherwise the soft edge of a line is as wide as a unit, however many pixels that has.
+void sharpen_lines() {
+    ImDrawListSharedData& lists = *ImGui::GetDrawListSharedData();
+    lists.InitialFringeScale = 1 / ImGui::GetIO().DisplayFramebufferScale.x;
+    if (lists.InitialFringeScale < 1) lists.InitialFlags &= ~ImDrawListFlags_AntiAliasedLinesUseTex;
+}
+
 /// Calls a function when it goes out of scope.
 class Finally {
 public:
@@ -65,10 +72,7 @@ void Studio::compose(ui::Desk::Frame frame, double seconds) {
     ImGui::GetIO().DeltaTime = max(float(seconds), 1e-5f);
     ImGui_ImplOpenGL3_NewFrame();
     ImGui::NewFrame();
-    // Otherwise the soft edge of a line is as wide as a unit, however many pixels that has.
-    ImDrawListSharedData& lists = *ImGui::GetDrawListSharedData();
-    lists.InitialFringeScale = 1 / ImGui::GetIO().DisplayFramebufferScale.x;
-    if (lists.InitialFringeScale < 1) lists.InitialFlags &= ~ImDrawListFlags_AntiAliasedLinesUseTex;
+    if (desk_.viewport().resting) sharpen_lines();
     desk_.draw(bench_, frame);
     const bool editing = ImGui::IsAnyItemActive();
     ImGui::Render();
@@ -159,6 +163,7 @@ void Studio::capture(const ui::PictureRequest& request, float scale,
         bench_.view.white = white;
         theme_.set_scale(before);
         theme_.set_paper(false);
+        ImGui::GetDrawListSharedData()->InitialFringeScale = 1;
         desk_.viewport().patient = desk_.viewport().resting = false;
     });
     bench_.clock.playing = false;

@@ -7,6 +7,7 @@ from pathlib import Path
 
 import pytest
 from driver import Window
+from pictures import read_png
 from test_window import display, pytestmark, wait_until_written  # noqa: F401
 
 DATA = Path(__file__).resolve().parents[1] / "data" / "format-1"
@@ -86,3 +87,13 @@ def test_a_map_opens_without_its_detector(lucerna, tmp_path):
     for name, file in ("alone.png", "map.h5"), ("beside.png", DATA / "map.h5"):
         lucerna("view", file, "--tab", "map", "--screenshot", name, "--size", "800x500")
         assert (tmp_path / name).stat().st_size > 10_000
+
+
+def test_a_map_alone_on_white_has_no_controls(lucerna, tmp_path):
+    lucerna(
+        "view", DATA / "map.h5", "--screenshot", "map.png", "--size", "480x360", "--no-ui", "--set", "view.white=true"
+    )
+    pixels = read_png(tmp_path / "map.png")
+    assert (pixels[5:-5, 2] == 255).all()
+    coloured = pixels.max(axis=2) - pixels.min(axis=2) > 40
+    assert coloured[:, :200].mean() > 0.1  # slices, where the controls would be

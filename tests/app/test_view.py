@@ -85,9 +85,9 @@ def test_with_opengl_on_another_device_than_cuda_one_line_says_so(picture, backe
     mesa = next(Path("/usr/share/glvnd/egl_vendor.d").glob("*mesa*.json"), None)
     if mesa is None:
         pytest.skip("Mesa's EGL is not installed")
-    usual = picture("--no-ui", "--backend", backend)
+    usual = picture("--no-ui", "--backend", backend, keys=ONLY_GEOMETRY)
     monkeypatch.setenv("__EGL_VENDOR_LIBRARY_FILENAMES", str(mesa))
-    copied = picture("--no-ui", "--backend", backend)
+    copied = picture("--no-ui", "--backend", backend, keys=ONLY_GEOMETRY)
     assert "by copy" in picture.output
     assert picture.output.count("Pictures go through the host: OpenGL runs on") == (backend == "cuda")
     assert np.array_equal(usual[50:-110], copied[50:-110])  # each OpenGL draws the captions in its own way

@@ -12,8 +12,8 @@ using Style = LabSeries::Style;
 
 constexpr std::array kStrong{IM_COL32(240, 140, 50, 255), IM_COL32(66, 150, 245, 255), IM_COL32(52, 190, 120, 255),
                              IM_COL32(200, 110, 230, 255), IM_COL32(232, 88, 100, 255)};
-constexpr std::array kPale{IM_COL32(255, 214, 160, 255), IM_COL32(176, 214, 255, 255), IM_COL32(180, 238, 200, 255),
-                           IM_COL32(232, 196, 245, 255), IM_COL32(250, 184, 190, 255)};
+constexpr std::array kPale{IM_COL32(250, 194, 128, 255), IM_COL32(146, 194, 250, 255), IM_COL32(136, 218, 170, 255),
+                           IM_COL32(222, 172, 240, 255), IM_COL32(245, 160, 168, 255)};
 
 double degrees(double radians) { return radians * 180 / kPi; }
 float cos_of(double angle) { return float(std::cos(angle * kPi / 180)); }

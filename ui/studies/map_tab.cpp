@@ -167,6 +167,7 @@ private:
     static void draw_caption(const MapSnapshot& snapshot) {
         const MapHeader& map = *snapshot.header;
         const auto photons = double(std::reduce(snapshot.emitted.begin(), snapshot.emitted.end()));
+        ImGui::SetCursorPosX(em(0.4f));
         const std::string where = map.material == map.volume ? map.volume : map.material + " in " + map.volume;
         wrapped(fmt::format("{}: {} photons of {}, from {} voxels", where, rounded(photons), map.light,
                             grouped(map.voxels.size())));

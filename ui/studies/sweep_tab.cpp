@@ -80,16 +80,17 @@ void draw_curves(const Sweep& sweep, const SweepQuantity& quantity) {
 }
 
 void draw_plots(Host& host, const Sweep& sweep) {
-    wrapped(fmt::format("{} of {} points, with {} photons each{}", sweep.points.size(), sweep.size(),
-                        rounded(double(sweep.points[0].photons)),
-                        sweep.axes.size() > 1 ? "; a curve for each " + sweep.axes[1].title() : ""));
+    wrapped(fmt::format("{} of {} points, with {} photons each", sweep.points.size(), sweep.size(),
+                        rounded(double(sweep.points[0].photons))));
+    const std::string title =
+        (sweep.axes.size() > 1 ? plot_label("For each " + sweep.axes[1].title()) + " " : "") + "##sweep";
     const ImVec2 size = 0.5f * (ImGui::GetContentRegionAvail() - ImGui::GetStyle().ItemSpacing);
     ImPlot::PushStyleVar(ImPlotStyleVar_FitPadding, ImVec2(0.12f, 0.12f));
     for (std::size_t i = 0; i < kSweepQuantities.size(); ++i) {
         if (i % 2 == 1) ImGui::SameLine();
         ImGui::PushID(int(i));
         ImGui::BeginGroup();
-        if (ImPlot::BeginPlot("##sweep", size, ImPlotFlags_NoMenus)) {
+        if (ImPlot::BeginPlot(title.c_str(), size, ImPlotFlags_NoMenus)) {
             draw_curves(sweep, kSweepQuantities[i]);
             ImPlot::EndPlot();
             plot_export(host, "sweep", [&] { return to_csv(sweep); });
