@@ -62,10 +62,13 @@ def test_a_sweep_gives_the_table_of_the_command(window, lucerna, tmp_path):
     window.click("Values")
     window.key("ctrl+a")
     window.type("0:50:3")
+    window.fill("With a curve for each", "run.seed")  # the values that it offers must be whole
     window.click("Run sweep")
     wait_for(window, "sweep")
     window.click("Save table")
-    lucerna("sweep", "cell.toml", "--vary", "source.position.z=0:50:3", "--out", "batch.csv")
+    lucerna(
+        "sweep", "cell.toml", "--vary", "source.position.z=0:50:3", "--vary", "run.seed=0:5:6", "--out", "batch.csv"
+    )
     assert saved(window, "window.csv").read_text() == (tmp_path / "batch.csv").read_text()
 
 

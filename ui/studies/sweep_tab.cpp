@@ -46,8 +46,23 @@ std::vector<NumericKey> keys_to_sweep(const Host& host) {
     return keys;
 }
 
-/// A first guess, up to the present value.
+/// Judged by whether it takes a fraction close to its value.
+bool is_whole(Setup setup, const NumericKey& key) {
+    if (key.value != std::floor(key.value)) return false;
+    try {
+        set_key(setup, fmt::format("{}={}", key.key, key.value + (key.value > 0 ? -0.01 : 0.01)));
+        return false;
+    } catch (const InputError&) {
+        return true;
+    }
+}
+
+/// A first guess, with the present value at one end.
 std::string range_for(const Host& host, const NumericKey& key) {
+    if (is_whole(host.setup(), key)) {
+        const double step = std::floor(key.value / 10), first = key.value - 5 * step;
+        return fmt::format("{:.0f}:{:.0f}:6", first, first + 5 * max(step, 1.0));
+    }
     if (key.value != 0) return fmt::format("{:.4g}:{:.4g}:6", key.value / 2, key.value);
     if (key.note != "mm") return "0:1:6";
     const Bounds& world = host.scene()->geometry().bounds(host.scene()->detector().world);
@@ -80,8 +95,10 @@ void draw_curves(const Sweep& sweep, const SweepQuantity& quantity) {
 }
 
 void draw_plots(Host& host, const Sweep& sweep) {
-    wrapped(fmt::format("{} of {} points, with {} photons each", sweep.points.size(), sweep.size(),
-                        rounded(double(sweep.points[0].photons))));
+    const auto [fewest, most] = std::ranges::minmax(sweep.points, {}, &SweepPoint::photons);
+    wrapped(fmt::format("{} of {} points, with {}{} photons each", sweep.points.size(), sweep.size(),
+                        fewest.photons < most.photons ? rounded(double(fewest.photons)) + " to " : "",
+                        rounded(double(most.photons))));
     const std::string title =
         (sweep.axes.size() > 1 ? plot_label("For each " + sweep.axes[1].title()) + " " : "") + "##sweep";
     const ImVec2 size = 0.5f * (ImGui::GetContentRegionAvail() - ImGui::GetStyle().ItemSpacing);
