@@ -159,6 +159,9 @@ EventSample read_sample(const std::filesystem::path& folder, const Stand& stand,
         }
     }
     tally(*backend, sample, ends.outcomes, ends.stride);
+    const Tallies& tallies = sample.result.tallies;
+    if (tallies.hits > 0 && !tallies.sensor_hits.empty() && std::ranges::max(tallies.sensor_hits) == 0)
+        note += "Its hits name none of this detector's sensors, so those stay dark. ";
     if (name == Array::hit || name == Array::hitmerged)
         note += "It holds only hits, so the statistics are of those alone. ";
     if (!stored.has(Array::record) && sample.simtrace.empty())
