@@ -1,6 +1,7 @@
 // How a tab is added to the window, and what it may ask of it. All calls are for the UI thread, unless they say not.
 #pragma once
 
+#include <array>
 #include <filesystem>
 #include <functional>
 #include <memory>
@@ -29,6 +30,11 @@ struct FileRequest {
     std::string name;                     ///< offered when saving
     /// Not called on Cancel. What it throws is shown as a message.
     std::function<void(const std::filesystem::path&)> chosen;
+};
+
+/// A part of the window, in ImGui's coordinates.
+struct Crop {
+    float left, top, right, bottom;
 };
 
 class Host {
@@ -67,8 +73,8 @@ public:
     virtual void open(const std::filesystem::path& file, const std::string& history) = 0;
 
     virtual void choose_file(FileRequest request) = 0;
-    /// Saves a part of the window as PNG, once any dialog has closed. In ImGui's coordinates.
-    virtual void save_picture(const std::filesystem::path& file, float left, float top, float right, float bottom) = 0;
+    /// Saves a part of the window as PNG, once any dialog has closed.
+    virtual void save_picture(const std::filesystem::path& file, Crop crop, bool white) = 0;
     /// A line that shows for a few seconds; or, if it tells of a failure, until it is dismissed.
     virtual void notify(std::string text, bool failure) = 0;
 };
@@ -80,8 +86,14 @@ public:
     Tab& operator=(const Tab&) = delete;
     virtual ~Tab() = default;
 
-    /// Fills the current ImGui window, while the tab is in front. What it throws is shown as a message.
-    virtual void draw(Host& host) = 0;
+    // In each frame while it is in front, in this order. What they throw is shown as a message.
+
+    /// Catches up with the host.
+    virtual void prepare(Host& /*host*/) {}
+    /// Fills a column at the left. A picture without panels leaves it out.
+    virtual void draw_controls(Host& host) = 0;
+    virtual void draw_results(Host& host) = 0;
+
     /// Gives the tab a file of its own kind that the user opened.
     virtual void open(Host& /*host*/, const std::filesystem::path& /*file*/) {}
 };
@@ -91,5 +103,25 @@ std::unique_ptr<Tab> make_pmt_lab();
 std::unique_ptr<Tab> make_light_map_tab();
 std::unique_ptr<Tab> make_sweep_tab();
 std::unique_ptr<Tab> make_compare_tab();
+
+struct TabKind {
+    std::string_view name;  ///< for --tab
+    const char* title;
+    std::unique_ptr<Tab> (*make)() = nullptr;  ///< null for the views of the detector, which the desk holds itself
+};
+
+/// By TabId.
+inline constexpr std::array kTabs{
+    TabKind{"scene", "Scene"},
+    TabKind{"section", "Section"},
+    TabKind{"sensors", "Sensors"},
+    TabKind{"pmt", "PMT lab", make_pmt_lab},
+    TabKind{"map", "Light map", make_light_map_tab},
+    TabKind{"sweep", "Sweep", make_sweep_tab},
+    TabKind{"compare", "Compare", make_compare_tab},
+};
+
+/// Whether it is one of the views of the detector.
+constexpr bool is_view(TabId tab) { return kTabs[std::size_t(tab)].make == nullptr; }
 
 }  // namespace lucerna::ui

@@ -1,4 +1,4 @@
-// The whole window: menus, tiles and dialogs.
+// The whole window: menus, tiles and dialogs. A tile holds pages, each of which is a panel; the centre one holds tabs.
 #pragma once
 
 #include "ui/desk/file_dialog.hpp"
@@ -7,10 +7,6 @@
 #include "ui/views/views.hpp"
 
 namespace lucerna::ui {
-
-/// By TabId, as the command line has them.
-inline constexpr std::array<std::string_view, 7> kTabNames{"scene", "section", "sensors", "pmt",
-                                                           "map",   "sweep",   "compare"};
 
 /// One of the tabs of a tile.
 struct Page {
@@ -65,6 +61,8 @@ private:
     void draw_file_menu(Workbench& bench);
     void draw_view_menu(Workbench& bench);
     void magnify(int steps) { size_steps_ = clamp(size_steps_ + steps, -4, 10); }
+
+    // keys.cpp
     void obey_keys(Workbench& bench);
     void obey_view_keys(Workbench& bench);
 
@@ -76,7 +74,7 @@ private:
     SceneTab scene_;
     SectionTab section_;
     SensorsTab sensors_;
-    std::array<std::unique_ptr<Tab>, kTabNames.size()> added_;  ///< by TabId; the first three are null
+    std::array<std::unique_ptr<Tab>, kTabs.size()> tabs_;  ///< by TabId; null for the views
     VolumePanel volumes_;
     Inspector inspector_;
     HitPlots plots_;
@@ -94,6 +92,9 @@ private:
 void guarded(Workbench& bench, const std::function<void()>& work);
 /// To its own file; it asks for one if it has none, or if `elsewhere`. `then` follows if it was saved.
 void save_setup(Workbench& bench, bool elsewhere, const std::function<void()>& then = {});
+void ask_to_open(Workbench& bench);
+/// Returns whether it stays open.
+bool draw_keys_dialog();
 void draw_message(Workbench& bench);
 
 }  // namespace lucerna::ui

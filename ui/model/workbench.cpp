@@ -94,6 +94,7 @@ void Workbench::take_stand(std::shared_ptr<const Stand> stand) {
         stop_replays();
         shown_ = {};
         shown_setup_.reset();
+        event_folder_.clear();
     }
     if (!alike || std::holds_alternative<PickedFace>(picked)) picked = {};
     stand_ = std::move(stand);
@@ -141,8 +142,8 @@ void Workbench::stop_work() {
     wants_run_ = accumulating_ = false;
 }
 
-void Workbench::save_picture(const std::filesystem::path& file, float left, float top, float right, float bottom) {
-    picture_request = {.file = file, .crop = {{left, top, right, bottom}}};
+void Workbench::save_picture(const std::filesystem::path& file, Crop crop, bool white) {
+    picture_request = {.file = file, .white = white, .crop = crop};
 }
 
 void Workbench::fail(const std::exception_ptr& failure) {

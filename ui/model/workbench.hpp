@@ -21,6 +21,7 @@ struct PickedFace {
 struct PickedVolume {
     std::uint32_t volume;
     std::optional<std::vector<std::uint32_t>> path;  ///< to one copy
+    std::optional<DVec3> flaw;                       ///< where the audit found fault with it
 };
 struct PickedPhoton {
     std::uint64_t number;
@@ -44,7 +45,7 @@ struct PictureRequest {
     bool panels = true;
     bool white = false;
     int frames = 1;
-    std::optional<std::array<float, 4>> crop;  ///< left, top, right and bottom, in ImGui's coordinates
+    std::optional<Crop> crop;  ///< for a plot: only this part, drawn finer than on the screen
 };
 
 /// What the model needs of the application.
@@ -104,6 +105,8 @@ public:
     void stop_work();
     const Shown& shown() const { return shown_; }
     const Tallies* tallies() const override { return shown_.sample() ? &shown_.tallies() : nullptr; }
+    /// Where the event that is shown was read from; empty if it was run here.
+    const std::filesystem::path& event_folder() const { return event_folder_; }
     /// Whether the event that is shown came from another setup.
     bool is_stale() const;
     const std::vector<std::string>& run_notes() const { return run_notes_; }
@@ -121,7 +124,7 @@ public:
 
     void show_tab(TabId tab) override { wanted_tab = tab; }
     void choose_file(FileRequest request) override { file_request = std::move(request); }
-    void save_picture(const std::filesystem::path& file, float left, float top, float right, float bottom) override;
+    void save_picture(const std::filesystem::path& file, Crop crop, bool white) override;
     void notify(std::string text, bool failure) override { message = Message{std::move(text), failure}; }
     /// Shows it, and keeps it in `last_failure`.
     void fail(const std::exception_ptr& failure);
@@ -134,8 +137,8 @@ public:
     bool follow_file = true;  ///< reload when the GDML changes
     std::uint64_t runs = 0;   ///< that have ended
     std::uint64_t openings = 0;
-    std::uint64_t revision =
-        0;  ///< changes with the stand, the event and the filter, so panels can keep what they derive
+    /// Changes with the stand, the event and the filter, so that panels can keep what they derive.
+    std::uint64_t revision = 0;
 
     // What is asked of the desk or of the application, which clear it.
     std::optional<Message> message;

@@ -1,15 +1,7 @@
-#include <algorithm>
-
 #include "ui/panels/panels.hpp"
 
 namespace lucerna::ui {
 namespace {
-
-std::vector<std::string> tidy(std::vector<std::string> names) {
-    std::ranges::sort(names);
-    names.erase(std::unique(names.begin(), names.end()), names.end());
-    return names;
-}
 
 void draw_sensors(Workbench& bench) {
     SceneSettings& settings = bench.draft().scene;
@@ -60,7 +52,7 @@ void draw_outputs(Workbench& bench) {
         setup.run.hit_mask = {flags.empty() ? 0 : parse_flags(flags)};
     }
     number_field("Merge window", setup.run.merge_window, "ns",
-                 "The time bucket of hitmerged and hitlitemerged; 0 merges nothing", {0, 1e9, 0.1});
+                 "The time bucket of hitmerged and hitlitemerged; 0 merges nothing", {0, 1e9, 0.1, "none"});
     count_field("Record points", setup.run.max_record, "",
                 "Points in a row of record, rec and prd. Drawn tracks have at least 32.",
                 {1, double(kMostRecordPoints)});
@@ -71,45 +63,14 @@ void draw_outputs(Workbench& bench) {
 void draw_backend(Workbench& bench) {
     Setup& setup = bench.draft();
     choice_field("Backend", setup.backend, {"auto", "cpu", "cuda"}, "auto takes the GPU if there is one");
-    count_field("Threads", setup.threads, "", "On the CPU; 0 uses every core", {0, double(kMostThreads)});
+    count_field("Threads", setup.threads, "", "On the CPU; 0 uses every core",
+                {0, double(kMostThreads), 0, "every core"});
     count_field("Launch size", setup.run.max_slot, "", "Photons in a launch; 0 chooses by the free memory",
-                {0, double(kMaxPhotons)});
+                {0, double(kMaxPhotons), 0, "automatic"});
     if (!bench.stand().fallback_reason.empty()) wrapped("Using the CPU: " + bench.stand().fallback_reason, kMuted);
 }
 
 }  // namespace
-
-bool section(const char* title, bool open_at_first) {
-    ImGui::PushStyleColor(ImGuiCol_Header, ImGui::GetColorU32(ImGuiCol_PopupBg));
-    const bool open = ImGui::CollapsingHeader(title, open_at_first ? ImGuiTreeNodeFlags_DefaultOpen : 0);
-    ImGui::PopStyleColor();
-    return open;
-}
-
-std::vector<std::string> volume_names(const Scene& scene) {
-    std::vector<std::string> names;
-    for (std::uint32_t i = 0; i < scene.detector().volumes.size(); ++i) {
-        if (scene.geometry().copies(i) > 0) names.emplace_back(display_name(scene.detector().volumes[i].name));
-    }
-    return tidy(std::move(names));
-}
-
-std::vector<std::string> material_names(const Scene& scene) {
-    const Detector& detector = scene.detector();
-    std::vector<std::string> names;
-    for (std::uint32_t i = 0; i < detector.volumes.size(); ++i) {
-        if (scene.geometry().copies(i) > 0)
-            names.emplace_back(display_name(detector.materials[detector.volumes[i].material].name));
-    }
-    return tidy(std::move(names));
-}
-
-std::vector<std::string> surface_names(const Scene& scene) {
-    std::vector<std::string> names;
-    for (const OpticalSurface& surface : scene.model()->detector.surfaces)
-        names.emplace_back(display_name(surface.name));
-    return tidy(std::move(names));
-}
 
 void draw_setup(Workbench& bench) {
     if (bench.setup().geometry.empty()) return placeholder("This event has no detector to run.");

@@ -3,8 +3,7 @@
 #include <algorithm>
 
 #include "study/comparison.hpp"
-#include "ui/studies/study_layout.hpp"
-#include "ui/widgets.hpp"
+#include "ui/plots.hpp"
 
 namespace lucerna::ui {
 namespace {
@@ -49,7 +48,8 @@ void set_up_abscissa(const Contrast& contrast, const std::vector<double>& edges)
         ImPlot::SetupAxisTicks(ImAxis_X1, 1, double(labels.size()), int(labels.size()), labels.data());
 }
 
-void draw_shares(const Contrast& contrast, const std::vector<double>& edges) {
+void draw_shares(const Contrast& contrast, const std::vector<double>& edges,
+                 const std::array<std::string, 2>& folders) {
     std::array<std::vector<double>, 2> heights;
     double least = HUGE_VAL, most = 0;
     for (std::size_t side = 0; side < 2; ++side) {
@@ -70,7 +70,9 @@ void draw_shares(const Contrast& contrast, const std::vector<double>& edges) {
     ImPlot::SetupLegend(ImPlotLocation_NorthEast);
     for (std::size_t side = 0; side < 2; ++side) {
         ImPlot::SetNextLineStyle(as_vector(kSideColours[side]), em(side == 0 ? 0.2f : 0.1f));
-        ImPlot::PlotStairs(side == 0 ? "A" : "B", edges.data(), heights[side].data(), int(edges.size()));
+        const std::filesystem::path name = (std::filesystem::path(folders[side]) / "").parent_path().filename();
+        ImPlot::PlotStairs(plot_label(fmt::format("{}: {}", "AB"[side], name.native())).c_str(), edges.data(),
+                           heights[side].data(), int(edges.size()));
     }
 }
 
@@ -94,35 +96,7 @@ void draw_pulls(const Contrast& contrast, const std::vector<double>& edges) {
 
 class CompareTab final : public Tab {
 public:
-    void draw(Host& host) override {
-        draw_study([&] { draw_form(host); },
-                   [&] {
-                       if (!result_) return placeholder("Choose two event folders, from Lucerna, Opticks or Geant4");
-                       draw_tests();
-                       draw_contrast(host, result_->contrasts[chosen_]);
-                   });
-    }
-
-private:
-    void draw_folder(Host& host, std::size_t side) {
-        const char* const name = side == 0 ? "Folder A" : "Folder B";
-        ImGui::PushID(name);
-        text(name, kSideColours[side]);
-        ImGui::SetNextItemWidth(-em(5));
-        text_box("##folder", folders_[side], "An event folder");
-        tip(folders_[side]);
-        landmark(name);
-        ImGui::SameLine();
-        if (ImGui::Button("Choose…", {-FLT_MIN, 0})) {
-            host.choose_file(
-                {FileRequest::Kind::open_folder, name, {}, "", [this, side](const std::filesystem::path& folder) {
-                     folders_[side] = folder;
-                 }});
-        }
-        ImGui::PopID();
-    }
-
-    void draw_form(Host& host) {
+    void draw_controls(Host& host) override {
         draw_folder(host, 0);
         draw_folder(host, 1);
         ImGui::Spacing();
@@ -143,6 +117,31 @@ private:
             tip("From the folder that has more of it. A click on any history in the table does the same");
             break;
         }
+    }
+
+    void draw_results(Host& host) override {
+        if (!result_) return placeholder("Choose two event folders, from Lucerna, Opticks or Geant4");
+        draw_tests();
+        draw_contrast(host, result_->contrasts[chosen_]);
+    }
+
+private:
+    void draw_folder(Host& host, std::size_t side) {
+        const char* const name = side == 0 ? "Folder A" : "Folder B";
+        ImGui::PushID(name);
+        text(name, kSideColours[side]);
+        ImGui::SetNextItemWidth(-em(5));
+        text_box("##folder", folders_[side], "An event folder");
+        tip(folders_[side]);
+        landmark(name);
+        ImGui::SameLine();
+        if (ImGui::Button("Choose…", {-FLT_MIN, 0})) {
+            host.choose_file(
+                {FileRequest::Kind::open_folder, name, {}, "", [this, side](const std::filesystem::path& folder) {
+                     folders_[side] = folder;
+                 }});
+        }
+        ImGui::PopID();
     }
 
     void start(Host& host) {
@@ -210,7 +209,7 @@ private:
             ImGui::BeginGroup();
             if (ImPlot::BeginPlot(pulls ? "##pulls" : "##shares", {room.x / 2, 0.6f * room.y},
                                   ImPlotFlags_NoMenus | ImPlotFlags_NoMouseText)) {
-                pulls ? draw_pulls(contrast, edges) : draw_shares(contrast, edges);
+                pulls ? draw_pulls(contrast, edges) : draw_shares(contrast, edges, compared_);
                 ImPlot::EndPlot();
                 plot_export(host, pulls ? "pulls" : "shares", [&] { return to_csv(Comparison{{contrast}}); });
             }

@@ -3,7 +3,6 @@
 
 #include "study/map_volume.hpp"
 #include "ui/studies/map_slices.hpp"
-#include "ui/studies/study_layout.hpp"
 #include "ui/widgets.hpp"
 
 namespace lucerna::ui {
@@ -14,24 +13,25 @@ constexpr std::size_t kVolumesOffered = 2000;
 
 class LightMapTab final : public Tab {
 public:
-    void draw(Host& host) override {
+    void prepare(Host& host) override {
         if (host.scene()->model() != model_.lock()) begin_detector(host);
-        const std::shared_ptr<const MapSnapshot> snapshot = look(host);
-        draw_study(
-            [&] {
-                draw_settings(host);
-                draw_files(host);
-                if (snapshot) draw_style(host, *snapshot);
-            },
-            [&] {
-                if (!snapshot) {
-                    return placeholder(host.running(kMapWork) ? "Finding the voxels that hold the material…"
-                                                              : "Choose a volume and press Make map, or open a map");
-                }
-                draw_caption(*snapshot);
-                const std::uint32_t clicked = slices_.draw(host, snapshot, style_);
-                if (clicked != kNone) pick(host, *snapshot->header, clicked);
-            });
+        snapshot_ = look(host);
+    }
+
+    void draw_controls(Host& host) override {
+        draw_settings(host);
+        draw_files(host);
+        if (snapshot_) draw_style(host, *snapshot_);
+    }
+
+    void draw_results(Host& host) override {
+        if (!snapshot_) {
+            return placeholder(host.running(kMapWork) ? "Finding the voxels that hold the material…"
+                                                      : "Choose a volume and press Make map, or open a map");
+        }
+        draw_caption(*snapshot_);
+        const std::uint32_t clicked = slices_.draw(host, snapshot_, style_);
+        if (clicked != kNone) pick(host, *snapshot_->header, clicked);
     }
 
     void open(Host& host, const std::filesystem::path& file) override {
@@ -86,12 +86,13 @@ private:
                            ImGuiSliderFlags_AlwaysClamp);
         count_field("Per voxel", settings_.count, "photons", "With a target error, the most",
                     {1, double(kMostPhotonsPerVoxel)});
-        if (double percent = 100 * settings_.target_error; number_field(
-                "Target error", percent, "%", "A voxel stops at this relative error; 0 for none", {0, 50, 0.1})) {
+        if (double percent = 100 * settings_.target_error;
+            number_field("Target error", percent, "%", "A voxel stops at this relative error; 0 for none",
+                         {0, 50, 0.1, "none"})) {
             settings_.target_error = percent / 100;
         }
-        number_field("Wavelength", settings_.wavelength, settings_.wavelength > 0 ? "nm" : "(the medium's)",
-                     "0 takes the medium's scintillation spectrum, or else 420 nm", {0, 1e6, 1});
+        number_field("Wavelength", settings_.wavelength, "nm",
+                     "0 takes the medium's scintillation spectrum, or else 420 nm", {0, 1e6, 1, "the medium's"});
         flag_field("A map of each sensor", settings_.per_sensor, "It takes 32 bytes for each voxel and sensor");
 
         std::shared_ptr<const LightMap> earlier = job_ ? job_->whole() : nullptr;
@@ -166,14 +167,17 @@ private:
     static void draw_caption(const MapSnapshot& snapshot) {
         const MapHeader& map = *snapshot.header;
         const auto photons = double(std::reduce(snapshot.emitted.begin(), snapshot.emitted.end()));
-        wrapped(fmt::format("{} in {}: {} photons of {}, from {} voxels", map.material, map.volume, rounded(photons),
-                            map.light, grouped(map.voxels.size())));
+        ImGui::SetCursorPosX(em(0.4f));
+        const std::string where = map.material == map.volume ? map.volume : map.material + " in " + map.volume;
+        wrapped(fmt::format("{}: {} photons of {}, from {} voxels", where, rounded(photons), map.light,
+                            grouped(map.voxels.size())));
     }
 
     std::weak_ptr<const Model> model_;
     std::vector<std::string> volumes_;
     MapSettings settings_;
     std::shared_ptr<MapJob> job_;
+    std::shared_ptr<const MapSnapshot> snapshot_;  ///< for this frame
     MapStyle style_;
     MapSlices slices_;
     std::uint32_t sensor_ = kNone;

@@ -3,14 +3,13 @@
 #include <algorithm>
 #include <mutex>
 
-#include "ui/studies/study_layout.hpp"
+#include "ui/plots.hpp"
 #include "ui/studies/sweep_figure.hpp"
-#include "ui/widgets.hpp"
 
 namespace lucerna::ui {
 namespace {
 
-constexpr const char *kSweepWork = "Sweep", *kNoKey = "(none)";
+constexpr const char* kSweepWork = "Sweep";
 
 /// The sweep so far, which another thread replaces.
 class Latest {
@@ -47,23 +46,33 @@ std::vector<NumericKey> keys_to_sweep(const Host& host) {
     return keys;
 }
 
-/// A first guess, up to the present value.
+/// Judged by whether it takes a fraction close to its value.
+bool is_whole(Setup setup, const NumericKey& key) {
+    if (key.value != std::floor(key.value)) return false;
+    try {
+        set_key(setup, fmt::format("{}={}", key.key, key.value + (key.value > 0 ? -0.01 : 0.01)));
+        return false;
+    } catch (const InputError&) {
+        return true;
+    }
+}
+
+/// A first guess, with the present value at one end.
 std::string range_for(const Host& host, const NumericKey& key) {
+    if (is_whole(host.setup(), key)) {
+        const double step = std::floor(key.value / 10), first = key.value - 5 * step;
+        return fmt::format("{:.0f}:{:.0f}:6", first, first + 5 * max(step, 1.0));
+    }
     if (key.value != 0) return fmt::format("{:.4g}:{:.4g}:6", key.value / 2, key.value);
     if (key.note != "mm") return "0:1:6";
     const Bounds& world = host.scene()->geometry().bounds(host.scene()->detector().world);
-    return fmt::format("0:{:g}:6", std::stod(fmt::format("{:.1g}", max_abs(world.size()) / 5)));
-}
-
-/// ImPlot would cut a label short at "##".
-std::string plain(std::string words) {
-    for (std::size_t at = 0; (at = words.find("##", at)) != std::string::npos;) words.insert(++at, " ");
-    return words;
+    return fmt::format("0:{:g}:6", to_digits(max_abs(world.size()) / 5, 1));
 }
 
 void draw_curves(const Sweep& sweep, const SweepQuantity& quantity) {
     const SweepAxis& axis = sweep.axes[0];
-    ImPlot::SetupAxes(plain(axis.title()).c_str(), quantity.title, ImPlotAxisFlags_AutoFit, ImPlotAxisFlags_AutoFit);
+    ImPlot::SetupAxes(plot_label(axis.title()).c_str(), quantity.title, ImPlotAxisFlags_AutoFit,
+                      ImPlotAxisFlags_AutoFit);
     if (axis.logarithmic) ImPlot::SetupAxisScale(ImAxis_X1, ImPlotScale_Log10);
     if (!axis.numeric) {
         std::vector<const char*> labels;
@@ -71,9 +80,11 @@ void draw_curves(const Sweep& sweep, const SweepQuantity& quantity) {
         for (const std::string& value : axis.values) labels.push_back(value.c_str());
         ImPlot::SetupAxisTicks(ImAxis_X1, axis.places.data(), int(labels.size()), labels.data());
     }
+    ImPlot::SetupLegend(ImPlotLocation_North, ImPlotLegendFlags_Horizontal | ImPlotLegendFlags_Outside);
     for (std::size_t k = 0; k < sweep.curves(); ++k) {
         const SweepCurve curve(sweep, k, quantity);
-        const std::string name = fmt::format("{}##{}", sweep.axes.size() > 1 ? plain(sweep.axes[1].values[k]) : "", k);
+        const std::string name =
+            fmt::format("{}##{}", sweep.axes.size() > 1 ? plot_label(sweep.axes[1].values[k]) : "", k);
         const ImVec4 colour = sweep.curves() > 1 ? ImPlot::GetColormapColor(int(k)) : as_vector(kAccent);
         ImPlot::SetNextLineStyle(colour, axis.numeric ? em(0.1f) : 0);
         ImPlot::SetNextMarkerStyle(ImPlotMarker_Circle, em(0.2f), colour, 0);
@@ -84,16 +95,19 @@ void draw_curves(const Sweep& sweep, const SweepQuantity& quantity) {
 }
 
 void draw_plots(Host& host, const Sweep& sweep) {
-    wrapped(fmt::format("{} of {} points, with {} photons each{}", sweep.points.size(), sweep.size(),
-                        rounded(double(sweep.points[0].photons)),
-                        sweep.axes.size() > 1 ? "; a curve for each " + sweep.axes[1].title() : ""));
+    const auto [fewest, most] = std::ranges::minmax(sweep.points, {}, &SweepPoint::photons);
+    wrapped(fmt::format("{} of {} points, with {}{} photons each", sweep.points.size(), sweep.size(),
+                        fewest.photons < most.photons ? rounded(double(fewest.photons)) + " to " : "",
+                        rounded(double(most.photons))));
+    const std::string title =
+        (sweep.axes.size() > 1 ? plot_label("For each " + sweep.axes[1].title()) + " " : "") + "##sweep";
     const ImVec2 size = 0.5f * (ImGui::GetContentRegionAvail() - ImGui::GetStyle().ItemSpacing);
     ImPlot::PushStyleVar(ImPlotStyleVar_FitPadding, ImVec2(0.12f, 0.12f));
     for (std::size_t i = 0; i < kSweepQuantities.size(); ++i) {
         if (i % 2 == 1) ImGui::SameLine();
         ImGui::PushID(int(i));
         ImGui::BeginGroup();
-        if (ImPlot::BeginPlot("##sweep", size, ImPlotFlags_NoMenus | (i > 0 ? ImPlotFlags_NoLegend : 0))) {
+        if (ImPlot::BeginPlot(title.c_str(), size, ImPlotFlags_NoMenus)) {
             draw_curves(sweep, kSweepQuantities[i]);
             ImPlot::EndPlot();
             plot_export(host, "sweep", [&] { return to_csv(sweep); });
@@ -106,60 +120,18 @@ void draw_plots(Host& host, const Sweep& sweep) {
 
 class SweepTab final : public Tab {
 public:
-    void draw(Host& host) override {
+    void prepare(Host& host) override {
         if (host.scene()->model() != model_.lock()) begin_detector(host);
-        const std::shared_ptr<const Sweep> sweep = latest_->get();
-        draw_study([&] { draw_form(host, sweep); },
-                   [&] {
-                       if (sweep) return draw_plots(host, *sweep);
-                       placeholder(host.running(kSweepWork) ? "Running the first point…"
-                                                            : "Choose a key and its values, and press Run sweep");
-                   });
     }
 
-private:
-    struct Choice {
-        std::string key = kNoKey, values;
-    };
-
-    void begin_detector(Host& host) {
-        host.stop(kSweepWork);
-        model_ = host.scene()->model();
-        latest_ = std::make_shared<Latest>();
-        choices_ = {};
-        const std::vector<NumericKey> keys = keys_to_sweep(host);
-        for (const char* const ending : {"position.z", ".ABSLENGTH.scale", ".REFLECTIVITY"}) {
-            const auto found =
-                std::ranges::find_if(keys, [&](const NumericKey& key) { return key.key.ends_with(ending); });
-            if (found != keys.end() && choices_[0].key == kNoKey) choices_[0] = {found->key, range_for(host, *found)};
-        }
-    }
-
-    static void draw_choice(const Host& host, const char* title, Choice& choice) {
-        heading(title);
-        ImGui::PushID(title);
-        ImGui::SetNextItemWidth(-FLT_MIN);
-        const bool changed = name_combo("##key", choice.key, [&host] {
-            std::vector<std::string> names{kNoKey};
-            for (const NumericKey& key : keys_to_sweep(host)) names.push_back(key.key);
-            return names;
-        });
-        landmark(title);
-        for (const NumericKey& key : changed ? keys_to_sweep(host) : std::vector<NumericKey>()) {
-            if (key.key == choice.key) choice.values = range_for(host, key);
-        }
-        if (choice.key != kNoKey)
-            text_field("Values", choice.values, "FROM:TO:N", "FROM:TO:N, FROM:TO:N:log, or a list such as 0.9,0.95,1");
-        ImGui::PopID();
-    }
-
-    void draw_form(Host& host, const std::shared_ptr<const Sweep>& sweep) {
+    void draw_controls(Host& host) override {
         draw_choice(host, "Vary", choices_[0]);
         draw_choice(host, "With a curve for each", choices_[1]);
         ImGui::Spacing();
         wrapped("Each point runs the setup as it stands, with its sources and its seed.", kMuted);
         if (start_or_stop(host, kSweepWork, "Run sweep")) start(host);
 
+        const std::shared_ptr<const Sweep> sweep = latest_->get();
         ImGui::BeginDisabled(!sweep);
         if (ImGui::Button("Save table…", {-FLT_MIN, 0})) save_csv(host, "sweep", to_csv(*sweep));
         landmark("Save table");
@@ -176,13 +148,55 @@ private:
         ImGui::EndDisabled();
     }
 
+    void draw_results(Host& host) override {
+        if (const std::shared_ptr<const Sweep> sweep = latest_->get()) return draw_plots(host, *sweep);
+        placeholder(host.running(kSweepWork) ? "Running the first point…"
+                                             : "Choose a key and its values, and press Run sweep");
+    }
+
+private:
+    struct Choice {
+        std::string key, values;  ///< no key, for none
+    };
+
+    void begin_detector(Host& host) {
+        host.stop(kSweepWork);
+        model_ = host.scene()->model();
+        latest_ = std::make_shared<Latest>();
+        choices_ = {};
+        const std::vector<NumericKey> keys = keys_to_sweep(host);
+        for (const char* const ending : {"position.z", ".ABSLENGTH.scale", ".REFLECTIVITY"}) {
+            const auto found =
+                std::ranges::find_if(keys, [&](const NumericKey& key) { return key.key.ends_with(ending); });
+            if (found != keys.end() && choices_[0].key.empty()) choices_[0] = {found->key, range_for(host, *found)};
+        }
+    }
+
+    static void draw_choice(const Host& host, const char* title, Choice& choice) {
+        heading(title);
+        ImGui::PushID(title);
+        ImGui::SetNextItemWidth(-FLT_MIN);
+        const bool changed = name_combo("##key", choice.key, [&host] {
+            std::vector<std::string> names{""};
+            for (const NumericKey& key : keys_to_sweep(host)) names.push_back(key.key);
+            return names;
+        });
+        landmark(title);
+        for (const NumericKey& key : changed ? keys_to_sweep(host) : std::vector<NumericKey>()) {
+            if (key.key == choice.key) choice.values = range_for(host, key);
+        }
+        if (!choice.key.empty())
+            text_field("Values", choice.values, "FROM:TO:N", "FROM:TO:N, FROM:TO:N:log, or a list such as 0.9,0.95,1");
+        ImGui::PopID();
+    }
+
     void start(Host& host) {
         latest_ = std::make_shared<Latest>();
         host.start(kSweepWork, [latest = latest_, choices = choices_, setup = host.setup(),
                                 model = host.scene()->model()](Backend& backend, Progress& progress) {
             std::vector<SweepAxis> axes;
             for (const Choice& choice : choices) {
-                if (choice.key != kNoKey) axes.emplace_back(choice.key, choice.values);
+                if (!choice.key.empty()) axes.emplace_back(choice.key, choice.values);
             }
             if (axes.empty()) throw InputError("Choose a key to vary");
             run_sweep(backend, setup, model, axes, progress, [&](const Sweep& so_far) { latest->set(so_far); });

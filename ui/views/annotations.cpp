@@ -144,7 +144,7 @@ void draw_axes(const Area& area, const Basis& basis, bool white) {
 void draw_scale_bar(const Area& area, double height_mm, bool white) {
     const Annotating annotating(area);
     const double mm_per_unit = height_mm / area.size.y, most = em(7.5f) * mm_per_unit;
-    const double decade = std::pow(10.0, std::floor(std::log10(most)));
+    const double decade = decade_of(most);
     const double length = decade * (most >= 5 * decade ? 5 : most >= 2 * decade ? 2 : 1);
     const ImVec2 left{area.low.x + em(6.3f), std::floor(area.high().y - em(1.1f))},
         right = left + ImVec2(float(length / mm_per_unit), 0);
@@ -224,6 +224,21 @@ void draw_captions(Workbench& bench, const Viewport& viewport, const Area& area,
     ImGui::Dummy({});
 }
 
+void draw_picked_point(const Workbench& bench, const Area& area, const Lens& lens) {
+    const Annotating annotating(area);
+    ImDrawList& list = *ImGui::GetWindowDrawList();
+    const auto* const face = std::get_if<PickedFace>(&bench.picked);
+    if (const auto at = face != nullptr ? area.place_of(lens, face->along[face->index].position) : std::nullopt) {
+        list.AddCircleFilled(*at, em(0.34f), IM_COL32(0, 0, 0, 200));
+        list.AddCircleFilled(*at, em(0.23f), IM_COL32_WHITE);
+    }
+    const auto* const volume = std::get_if<PickedVolume>(&bench.picked);
+    if (const auto at = volume != nullptr && volume->flaw ? area.place_of(lens, *volume->flaw) : std::nullopt) {
+        list.AddCircle(*at, em(1), kFailure, 0, em(0.15f));
+        landmark("flaw", *at, *at);
+    }
+}
+
 void draw_source_handles(Workbench& bench, const Viewport& viewport, const Area& area, const Lens& lens) {
     if (!bench.view.light.gensteps) return;
     const Annotating annotating(area);
@@ -254,7 +269,7 @@ void draw_source_handles(Workbench& bench, const Viewport& viewport, const Area&
             std::hypot(shift.x, shift.y) < 1)
             continue;
         DVec3 position = spot.position + mm_per_unit * to_double(shift.x * lens.right - shift.y * lens.up);
-        const double grain = std::pow(10.0, std::floor(std::log10(mm_per_unit / 2)));
+        const double grain = decade_of(mm_per_unit / 2);
         for (int axis = 0; axis < 3; ++axis) {
             if (std::fabs(position[axis] - spot.position[axis]) > grain / 2) {
                 position[axis] = std::round(position[axis] / grain) * grain;

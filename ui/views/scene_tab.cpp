@@ -24,11 +24,7 @@ std::optional<PickedFace> face_at(const Workbench& bench, const Shot& shot, Vec2
     return picked;
 }
 
-void pick(Workbench& bench, Viewport& viewport, const Shot& shot, Vec2 pixel) {
-    if (ImGui::GetIO().KeyCtrl) {
-        if (const auto row = viewport.canvas()->photon_at(pixel, 12 * Viewport::scale())) bench.pick_track(*row);
-        return;
-    }
+void pick_in_scene(Workbench& bench, const Shot& shot, Vec2 pixel) {
     const std::optional<PickedFace> picked = face_at(bench, shot, pixel);
     if (!picked) return bench.pick_sensor(kNone);
     const Face& face = picked->along[picked->index];
@@ -38,16 +34,6 @@ void pick(Workbench& bench, Viewport& viewport, const Shot& shot, Vec2 pixel) {
         on_sensor ? sensor_by({staging.ties.data(), staging.ties.size()}, face.far_path.data(), face.far_path.size())
                   : kNone);
     bench.picked = *picked;
-}
-
-void mark_picked_face(const Workbench& bench, const Area& area, const Lens& lens) {
-    const auto* const picked = std::get_if<PickedFace>(&bench.picked);
-    const auto at = picked != nullptr ? area.place_of(lens, picked->along[picked->index].position) : std::nullopt;
-    if (!at) return;
-    ImGui::PushClipRect(area.low, area.high(), true);
-    ImGui::GetWindowDrawList()->AddCircleFilled(*at, em(0.3f), IM_COL32(0, 0, 0, 200));
-    ImGui::GetWindowDrawList()->AddCircleFilled(*at, em(0.2f), IM_COL32_WHITE);
-    ImGui::PopClipRect();
 }
 
 }  // namespace
@@ -94,7 +80,7 @@ void SceneTab::draw_tools(Workbench& bench) const {
     }
     same_line_if_room(em(4.8f));
     if (toggle_button("Cutaway", is_cut_away(bench), "Take away the side that is nearer to the camera (C)")) {
-        settings.cutaway = is_cut_away(bench) ? ViewSettings::Cutaway::off : ViewSettings::Cutaway::on;
+        set_cut_away(bench, !is_cut_away(bench));
     }
     same_line_if_room(em(4));
     if (toggle_button("Tracks", settings.light.tracks, "Draw whole tracks (T)"))
@@ -136,7 +122,7 @@ void SceneTab::draw(Workbench& bench, Viewport& viewport) {
 
     const Shot shot = viewport.painter.scene_shot(bench, area.width, area.height);
     viewport.paint(bench, area, shot, viewport.painter.overlay(bench, Viewport::scale()));
-    if (area.clicked) pick(bench, viewport, shot, area.mouse_pixel());
+    if (area.clicked && !viewport.follow_photon(bench, area)) pick_in_scene(bench, shot, area.mouse_pixel());
     if (const auto picked = area.double_clicked ? face_at(bench, shot, area.mouse_pixel()) : std::nullopt) {
         bench.flight = bench.view.camera;
         bench.flight->target = picked->along[picked->index].position;
@@ -144,7 +130,7 @@ void SceneTab::draw(Workbench& bench, Viewport& viewport) {
     }
 
     const ImVec2 below = ImGui::GetCursorScreenPos();
-    mark_picked_face(bench, area, shot.lens);
+    draw_picked_point(bench, area, shot.lens);
     draw_source_handles(bench, viewport, area, shot.lens);
     draw_axes(area, basis_of(bench.view.camera), bench.view.white);
     draw_scale_bar(area, height_of(bench.view.camera), bench.view.white);

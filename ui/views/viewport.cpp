@@ -45,6 +45,7 @@ Area Viewport::begin(const char* name, float below, float right) {
 }
 
 void Viewport::paint(const Workbench& bench, const Area& area, view::Shot shot, const view::Overlay& overlay) {
+    if (resting && canvas_) return;
     shot.scale = scale();
     if (!canvas_ || scene_ != bench.scene() || backend_ != bench.stand().backend) {
         canvas_.reset();
@@ -58,6 +59,16 @@ void Viewport::paint(const Workbench& bench, const Area& area, view::Shot shot, 
         texture_ = screen_.show(*backend_, canvas_->picture(), area.width, area.height);
     settled_ = canvas_->backdrop().is_final();
     ImGui::GetWindowDrawList()->AddImage(texture_, area.low, area.high());
+}
+
+bool Viewport::follow_photon(Workbench& bench, const Area& area) {
+    if (!ImGui::GetIO().KeyCtrl) return false;
+    if (const auto row = canvas_->photon_at(area.mouse_pixel(), 12 * scale())) {
+        bench.pick_track(*row);
+    } else {
+        bench.notify("No photon is in flight there at this moment", false);
+    }
+    return true;
 }
 
 }  // namespace lucerna::ui

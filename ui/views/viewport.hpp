@@ -17,6 +17,8 @@ public:
     virtual ImTextureID show(Backend& backend, const Buffer<std::uint32_t>& picture, int width, int height) = 0;
     /// "interop" or "copy": how the last picture went.
     virtual const char* route() const = 0;
+    /// Why interop was given up; or empty.
+    virtual std::string excuse() const = 0;
 };
 
 /// A picture's place, and what the mouse does there in this frame.
@@ -43,18 +45,22 @@ public:
     /// Takes the rest of the window, less this much below and to the right.
     Area begin(const char* name, float below = 0, float right = 0);
     void paint(const Workbench& bench, const Area& area, view::Shot shot, const view::Overlay& overlay);
+    /// After paint(), for a click. With Ctrl held it picks the photon there, and returns true.
+    bool follow_photon(Workbench& bench, const Area& area);
 
-    /// Whether the last picture is as sharp as it will get. True again after forget().
+    /// Before each frame, which may have no picture.
+    void new_frame() { settled_ = true; }
+    /// False while this frame's picture can get sharper.
     bool is_settled() const { return settled_; }
-    void forget() { settled_ = true; }
     /// Null before the first picture.
     view::Canvas* canvas() const { return canvas_.get(); }
-    const char* route() const { return screen_.route(); }
+    const Screen& screen() const { return screen_; }
     /// Pixels to a point of the screen.
     static float scale();
 
     Painter painter;
     bool patient = false;  ///< makes the sharpest picture at once, however long it takes
+    bool resting = false;  ///< paints nothing, while a picture is taken of a plot
     bool bare = false;     ///< draws no controls, for a picture without panels
 
 private:
@@ -77,6 +83,8 @@ void draw_legends(const Workbench& bench, const Viewport& viewport, const Area& 
 void draw_captions(Workbench& bench, const Viewport& viewport, const Area& area, const std::string& caption);
 /// What a caption says of the tracks in the last picture.
 std::string sample_caption(const Workbench& bench, const Viewport& viewport);
+/// Marks where a face was picked, or where the audit found a flaw.
+void draw_picked_point(const Workbench& bench, const Area& area, const view::Lens& lens);
 /// Markers that drag the sources in the picture's plane.
 void draw_source_handles(Workbench& bench, const Viewport& viewport, const Area& area, const view::Lens& lens);
 
