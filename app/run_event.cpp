@@ -239,7 +239,7 @@ void merge_to_folder(const std::vector<std::string>& folders, const std::vector<
     std::optional<Run> run;
     try {
         run.emplace(setup, progress);
-        if (job_of(setup, *run->scene) != shards.job())
+        if (!fingerprints_agree(job_of(setup, *run->scene), shards.job()))
             throw InputError("{}: its setup, its files or Lucerna changed since it was run", shards.first_folder());
     } catch (const InputError& error) {
         throw InputError(

@@ -16,7 +16,7 @@ void check_alike(const std::string& file, const MapHeader& map, const std::strin
                        : map.light != first.light           ? "light"
                        : map.per_sensor != first.per_sensor ? "choice of --totals-only"
                                                             : "detector, sensors, optics or region";
-    if (map.fingerprint != first.fingerprint || map.voxels != first.voxels ||
+    if (!fingerprints_agree(map.fingerprint, first.fingerprint) || map.voxels != first.voxels ||
         map.channels() * map.kinds() != first.channels() * first.kinds()) {
         throw InputError("{}: this map is foreign to {}: its {} differs; only maps of one setup can be added", file,
                          first_file, what);

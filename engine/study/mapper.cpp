@@ -165,9 +165,9 @@ void Mapper::reserve(const RunSettings& settings) {
 
 bool Mapper::continues(const LightMap& checkpoint) const {
     const auto job = [](const MapHeader& map) {
-        return std::tie(map.version, map.fingerprint, map.count, map.target_error, map.seeds, map.shard, map.voxels);
+        return std::tie(map.version, map.count, map.target_error, map.seeds, map.shard, map.voxels);
     };
-    return job(checkpoint) == job(header_);
+    return job(checkpoint) == job(header_) && fingerprints_agree(checkpoint.fingerprint, header_.fingerprint);
 }
 
 void Mapper::resume(const LightMap& checkpoint) {

@@ -201,3 +201,14 @@ def test_a_table_of_tubes_counts_by_its_rows_and_not_by_its_place(lucerna, tmp_p
     (tmp_path / "a.csv").write_text("id,qe_scale\n0,0.5\n")
     run(1, "a.csv")
     assert "foreign" in lucerna("merge", "part0", "part1", "--out", "mixed", status=2).stderr
+
+
+def test_shards_whose_job_names_the_tubes_by_place_alone_still_merge(lucerna, tmp_path):
+    (tmp_path / "a.csv").write_text("id,qe_scale\n0,1\n")
+    for shard in [0, 1]:
+        lucerna("run", CELL, "--count", 10, "--set", "pmt.tubes=a.csv", "--shard", f"{shard}/2", "--out", f"p{shard}")
+        note = json.loads((tmp_path / f"p{shard}/shard.json").read_text())
+        by_place, _ = note["job"].split("+")
+        (tmp_path / f"p{shard}/shard.json").write_text(json.dumps(note | {"job": by_place}))
+    lucerna("merge", "p0", "p1", "--out", "whole")
+    assert json.loads((tmp_path / "whole/summary.json").read_text())["photons"] == 10
