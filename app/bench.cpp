@@ -39,7 +39,7 @@ public:
     /// The events with the median time in transport, and with the median time in all.
     std::pair<EventResult, EventResult> medians(std::uint64_t count, int repeats, Progress& progress) {
         set_count(setup_, count);
-        const EventSeries series = plan_events(setup_, *scene_);
+        const EventSeries series = plan_events(setup_, *scene_, progress);
         const EventInput input = series.make(series.numbers.at(0));
         NullSink sink;
         std::vector<EventResult> results(repeats);

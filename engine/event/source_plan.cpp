@@ -66,7 +66,7 @@ void place(Placed& placed, const Survey& survey) {
         reason = ", which has no RINDEX, so light cannot leave it";
     }
     placed.where = fmt::format("at {} mm in {}{}", format_point(source.position), survey.describe(volume), reason);
-    if (uses(source, "direction")) placed.where += fmt::format(", towards {}", format_point(source.direction));
+    if (uses(source, "direction")) placed.where += fmt::format(", towards {}", format_point(source.direction, 3));
 }
 
 std::vector<Placed> place_all(const SourceSettings& settings, const Survey& survey) {

@@ -33,9 +33,9 @@ bool is_called(const Detector& detector, const Placement& placement, std::string
 
 }  // namespace
 
-std::string format_point(DVec3 point) {
+std::string format_point(DVec3 point, int digits) {
     const auto tidy = [](double x) { return std::round(x * 1e6) / 1e6 + 0.0; };
-    return fmt::format("({:.7g}, {:.7g}, {:.7g})", tidy(point.x), tidy(point.y), tidy(point.z));
+    return fmt::format("({0:.{3}g}, {1:.{3}g}, {2:.{3}g})", tidy(point.x), tidy(point.y), tidy(point.z), digits);
 }
 
 std::string Survey::material_name(std::uint32_t material) const {

@@ -61,6 +61,6 @@ private:
 };
 
 /// Such as "(0, 12.5, -300)".
-std::string format_point(DVec3 point);
+std::string format_point(DVec3 point, int digits = 7);
 
 }  // namespace lucerna

@@ -35,7 +35,7 @@ void Workbench::start_run() {
     if (setup_.geometry.empty()) return notify("There is no detector to run. Open a GDML file or a setup.", true);
     jobs_.start(
         kRunJob, [this, setup = setup_, stand = stand_, sampler = sampler_, tracks = view.sample](Progress& progress) {
-            const EventSeries series = plan_events(setup, *stand->scene);
+            const EventSeries series = plan_events(setup, *stand->scene, progress);
             if (series.numbers.empty()) throw InputError("The source holds no event");
             if (!*sampler) *sampler = std::make_unique<Sampler>(stand->backend->sibling(), stand->scene);
             const auto sample = std::make_shared<const EventSample>(
@@ -62,7 +62,7 @@ void Workbench::start_accumulating() {
             const std::uint32_t number = sum->input->number + sum->events;
             Setup next = setup;
             if (!setup.source.file) next.first_event = number;
-            const EventSeries series = plan_events(next, *stand->scene);
+            const EventSeries series = plan_events(next, *stand->scene, progress);
             EventInput input = series.make(series.numbers[setup.source.file ? sum->events % series.numbers.size() : 0]);
             input.number = number;
             const auto sample =
