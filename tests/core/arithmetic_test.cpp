@@ -3,6 +3,7 @@
 
 #include "core/affine.hpp"
 #include "core/buffer.hpp"
+#include "core/random_lanes.hpp"
 #include "tests/core/kernels.hpp"
 #include "tests/support/backends.hpp"
 
@@ -15,6 +16,18 @@ TEST(Philox, GivesThePublishedAnswer) {
     const RandomBlock block = philox({0x243f6a88, 0x85a308d3, 0x13198a2e, 0x03707344}, 0x299f31d0a4093822);
     EXPECT_EQ((std::array{block.a, block.b, block.c, block.d}),
               (std::array<std::uint32_t, 4>{0xd16cfe09, 0x94fdcceb, 0x5001e420, 0x24126ea1}));
+}
+
+TEST(Philox, LanesAgreeWithSingleBlocks) {
+    const auto counter = [](std::uint32_t lane) { return RandomBlock{lane, ~lane, lane * 0x9e3779b1U, lane << 26}; };
+    const auto words = [](RandomBlock block) { return std::array{block.a, block.b, block.c, block.d}; };
+    constexpr std::uint64_t kKey = 0xf99f31d0a4093822;
+    Lanes<RandomBlock> blocks;
+    for (std::uint32_t lane = 0; lane < kLaneCount; ++lane) blocks.set(lane, counter(lane));
+    philox_lanes(blocks, kKey);
+    for (std::uint32_t lane = 0; lane < kLaneCount; ++lane) {
+        EXPECT_EQ(words(blocks[lane]), words(philox(counter(lane), kKey)));
+    }
 }
 
 TEST_P(Arithmetic, DrawsAreUniform) {
