@@ -43,9 +43,14 @@ public:
     /// Queues the setting of every byte.
     void fill_bytes(int byte) { backend_->fill(data_, byte, size_ * sizeof(T)); }
 
-    void upload(std::span<const T> values) {
+    /// The values must stay as they are until the backend has finished.
+    void queue_upload(std::span<const T> values) {
         resize(values.size());
         backend_->copy(data_, values.data(), values.size_bytes());
+    }
+
+    void upload(std::span<const T> values) {
+        queue_upload(values);
         backend_->finish();
     }
 

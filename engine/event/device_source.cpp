@@ -21,19 +21,18 @@ void DeviceSource::load(const EventInput& input, const SceneView& /*scene*/) {
                          input.number, input.count(), kMaxPhotons);
     }
     input_ = &input;
-    std::vector<std::uint64_t> firsts;
-    firsts.reserve(input.gensteps.size());
+    host_firsts_.clear();
     for (std::uint64_t total = 0; const Genstep& genstep : input.gensteps) {
         if (genstep.code == Gencode::frame || genstep.code == Gencode::input_simtrace) {
             throw InputError(
                 "these are simtrace rays, which make no light; trace them with 'lucerna run --save simtrace'");
         }
-        firsts.push_back(total);
+        host_firsts_.push_back(total);
         total += genstep.count;
     }
-    gensteps_.upload(input.gensteps);
-    firsts_.upload(firsts);
-    if (!input.materials.empty()) materials_.upload(input.materials);
+    gensteps_.queue_upload(input.gensteps);
+    firsts_.queue_upload(host_firsts_);
+    if (!input.materials.empty()) materials_.queue_upload(input.materials);
     if (input.lamps && input.lamps != lamps_) {
         lamps_.reset();
         spectra_.upload(input.lamps->spectra);

@@ -31,6 +31,7 @@ private:
     Backend& backend_;
     const EventInput* input_ = nullptr;
     Buffer<Genstep> gensteps_;
+    std::vector<std::uint64_t> host_firsts_;  ///< kept while they are on their way
     Buffer<std::uint64_t> firsts_;
     Buffer<Photon> photons_, staging_;
     Buffer<std::uint32_t> materials_;

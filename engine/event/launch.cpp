@@ -36,9 +36,10 @@ ArraySet arrays_to_make(const RunSettings& settings) {
 void check_fields(const Scene& scene, const ArraySet& saved) {
     constexpr std::uint32_t kLargest = 0xffff;
     const std::vector<Sensor>& sensors = scene.sensors().list();
-    const auto highest = std::ranges::max_element(sensors, {}, &Sensor::id);
     for (const Array array : {photonlite, hitlite, hitlitemerged, prd}) {
-        if (saved.has(array) && highest != sensors.end() && highest->id + 1 > kLargest) {
+        if (!saved.has(array)) continue;
+        const auto highest = std::ranges::max_element(sensors, {}, &Sensor::id);
+        if (highest != sensors.end() && highest->id + 1 > kLargest) {
             throw InputError(
                 "{}: sensor id {} does not fit {}, whose ids end at {}; save hit, hitmerged or photon instead",
                 scene.detector().file, highest->id, name_of(array), kLargest - 1);
