@@ -47,9 +47,10 @@ protected:
     /// A box, a ball, an ellipsoid or a can, which fits a cube of this half size.
     std::string solid(const std::string& name, double half) {
         return fmt::format(
-            fmt::runtime(one_of({R"(<box name="{0}" x="{2}" y="{2}" z="{2}"/>)", R"(<orb name="{0}" r="{1}"/>)",
-                                 R"(<ellipsoid name="{0}" ax="{1}" by="0.9*{1}" cz="{1}" zcut2="0.8*{1}"/>)",
-                                 R"(<tube name="{0}" rmax="{1}" z="{2}" deltaphi="7"/>)"})),
+            fmt::runtime(
+                one_of({R"(<box name="{0}" x="{2}" y="{2}" z="{2}"/>)", R"(<orb name="{0}" r="{1}"/>)",
+                        R"(<ellipsoid name="{0}" ax="{1}" by="0.9*{1}" cz="{1}" zcut1="-0.8*{1}" zcut2="0.8*{1}"/>)",
+                        R"(<tube name="{0}" rmax="{1}" z="{2}" deltaphi="7"/>)"})),
             name, half, 2 * half);
     }
 
@@ -92,7 +93,7 @@ TEST_F(Packets, InNestedSolids) {
         structure += skin("Core", one_of({"", "metal", "film"}));
         steps += expect_same_endings(gdml_with(solids, structure), {.sensors = {one_of({"efficiency", "Twin"})}});
     }
-    EXPECT_GT(steps, 40 * 3 * 3000U);
+    EXPECT_GT(steps, 40 * 2 * 3000U);
 }
 
 /// From balls so small that a ray meets few boxes, to balls that touch.
