@@ -7,6 +7,7 @@ Transport::Transport(Backend& backend, const Scene& scene)
       features_(scene.geometry().has_rare_solids() ? Features::everything
                 : scene.has_rare_physics()         ? Features::rare_physics
                                                    : Features::common),
+      only_boxes_(scene.geometry().has_only_boxes()),
       depth_(scene.geometry().depth()),
       rooms_(backend.is_cuda() ? Rooms() : Rooms(scene)),
       starts_(backend),

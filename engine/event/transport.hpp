@@ -27,6 +27,7 @@ private:
 
     Backend& backend_;
     Features features_;
+    bool only_boxes_;
     std::size_t depth_;
     Rooms rooms_;  ///< on the CPU
     Buffer<Row> starts_;

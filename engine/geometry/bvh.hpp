@@ -5,6 +5,7 @@
 #include <emmintrin.h>
 #endif
 
+#include "core/fetch.hpp"
 #include "core/math.hpp"
 #include "core/span.hpp"
 
@@ -112,7 +113,7 @@ public:
         std::uint32_t link = link_ == kNone ? pop(reach) : link_;
         link_ = kNone;
         while (is_node(link)) {
-            const BvhNode node = nodes_[link];
+            const BvhNode& node = fetched(nodes_[link]);
             const auto [left, right] = ray_.entries(node, reach);
             const bool left_first = left <= right;
             const float far = max(left, right);
@@ -150,7 +151,7 @@ public:
         std::uint32_t link = link_ == kNone ? pop() : link_;
         link_ = kNone;
         while (is_node(link)) {
-            const BvhNode node = nodes_[link];
+            const BvhNode& node = fetched(nodes_[link]);
             const bool left = holds(node.left), right = holds(node.right);
             if (left && right) stack_[size_++] = node.right.link;
             link = left ? node.left.link : right ? node.right.link : pop();

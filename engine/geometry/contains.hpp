@@ -165,7 +165,7 @@ LUCERNA_HD Verdict classify_in_solid(const GeometryView& geometry, Shell shell, 
             inside = box_holds(test, p, margin);
         }
         if (inside && test.piece != kNone) {
-            const Piece& piece = geometry.pieces[test.piece];
+            const Piece& piece = geometry.piece(test.piece);
             inside = hoped != piece.has(Piece::negative);
             if (test.piece != crossed) {
                 const Verdict verdict = classify_in_piece<Rare>(geometry, piece, p, margin);

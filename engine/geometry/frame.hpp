@@ -2,9 +2,18 @@
 #pragma once
 
 #include "core/affine.hpp"
+#include "core/fetch.hpp"
 #include "core/wide.hpp"
 
 namespace lucerna {
+
+/// True in the kernels of a file that defines LUCERNA_ONLY_BOXES. They serve only geometries in which every solid is a
+/// box and no placement is turned, and leave out the code for the rest.
+#if defined(__CUDA_ARCH__) && defined(LUCERNA_ONLY_BOXES)
+inline constexpr bool kOnlyBoxes = true;
+#else
+inline constexpr bool kOnlyBoxes = false;
+#endif
 
 /// Four floats that a GPU loads at once.
 struct alignas(16) Row {
@@ -19,15 +28,22 @@ struct alignas(16) Frame {
     std::uint32_t turned;  ///< zero when M is the identity
     Row rows_lo[3];
 
-    LUCERNA_HD WideVec origin() const { return {{rows[0].w, rows[1].w, rows[2].w}, origin_lo}; }
+    LUCERNA_HD bool is_turned() const { return !kOnlyBoxes && fetched(*this).turned != 0; }
+
+    LUCERNA_HD WideVec origin() const {
+        const Frame& frame = fetched(*this);
+        return {{frame.rows[0].w, frame.rows[1].w, frame.rows[2].w}, frame.origin_lo};
+    }
 
     LUCERNA_HD Vec3 to_child(Vec3 vector) const {
-        return {dot(rows[0].v, vector), dot(rows[1].v, vector), dot(rows[2].v, vector)};
+        if (kOnlyBoxes) return vector;
+        return {dot(axis(0), vector), dot(axis(1), vector), dot(axis(2), vector)};
     }
 
     /// For a gradient; and for any vector unless the frame scales, which a placement's never does.
     LUCERNA_HD Vec3 to_parent(Vec3 vector) const {
-        return vector.x * rows[0].v + vector.y * rows[1].v + vector.z * rows[2].v;
+        if (kOnlyBoxes) return vector;
+        return vector.x * axis(0) + vector.y * axis(1) + vector.z * axis(2);
     }
 
     /// In float, with an error relative to the result rather than to the parent's coordinates.
@@ -35,16 +51,17 @@ struct alignas(16) Frame {
 
     LUCERNA_HD WideVec point_to_child(const WideVec& point) const {
         const WideVec p = point - origin();
-        return turned == 0 ? p : turn_to_child(p);
+        return is_turned() ? turn_to_child(p) : p;
     }
 
     /// Only for a frame that does not scale.
     LUCERNA_HD WideVec point_to_parent(const WideVec& point) const {
-        return (turned == 0 ? point : turn_to_parent(point)) + origin();
+        return (is_turned() ? turn_to_parent(point) : point) + origin();
     }
 
 private:
-    LUCERNA_HD WideVec row(int i) const { return {rows[i].v, rows_lo[i].v}; }
+    LUCERNA_HD Vec3 axis(int i) const { return fetched(rows[i]).v; }
+    LUCERNA_HD WideVec row(int i) const { return {axis(i), fetched(rows_lo[i]).v}; }
 
     // These are long, and needed in many places.
     LUCERNA_HD_COLD WideVec turn_to_child(WideVec p) const {

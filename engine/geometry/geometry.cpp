@@ -143,6 +143,11 @@ Geometry::Geometry(const Detector& detector) : world_(detector.world), bounds_(d
         if (copies_[index] > 0) bounds_[index] = builder.add(index);
     }
     builder.find_linings();
+    for (std::uint32_t index = 0; index < detector.volumes.size(); ++index) {
+        if (copies_[index] > 0 && !builder.cells[index].shell.is_box()) has_only_boxes_ = false;
+    }
+    const auto is_turned = [](const Instance& instance) { return instance.frame.is_turned(); };
+    has_only_boxes_ = has_only_boxes_ && std::ranges::none_of(builder.instances, is_turned);
 
     const ShellBuilder& shells = builder.shells;
     has_rare_solids_ = !std::ranges::all_of(shells.pieces, &Piece::is_convex);

@@ -25,6 +25,8 @@ public:
 
     /// Whether navigating it takes Navigator<true>.
     bool has_rare_solids() const { return has_rare_solids_; }
+    /// Whether kernels with kOnlyBoxes can navigate it.
+    bool has_only_boxes() const { return has_only_boxes_; }
     /// The most placements between the world and any volume.
     std::uint32_t depth() const { return depth_; }
     /// How often a volume appears once the tree is expanded; 0 if it is not in the world.
@@ -51,7 +53,7 @@ private:
     std::vector<double> copies_;
     std::vector<Bounds> bounds_;
     std::uint32_t depth_ = 0;
-    bool has_rare_solids_ = false;
+    bool has_rare_solids_ = false, has_only_boxes_ = true;
 };
 
 }  // namespace lucerna

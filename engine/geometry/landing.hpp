@@ -31,7 +31,7 @@ LUCERNA_HD float landing_range(const Piece& piece, const Nearest& nearest, const
 /// less than the piece's `settle` once it has landed.
 template <bool Rare>
 LUCERNA_HD float approach(const GeometryView& geometry, const Piece& piece, const Nearest& nearest, float range,
-                         Probe& probe, Landing& landing) {
+                          Probe& probe, Landing& landing) {
     WideVec local = probe.point;
     if (piece.frame != kNone) local = geometry.frames[piece.frame].point_to_child(local);
     SurfaceValue surface = face_surface<Rare>(geometry, piece, nearest.face, local);
@@ -61,12 +61,13 @@ LUCERNA_HD float approach(const GeometryView& geometry, const Piece& piece, cons
 
 template <bool Rare>
 LUCERNA_HD Landing land(const GeometryView& geometry, const Nearest& nearest, Probe& probe) {
-    const Piece& piece = geometry.pieces[nearest.piece];
+    const Piece& piece = geometry.piece(nearest.piece);
     const float range = landing_range(piece, nearest, probe);
     Landing landing{};
     LUCERNA_ROLLED
     for (int round = 0;; ++round) {
-        if (approach<Rare>(geometry, piece, nearest, range, probe, landing) < piece.settle || round == 3) return landing;
+        if (approach<Rare>(geometry, piece, nearest, range, probe, landing) < piece.settle || round == 3)
+            return landing;
     }
 }
 
@@ -86,9 +87,9 @@ LUCERNA_HD Landing land_on_slab(const Piece& piece, const Nearest& nearest, Prob
 
 template <bool Rare>
 LUCERNA_HD Landing land_surely(const GeometryView& geometry, const Nearest& nearest, Probe& probe) {
-    const Piece& piece = geometry.pieces[nearest.piece];
-    if (nearest.face >= kCurvedFace || piece.frame != kNone) return land<Rare>(geometry, nearest, probe);
-    return land_on_slab(piece, nearest, probe);
+    const Piece& piece = geometry.piece(nearest.piece);
+    const bool on_slab = kOnlyBoxes || (nearest.face < kCurvedFace && piece.frame == kNone);
+    return on_slab ? land_on_slab(piece, nearest, probe) : land<Rare>(geometry, nearest, probe);
 }
 
 }  // namespace lucerna

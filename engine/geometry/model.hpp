@@ -70,6 +70,15 @@ struct alignas(16) Piece {
     Vec3 squares_lo;
     float constant_lo;
 
+    /// A copy of a whole solid's piece that has no frame or planes. Its form is then a constant to the compiler.
+    LUCERNA_HD static Piece known_as(Piece piece, int slabs, Curve curve) {
+        piece.traits = std::uint8_t(slabs | decides_entry | decides_exit);
+        piece.curve = curve;
+        piece.frame = kNone;
+        piece.plane_count = 0;
+        return piece;
+    }
+
     LUCERNA_HD bool has(Trait trait) const { return (traits & trait) != 0; }
     LUCERNA_HD bool is_convex() const { return curve <= Curve::quadric; }
 };
@@ -96,8 +105,10 @@ struct alignas(8) Shell {
     static constexpr std::uint32_t kSimple = kNone - 1;  ///< any other convex piece in them, but for a cone
     static constexpr std::uint32_t kConvex = kNone;      ///< any other convex piece, or none
 
-    LUCERNA_HD bool has_program() const { return program < kBox; }
-    LUCERNA_HD bool is_simple() const { return program == kBox || program == kSimple; }
+    LUCERNA_HD bool has_program() const { return !kOnlyBoxes && program < kBox; }
+    LUCERNA_HD bool is_box() const { return kOnlyBoxes || program == kBox; }
+    LUCERNA_HD bool is_simple() const { return is_box() || program == kSimple; }
+    LUCERNA_HD std::uint32_t tree() const { return kOnlyBoxes ? root | kLeaf : root; }
 };
 
 /// A logical volume, with its index in the Detector.
@@ -134,9 +145,18 @@ struct GeometryView {
     Span<const Test> tests;
     std::uint32_t world;
 
+    /// For the hot paths; it is a copy on a GPU.
+    LUCERNA_HD decltype(auto) piece(std::uint32_t index) const {
+        if constexpr (kOnlyBoxes) {
+            return Piece::known_as(fetched(pieces[index]), Piece::slab_xy | Piece::slab_z, Curve::none);
+        } else {
+            return fetched(pieces[index]);
+        }
+    }
+
     /// A point or a direction of a volume, in the coordinates of the tree over its daughters.
     LUCERNA_HD Vec3 in_tree(const Cell& cell, Vec3 vector) const {
-        return cell.tree_frame == kNone ? vector : frames[cell.tree_frame].to_child(vector);
+        return kOnlyBoxes || cell.tree_frame == kNone ? vector : frames[cell.tree_frame].to_child(vector);
     }
 };
 

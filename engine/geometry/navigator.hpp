@@ -128,7 +128,7 @@ public:
         LUCERNA_ROLLED
         while (depth > beyond.kept) {
             const Frame& frame = frame_at(--depth);
-            if (frame.turned == 0) continue;
+            if (!frame.is_turned()) continue;
             direction = frame.to_parent(direction);
             carried = frame.to_parent(carried);
         }
@@ -136,7 +136,7 @@ public:
         for (std::uint32_t i = 0; i < beyond.entered; ++i) {
             path_.placements[depth] = path_.entered[i];
             const Frame& frame = frame_at(depth++);
-            if (frame.turned == 0) continue;
+            if (!frame.is_turned()) continue;
             direction = frame.to_child(direction);
             carried = frame.to_child(carried);
         }
@@ -155,7 +155,7 @@ public:
     LUCERNA_HD Vec3 outer_vector(Vec3 vector, std::uint32_t levels = 0) const {
         LUCERNA_ROLLED
         for (std::uint32_t level = depth; level-- > levels;) {
-            if (frame_at(level).turned != 0) vector = frame_at(level).to_parent(vector);
+            if (frame_at(level).is_turned()) vector = frame_at(level).to_parent(vector);
         }
         return vector;
     }
@@ -172,7 +172,7 @@ public:
         for (std::uint32_t level = depth; level-- > levels;) {
             const Frame& frame = frame_at(level);
             ray.position = frame.point_to_parent(ray.position);
-            if (frame.turned == 0) continue;
+            if (!frame.is_turned()) continue;
             ray.direction = frame.to_parent(ray.direction);
             carried = frame.to_parent(carried);
         }

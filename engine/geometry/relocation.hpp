@@ -76,15 +76,15 @@ private:
 
     /// `frame`, if there is one, leads from the probe's coordinates to the solid's.
     LUCERNA_HD bool holds(Shell shell, const Frame* frame, const Probe& probe) const {
-        if (shell.program == Shell::kBox && (frame == nullptr || frame->turned == 0)) {
+        if (shell.is_box() && (frame == nullptr || !frame->is_turned())) {
             const WideVec point = frame != nullptr ? probe.point - frame->origin() : probe.point;
-            return box_contains(geometry_.pieces[shell.root & ~kLeaf], {point, probe.lean, probe.tolerance});
+            return box_contains(geometry_.piece(shell.root & ~kLeaf), {point, probe.lean, probe.tolerance});
         }
         const Vec3 rough = frame != nullptr ? frame->rough_point_to_child(probe.point) : probe.point.hi;
         const float margin = kFloatError * max_abs(rough) + probe.tolerance;
-        const Verdict verdict =
-            shell.is_simple() ? classify_in_simple(geometry_, geometry_.pieces[shell.root & ~kLeaf], rough, margin)
-                              : classify_in_solid<Rare>(geometry_, shell, rough, margin, true);
+        const Verdict verdict = shell.is_simple()
+                                    ? classify_in_simple(geometry_, geometry_.piece(shell.root & ~kLeaf), rough, margin)
+                                    : classify_in_solid<Rare>(geometry_, shell, rough, margin, true);
         if (verdict.sure) return verdict.inside;
         return solid_contains<Rare>(geometry_, shell, frame != nullptr ? probe.in_child(*frame) : probe);
     }

@@ -57,7 +57,7 @@ public:
         const bool simple = !Precise && cell.shell.is_simple();
         if (simple) {
             const std::uint32_t piece = cell.shell.root & ~kLeaf;
-            try_simple_exit(geometry_.pieces[piece], piece, origin.hi, direction);
+            try_simple_exit(geometry_.piece(piece), piece, origin.hi, direction);
             if (cell.daughters == kNone) return nearest_;
         }
 
@@ -71,9 +71,9 @@ public:
         direction_ = direction;
         for (bool in_hand = !simple;; in_hand = true) {
             if (in_hand) {
-                RayWalk pieces(geometry_.nodes, shell_.root, origin_.hi, direction_, piece_stack);
+                RayWalk pieces(geometry_.nodes, shell_.tree(), origin_.hi, direction_, piece_stack);
                 for (std::uint32_t piece = 0; (piece = pieces.next(reach_)) != kNone;) {
-                    try_piece(geometry_.pieces[piece], piece);
+                    try_piece(geometry_.piece(piece), piece);
                 }
             }
             instance_ = instances.next(reach_);

@@ -20,17 +20,10 @@ void for_each_lane(Work work) {
 /// Hands `work` a copy of the solid's piece whose form the compiler knows, so that only the code of that form is left.
 template <class Work>
 void with_known_form(const PlainSolid& solid, Work work) {
-    const auto known = [&solid](int slabs, Curve curve) {
-        Piece piece = solid.piece;
-        piece.traits = std::uint8_t(slabs | Piece::decides_entry | Piece::decides_exit);
-        piece.curve = curve;
-        piece.frame = kNone;
-        piece.plane_count = 0;
-        return piece;
-    };
-    if (solid.form == PlainSolid::Form::box) return work(known(Piece::slab_xy | Piece::slab_z, Curve::none));
-    if (solid.form == PlainSolid::Form::ball) return work(known(0, Curve::quadric));
-    work(known(Piece::slab_z, Curve::quadric));
+    if (solid.form == PlainSolid::Form::box)
+        return work(Piece::known_as(solid.piece, Piece::slab_xy | Piece::slab_z, Curve::none));
+    if (solid.form == PlainSolid::Form::ball) return work(Piece::known_as(solid.piece, 0, Curve::quadric));
+    work(Piece::known_as(solid.piece, Piece::slab_z, Curve::quadric));
 }
 
 }  // namespace lucerna

@@ -57,7 +57,7 @@ private:
         if (!shell.is_simple()) return false;
         const Piece& piece = geometry_.pieces[shell.root & ~kLeaf];
         const bool round = piece.plane_count == 0 && piece.curve == Curve::quadric && !piece.has(Piece::slab_xy);
-        if (!round && shell.program != Shell::kBox) return false;
+        if (!round && !shell.is_box()) return false;
         const Form form = !round ? Form::box : piece.has(Piece::slab_z) ? Form::can : Form::ball;
         fences.push_back({{form, piece}, frame, inside, tolerance_});
         return true;
@@ -83,7 +83,7 @@ private:
     std::optional<Threshold> way_out(std::uint32_t mother, std::uint32_t placement) const {
         const Instance& placed = geometry_.instances[placement];
         Threshold threshold{placed.frame};
-        const bool known = placed.frame.turned == 0 && (placed.is_clear != 0 || fence_in(mother, threshold.fences)) &&
+        const bool known = !placed.frame.is_turned() && (placed.is_clear != 0 || fence_in(mother, threshold.fences)) &&
                            (placed.neighbours == kNone || fence_off_daughters(mother, placement, threshold.fences));
         return known ? std::optional(threshold) : std::nullopt;
     }
@@ -91,7 +91,7 @@ private:
     std::optional<Threshold> way_in(std::uint32_t placement) const {
         const Instance& placed = geometry_.instances[placement];
         Threshold threshold{placed.frame};
-        const bool known = placed.frame.turned == 0 &&
+        const bool known = !placed.frame.is_turned() &&
                            (placed.lining == kNone || fence_off_daughters(placed.volume, kNone, threshold.fences));
         return known ? std::optional(threshold) : std::nullopt;
     }
