@@ -15,15 +15,18 @@ struct MarkHits {
 
 /// Copies the chosen rows. Launched for each quarter of a photon, so that a warp's reads and writes are contiguous.
 struct GatherPhotons {
-    static constexpr std::size_t kParts = sizeof(Photon) / sizeof(Row);
+    struct alignas(16) Part {
+        std::uint32_t words[4];
+    };
+    static constexpr std::size_t kParts = sizeof(Photon) / sizeof(Part);
 
     Span<const Photon> photons;
     Span<const std::uint32_t> chosen;
     Span<Photon> out;
 
     LUCERNA_HD void operator()(std::size_t i) const {
-        const auto* from = reinterpret_cast<const Nibbles<2>*>(&photons[chosen[i / kParts]]) + i % kParts;
-        auto* to = reinterpret_cast<Nibbles<2>*>(out.data) + i;
+        const auto* from = reinterpret_cast<const Part*>(&photons[chosen[i / kParts]]) + i % kParts;
+        auto* to = reinterpret_cast<Part*>(out.data) + i;
 #ifdef __CUDA_ARCH__
         *to = *from;
 #else

@@ -15,7 +15,7 @@ DeviceSource::DeviceSource(Backend& backend)
       fills_(backend),
       copies_(backend) {}
 
-void DeviceSource::load(const EventInput& input, const SceneView& /*scene*/) {
+void DeviceSource::load(const EventInput& input) {
     if (input.count() > kMaxPhotons) {
         throw InputError("event {} has {} photons, more than can be numbered ({}); split it into several events",
                          input.number, input.count(), kMaxPhotons);

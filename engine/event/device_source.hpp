@@ -21,7 +21,7 @@ public:
     explicit DeviceSource(Backend& backend);
 
     /// `input` must outlive the calls that follow. Throws InputError.
-    void load(const EventInput& input, const SceneView& scene);
+    void load(const EventInput& input);
     /// Queues the upload of the batch's input photons, if the event has any.
     SourceView view_for(const Batch& batch);
 

@@ -51,7 +51,7 @@ EventResult Engine::run(const EventInput& input, const RunSettings& settings, Ar
     const Stopwatch watch;
     if (settings.save.has_any({Array::domain, Array::rec})) count_field(input.count(), Array::domain);
     launcher_.configure(settings);
-    source_.load(input, scene_.view());
+    source_.load(input);
     tallier_.reset(settings.details);
     if (settings.merge_window > 0) {
         merger_.reset(float(settings.merge_window));
@@ -170,7 +170,7 @@ void Engine::write_event_arrays(const EventInput& input, const RunSettings& sett
 
 Products Engine::replay(const EventInput& input, const RunSettings& settings, const Batch& batch, Progress& progress) {
     launcher_.configure(settings);
-    source_.load(input, scene_.view());
+    source_.load(input);
     Products products(backend_);
     if (batch.count > 0) launcher_.run(source_.view_for(batch), input.number, batch, products, progress);
     backend_.finish();

@@ -1,7 +1,5 @@
 // Transport on the CPU. A photon in a room waits for others, and steps with them in a packet. Elsewhere it flies alone.
-#include "core/random_lanes.hpp"
-#include "event/birth.hpp"
-#include "event/packet/boarding.hpp"
+#include "event/packet/nursery.hpp"
 #include "event/packet/scout.hpp"
 #include "event/transport.hpp"
 
@@ -24,16 +22,10 @@ public:
 
     /// Takes up at most kLaneCount photons. Some may still be waiting when it returns.
     template <bool RareBirths>
-    void bear(const GiveBirth<RareBirths>& birth, std::size_t first, std::size_t count) {
-        make(birth, first, count);
-        const bool has_home = boarding_.is_open(home_) && rooms_[home_].thresholds && !rooms_[home_].is_hall();
-        const std::size_t at_home = has_home ? board_at_home(first, count) : 0;
-        for (std::size_t lane = 0; lane < count && at_home < count; ++lane) {
-            if (has_home && births_.are_sure[lane] != 0) continue;
-            const std::uint32_t volume = start(birth, first + lane, newborns_[lane]);
-            if (2 * at_home < count) home_ = rooms_.index_of(volume);
-        }
+    void take_up(Nursery<RareBirths>& nursery, std::size_t first, std::size_t count) {
+        nursery.bear(first, count, boarding_, [this](std::uint32_t slot) { return start(slot); });
         while (boarding_.has_full()) step(boarding_.take_full());
+        progress_.add(count);
     }
 
     /// Flies all that are waiting to their ends, and adds up the counters.
@@ -44,48 +36,10 @@ public:
     }
 
 private:
-    template <bool RareBirths>
-    [[gnu::flatten, gnu::noinline]] void make(const GiveBirth<RareBirths>& birth, std::size_t first,
-                                              std::size_t count) {
-        for (std::size_t lane = 0; lane < count; ++lane) blocks_.set(lane, birth.random_for(first + lane).counter());
-        philox_lanes(blocks_, job_.seed);
-        for (std::size_t lane = 0; lane < count; ++lane) {
-            Random random = birth.random_for(first + lane);
-            random.refill(blocks_[lane]);
-            newborns_[lane] = birth.make(first + lane, random);
-            births_.positions.set(lane, newborns_[lane].position);
-        }
-    }
-
-    /// Returns how many of the newborn are surely in the room `home_`.
-    [[gnu::flatten, gnu::noinline]] std::size_t board_at_home(std::size_t first, std::size_t count) {
-        locate_in(rooms_[home_], births_);
-        const std::uint32_t material = job_.scene.volumes[rooms_[home_].volume].material;
-        float wavelength = -1;
-        Medium medium{};
-        std::size_t boarded = 0;
-        for (std::size_t lane = 0; lane < count; ++lane) {
-            if (births_.are_sure[lane] == 0) continue;
-            const Newborn& photon = newborns_[lane];
-            if (std::exchange(wavelength, photon.light.wavelength) != photon.light.wavelength) {
-                medium = job_.scene.optics.medium(material, photon.light.energy_ev());
-            }
-            boarding_.add(
-                home_,
-                {births_.positions[lane], photon.light.direction,
-                 Baggage::at_birth(photon.light, photon.time, photon.flag, std::uint32_t(first + lane)), medium, 0});
-            ++boarded;
-        }
-        return boarded;
-    }
-
     /// Returns the volume that it starts in.
-    template <bool RareBirths>
-    [[gnu::flatten, gnu::noinline]] std::uint32_t start(const GiveBirth<RareBirths>& birth, std::size_t slot,
-                                                        const Newborn& photon) {
-        birth.locate(slot, photon);
+    [[gnu::flatten, gnu::noinline]] std::uint32_t start(std::uint32_t slot) {
         Flight<Built> flight(job_, path_);
-        const Stage stage = flight.start(std::uint32_t(slot));
+        const Stage stage = flight.start(slot);
         const std::uint32_t volume = flight.volume();
         if (stage != Stage::search || !board(flight)) fly_alone(flight, stage);
         return volume;
@@ -157,10 +111,6 @@ private:
     const Rooms& rooms_;
     Progress& progress_;
     Boarding boarding_;
-    std::uint32_t home_ = kNone;  ///< the room in which most photons were born lately
-    Newborn newborns_[kLaneCount]{};
-    Lanes<RandomBlock> blocks_;
-    Points births_;
     PacketResults results_;
     Scout scout_;
     Path path_{};
@@ -170,11 +120,10 @@ private:
 
 template <Features Built, bool RareBirths>
 void fly_range(const Job& job, const Rooms& rooms, std::size_t begin, std::size_t end, Progress& progress) {
-    const GiveBirth<RareBirths> birth{job};
+    Nursery<RareBirths> nursery(job, rooms);
     Flock<Built> flock(job, rooms, progress);
     for (std::size_t first = begin; first < end; first += kLaneCount) {
-        flock.bear(birth, first, min(kLaneCount, end - first));
-        progress.add(min(kLaneCount, end - first));
+        flock.take_up(nursery, first, min(kLaneCount, end - first));
     }
     flock.finish();
 }

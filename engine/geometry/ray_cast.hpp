@@ -2,7 +2,7 @@
 #pragma once
 
 #include "geometry/colour.hpp"
-#include "geometry/ray_walk.hpp"
+#include "geometry/sight_walk.hpp"
 
 namespace lucerna::view {
 
@@ -84,7 +84,7 @@ struct CastRays {
     }
 
     /// The outermost opaque volume beyond a boundary, else the outermost that shows at all, else the one left.
-    LUCERNA_HD std::uint32_t shown_volume(const RayWalk<Rare>& walk, const Path& path) const {
+    LUCERNA_HD std::uint32_t shown_volume(const SightWalk<Rare>& walk, const Path& path) const {
         const Beyond& beyond = walk.step.beyond;
         std::uint32_t shown = walk.navigator.volume;
         bool found = false;
@@ -104,7 +104,7 @@ struct CastRays {
 
     LUCERNA_HD Texel cast(const Sightline& ray) const {
         Path path;
-        RayWalk<Rare> walk(stage.geometry, path);
+        SightWalk<Rare> walk(stage.geometry, path);
         const Stretch stretch = stage.clip.shorten(ray, whole_ray(lens));
         Gather gather;
         std::uint32_t solid = kNone;
@@ -179,7 +179,7 @@ struct CutSlice {
         const Sightline ray{lens.ray(float(x) + (columns ? 0.5f : 0), float(y) + (columns ? 0 : 0.5f)).origin,
                             columns ? -lens.up : lens.right};
         Path path;
-        RayWalk<true> walk(stage.geometry, path);
+        SightWalk<true> walk(stage.geometry, path);
         if (!walk.start(ray, stage.clip.shorten(ray, {0, float(count) * lens.pitch}))) return;
         int next = int(walk.distance / lens.pitch + 0.5f);
         for (int crossings = 0; crossings < kMostCrossings; ++crossings) {

@@ -42,6 +42,7 @@ LUCERNA_HD Flag interact_at_smooth(const Boundary& boundary, bool dielectric, Ge
 
     // A mirror acts as a total reflection does. Sharing that path keeps the lanes of a warp together.
     const Incidence in = resolve_incidence(light, boundary.normal);
+    // Not const, which would keep it in memory in the CPU's loops over lanes.
     Fresnel fresnel = sample_fresnel(in, boundary.near_index, dielectric ? boundary.far_index : 0.0f, u);
     light.direction = normalize(light.direction + fresnel.kick * boundary.normal);
     light.polarisation = normalize(fresnel.total ? -mirrored(light.polarisation, boundary.normal)

@@ -10,7 +10,8 @@
 namespace lucerna {
 
 /// Calls `work(lane)` for every lane, in vector registers if `work` has no loop or call, and reads only Lanes and local
-/// variables. The results are the same bits either way.
+/// variables. The results are the same bits either way. GCC gives up if a record stays in memory, as one may that is
+/// const or is chosen by `?:`; .ci/run looks for that.
 template <class Work>
 void for_each_lane(Work work) {
 #pragma omp simd

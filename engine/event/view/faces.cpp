@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "event/photon.hpp"
-#include "geometry/ray_walk.hpp"
+#include "geometry/sight_walk.hpp"
 #include "optics/boundary.hpp"
 
 namespace lucerna::view {
@@ -25,7 +25,7 @@ Crossing describe(const SceneView& view, const Navigator<true>& near, const Path
 std::vector<Face> faces_along(const Scene& scene, const Sightline& ray, Stretch stretch, std::size_t most) {
     const SceneView view = scene.host_view();
     Path path{};
-    RayWalk<true> walk(view.geometry, path);
+    SightWalk<true> walk(view.geometry, path);
     std::vector<Face> faces;
     if (!walk.start(ray, stretch)) return faces;
     while (faces.size() < most && walk.fly() && walk.step.beyond.volume != kNone) {
@@ -47,7 +47,7 @@ std::vector<Face> faces_along(const Scene& scene, const Sightline& ray, Stretch 
 std::optional<std::vector<std::uint32_t>> path_at(const Scene& scene, DVec3 point) {
     const GeometryView geometry = scene.geometry().host_view();
     Path path{};
-    RayWalk<true> walk(geometry, path);
+    SightWalk<true> walk(geometry, path);
     Vec3 unused{};
     walk.navigator.locate(to_wide(point), {0, 0, 1}, unused);
     if (walk.navigator.volume == kNone) return std::nullopt;

@@ -7,9 +7,9 @@
 namespace lucerna::view {
 
 template <bool Rare>
-class RayWalk {
+class SightWalk {
 public:
-    LUCERNA_HD RayWalk(const GeometryView& geometry, Path& path) : navigator(geometry, path) {}
+    LUCERNA_HD SightWalk(const GeometryView& geometry, Path& path) : navigator(geometry, path) {}
 
     /// Goes to the first point of the stretch that is in the world. Returns false if it finds none. The navigator
     /// knows nothing outside the world, so where that is no box, its edge is sought by steps and then by halving.
