@@ -98,15 +98,15 @@ TEST_F(Packets, InNestedSolids) {
 
 /// From balls so small that a ray meets few boxes, to balls that touch.
 TEST_F(Packets, AmongManyDaughters) {
-    for (const double radius : {5.0, 12.0, 20.0}) {
+    for (const double radius : {1.0, 4.0, 9.0, 15.0}) {
         std::string balls;
-        for (int i = 0; i < 512; ++i) {
-            const std::array cell{i % 8, i / 8 % 8, i / 64};
-            balls += placed("Ball", 40.0 * DVec3{cell[0] - 3.5, cell[1] - 3.5, cell[2] - 3.5}, 0.1 * i);
+        for (int i = 0; i < 11 * 11 * 11; ++i) {
+            const std::array cell{i % 11, i / 11 % 11, i / 121};
+            balls += placed("Ball", 30.0 * DVec3{cell[0] - 4.5, cell[1] - 4.5, cell[2] - 4.5}, 0.1 * i);
         }
         std::string solids = solid("Ball", radius);
-        solids += solid("Tank", 300);
-        solids += solid("World", 600);
+        solids += solid("Tank", 400);
+        solids += solid("World", 800);
         std::string structure = volume("Ball");
         structure += volume("Tank", balls);
         structure += volume("World", placed("Tank", {}));

@@ -13,7 +13,7 @@ constexpr std::size_t kMostRooms = 256;
 /// A packet tries every daughter. Beyond this many, a tree of boxes is quicker.
 constexpr std::uint32_t kMostDaughters = 8;
 /// A smaller tree stays in the cache.
-constexpr std::uint32_t kFewestInHall = 64;
+constexpr std::uint32_t kFewestInHall = 1024;
 
 class RoomSurvey {
 public:
