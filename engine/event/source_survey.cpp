@@ -62,16 +62,20 @@ bool Survey::in_own_material(std::uint32_t volume, Vec3 local_point) const {
     return is_in_own_material<true>(view_, volume, local_point);
 }
 
-void Survey::walk(const Ray& ray, const std::function<bool(const SurveyLeg&)>& visit) const {
+bool Survey::walk(const Ray& ray, const std::function<bool(const SurveyLeg&)>& visit) const {
     constexpr int kMostRecoveries = 100;
     Path path;
     Navigator<true> navigator(view_.geometry, path);
     Vec3 unused{};
     navigator.locate(to_wide(ray.origin), to_float(ray.direction), unused);
     double distance = 0;
-    for (int recoveries = 0; navigator.volume != kNone && recoveries < kMostRecoveries;) {
+    bool just_recovered = false;
+    for (int recoveries = 0; navigator.volume != kNone;) {
         progress_.check();
         const Step step = navigator.fly(kInfinity);
+        const bool astray = step.arrival != Arrival::boundary;
+        if (astray && (just_recovered || ++recoveries > kMostRecoveries)) return false;
+        just_recovered = astray;
         SurveyLeg leg{distance,
                       max(step.distance, 0.0f),
                       navigator.volume,
@@ -79,19 +83,19 @@ void Survey::walk(const Ray& ray, const std::function<bool(const SurveyLeg&)>& v
                       material_of(navigator.volume),
                       view_.sensor_at(path, navigator.depth).row};
         distance += step.distance;
-        if (step.arrival == Arrival::boundary) {
+        if (astray) {
+            navigator.recover(unused);
+        } else {
             leg.leaves_world = step.beyond.volume == kNone;
             const std::uint32_t surface =
                 leg.leaves_world ? kNone : view_.interface(navigator, path, step.beyond).surface;
             leg.ends_on_mirror =
                 surface != kNone && view_.optics.surfaces[surface].kind != SurfaceRecord::Kind::dielectric;
             navigator.cross(step.beyond, unused);
-        } else {
-            navigator.recover(unused);
-            ++recoveries;
         }
-        if (!visit(leg)) return;
+        if (!visit(leg)) break;
     }
+    return true;
 }
 
 std::vector<Copy> Survey::copies_of(const std::vector<bool>& placements, std::size_t most) const {

@@ -45,8 +45,9 @@ public:
     std::uint32_t volume_at(DVec3 point, DVec3 lean = {0, 0, 1}) const;
     /// See is_in_own_material().
     bool in_own_material(std::uint32_t volume, Vec3 local_point) const;
-    /// Hands over one leg after another, while `visit` returns true.
-    void walk(const Ray& ray, const std::function<bool(const SurveyLeg&)>& visit) const;
+    /// Hands over one leg after another, while `visit` returns true. Returns false if the ray is lost, as a photon
+    /// would be: when it goes astray twice running.
+    bool walk(const Ray& ray, const std::function<bool(const SurveyLeg&)>& visit) const;
 
     /// The copies of the volumes or placements that match "GLOB" or "GLOB:COPY", with commas between, at most `most`.
     /// Throws InputError, with a suggestion, if there are none.

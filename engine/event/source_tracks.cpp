@@ -35,7 +35,7 @@ std::vector<ChargedStep> follow_track(const LightSource& source, const Particle&
     const double energy = std::hypot(source.momentum_mev, particle.mass_mev), beta = source.momentum_mev / energy;
     double kinetic = square(source.momentum_mev) / (energy + particle.mass_mev);
     std::vector<ChargedStep> steps;
-    survey.walk({source.position, source.direction}, [&](const SurveyLeg& leg) {
+    const bool followed = survey.walk({source.position, source.direction}, [&](const SurveyLeg& leg) {
         const double density = survey.scene().detector().materials[leg.material].density_g_cm3;
         const double dedx = source.dedx_mev_mm.value_or(kMinimumIonising * density * square(particle.charge));
         const double wanted = source.length > 0 ? clamp(source.length - leg.start, 0.0, leg.length) : leg.length;
@@ -50,6 +50,11 @@ std::vector<ChargedStep> follow_track(const LightSource& source, const Particle&
         if (spent) notes.push_back(fmt::format("  it stops after {:.5g} mm, where its kinetic energy is spent", end));
         return !spent && wanted == leg.length;
     });
+    if (!followed) {
+        notes.push_back(
+            fmt::format("  the navigator loses it at {} mm, and it makes no light beyond; look for overlaps",
+                        format_point(steps.back().end)));
+    }
     return steps;
 }
 
