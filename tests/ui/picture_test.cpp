@@ -57,6 +57,13 @@ public:
     std::vector<Photon> photons;
 };
 
+TEST(Staging, TheFirstViewOfALoneSensorHoldsTheWholeLitVolume) {
+    const DVec3 light{0, 0, 50};
+    const Bounds focus = stage_scene(*ball_scene(), {&light, 1}).focus;
+    EXPECT_NEAR(focus.low.z, -kRadius, 1);
+    EXPECT_NEAR(focus.high.z, 305, 1);
+}
+
 LUCERNA_BACKEND_SUITE(Picture);
 
 TEST_P(Picture, DepthIsThatOfTheSphereAndACoarsePictureComesFirst) {

@@ -185,7 +185,8 @@ Staging stage_scene(const Scene& scene, std::span<const DVec3> lights) {
     for (const Sensor& sensor : scene.sensors().list())
         lit.add(scene.geometry().bounds(sensor.volume).transformed(sensor.pose));
     const DVec3 size = staging.region.size();
-    staging.focus = !lit.empty() && length(lit.size()) > 0.7 * length(size) ? lit : staging.region;
+    const bool outlines_detector = scene.sensors().list().size() > 1 && length(lit.size()) > 0.7 * length(size);
+    staging.focus = outlines_detector ? lit : staging.region;
     staging.looks = choose_looks(scene, light_paths, staging.region);
     staging.enclosed = is_enclosed(scene, staging);
     // Tanks stand along z. Elsewhere z is usually the beam, and y is up.
