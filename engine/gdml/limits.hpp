@@ -24,6 +24,8 @@ inline constexpr int kMaxVolumeDepth = 200;
 inline constexpr int kMaxBooleanDepth = 2000;
 inline constexpr std::size_t kMaxBooleanLeaves = 1'000'000;
 inline constexpr int kMaxSides = 10'000;
+/// A twisted prism's reach from its axis, over its half height. Beyond this, floats no longer resolve the twist.
+inline constexpr double kMaxTwistedFlatness = 1e5;
 /// mm. Squares of lengths must fit a float.
 inline constexpr double kMaxLength = 1e15;
 

@@ -75,7 +75,14 @@ double flatten_side(Corners& corners, int a, int b) {
 Shape make_twisted(const Dimensions& d, const End& bottom, const End& top, DVec2 drift = {}) {
     const double twist = d.angle("PhiTwist");
     d.require(std::fabs(twist) <= kPi / 2, "PhiTwist must be below 90 deg");
-    return TwistedTrap{d.positive("z") / 2, twist, checked(d, corners_of(bottom, top)), drift};
+    const TwistedTrap solid{d.positive("z") / 2, twist, checked(d, corners_of(bottom, top)), drift};
+    for (const DVec2 corner : solid.corners) {
+        if (std::hypot(corner.x, corner.y) / solid.half_z + std::hypot(drift.x, drift.y) > kMaxTwistedFlatness) {
+            d.element().reject("it is more than {:g} times as wide as its z, which is the limit; check its sizes",
+                               kMaxTwistedFlatness);
+        }
+    }
+    return solid;
 }
 
 }  // namespace

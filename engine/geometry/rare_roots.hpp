@@ -77,11 +77,15 @@ private:
 /// Cuts a stretch of a ray into bands, in each of which a surface function turns at most once.
 class Bands {
 public:
+    /// A quarter turn takes 51. Only a solid that is thinner than the ray's rounding error would ask for more than
+    /// this.
+    static constexpr int kMostBands = 256;
+
     LUCERNA_HD Bands(const GeometryView& geometry, const Piece& piece, Vec3 p, Vec3 d, float begin, float end)
         : begin_(begin), end_(end) {
         if (piece.curve == Curve::ruled) {
             const float twist = coefficients_of<RuledSurface>(geometry, piece).twist.hi;
-            count_ += int(32 * std::fabs(twist * d.z) * (end - begin));
+            count_ += int(min(32 * std::fabs(twist * d.z) * (end - begin), float(kMostBands - 1)));
         } else if (piece.curve == Curve::torus) {
             // The second derivative goes as |d|^2 - R L^2 / rho^3, where L is the ray's moment about the axis.
             const float speed2 = max(d.x * d.x + d.y * d.y, 1e-30f), moment2 = square(p.x * d.y - p.y * d.x);

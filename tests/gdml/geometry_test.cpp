@@ -115,6 +115,14 @@ TEST(Solid, IsClampedAsInGeant4) {
     EXPECT_EQ(twisted.span, 1.5);
 }
 
+TEST(Solid, IsRefusedIfTwistedAndFarWiderThanTall) {
+    for (const char* solid : {"<twistedtrd name='s' PhiTwist='0.5' x1='20' x2='10' y1='1e9' y2='20' z='40'/>",
+                              "<twistedbox name='s' PhiTwist='0.5' x='20' y='30' z='1e-6'/>"}) {
+        EXPECT_TRUE(refuses(holding(solid), "100000 times as wide"));
+    }
+    EXPECT_EQ(read_shape<TwistedTrap>("<twistedbox name='s' PhiTwist='0.5' x='900' y='900' z='0.1'/>").half_z, 0.05);
+}
+
 TEST(Solid, IsMendedWithAWarning) {
     const Detector detector = parse(holding("<trap name='s' z='5' y1='2' x1='1' x2='3' y2='1' x3='1' x4='2.0001'/>"));
     EXPECT_TRUE(warns(detector, "off planar"));
