@@ -7,7 +7,7 @@ option(LUCERNA_TESTS "Build the tests and benchmarks" ON)
 
 list(APPEND CMAKE_MODULE_PATH "${PROJECT_SOURCE_DIR}/cmake")
 include(Compilers)
-include(Layers)
+include(Library)
 
 add_compile_definitions(LUCERNA_VERSION="${PROJECT_VERSION}")
 add_subdirectory(engine)

@@ -3,13 +3,13 @@
 #include "app/commands.hpp"
 #include "app/console.hpp"
 #include "app/setup_options.hpp"
+#include "app/workloads.hpp"
 #include "core/stopwatch.hpp"
 #include "core/text.hpp"
-#include "event/engine.hpp"
 #include "io/assets.hpp"
-#include "io/events.hpp"
-#include "io/load.hpp"
-#include "io/workloads.hpp"
+#include "run/event_runner.hpp"
+#include "run/events.hpp"
+#include "run/load.hpp"
 
 namespace lucerna {
 namespace {

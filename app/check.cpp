@@ -1,7 +1,7 @@
 #include "app/commands.hpp"
 #include "app/console.hpp"
 #include "app/setup_options.hpp"
-#include "io/load.hpp"
+#include "run/load.hpp"
 #include "study/audit/report.hpp"
 
 namespace lucerna {

@@ -5,7 +5,7 @@
 
 #include "app/command.hpp"
 #include "core/progress.hpp"
-#include "study/team.hpp"
+#include "run/communicator.hpp"
 
 namespace lucerna {
 

@@ -1,7 +1,7 @@
 #include "app/commands.hpp"
 #include "app/console.hpp"
 #include "io/output_file.hpp"
-#include "io/result_folder.hpp"
+#include "run/result_folder.hpp"
 #include "study/comparison.hpp"
 
 namespace lucerna {

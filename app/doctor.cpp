@@ -9,7 +9,7 @@
 
 #include "app/commands.hpp"
 #include "app/console.hpp"
-#include "app/window/studio.hpp"
+#include "app/window/gl_frontend.hpp"
 
 namespace lucerna {
 namespace {

@@ -1,4 +1,4 @@
-#include "io/export.hpp"
+#include "run/export.hpp"
 
 #include "app/commands.hpp"
 #include "app/console.hpp"

@@ -4,15 +4,15 @@
 #include "app/commands.hpp"
 #include "app/console.hpp"
 #include "app/map_output.hpp"
-#include "app/run_event.hpp"
+#include "app/run_output.hpp"
 #include "app/setup_options.hpp"
 #include "core/stopwatch.hpp"
-#include "io/load.hpp"
+#include "core/words.hpp"
 #include "io/output_file.hpp"
-#include "io/words.hpp"
-#include "study/map_file.hpp"
-#include "study/map_volume.hpp"
-#include "study/mapper.hpp"
+#include "run/load.hpp"
+#include "study/map/map_file.hpp"
+#include "study/map/map_volume.hpp"
+#include "study/map/mapper.hpp"
 
 namespace lucerna {
 namespace {

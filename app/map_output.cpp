@@ -5,7 +5,7 @@
 
 #include "app/console.hpp"
 #include "io/output_file.hpp"
-#include "study/map_file.hpp"
+#include "study/map/map_file.hpp"
 
 namespace lucerna {
 namespace {

@@ -3,7 +3,7 @@
 
 #include <filesystem>
 
-#include "study/light_map.hpp"
+#include "study/map/light_map.hpp"
 
 namespace lucerna {
 

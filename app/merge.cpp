@@ -3,8 +3,8 @@
 #include "app/commands.hpp"
 #include "app/console.hpp"
 #include "app/map_output.hpp"
-#include "app/run_event.hpp"
-#include "study/map_file.hpp"
+#include "app/run_output.hpp"
+#include "study/map/map_file.hpp"
 
 namespace lucerna {
 namespace {

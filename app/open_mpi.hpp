@@ -3,7 +3,7 @@
 #include <span>
 
 #include "core/progress.hpp"
-#include "event/share.hpp"
+#include "transport/shard.hpp"
 
 namespace lucerna {
 

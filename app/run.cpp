@@ -1,6 +1,6 @@
 #include "app/cluster.hpp"
 #include "app/commands.hpp"
-#include "app/run_event.hpp"
+#include "app/run_output.hpp"
 #include "app/setup_options.hpp"
 
 namespace lucerna {

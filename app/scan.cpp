@@ -7,9 +7,9 @@
 #include "app/console.hpp"
 #include "app/scan/options.hpp"
 #include "core/text.hpp"
-#include "io/load.hpp"
-#include "io/pmt/opticks.hpp"
-#include "io/words.hpp"
+#include "core/words.hpp"
+#include "io/opticks/pmt_folder.hpp"
+#include "run/load.hpp"
 
 namespace lucerna {
 namespace {

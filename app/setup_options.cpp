@@ -3,10 +3,10 @@
 #include <algorithm>
 #include "app/console.hpp"
 #include "core/text.hpp"
+#include "core/words.hpp"
 #include "io/assets.hpp"
-#include "io/events.hpp"
-#include "io/setup/keys.hpp"
-#include "io/words.hpp"
+#include "run/events.hpp"
+#include "setup/keys.hpp"
 
 namespace lucerna {
 namespace {

@@ -4,7 +4,7 @@
 #include <memory>
 
 #include "app/command.hpp"
-#include "io/setup.hpp"
+#include "setup/settings.hpp"
 
 namespace lucerna {
 

@@ -7,13 +7,13 @@
 #include "app/cluster.hpp"
 #include "app/commands.hpp"
 #include "app/console.hpp"
-#include "app/run_event.hpp"
+#include "app/run_output.hpp"
 #include "app/setup_options.hpp"
 #include "core/text.hpp"
-#include "io/events.hpp"
-#include "io/load.hpp"
 #include "io/output_file.hpp"
-#include "ui/studies/sweep_figure.hpp"
+#include "run/events.hpp"
+#include "run/load.hpp"
+#include "ui/tabs/studies/sweep_figure.hpp"
 
 namespace lucerna {
 namespace {

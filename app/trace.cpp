@@ -4,9 +4,9 @@
 #include "app/console.hpp"
 #include "app/setup_options.hpp"
 #include "io/csv.hpp"
-#include "io/load.hpp"
 #include "io/output_file.hpp"
 #include "io/rays.hpp"
+#include "run/load.hpp"
 
 namespace lucerna {
 namespace {

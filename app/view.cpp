@@ -4,9 +4,9 @@
 
 #include "app/commands.hpp"
 #include "app/console.hpp"
-#include "app/run_event.hpp"
+#include "app/run_output.hpp"
 #include "app/setup_options.hpp"
-#include "app/window/studio.hpp"
+#include "app/window/gl_frontend.hpp"
 #include "core/text.hpp"
 #include "io/assets.hpp"
 

@@ -4,6 +4,6 @@ find_library(IMGUI_LIBRARY imgui REQUIRED)
 find_library(IMPLOT_LIBRARY implot REQUIRED)
 find_path(IMGUI_INCLUDE imgui.h PATH_SUFFIXES imgui REQUIRED)
 
-lucerna_layer(ui . USES lucerna_study ${IMPLOT_LIBRARY} ${IMGUI_LIBRARY} PRIVATE PNG::PNG)
+lucerna_library(ui . USES lucerna_engine ${IMPLOT_LIBRARY} ${IMGUI_LIBRARY} PRIVATE PNG::PNG)
 target_include_directories(lucerna_ui SYSTEM PUBLIC ${IMGUI_INCLUDE})
 target_compile_options(lucerna_ui PRIVATE -O1)  # panels do little work, and compile much sooner

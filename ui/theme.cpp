@@ -4,9 +4,9 @@
 
 #include <utility>
 
-#include "event/view/palette.hpp"
 #include "io/assets.hpp"
 #include "ui/widgets.hpp"
+#include "view/palette.hpp"
 
 namespace lucerna::ui {
 namespace {

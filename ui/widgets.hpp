@@ -8,7 +8,7 @@
 #include <string_view>
 
 #include "ui/quantities.hpp"
-#include "ui/tab.hpp"
+#include "ui/tabs/tab.hpp"
 
 namespace lucerna::ui {
 

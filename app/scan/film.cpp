@@ -6,9 +6,9 @@
 
 #include "app/console.hpp"
 #include "app/scan/options.hpp"
+#include "core/words.hpp"
+#include "io/lab_table.hpp"
 #include "io/npy.hpp"
-#include "io/pmt/lab_table.hpp"
-#include "io/words.hpp"
 
 namespace lucerna {
 namespace {

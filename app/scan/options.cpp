@@ -4,7 +4,7 @@
 #include <array>
 
 #include "core/text.hpp"
-#include "io/words.hpp"
+#include "core/words.hpp"
 
 namespace lucerna {
 

@@ -4,7 +4,7 @@
 #include <map>
 
 #include "app/setup_options.hpp"
-#include "io/pmt/scan_files.hpp"
+#include "io/opticks/scan_files.hpp"
 
 namespace lucerna {
 

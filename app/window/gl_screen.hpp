@@ -1,7 +1,7 @@
 #pragma once
 
 #include "app/window/shared_texture.hpp"
-#include "ui/views/viewport.hpp"
+#include "ui/render/viewport.hpp"
 
 namespace lucerna {
 

@@ -2,7 +2,7 @@
 #include <epoxy/gl.h>
 
 #include "app/console.hpp"
-#include "app/window/studio.hpp"
+#include "app/window/gl_frontend.hpp"
 #include "ui/png.hpp"
 
 namespace lucerna {

@@ -1,6 +1,6 @@
 #include <nlohmann/json.hpp>
 
-#include "app/window/studio.hpp"
+#include "app/window/gl_frontend.hpp"
 
 namespace lucerna {
 namespace {

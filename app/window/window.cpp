@@ -5,7 +5,7 @@
 #include <imgui_impl_glfw.h>
 #include <imgui_internal.h>
 
-#include "app/window/studio.hpp"
+#include "app/window/gl_frontend.hpp"
 #include "io/assets.hpp"
 #include "io/output_file.hpp"
 #include "ui/model/recent.hpp"

@@ -1,9 +1,9 @@
 // The search for the nearest face that leads out of a volume: its own crossed outward, its daughters' inward.
 #pragma once
 
+#include "geometry/complex_solid_roots.hpp"
 #include "geometry/contains.hpp"
 #include "geometry/convex_clip.hpp"
-#include "geometry/rare_roots.hpp"
 
 namespace lucerna {
 

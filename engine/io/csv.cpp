@@ -9,7 +9,7 @@
 
 #include "core/error.hpp"
 #include "core/text.hpp"
-#include "io/words.hpp"
+#include "core/words.hpp"
 
 namespace lucerna {
 namespace {

@@ -1,7 +1,7 @@
 // Files that hold light. Each reader throws InputError, naming the row at fault.
 #pragma once
 
-#include "io/events.hpp"
+#include "run/events.hpp"
 
 namespace lucerna {
 

@@ -6,11 +6,11 @@
 
 #include "core/error.hpp"
 #include "core/text.hpp"
-#include "event/source_survey.hpp"
-#include "event/source_yields.hpp"
 #include "io/assets.hpp"
 #include "io/csv.hpp"
 #include "io/source_files.hpp"
+#include "source/survey.hpp"
+#include "source/yields.hpp"
 
 namespace lucerna {
 namespace {

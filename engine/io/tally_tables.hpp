@@ -3,8 +3,8 @@
 
 #include <string>
 
-#include "event/scene.hpp"
-#include "event/tallies.hpp"
+#include "readout/tallies.hpp"
+#include "scene/scene.hpp"
 
 namespace lucerna {
 

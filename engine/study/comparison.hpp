@@ -1,7 +1,7 @@
 // Whether two events could be samples of the same light.
 #pragma once
 
-#include "study/digest.hpp"
+#include "study/event_distributions.hpp"
 
 namespace lucerna {
 

@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <vector>
 
-#include "event/tallies.hpp"
+#include "readout/tallies.hpp"
 
 namespace lucerna {
 

@@ -3,11 +3,11 @@
 #include <algorithm>
 
 #include "core/text.hpp"
-#include "event/engine.hpp"
+#include "core/words.hpp"
 #include "io/csv.hpp"
-#include "io/events.hpp"
-#include "io/load.hpp"
-#include "io/words.hpp"
+#include "run/event_runner.hpp"
+#include "run/events.hpp"
+#include "run/load.hpp"
 
 namespace lucerna {
 namespace {

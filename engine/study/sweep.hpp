@@ -2,9 +2,9 @@
 #pragma once
 
 #include "core/progress.hpp"
-#include "io/setup.hpp"
+#include "run/communicator.hpp"
+#include "setup/settings.hpp"
 #include "study/statistics.hpp"
-#include "study/team.hpp"
 
 namespace lucerna {
 

@@ -1,11 +1,11 @@
 #include "ui/model/opening.hpp"
 
 #include "core/stopwatch.hpp"
-#include "event/source_plan.hpp"
 #include "gdml/read.hpp"
 #include "io/assets.hpp"
-#include "io/load.hpp"
-#include "study/map_file.hpp"
+#include "run/load.hpp"
+#include "source/plan.hpp"
+#include "study/map/map_file.hpp"
 
 namespace lucerna::ui {
 namespace {

@@ -1,9 +1,9 @@
 // All the slow and fallible part of opening a file, so that what is open stays as it is if it fails.
 #pragma once
 
-#include "event/view/sample.hpp"
-#include "event/view/staging.hpp"
-#include "io/setup.hpp"
+#include "setup/settings.hpp"
+#include "view/default_view.hpp"
+#include "view/sample.hpp"
 
 namespace lucerna::ui {
 

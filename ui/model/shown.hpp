@@ -1,8 +1,8 @@
 // The event that is shown: its sample, the filter that every view obeys, and the animation's clock.
 #pragma once
 
-#include "event/view/census.hpp"
-#include "event/view/paint_kernels.hpp"
+#include "view/filtered_tallies.hpp"
+#include "view/paint_kernels.hpp"
 
 namespace lucerna::ui {
 

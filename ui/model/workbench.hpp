@@ -3,13 +3,13 @@
 
 #include <variant>
 
-#include "event/view/faces.hpp"
-#include "study/audit.hpp"
+#include "study/audit/audit.hpp"
 #include "ui/model/jobs.hpp"
 #include "ui/model/opening.hpp"
 #include "ui/model/shown.hpp"
 #include "ui/model/undo.hpp"
-#include "ui/tab.hpp"
+#include "ui/tabs/tab.hpp"
+#include "view/faces.hpp"
 
 namespace lucerna::ui {
 

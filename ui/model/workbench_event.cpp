@@ -1,7 +1,7 @@
 // The part of the workbench that runs events, filters them and replays their photons.
 #include <algorithm>
 
-#include "io/events.hpp"
+#include "run/events.hpp"
 #include "ui/model/workbench.hpp"
 
 namespace lucerna::ui {

@@ -3,8 +3,8 @@
 
 #include "core/text.hpp"
 #include "io/assets.hpp"
-#include "io/export.hpp"
 #include "io/output_file.hpp"
+#include "run/export.hpp"
 #include "ui/model/workbench.hpp"
 
 namespace lucerna::ui {

@@ -1,7 +1,7 @@
 #include <algorithm>
 
 #include "ui/panels/panels.hpp"
-#include "ui/views/painter.hpp"
+#include "ui/render/painter.hpp"
 
 namespace lucerna::ui {
 namespace {

@@ -1,5 +1,5 @@
 #include "ui/panels/panels.hpp"
-#include "ui/views/painter.hpp"
+#include "ui/render/painter.hpp"
 
 namespace lucerna::ui {
 namespace {

@@ -8,7 +8,7 @@
 #include <charconv>
 
 #include "ui/panels/volume_panel.hpp"
-#include "ui/views/painter.hpp"
+#include "ui/render/painter.hpp"
 
 namespace lucerna::ui {
 namespace {

@@ -1,6 +1,6 @@
 // What the inspector tells of one photon.
 #include "ui/panels/inspector.hpp"
-#include "ui/views/painter.hpp"
+#include "ui/render/painter.hpp"
 
 namespace lucerna::ui {
 namespace {

@@ -1,9 +1,9 @@
 // The two tables of shares of the photons: the loss budget, and the histories.
 #include <algorithm>
 
-#include "event/view/palette.hpp"
 #include "io/csv.hpp"
 #include "ui/panels/panels.hpp"
+#include "view/palette.hpp"
 
 namespace lucerna::ui {
 namespace {

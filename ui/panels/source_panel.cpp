@@ -1,6 +1,6 @@
 #include "core/text.hpp"
-#include "event/source_particles.hpp"
-#include "io/events.hpp"
+#include "run/events.hpp"
+#include "source/particles.hpp"
 #include "ui/panels/panels.hpp"
 
 namespace lucerna::ui {

@@ -4,7 +4,7 @@
 #include <imgui_stdlib.h>
 
 #include "core/text.hpp"
-#include "ui/views/painter.hpp"
+#include "ui/render/painter.hpp"
 
 namespace lucerna::ui {
 

@@ -2,8 +2,8 @@
 #include <algorithm>
 #include <set>
 
-#include "event/sensor_rules.hpp"
 #include "optics/properties.hpp"
+#include "scene/sensor_rules.hpp"
 #include "study/audit/survey.hpp"
 
 namespace lucerna::auditing {

@@ -1,7 +1,7 @@
 // An audit as text for people, and as JSON for scripts.
 #pragma once
 
-#include "study/audit.hpp"
+#include "study/audit/audit.hpp"
 
 namespace lucerna {
 

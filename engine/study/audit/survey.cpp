@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "core/text.hpp"
-#include "event/sensor_rules.hpp"
+#include "scene/sensor_rules.hpp"
 
 namespace lucerna::auditing {
 

@@ -3,7 +3,7 @@
 
 #include <map>
 
-#include "study/audit.hpp"
+#include "study/audit/audit.hpp"
 
 namespace lucerna::auditing {
 

@@ -1,0 +1,50 @@
+// The rows of an array, unpacked into named columns.
+#pragma once
+
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "source/photon.hpp"
+#include "transport/arrays.hpp"
+
+namespace lucerna {
+
+/// Texts of at most `width` characters.
+struct TextValues {
+    std::vector<std::string> texts;
+    std::size_t width;
+
+    std::size_t size() const { return texts.size(); }
+};
+
+struct Column {
+    std::string name, unit;
+    /// A float is NaN where the column does not apply to the row.
+    std::variant<std::vector<float>, std::vector<std::int32_t>, std::vector<std::uint32_t>, std::vector<std::uint64_t>,
+                 TextValues>
+        values;
+
+    std::size_t size() const {
+        return std::visit([](const auto& held) { return held.size(); }, values);
+    }
+};
+
+/// Some rows of an array, and what it takes to make sense of them.
+struct RowChunk {
+    Array array;
+    std::span<const std::byte> bytes;  ///< aligned as `new` aligns
+    std::uint64_t first = 0;           ///< the number of the first row
+    std::size_t points = 1;            ///< in a row of record, rec or prd
+    /// By row. Where Opticks' arrays of points are longer than these, the rest is stale.
+    std::span<const Sequence> seq;
+    Domain domain{};  ///< for rec
+};
+
+/// An array of points or draws gives a row for each that is used. The names, units and types depend only on the array.
+std::vector<Column> unpack_columns(const RowChunk& chunk);
+
+/// One table for every code, with the fields of the others left empty.
+std::vector<Column> genstep_columns(const RowChunk& chunk);
+
+}  // namespace lucerna

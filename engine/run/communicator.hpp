@@ -1,0 +1,19 @@
+#pragma once
+
+#include <functional>
+#include <span>
+
+#include "transport/shard.hpp"
+
+namespace lucerna {
+
+/// The processes that work on one study together. By default there is only this one.
+struct Team {
+    Share share;
+    /// Every member calls it at the same point, and is left with the sums over all.
+    std::function<void(std::span<std::uint64_t>)> sum = [](std::span<std::uint64_t>) {};
+
+    bool leads() const { return share.index == 0; }
+};
+
+}  // namespace lucerna

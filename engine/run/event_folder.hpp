@@ -1,0 +1,46 @@
+// Writes an event in Opticks' layout, with Lucerna's own tables beside the arrays.
+#pragma once
+
+#include <map>
+
+#include "io/npy.hpp"
+#include "io/tally_tables.hpp"
+#include "run/event_runner.hpp"
+#include "setup/settings.hpp"
+
+namespace lucerna {
+
+/// What a summary says besides the result.
+struct Provenance {
+    std::string backend, device;
+    std::uint64_t geometry_hash = 0;
+    double load_seconds = 0;
+};
+
+/// Streams the saved arrays of one event into `folder`, which is a draft of `final_folder`.
+class EventWriter final : public ArraySink {
+public:
+    EventWriter(std::filesystem::path folder, std::filesystem::path final_folder, const RunSettings& settings);
+
+    void write(Array array, std::span<const std::byte> rows) override;
+    /// Closes the arrays, and writes Opticks' index of them.
+    void finish(const EventInput& input, const Scene& scene);
+
+private:
+    std::filesystem::path folder_, final_folder_;
+    RunSettings settings_;
+    std::map<Array, NpyWriter> arrays_;
+};
+
+/// Of the saved arrays that have a row for every photon or ray, whose size is so known before a run.
+std::size_t bytes_per_photon(const RunSettings& settings);
+
+/// Throws Error, naming `shown`, if those arrays of so many photons cannot fit the disk of `folder` `copies` times.
+void check_disk_room(const std::filesystem::path& folder, const std::filesystem::path& shown,
+                     const RunSettings& settings, double photons, int copies);
+
+/// Writes setup.toml, sensors.csv, summary.json and any detailed tallies: of one event, or the sums of a run.
+void write_summary(const std::filesystem::path& folder, const std::filesystem::path& final_folder, const Setup& setup,
+                   const SensorTable& sensors, const Provenance& provenance, const EventResult& result);
+
+}  // namespace lucerna

@@ -1,0 +1,199 @@
+#include "run/event_runner.hpp"
+
+#include "core/stopwatch.hpp"
+#include "run/simtrace.hpp"
+
+namespace lucerna {
+namespace {
+
+/// For each thread or multiprocessor. Larger launches gain little, and would only take more memory.
+constexpr std::size_t kSlotsPerWorker = 1 << 17;
+constexpr std::size_t kMostSlots = std::size_t{1} << 30;
+/// Keys, order and sorting space for merging or for the history table, and an input photon.
+constexpr std::size_t kScratchPerSlot = 32 + sizeof(Photon);
+/// Below this, the backend's free memory is not worth asking about, which takes longer than a small event.
+constexpr std::size_t kNegligibleBytes = std::size_t{64} << 20;
+
+template <class Element>
+Span<const std::byte> bytes_of(Span<Element> rows) {
+    return {reinterpret_cast<const std::byte*>(rows.data), rows.size * sizeof(Element)};
+}
+
+std::uint32_t count_field(std::uint64_t count, Array array) {
+    const std::uint64_t largest = array == Array::domain ? 0xffffffff : 0x7fffffff;
+    if (count > largest) {
+        throw InputError("{} cannot count to {}; leave it out of --save, or use fewer photons an event", name_of(array),
+                         count);
+    }
+    return std::uint32_t(count);
+}
+
+}  // namespace
+
+Engine::Engine(Backend& backend, std::shared_ptr<const Scene> scene)
+    : backend_(backend),
+      scene_(backend, std::move(scene)),
+      source_(backend),
+      launcher_(backend, scene_),
+      products_{Products(backend), Products(backend)},
+      grouping_(backend, launcher_.algorithms()),
+      merger_(backend, grouping_),
+      lite_merger_(backend, grouping_),
+      tallier_(backend, scene_.host(), grouping_),
+      courier_(backend) {}
+
+EventResult Engine::run(const EventInput& input, const RunSettings& settings, ArraySink& sink, Progress& progress,
+                        const OnLaunch& on_launch) {
+    if (is_simtrace(input, settings)) {
+        if (settings.share != Share{}) throw InputError("simtrace cannot be split into shards or ranks; run it whole");
+        return run_simtrace(backend_, scene_, input, settings, sink, progress);
+    }
+    const Stopwatch watch;
+    if (settings.save.has_any({Array::domain, Array::rec})) count_field(input.count(), Array::domain);
+    launcher_.configure(settings);
+    source_.load(input);
+    tallier_.reset(settings.details);
+    if (settings.merge_window > 0) {
+        merger_.reset(float(settings.merge_window));
+        lite_merger_.reset(float(settings.merge_window));
+    }
+
+    EventResult result;
+    try {
+        run_launches(input, settings, sink, progress, on_launch, result);
+        result.tallies = tallier_.collect();
+        courier_.wait();
+    } catch (...) {
+        courier_.abandon();
+        throw;
+    }
+    result.event_seconds = watch.seconds() - courier_.take_sink_seconds();
+    write_event_arrays(input, settings, result.tallies, sink);
+    return result;
+}
+
+void Engine::run_launches(const EventInput& input, const RunSettings& settings, ArraySink& sink, Progress& progress,
+                          const OnLaunch& on_launch, EventResult& result) {
+    const std::uint64_t begin = settings.share.begin(input.count()), total = settings.share.end(input.count());
+    const std::size_t slots = reserve_slots(input, settings);
+    const bool merge_full = settings.merge_window > 0 && settings.save.has(Array::hitmerged);
+    const bool merge_lite = settings.merge_window > 0 && settings.save.has(Array::hitlitemerged);
+
+    for (std::uint64_t first = begin; first < total; first += slots, ++result.launches) {
+        const Batch batch{first, 1, std::uint32_t(min<std::uint64_t>(slots, total - first))};
+        Products& products = products_[result.launches % 2];
+        const auto [counters, seconds] =
+            launcher_.run(source_.view_for(batch), input.number, batch, products, progress);
+        if (input.photons && counters.born_outside > 0) {
+            throw InputError("{}: this photon starts outside the world of {}; positions are in mm",
+                             input.photons->place_of(batch.index(counters.first_outside)),
+                             scene_.host().detector().file);
+        }
+        result.transport_seconds += seconds;
+        tallier_.add(products, counters);
+        if (on_launch) on_launch(products);
+        if (merge_full) merger_.add(products.rows<const Photon>(Array::hit));
+        if (merge_lite) lite_merger_.add(products.rows<const LitePhoton>(Array::hitlite));
+        backend_.finish();
+        courier_.send(parcels_of(products, settings), sink, progress, first + slots < total);
+    }
+
+    std::vector<Parcel> merged;
+    if (merge_full) merged.push_back({Array::hitmerged, bytes_of(merger_.finish()), sizeof(Photon)});
+    if (merge_lite) merged.push_back({Array::hitlitemerged, bytes_of(lite_merger_.finish()), sizeof(LitePhoton)});
+    courier_.send(std::move(merged), sink, progress, false);
+}
+
+std::size_t Engine::reserve_slots(const EventInput& input, const RunSettings& settings) {
+    const std::uint64_t total = max<std::uint64_t>(settings.share.size(input.count()), 1);
+    std::size_t slots = settings.max_slot > 0 ? settings.max_slot : kSlotsPerWorker * backend_.workers();
+    slots = min<std::size_t>(min<std::uint64_t>(slots, total), kMostSlots);
+
+    const std::size_t per_slot =
+        launcher_.working_bytes_per_slot() + 2 * launcher_.product_bytes_per_slot() + kScratchPerSlot;
+    if (slots * per_slot > kNegligibleBytes) {
+        std::size_t available = backend_.free_bytes();
+        for (const BufferUse& use : memory()) available += backend_.is_cuda() ? use.bytes : 0;
+        slots = clamp<std::size_t>(available / 10 * 8 / per_slot, 1, slots);
+    }
+    for (;; slots /= 2) {
+        try {
+            launcher_.reserve(slots, products_[0]);
+            if (slots < total) launcher_.reserve(slots, products_[1]);
+            return slots;
+        } catch (const OutOfMemory& error) {
+            if (slots == 1) throw OutOfMemory("{}; free some, save fewer arrays, or lower --max-record", error.what());
+            products_ = {Products(backend_), Products(backend_)};
+        }
+    }
+}
+
+std::vector<Parcel> Engine::parcels_of(const Products& products, const RunSettings& settings) const {
+    std::vector<Parcel> parcels;
+    for (const Array array : settings.save.list()) {
+        // With no window, merged hits are just the hits.
+        Array origin = array;
+        if (settings.merge_window == 0 && array == Array::hitmerged) origin = Array::hit;
+        if (settings.merge_window == 0 && array == Array::hitlitemerged) origin = Array::hitlite;
+        parcels.push_back(
+            {array, products.rows<const std::byte>(origin), format_of(array, settings.max_record).row_bytes});
+    }
+    return parcels;
+}
+
+void Engine::write_event_arrays(const EventInput& input, const RunSettings& settings, const Tallies& tallies,
+                                ArraySink& sink) {
+    const ArraySet& save = settings.save;
+    if (save.has(Array::genstep) && !input.gensteps.empty())
+        sink.write(Array::genstep, std::as_bytes(std::span(input.gensteps)));
+    if (save.has(Array::seqnib_table)) {
+        std::vector<std::uint32_t> table;
+        for (const std::uint64_t count : tallier_.history_lengths())
+            table.push_back(count_field(count, Array::seqnib_table));
+        sink.write(Array::seqnib_table, std::as_bytes(std::span(table)));
+    }
+    if (save.has_any({Array::domain, Array::rec})) {
+        const auto gensteps = std::uint32_t(input.gensteps.size()), photons = std::uint32_t(tallies.photons);
+        const auto if_saved = [&](Array array, std::uint32_t value) { return save.has(array) ? value : 0; };
+        const struct {
+            Domain scales;
+            std::uint32_t sizes[4][4];
+        } domain{domain_of(scene_.host()),
+                 {{gensteps, photons, settings.max_bounce, 0},
+                  {if_saved(Array::record, settings.max_record), if_saved(Array::rec, settings.max_record),
+                   if_saved(Array::seq, 1), 0},
+                  {gensteps, photons, photons, std::uint32_t(tallies.hits)},
+                  {if_saved(Array::record, photons), if_saved(Array::rec, photons), if_saved(Array::seq, photons), 0}}};
+        sink.write(Array::domain, std::as_bytes(std::span(&domain, 1)));
+    }
+}
+
+Products Engine::replay(const EventInput& input, const RunSettings& settings, const Batch& batch, Progress& progress) {
+    launcher_.configure(settings);
+    source_.load(input);
+    Products products(backend_);
+    if (batch.count > 0) launcher_.run(source_.view_for(batch), input.number, batch, products, progress);
+    backend_.finish();
+    return products;
+}
+
+std::vector<BufferUse> Engine::memory() const {
+    std::vector<BufferUse> uses{
+        {"scene", scene_.held_bytes()}, {"sources", source_.held_bytes()}, {"transport", launcher_.held_bytes()}};
+    std::size_t endings = 0;
+    for (const Products& products : products_)
+        endings += products.endings.held_bytes() + products.hit_slots.held_bytes();
+    uses.push_back({"endings", endings});
+    for (std::size_t i = 0; i < kArrayCount; ++i) {
+        const auto array = Array(i);
+        uses.push_back({std::string(name_of(array)),
+                        products_[0].buffer(array).held_bytes() + products_[1].buffer(array).held_bytes()});
+    }
+    uses.push_back({"merging and sorting", grouping_.held_bytes() + merger_.held_bytes() + lite_merger_.held_bytes()});
+    uses.push_back({"tallies", tallier_.held_bytes()});
+    uses.push_back({"staging on the host", courier_.held_bytes()});
+    std::erase_if(uses, [](const BufferUse& use) { return use.bytes == 0; });
+    return uses;
+}
+
+}  // namespace lucerna

@@ -1,0 +1,62 @@
+// Runs events of any size through one scene.
+#pragma once
+
+#include "readout/downloader.hpp"
+#include "readout/tallier.hpp"
+
+namespace lucerna {
+
+struct EventResult {
+    Tallies tallies;
+    std::uint64_t launches = 0;
+    double transport_seconds = 0;  ///< in the kernels that make and fly photons
+    double event_seconds = 0;  ///< from the source on the host to the arrays on the host, less any wait for the sink
+};
+
+struct BufferUse {
+    std::string name;
+    std::size_t bytes;
+};
+
+/// Keeps its buffers from one event to the next. One thread uses it at a time.
+class Engine {
+public:
+    /// Sees each launch's arrays while they are on the backend.
+    using OnLaunch = std::function<void(const Products&)>;
+
+    Engine(Backend& backend, std::shared_ptr<const Scene> scene);
+
+    /// Splits the event into launches that fit the memory, and streams the saved arrays to `sink`.
+    /// Throws InputError, OutOfMemory before any work, or Interrupted.
+    EventResult run(const EventInput& input, const RunSettings& settings, ArraySink& sink, Progress& progress,
+                    const OnLaunch& on_launch = {});
+
+    /// Runs some of an event's photons again, exactly as run() did, and leaves the arrays that `settings` saves on the
+    /// backend. This is how a view gets a bounded sample of any event, or the whole life of one photon.
+    Products replay(const EventInput& input, const RunSettings& settings, const Batch& batch, Progress& progress);
+
+    const DeviceScene& scene() const { return scene_; }
+    /// What each buffer takes at present.
+    std::vector<BufferUse> memory() const;
+
+private:
+    std::size_t reserve_slots(const EventInput& input, const RunSettings& settings);
+    void run_launches(const EventInput& input, const RunSettings& settings, ArraySink& sink, Progress& progress,
+                      const OnLaunch& on_launch, EventResult& result);
+    std::vector<Parcel> parcels_of(const Products& products, const RunSettings& settings) const;
+    void write_event_arrays(const EventInput& input, const RunSettings& settings, const Tallies& tallies,
+                            ArraySink& sink);
+
+    Backend& backend_;
+    DeviceScene scene_;
+    DeviceSource source_;
+    Launcher launcher_;
+    std::array<Products, 2> products_;  ///< one is filled while the other is delivered
+    Grouping grouping_;
+    Merger<Photon> merger_;
+    Merger<LitePhoton> lite_merger_;
+    Tallier tallier_;
+    Courier courier_;
+};
+
+}  // namespace lucerna

@@ -1,0 +1,31 @@
+// What makes the parts of a run or a map belong together.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "transport/shard.hpp"
+
+namespace lucerna {
+
+struct Setup;
+class Scene;
+
+struct ShardLabel {
+    std::string file;
+    Share share;
+    std::string job;  ///< a fingerprint
+};
+
+/// Sorts them by index. Throws InputError if one is foreign, repeated or missing.
+void order_shards(std::vector<ShardLabel>& shards);
+
+/// Changes with anything that changes a result: the setup, what its files hold, and `more`. Where the files lie, the
+/// view, the backend and the launch size do not count.
+std::string fingerprint_of(Setup setup, const Scene& scene, std::string_view more = "");
+
+/// With PMT tables from files, a fingerprint is A+B, where A goes by the files' places and B by their rows. A stored
+/// one may have A alone.
+bool fingerprints_agree(std::string_view a, std::string_view b);
+
+}  // namespace lucerna

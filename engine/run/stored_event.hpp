@@ -1,0 +1,120 @@
+// Reads event folders, Lucerna's or Opticks'. Arrays stay on disk until their rows are asked for.
+#pragma once
+
+#include <optional>
+
+#include "io/npy.hpp"
+#include "readout/tallies.hpp"
+#include "transport/arrays.hpp"
+
+namespace lucerna {
+
+/// The `format` of summary.json: the one written, and the newest that is read.
+inline constexpr int kEventFormat = 1;
+
+/// One array on disk. `Element` is what a row holds: Photon, LitePhoton, Sequence, Genstep ... A row of record, rec or
+/// prd holds points() of them.
+class StoredArray {
+public:
+    /// Throws InputError unless the file has that array's type and shape. Photons may also be float64.
+    StoredArray(const std::filesystem::path& file, Array array);
+
+    const std::filesystem::path& file() const { return npy_.file(); }
+    std::uint64_t rows() const { return npy_.rows(); }
+    std::size_t points() const { return points_; }
+    /// As they are read, which is as format_of() says.
+    std::size_t row_bytes() const { return row_bytes_; }
+
+    /// Fills `out` with whole rows from `first` on.
+    void read(std::uint64_t first, std::span<std::byte> out);
+
+    /// As many of `count` rows from `first` on as there are.
+    template <class Element>
+    std::vector<Element> read(std::uint64_t first = 0, std::uint64_t count = UINT64_MAX) {
+        std::vector<Element> found(min(count, rows() - min(first, rows())) * row_bytes_ / sizeof(Element));
+        read(first, std::as_writable_bytes(std::span(found)));
+        return found;
+    }
+
+    /// Calls `take(first_row, std::span<const Element>)` for each few megabytes, in order.
+    template <class Element, class Take>
+    void for_each_chunk(const Take& take) {
+        const std::uint64_t step = 1 + kChunkBytes / max<std::size_t>(row_bytes_, 1);
+        for (std::uint64_t first = 0; first < rows(); first += step) {
+            const std::vector<Element> chunk = read<Element>(first, step);
+            take(first, std::span(chunk));
+        }
+    }
+
+    /// The rows 0, `stride`, 2 `stride` ...
+    template <class Element>
+    std::vector<Element> sample(std::uint64_t stride) {
+        if (stride <= 1) return read<Element>();
+        std::vector<Element> found((rows() + stride - 1) / stride * row_bytes_ / sizeof(Element));
+        const std::span<std::byte> bytes = std::as_writable_bytes(std::span(found));
+        for (std::uint64_t i = 0; i * stride < rows(); ++i) read(i * stride, bytes.subspan(i * row_bytes_, row_bytes_));
+        return found;
+    }
+
+private:
+    static constexpr std::size_t kChunkBytes = std::size_t{4} << 20;
+
+    NpyReader npy_;
+    std::size_t points_ = 1, row_bytes_ = 0;
+};
+
+/// What summary.json holds.
+struct StoredSummary {
+    std::string version, backend, device, geometry_hash;
+    std::uint64_t seed = 0, launches = 0;
+    std::uint32_t event = 0, events = 1;  ///< the first event's number, and how many there are
+    Tallies tallies;                      ///< the totals and the fates; nothing by sensor, and no details
+    double load_seconds = 0, transport_seconds = 0, event_seconds = 0;
+};
+
+/// A row of sensors.csv.
+struct StoredSensor {
+    std::uint32_t id;
+    std::string path;
+    DVec3 position;
+    std::uint64_t hits;
+    float first_time;  ///< infinite with no hits
+};
+
+/// The folder of one event, or of a run of several. Every failure is an InputError that names the file.
+class StoredEvent {
+public:
+    /// Refuses a folder that holds no event, or one of a newer format.
+    explicit StoredEvent(std::filesystem::path folder);
+
+    const std::filesystem::path& folder() const { return folder_; }
+    /// The folders of its events, by number: A000, A001 ... of a run, which has no arrays of its own; else just this.
+    const std::vector<std::filesystem::path>& events() const { return events_; }
+    bool is_run() const { return events_.size() != 1 || events_[0] != folder_; }
+    std::uint32_t number() const { return number_; }
+
+    const ArraySet& arrays() const { return arrays_; }
+    bool has(Array array) const { return arrays_.has(array); }
+    /// If it is absent, the message says which arrays there are.
+    StoredArray open(Array array) const;
+
+    /// Absent from Opticks' folders. A run's holds the sums of its events.
+    const std::optional<StoredSummary>& summary() const { return summary_; }
+    /// These three are empty if the folder has no such file.
+    std::vector<StoredSensor> sensors() const;
+    std::vector<std::string> boundary_names() const;
+    /// The rows below the header of one of its tables, such as "losses.csv", with the text as it was before quoting.
+    std::vector<std::vector<std::string>> table(std::string_view name) const;
+
+    /// A warning if its photons look like those of an older Opticks, whose integer fields lie elsewhere.
+    std::optional<std::string> layout_warning() const;
+
+private:
+    std::filesystem::path folder_;
+    std::vector<std::filesystem::path> events_;
+    std::uint32_t number_ = 0;
+    ArraySet arrays_;
+    std::optional<StoredSummary> summary_;
+};
+
+}  // namespace lucerna

@@ -1,0 +1,93 @@
+// A detector made ready for photons.
+#pragma once
+
+#include <memory>
+
+#include "core/buffer.hpp"
+#include "optics/optics.hpp"
+#include "optics/overrides.hpp"
+#include "scene/cathodes.hpp"
+#include "scene/scene_view.hpp"
+#include "scene/sensors.hpp"
+
+namespace lucerna {
+
+/// What a setup changes about a detector. None of it touches the compiled geometry.
+struct SceneSettings {
+    SensorSettings sensors;
+    OpticsOptions optics;
+    std::vector<Override> overrides;
+    PmtSettings pmt;
+
+    bool operator==(const SceneSettings&) const = default;
+};
+
+/// A file's detector with its compiled geometry, which any number of scenes may share.
+struct Model {
+    explicit Model(Detector read) : detector(std::move(read)), geometry(detector) {}
+
+    Detector detector;
+    Geometry geometry;
+};
+
+class Scene {
+public:
+    /// Throws InputError.
+    Scene(std::shared_ptr<const Model> model, const SceneSettings& settings);
+
+    const std::shared_ptr<const Model>& model() const { return model_; }
+    /// With the overrides applied, and a surface added for each kind of sensor that detects on entry.
+    const Detector& detector() const { return detector_; }
+    const Geometry& geometry() const { return model_->geometry; }
+    const Sensors& sensors() const { return sensors_; }
+    const Optics& optics() const { return optics_; }
+    const Cathodes& cathodes() const { return cathodes_; }
+
+    bool has_rare_physics() const { return has_rare_physics_; }
+    /// What a run does in place of physics that it lacks, for the materials and surfaces in the world.
+    const std::vector<std::string>& notes() const { return notes_; }
+    /// "outer material/outer surface/inner surface/inner material", by the boundary index of the arrays.
+    const std::vector<std::string>& boundary_names() const { return boundary_names_; }
+
+    /// The tables that join the geometry to the optics.
+    const Arena& arena() const { return arena_; }
+    /// Over copies of the three arenas.
+    SceneView view(const std::byte* geometry, const std::byte* optics, const std::byte* tables) const;
+    SceneView host_view() const;
+
+private:
+    void build_tables();
+    void review_physics();
+
+    std::shared_ptr<const Model> model_;
+    Detector detector_;
+    std::uint32_t first_entry_surface_;
+    Cathodes cathodes_;
+    Sensors sensors_;
+    Optics optics_;
+
+    Arena arena_;
+    Table<VolumeOptics> volumes_;
+    Table<PlacementOptics> placements_;
+    Table<Border> borders_;
+    Table<std::uint32_t> sensor_ids_;
+    std::vector<std::string> boundary_names_, notes_;
+    bool has_rare_physics_ = false;
+};
+
+/// A scene's copy on a backend.
+class DeviceScene {
+public:
+    DeviceScene(Backend& backend, std::shared_ptr<const Scene> scene);
+
+    const Scene& host() const { return *scene_; }
+    const SceneView& view() const { return view_; }
+    std::size_t held_bytes() const { return geometry_.held_bytes() + optics_.held_bytes() + tables_.held_bytes(); }
+
+private:
+    std::shared_ptr<const Scene> scene_;
+    Buffer<std::byte> geometry_, optics_, tables_;
+    SceneView view_;
+};
+
+}  // namespace lucerna

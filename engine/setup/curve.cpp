@@ -1,0 +1,137 @@
+#include "setup/curve.hpp"
+
+#include <algorithm>
+
+#include "core/error.hpp"
+#include "core/text.hpp"
+#include "io/assets.hpp"
+#include "io/csv.hpp"
+
+namespace lucerna {
+namespace {
+
+// Wide enough for any optical table, and narrow enough to catch one in the other's unit.
+constexpr KeyRange kWavelengths{30, 1e6}, kEnergies{1e-3, 100};
+
+/// The columns of the axis and of the values: those named so, or else the only two.
+std::pair<std::size_t, std::size_t> curve_columns(const NumberTable& table) {
+    for (std::size_t i = 0; i < table.columns() && table.has_header(); ++i) {
+        const std::string& name = table.column_name(i);
+        if (!name.empty() && name.find_first_not_of("0123456789,%") == std::string::npos) {
+            throw InputError("{}: the line above this one is neither a header nor a row of numbers; mend it",
+                             table.place(0));
+        }
+    }
+    const std::size_t axis =
+        table.find({"wavelength", "wavelengthnm", "lambda", "nm", "energy", "energyev", "photonenergy", "ev"})
+            .value_or(0);
+    if (table.columns() == 2) return {axis, 1 - axis};
+    if (const auto values = table.find({"value"})) return {axis, *values};
+    throw InputError("{}: it has {} columns; keep two, or head the ones to use 'wavelength' and 'value'", table.name(),
+                     table.columns());
+}
+
+/// To Geant4's units. Any other unit, such as counts, is taken as arbitrary.
+double value_scale(const NumberTable& table, std::size_t column) {
+    const std::string unit = lower_case(table.unit(column));
+    for (const std::string length : {"mm", "cm", "m"}) {
+        if (unit == "1/" + length || unit == length + "-1" || unit == length + "^-1")
+            throw InputError("{}: its values are in {}; give the lengths, which are their inverses", table.name(),
+                             unit);
+    }
+    return unit == "%" ? 0.01 : table.is_length(column) ? table.to_mm(column) : 1;
+}
+
+/// The axis is the wavelength in nm, or the energy if the header says so.
+GivenCurve read_curve_file(const std::filesystem::path& file, KeyRange range) {
+    const NumberTable table(read_file_or_example(file), file);
+    const auto [along, values] = curve_columns(table);
+    const std::string unit = lower_case(table.unit(along));
+    if (!unit.empty() && unit != "nm" && unit != "ev") {
+        throw InputError("{}: its axis is in {}; give nm or eV", table.name(), table.unit(along));
+    }
+    GivenCurve curve{unit == "ev" || table.find({"energy", "energyev", "photonenergy", "ev"}) == along};
+    const KeyRange axis = curve.by_energy ? kEnergies : kWavelengths;
+    const double scale = value_scale(table, values);
+    for (std::size_t row = 0; row < table.rows(); ++row) {
+        const double x = table.number(row, along), value = scale * table.number(row, values);
+        if (x < axis.least || x > axis.most) {
+            throw InputError("{}: {} {} is not light; head the first column 'wavelength (nm)' or 'energy (eV)'",
+                             table.place(row), x, curve.by_energy ? "eV" : "nm");
+        }
+        if (value < range.least || value > range.most) {
+            throw InputError("{}: {} is not from {} to {}; if it is a percentage, head its column 'value (%)'",
+                             table.place(row), value, range.least, range.most);
+        }
+        curve.axis.push_back(x);
+        curve.values.push_back(value);
+    }
+    return curve;
+}
+
+}  // namespace
+
+GivenCurve read_curve(const Keys& keys, std::string_view name, const Value& table, KeyRange range) {
+    GivenCurve curve;
+    std::filesystem::path file;
+    keys.read_within(name, table, [&](Keys& parts) {
+        parts.numbers("wavelength", curve.axis, kWavelengths);
+        parts.numbers("energy_ev", curve.axis, kEnergies);
+        parts.numbers("value", curve.values, range);
+        parts.path("file", file);
+        curve.by_energy = parts.given("energy_ev");
+    });
+    if (table.items.size() != (file.empty() ? 2 : 1) || (file.empty() && curve.values.empty())) {
+        keys.fail(name,
+                  R"(must be { wavelength = [...], value = [...] }, the same with energy_ev, or { file = "a.csv" })");
+    }
+    if (!file.empty()) curve = read_curve_file(file, range);
+    if (curve.axis.size() != curve.values.size()) {
+        keys.fail(name, fmt::format("has {} {} and {} values; give one value for each", curve.axis.size(),
+                                    curve.by_energy ? "energies" : "wavelengths", curve.values.size()));
+    }
+    if (!std::ranges::is_sorted(curve.axis) && !std::ranges::is_sorted(curve.axis, std::greater{})) {
+        keys.fail(name, "has its points out of order; let them rise or fall throughout");
+    }
+    return curve;
+}
+
+Value curve_value(const GivenCurve& curve) {
+    Value table{.type = Value::Type::table, .on_one_line = true};
+    table.add(curve.by_energy ? "energy_ev" : "wavelength", list_value(curve.axis));
+    table.add("value", list_value(curve.values));
+    return table;
+}
+
+Value curve_value(const std::vector<double>& energies, const std::vector<double>& values) {
+    if (energies.empty()) return values.empty() ? Value{} : number_value(values[0]);
+    // It goes by wavelength if short wavelengths give exactly these energies, as they do when it was read so.
+    GivenCurve curve{false, {}, {values.rbegin(), values.rend()}};
+    for (std::size_t i = energies.size(); i-- > 0;) {
+        curve.axis.push_back(std::round(kHc / energies[i] * 1e6) / 1e6);
+        if (kHc / curve.axis.back() != energies[i]) return curve_value(GivenCurve{true, energies, values});
+    }
+    return curve_value(curve);
+}
+
+void Keys::curve(Name name, std::vector<double>& energies, std::vector<double>& values, KeyRange range) {
+    const Value* value = exchange(name, reading() ? Value{} : curve_value(energies, values));
+    if (value == nullptr) return;
+    if (!value->is(Value::Type::table)) {
+        values = {as_number(name, *value, range)};
+        energies.clear();
+        return;
+    }
+    GivenCurve curve = read_curve(*this, name, *value, range);
+    if (!curve.by_energy) {
+        for (double& x : curve.axis) x = kHc / x;
+    }
+    if (curve.axis.front() > curve.axis.back()) {
+        std::ranges::reverse(curve.axis);
+        std::ranges::reverse(curve.values);
+    }
+    energies = std::move(curve.axis);
+    values = std::move(curve.values);
+}
+
+}  // namespace lucerna

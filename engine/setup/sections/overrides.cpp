@@ -1,0 +1,123 @@
+// [material.NAME] and [surface.NAME]. Overrides apply in the order of their lines; a name whose overrides are not
+// all in one run is written [[material.NAME]] each time.
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "setup/sections/sections.hpp"
+
+namespace lucerna {
+namespace {
+
+using Type = Value::Type;
+using Target = Override::Target;
+
+const char* section_of(Target target) { return target == Target::material ? "material" : "surface"; }
+
+bool same_owner(const Override& a, const Override& b) { return a.target == b.target && a.name == b.name; }
+
+Value value_of(const Override& change) {
+    if (!change.word.empty()) return text_value(change.word);
+    Value numbers = curve_value(change.energies, change.values);
+    if (change.action == Override::Action::set) return numbers;
+    Value table{.type = Type::table, .on_one_line = true};
+    table.add("scale", std::move(numbers));
+    return table;
+}
+
+void write_overrides(Keys& keys, const std::vector<Override>& overrides) {
+    std::vector<std::pair<const Override*, Value>> blocks;
+    for (const Override& change : overrides) {
+        if (blocks.empty() || !same_owner(*blocks.back().first, change) ||
+            blocks.back().second.find(change.property) != nullptr) {
+            blocks.emplace_back(&change, Value{Type::table});
+        }
+        blocks.back().second.add(change.property, value_of(change));
+    }
+    for (const auto& block : blocks) {
+        const auto namesakes =
+            std::ranges::count_if(blocks, [&](const auto& other) { return same_owner(*other.first, *block.first); });
+        Value section{Type::table};
+        section.add(block.first->name,
+                    namesakes > 1 ? Value{.type = Type::list, .items = {block.second}} : block.second);
+        keys.exchange(section_of(block.first->target), std::move(section));
+    }
+}
+
+struct Line {
+    std::size_t number;
+    Override change;
+};
+
+void read_block(Keys& keys, const Value& block, const Override& owner, std::vector<Line>& lines) {
+    for (const Value& entry : block.items) {
+        Override change = owner;
+        change.property = entry.key;
+        change.origin = entry.place;
+        if (entry.is(Type::text)) {
+            keys.text(entry.key, change.word);
+        } else if (entry.find("scale") != nullptr) {
+            change.action = Override::Action::scale;
+            keys.table(entry.key, [&](Keys& inner) { inner.curve("scale", change.energies, change.values, {0}); });
+        } else {
+            keys.curve(entry.key, change.energies, change.values);
+        }
+        lines.push_back({entry.line, std::move(change)});
+    }
+}
+
+void read_section(Keys& keys, Target target, std::vector<Line>& lines) {
+    const Value* section = keys.exchange(section_of(target), {});
+    if (section == nullptr) return;
+    keys.read_within(section_of(target), *section, [&](Keys& owners) {
+        for (const Value& owner : section->items) {
+            owners.exchange(owner.key, {});
+            if (!owner.is(Type::table) && !owner.is(Type::list)) {
+                owners.fail(owner.key,
+                            fmt::format("needs a name and a property: {}.NAME.PROPERTY", section_of(target)));
+            }
+            for (const Value& block : owner.is(Type::list) ? std::span(owner.items) : std::span(&owner, 1)) {
+                owners.read_within(owner.key, block, [&](Keys& properties) {
+                    read_block(properties, block, {.target = target, .name = owner.key}, lines);
+                });
+            }
+        }
+    });
+}
+
+/// --set changes a key that the setup has, and so does not scale twice; unless a later line might undo it.
+void replace_or_add(std::vector<Override>& overrides, const Override& change) {
+    for (auto old = overrides.rbegin(); old != overrides.rend(); ++old) {
+        if (old->target != change.target || old->property != change.property) continue;
+        if (old->name == change.name && old->action == change.action) {
+            *old = change;
+            return;
+        }
+        const bool may_overlap =
+            old->name == change.name || (old->name + change.name).find_first_of("*?") != std::string::npos;
+        if (may_overlap && old->action == Override::Action::set) break;
+    }
+    overrides.push_back(change);
+}
+
+}  // namespace
+
+void describe_overrides(Keys& keys, std::vector<Override>& overrides) {
+    if (!keys.reading()) {
+        write_overrides(keys, overrides);
+        return;
+    }
+    std::vector<Line> lines;
+    read_section(keys, Target::material, lines);
+    read_section(keys, Target::surface, lines);
+    std::ranges::stable_sort(lines, {}, &Line::number);
+    for (const Line& line : lines) {
+        if (keys.context().one_key) {
+            replace_or_add(overrides, line.change);
+        } else {
+            overrides.push_back(line.change);
+        }
+    }
+}
+
+}  // namespace lucerna

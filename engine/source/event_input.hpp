@@ -1,0 +1,56 @@
+// Where an event's photons come from.
+#pragma once
+
+#include <memory>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "source/genstep.hpp"
+#include "source/photon.hpp"
+#include "source/source_genstep.hpp"
+
+namespace lucerna {
+
+/// A photon's index has 40 bits.
+inline constexpr std::uint64_t kMaxPhotons = std::uint64_t{1} << 40;
+
+/// Input photons, read a launch at a time so that a file may be larger than memory.
+class PhotonReader {
+public:
+    PhotonReader() = default;
+    PhotonReader(const PhotonReader&) = delete;
+    PhotonReader& operator=(const PhotonReader&) = delete;
+    virtual ~PhotonReader() = default;
+
+    virtual std::uint64_t size() const = 0;
+    /// Throws InputError, naming the row, for one that is not a photon.
+    virtual void read(std::uint64_t first, std::span<Photon> photons) const = 0;
+    /// For messages, such as "beam.csv:12".
+    virtual std::string place_of(std::uint64_t row) const = 0;
+};
+
+/// What the gensteps of lamps refer to.
+struct LampTables {
+    std::vector<SpectrumPoint> spectra;
+    std::vector<Fill> fills;
+    std::vector<FilledCopy> copies;
+};
+
+/// The light of one event. Photons are numbered through the gensteps in order.
+struct EventInput {
+    std::uint32_t number = 0;  ///< with the seed, it fixes the random numbers
+    std::vector<Genstep> gensteps;
+    std::shared_ptr<const PhotonReader> photons;  ///< the rows of the input-photon gensteps
+    /// For each genstep, the material of a particle's step, else kNone. It may end after the last such step.
+    std::vector<std::uint32_t> materials;
+    std::shared_ptr<const LampTables> lamps;
+
+    std::uint64_t count() const;
+    /// Adds as many copies of `genstep` as it takes to hold `photon_count`, which may pass a genstep's 32 bits.
+    void add(Genstep genstep, std::uint64_t photon_count, std::uint32_t material = kNone);
+};
+
+EventInput input_from(std::shared_ptr<const PhotonReader> photons);
+
+}  // namespace lucerna

@@ -1,0 +1,18 @@
+#pragma once
+
+#include "source/event_input.hpp"
+#include "source/settings.hpp"
+#include "source/survey.hpp"
+
+namespace lucerna {
+
+struct MadeLamp {
+    Genstep genstep;     ///< with no count yet
+    std::string colour;  ///< such as "at 420 nm"
+};
+
+/// The genstep of a placed point, beam, cone, disc, sphere or volume. It adds what it needs to `tables`.
+/// Throws InputError.
+MadeLamp make_lamp(const LightSource& source, const Survey& survey, LampTables& tables);
+
+}  // namespace lucerna

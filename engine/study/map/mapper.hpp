@@ -1,0 +1,77 @@
+// Fills a light map on a backend. No photon and no hit leaves it.
+#pragma once
+
+#include "run/communicator.hpp"
+#include "setup/settings.hpp"
+#include "study/map/light_map.hpp"
+#include "study/map/voxel_births.hpp"
+#include "transport/launcher.hpp"
+
+namespace lucerna {
+
+struct MapVolume;
+
+class Mapper {
+public:
+    /// Of the setup, the sources and the outputs play no part. Throws InputError, at once if the map is too large for
+    /// memory; or Interrupted.
+    Mapper(Backend& backend, const Setup& setup, const std::shared_ptr<const Scene>& scene, const MapSettings& settings,
+           Progress& progress, Team team = {});
+
+    const MapHeader& header() const { return header_; }
+    /// What the sums take.
+    std::size_t bytes() const { return arrivals_.held_bytes(); }
+
+    /// Whether that map is a stage of this very one.
+    bool continues(const LightMap& checkpoint) const;
+    /// Before any advance(). Only the team's leader needs the sums.
+    void resume(const LightMap& checkpoint);
+
+    bool finished() const { return cursor_.active.empty(); }
+    /// Runs a launch, or in a team a few. After Interrupted, a mapper that works alone is as it was before.
+    void advance();
+    /// The photons that this mapper's team has run, since any resume().
+    std::uint64_t photons() const { return photons_run_; }
+
+    /// The whole team's map so far. Every member must call it.
+    LightMap collect() const;
+    /// This member's sums so far, which are small enough to watch.
+    std::vector<std::uint64_t> emitted() const { return emitted_.download(); }
+    std::vector<Arrivals> channel(std::size_t index) const;
+
+private:
+    void choose_light(const Scene& scene, double wavelength);
+    void place_births(const MapVolume& volume, int threads);
+    void reserve(const RunSettings& settings);
+    std::uint64_t per_voxel() const;
+    std::uint64_t round_size() const { return per_voxel() * cursor_.active.size(); }
+    void begin_round(std::uint64_t photons_to_come);
+    void end_round();
+    void launch(std::uint64_t first, std::uint32_t count);
+
+    Backend& backend_;
+    Progress& progress_;
+    Team team_;
+    DeviceScene scene_;
+    Launcher launcher_;
+    Products products_;
+    std::size_t slots_ = 0;
+
+    MapHeader header_;
+    MapCursor cursor_;
+    std::uint64_t photons_run_ = 0;
+    FateCounts fates_{};
+
+    std::uint32_t material_ = 0;
+    float wavelength_ = 0;
+    Buffer<float> shares_;
+    Buffer<std::uint8_t> chosen_;
+    Buffer<BirthBox> boxes_;
+    Buffer<std::uint32_t> first_boxes_, active_, rows_;
+    Buffer<Genstep> genstep_;
+    Buffer<Photon> photons_;
+    Buffer<std::uint64_t> zero_, emitted_, late_;
+    Buffer<Arrivals> arrivals_;
+};
+
+}  // namespace lucerna

@@ -1,0 +1,111 @@
+// What the kernels of one launch read and write.
+#pragma once
+
+#include <cstring>
+
+#include "source/device_source.hpp"
+
+namespace lucerna {
+
+/// What a kernel is compiled to handle. A scene pays only for what it has.
+enum class Features { common, rare_physics, everything };
+
+/// A located photon, in its volume's coordinates.
+struct alignas(16) Start {
+    Vec3 position_hi;
+    float time;
+    Vec3 position_lo;
+    float wavelength;
+    Vec3 direction;
+    Flag flag;
+    Vec3 polarisation;
+    std::uint32_t depth;  ///< kNone outside the world
+};
+
+/// The Starts of a launch. Each quarter of one has an array of its own, so that a warp's accesses are contiguous.
+struct Starts {
+    static constexpr std::size_t kParts = sizeof(Start) / sizeof(Row);
+    Span<Row> parts;
+
+    LUCERNA_HD void put(std::size_t slot, const Start& start) const {
+        Row rows[kParts];
+        memcpy(rows, &start, sizeof start);
+        for (std::size_t i = 0; i < kParts; ++i) parts[i * (parts.size / kParts) + slot] = rows[i];
+    }
+
+    LUCERNA_HD Start get(std::size_t slot) const {
+        Row rows[kParts];
+        for (std::size_t i = 0; i < kParts; ++i) rows[i] = parts[i * (parts.size / kParts) + slot];
+        Start start;
+        memcpy(&start, rows, sizeof start);
+        return start;
+    }
+};
+
+/// Where and how a photon ended.
+struct alignas(16) Ending {
+    float time;
+    std::uint32_t sensor;  ///< a row of Sensors::list(), or kNone
+    std::uint32_t volume;  ///< the one it was in; for a detected photon, the sensor's. kNone outside the world
+    std::uint32_t surface_fate;
+
+    LUCERNA_HD static std::uint32_t pack(std::uint32_t surface, Fate fate, bool shifted) {
+        return (surface + 1) << 4 | (shifted ? 8 : 0) | std::uint32_t(fate);
+    }
+    LUCERNA_HD Fate fate() const { return Fate(surface_fate & 7); }
+    /// The surface that absorbed or detected it, or kNone.
+    LUCERNA_HD std::uint32_t surface() const { return (surface_fate >> 4) - 1; }
+    /// Whether it was ever absorbed and emitted again.
+    LUCERNA_HD bool shifted() const { return (surface_fate & 8) != 0; }
+};
+
+/// Sums over a launch, and the state that its kernels share.
+struct Counters {
+    std::uint64_t fates[kFateCount];
+    std::uint64_t steps, recoveries;
+    std::uint64_t born_outside;
+    std::uint32_t first_outside = kNone;  ///< a slot
+    std::uint32_t next_slot;
+    std::uint32_t unfinished;  ///< set by a kernel that stopped for time
+};
+
+/// The labels of tag, and the values of flat.
+using DrawLabels = Nibbles<4>;
+struct Draws {
+    float values[DrawLabels::kCapacity];
+};
+
+/// What is kept of each step. Every span is by slot, zeroed beforehand, and empty when it is not wanted.
+struct Trail {
+    Span<Sequence> seq;
+    Span<Photon> record;
+    Span<Intersection> prd;
+    Span<DrawLabels> tag;
+    Span<Draws> flat;  ///< wanted together with `tag`
+    std::uint32_t max_record;
+    bool wanted;  ///< any of them
+};
+
+struct Job {
+    SceneView scene;
+    SourceView source;
+    Batch batch;
+    std::uint64_t seed;
+    std::uint32_t event;
+    std::uint32_t max_bounce;
+    HitMask hit_mask;
+
+    Starts starts;
+    Span<std::uint32_t> start_paths;  ///< level after level, each with a placement for every slot
+    Counters* counters;
+
+    // By slot, and empty when not wanted. The last three are written for hits only, unless `keep_all` is set.
+    Span<std::uint8_t> is_hit;
+    Span<Photon> born;
+    Span<Ending> endings;
+    Span<Photon> photons, local_photons;
+    bool keep_all;
+    Trail trail;
+};
+
+}  // namespace lucerna

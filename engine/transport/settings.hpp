@@ -1,0 +1,24 @@
+#pragma once
+
+#include "source/photon.hpp"
+#include "transport/arrays.hpp"
+#include "transport/shard.hpp"
+
+namespace lucerna {
+
+/// How an event is run, and what is kept of it.
+struct RunSettings {
+    std::uint64_t seed = 0;
+    std::uint32_t max_bounce = 1000;  ///< steps of any kind
+    std::uint32_t max_record = 32;    ///< points in a row of record, rec and prd
+    std::uint64_t max_slot = 0;       ///< photons in a launch; 0 chooses by the backend and its free memory
+    HitMask hit_mask;
+    double merge_window = 0;  ///< ns; 0 merges nothing
+    ArraySet save{Array::hit};
+    bool details = false;  ///< also tally losses by place, histories, and hit times and wavelengths
+    Share share;           ///< the photons of each event that this process runs; no part of a setup file
+
+    bool operator==(const RunSettings&) const = default;
+};
+
+}  // namespace lucerna

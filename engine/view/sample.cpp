@@ -1,0 +1,285 @@
+#include "view/sample.hpp"
+
+#include <algorithm>
+
+#include "core/stopwatch.hpp"
+#include "run/simtrace.hpp"
+#include "view/default_view.hpp"
+#include "view/filtered_tallies.hpp"
+
+namespace lucerna::view {
+namespace {
+
+constexpr std::uint32_t kLeastRoom = 32;
+constexpr std::size_t kMostEmitters = 20'000;
+
+struct SimtraceHead {
+    Vec3 normal;
+    float distance;
+    Vec3 position;
+    float rest[9];
+};
+
+std::uint64_t divide_up(std::uint64_t a, std::uint64_t b) { return (a + b - 1) / b; }
+
+std::uint64_t stride_for(std::uint64_t count, std::uint64_t most) {
+    return max<std::uint64_t>(1, divide_up(count, most));
+}
+
+std::string source_name(const Genstep& genstep, const std::vector<std::string>& names) {
+    std::string name = genstep.track < names.size() ? names[genstep.track] : fmt::format("track {}", genstep.track);
+    switch (genstep.code) {
+        case Gencode::cerenkov:
+        case Gencode::cerenkov_modified: return name + ", Cerenkov";
+        case Gencode::scintillation:
+        case Gencode::scintillation_r4695: return name + ", scintillation";
+        case Gencode::input_photon: return "input photons";
+        default: return name;
+    }
+}
+
+class IntersectionSink final : public ArraySink {
+public:
+    explicit IntersectionSink(std::uint64_t stride) : stride_(stride) {}
+
+    void write(Array /*array*/, std::span<const std::byte> rows) override {
+        for (; !rows.empty(); rows = rows.subspan(sizeof(SimtraceHead))) {
+            if (seen_++ % stride_ == 0) add_intersections(rows.first(sizeof(SimtraceHead)), points);
+        }
+    }
+
+    std::vector<Vec3> points;
+
+private:
+    std::uint64_t stride_, seen_ = 0;
+};
+
+/// Judged from a few tracks.
+float first_birth(Backend& backend, const Tracks& tracks) {
+    constexpr std::size_t kLooks = 64;
+    float first = kInfinity;
+    const std::size_t count = tracks.outcomes.size();
+    for (std::size_t i = 0; i < count; i += divide_up(count, kLooks)) {
+        float time = 0;
+        backend.copy(&time, &tracks.points().data[i * tracks.room].time, sizeof time);
+        backend.finish();
+        first = min(first, time);
+    }
+    return count > 0 ? first : 0;
+}
+
+}  // namespace
+
+std::size_t most_outcomes(const Backend& backend) {
+    return min<std::size_t>(backend.is_cuda() ? 20'000'000 : 2'000'000, backend.free_bytes() / 8 / sizeof(Outcome) + 1);
+}
+
+std::size_t most_tracks(const Backend& backend, std::uint32_t wanted, std::uint32_t room) {
+    const std::size_t suits = backend.is_cuda() ? 1'000'000 : 20'000;
+    return min<std::size_t>(wanted > 0 ? wanted : suits, backend.free_bytes() / 4 / ((room + 4) * sizeof(Photon)) + 1);
+}
+
+void add_intersections(std::span<const std::byte> rows, std::vector<Vec3>& points) {
+    for (; !rows.empty(); rows = rows.subspan(sizeof(SimtraceHead))) {
+        SimtraceHead row{};
+        std::memcpy(&row, rows.data(), sizeof row);
+        if (is_finite(row.position) && max_abs(row.normal) > 0) points.push_back(row.position);
+    }
+}
+
+std::optional<Emitter> emitter_of(const Genstep& genstep) {
+    // Opticks' gensteps of these kinds all begin with a position and a time, and a step goes on with its length.
+    struct Head {
+        Vec3 position;
+        float time;
+        Vec3 delta;
+        float rest[13];
+    };
+    const auto head = genstep.as<Head>();
+    switch (genstep.code) {
+        case Gencode::cerenkov:
+        case Gencode::cerenkov_modified:
+        case Gencode::scintillation:
+        case Gencode::scintillation_r4695: return Emitter{head.position, head.position + head.delta};
+        case Gencode::torch: return Emitter{head.position, head.position};
+        default: return std::nullopt;
+    }
+}
+
+std::uint64_t EventSample::outcome_count() const {
+    std::uint64_t count = 0;
+    for (const auto& part : outcomes) count += part->rows.size();
+    return count;
+}
+
+Sampler::Sampler(std::shared_ptr<Backend> backend, const std::shared_ptr<const Scene>& scene)
+    : backend_(std::move(backend)),
+      scene_(scene),
+      engine_(*backend_, scene),
+      source_starts_(*backend_),
+      sources_(*backend_),
+      namesakes_(first_namesakes(scene->detector())),
+      device_namesakes_(*backend_, namesakes_) {}
+
+void Sampler::label_sources(const EventInput& input, const std::vector<std::string>& names, EventSample& sample) {
+    std::map<std::string, std::uint32_t> known;
+    for (const std::string& name : sample.sources) known.emplace(name, known.size());
+    std::vector<std::uint64_t> starts{0};
+    std::vector<std::uint32_t> labels{0};
+    const std::size_t every = stride_for(input.gensteps.size(), kMostEmitters);
+    const Genstep* last = nullptr;
+    std::uint64_t first = 0;
+    for (std::size_t i = 0; i < input.gensteps.size(); first += input.gensteps[i++].count) {
+        const Genstep& genstep = input.gensteps[i];
+        if (genstep.count == 0) continue;
+        if (last == nullptr || last->track != genstep.track || last->code != genstep.code) {
+            const auto [entry, is_new] = known.emplace(source_name(genstep, names), known.size());
+            if (is_new) sample.sources.push_back(entry->first);
+            starts.push_back(first);
+            labels.push_back(entry->second);
+        }
+        last = &genstep;
+        const auto emitter = emitter_of(genstep);
+        if (emitter && sample.outcomes.empty() && i % every == 0) sample.emitters.push_back(*emitter);
+    }
+    source_starts_.upload(starts);
+    sources_.upload(labels);
+}
+
+void Sampler::gather(const Products& products, const RunSettings& settings, std::uint64_t first_slot,
+                     std::uint64_t stride, Span<Outcome> out) {
+    backend_->for_each(
+        out.size, GatherOutcomes{products.batch, first_slot, stride, products.rows<const Photon>(Array::photon),
+                                 products.endings.span(), products.rows<const Sequence>(Array::seq), settings.hit_mask,
+                                 scene_->detector().world, device_namesakes_.span(), source_starts_.span(),
+                                 sources_.span(), out});
+}
+
+void Sampler::run_event(const EventInput& input, EventSample& sample, Progress& progress) {
+    const std::uint64_t count = input.count(), most = most_outcomes(*backend_);
+    const std::uint64_t stride = sample.outcomes.empty() ? stride_for(count, most) : sample.outcomes[0]->stride;
+    const bool keep = sample.outcomes.empty() || sample.outcome_count() + divide_up(count, stride) <= most;
+    const auto part = std::make_shared<Outcomes>(
+        Outcomes{backend_, Buffer<Outcome>(*backend_, keep ? divide_up(count, stride) : 0), stride});
+
+    NullSink sink;
+    EventResult result = engine_.run(input, sample.settings, sink, progress, [&](const Products& products) {
+        if (!keep) return;
+        const Batch& batch = products.batch;
+        const std::uint64_t begin = divide_up(batch.first, stride), end = divide_up(batch.first + batch.count, stride);
+        gather(products, sample.settings, begin * stride - batch.first, stride,
+               part->rows.span().slice(begin, end - begin));
+    });
+    backend_->finish();
+    if (keep) sample.outcomes.push_back(part);
+    std::vector<FateCounts>& by_volume = result.tallies.details.by_volume;
+    for (std::size_t i = 0; i < by_volume.size(); ++i) {
+        for (int fate = 0; namesakes_[i] != i && fate < kFateCount; ++fate)
+            by_volume[namesakes_[i]][fate] += std::exchange(by_volume[i][fate], 0);
+    }
+    sample.result.tallies.add(result.tallies);
+    sample.result.launches += result.launches;
+    sample.result.transport_seconds += result.transport_seconds;
+    sample.result.event_seconds += result.event_seconds;
+    sample.memory = engine_.memory();
+}
+
+EventSample Sampler::run(EventInput input, RunSettings settings, std::uint32_t tracks,
+                         const std::vector<std::string>& source_names, Progress& progress) {
+    if (is_simtrace(input, settings)) return trace(input, settings, progress);
+    settings.save = {};
+    settings.merge_window = 0;
+    settings.details = true;
+    EventSample sample;
+    sample.scene = scene_;
+    sample.input = std::make_shared<EventInput>(std::move(input));
+    sample.settings = settings;
+    const std::uint64_t count = sample.input->count();
+    progress.start(count + min<std::uint64_t>(count, most_tracks(*backend_, tracks, kLeastRoom)));
+    label_sources(*sample.input, source_names, sample);
+    run_event(*sample.input, sample, progress);
+    sample.tracks = sample_tracks(sample, tracks, progress);
+    sample.first_birth = first_birth(*backend_, *sample.tracks);
+    return sample;
+}
+
+EventSample Sampler::trace(const EventInput& input, RunSettings settings, Progress& progress) {
+    IntersectionSink sink(stride_for(input.count(), kMostIntersections));
+    settings.save = {Array::simtrace};
+    settings.details = false;
+    progress.start(input.count());
+    run_simtrace(*backend_, engine_.scene(), input, settings, sink, progress);
+    EventSample sample;
+    sample.scene = scene_;
+    sample.tracks = std::make_shared<const Tracks>();
+    sample.simtrace = std::move(sink.points);
+    sample.result.tallies = take_census(*backend_, sample, {}).tallies;
+    return sample;
+}
+
+EventSample Sampler::accumulate(EventSample sample, const EventInput& input,
+                                const std::vector<std::string>& source_names, Progress& progress) {
+    progress.start(input.count());
+    label_sources(input, source_names, sample);
+    run_event(input, sample, progress);
+    ++sample.events;
+    return sample;
+}
+
+Products Sampler::replay(const EventSample& sample, const Batch& batch, std::uint32_t room, Progress& progress) {
+    RunSettings settings = sample.settings;
+    settings.save = {Array::record, Array::photon, Array::seq};
+    settings.max_record = room;
+    return engine_.replay(*sample.input, settings, batch, progress);
+}
+
+std::shared_ptr<const Tracks> Sampler::sample_tracks(const EventSample& sample, std::uint32_t wanted,
+                                                     Progress& progress) {
+    const std::uint32_t room = max(kLeastRoom, sample.settings.max_record);
+    const std::uint64_t count = sample.input->count(), stride = stride_for(count, most_tracks(*backend_, wanted, room));
+    const Batch batch{0, stride, std::uint32_t(divide_up(count, stride))};
+    Products products = replay(sample, batch, room, progress);
+    auto tracks = std::make_shared<Tracks>(Tracks{backend_, Buffer<Outcome>(*backend_, batch.count), {}, room, stride});
+    gather(products, sample.settings, 0, 1, tracks->outcomes.span());
+    backend_->finish();
+    tracks->record = std::move(products.buffer(Array::record));
+    return tracks;
+}
+
+std::shared_ptr<const Tracks> Sampler::find_tracks(const EventSample& sample, const Filter& filter, std::size_t most,
+                                                   Progress& progress) {
+    constexpr double kPatienceSeconds = 1.5;
+    const Outcomes& all = *sample.outcomes.front();
+    Buffer<std::uint8_t> flags(*backend_, all.rows.size());
+    Buffer<std::uint32_t> places(*backend_, all.rows.size());
+    backend_->for_each(flags.size(), FlagPassing{all.rows.span(), filter, flags.span()});
+    places.resize(min(most, Algorithms(*backend_).select(flags.span(), places.span())));
+
+    const std::uint32_t room = sample.tracks->room;
+    const std::size_t row_bytes = room * sizeof(Photon);
+    auto tracks = std::make_shared<Tracks>(Tracks{backend_, Buffer<Outcome>(*backend_, places.size()),
+                                                  Buffer<std::byte>(*backend_, places.size() * row_bytes), room, 0});
+    const Stopwatch watch;
+    std::size_t found = 0;
+    for (const std::uint32_t place : places.download()) {
+        if (watch.seconds() > kPatienceSeconds) break;
+        const Products products = replay(sample, {place * all.stride, 1, 1}, room, progress);
+        backend_->copy(tracks->record.data() + found * row_bytes, products.buffer(Array::record).data(), row_bytes);
+        backend_->copy(tracks->outcomes.data() + found++, all.rows.data() + place, sizeof(Outcome));
+        backend_->finish();
+    }
+    tracks->outcomes.resize(found);
+    return tracks;
+}
+
+std::vector<Photon> Sampler::life(const EventSample& sample, std::uint64_t photon, std::uint32_t most,
+                                  Progress& progress) {
+    const Products products = replay(sample, {photon, 1, 1}, most, progress);
+    std::vector<Photon> points(most);
+    backend_->copy(points.data(), products.buffer(Array::record).data(), most * sizeof(Photon));
+    backend_->finish();
+    points.erase(std::ranges::find(points, Flag::none, &Photon::flag), points.end());
+    return points;
+}
+
+}  // namespace lucerna::view

@@ -1,0 +1,104 @@
+// What a view keeps of an event: its tallies, and a bounded sample of its photons that stays on the backend.
+#pragma once
+
+#include "run/event_runner.hpp"
+#include "view/outcome.hpp"
+
+namespace lucerna::view {
+
+/// The ends of every `stride`th photon of one event.
+struct Outcomes {
+    std::shared_ptr<Backend> backend;  ///< which owns the memory
+    Buffer<Outcome> rows;
+    std::uint64_t stride = 1;
+};
+
+/// The steps of some photons. A row of `points` ends at its first point with no flag.
+struct Tracks {
+    std::shared_ptr<Backend> backend;
+    Buffer<Outcome> outcomes;
+    Buffer<std::byte> record;
+    std::uint32_t room = 0;  ///< points in a row
+    std::uint64_t stride = 1;
+
+    Span<const Photon> points() const {
+        return {reinterpret_cast<const Photon*>(record.data()), outcomes.size() * room};
+    }
+};
+
+/// Where light was made: a charged particle's step, or a point.
+struct Emitter {
+    Vec3 start, end;
+};
+
+struct EventSample {
+    std::shared_ptr<const Scene> scene;
+    EventResult result;  ///< summed over the events, and over volumes of one name
+    std::uint32_t events = 1;
+    std::vector<std::shared_ptr<const Outcomes>> outcomes;  ///< of the first events, up to a bound
+    std::shared_ptr<const Tracks> tracks;                   ///< of the first event; never null
+    std::vector<Emitter> emitters;
+    std::vector<std::string> sources;  ///< their names
+    std::vector<Vec3> simtrace;        ///< the intersections of an event of rays
+    float first_birth = 0;             ///< ns
+    std::vector<BufferUse> memory;
+
+    // To replay a photon of the first event. There is no input if it was read from files, or is of rays.
+    std::shared_ptr<const EventInput> input;
+    RunSettings settings;
+
+    std::uint64_t outcome_count() const;
+};
+
+/// Runs events for a view. One thread uses it at a time.
+class Sampler {
+public:
+    /// `backend` becomes its own.
+    Sampler(std::shared_ptr<Backend> backend, const std::shared_ptr<const Scene>& scene);
+
+    /// Keeps the steps of up to `tracks` photons, or with 0 as many as suits the backend. `source_names` go by the
+    /// gensteps' track numbers. Throws as Engine::run does.
+    EventSample run(EventInput input, RunSettings settings, std::uint32_t tracks,
+                    const std::vector<std::string>& source_names, Progress& progress);
+
+    /// Adds another event of the same setup.
+    EventSample accumulate(EventSample sample, const EventInput& input, const std::vector<std::string>& source_names,
+                           Progress& progress);
+
+    /// The tracks of up to `most` photons of the first event that pass the filter, however rare they are.
+    std::shared_ptr<const Tracks> find_tracks(const EventSample& sample, const Filter& filter, std::size_t most,
+                                              Progress& progress);
+
+    /// Every point in the life of one photon of the first event, up to `most`.
+    std::vector<Photon> life(const EventSample& sample, std::uint64_t photon, std::uint32_t most, Progress& progress);
+
+private:
+    void label_sources(const EventInput& input, const std::vector<std::string>& names, EventSample& sample);
+    void gather(const Products& products, const RunSettings& settings, std::uint64_t first_slot, std::uint64_t stride,
+                Span<Outcome> out);
+    EventSample trace(const EventInput& input, RunSettings settings, Progress& progress);
+    void run_event(const EventInput& input, EventSample& sample, Progress& progress);
+    Products replay(const EventSample& sample, const Batch& batch, std::uint32_t room, Progress& progress);
+    std::shared_ptr<const Tracks> sample_tracks(const EventSample& sample, std::uint32_t wanted, Progress& progress);
+
+    std::shared_ptr<Backend> backend_;
+    std::shared_ptr<const Scene> scene_;
+    Engine engine_;
+    Buffer<std::uint64_t> source_starts_;
+    Buffer<std::uint32_t> sources_;
+    std::vector<std::uint32_t> namesakes_;
+    Buffer<std::uint32_t> device_namesakes_;
+};
+
+/// How many photons' ends, and how many photons' steps, a view keeps on this backend.
+std::size_t most_outcomes(const Backend& backend);
+std::size_t most_tracks(const Backend& backend, std::uint32_t wanted, std::uint32_t room);
+
+/// Adds the intersections among these rows of simtrace.
+void add_intersections(std::span<const std::byte> rows, std::vector<Vec3>& points);
+inline constexpr std::size_t kMostIntersections = 200'000;
+
+/// Where a genstep makes its light, if it says.
+std::optional<Emitter> emitter_of(const Genstep& genstep);
+
+}  // namespace lucerna::view

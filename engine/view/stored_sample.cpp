@@ -1,0 +1,172 @@
+// Turns the arrays of an event folder into what a view draws.
+#include <algorithm>
+
+#include "run/stored_event.hpp"
+#include "ui/model/opening.hpp"
+#include "view/filtered_tallies.hpp"
+
+namespace lucerna::ui {
+namespace {
+
+using namespace view;
+
+constexpr std::size_t kMostGensteps = 20'000, kMostForExtent = 20'000;
+
+std::uint64_t stride_within(const StoredArray& array, std::size_t most) {
+    return max<std::uint64_t>(1, (array.rows() + most - 1) / most);
+}
+
+StoredEvent first_event(const std::filesystem::path& folder) {
+    const StoredEvent stored(folder);
+    return stored.is_run() && !stored.events().empty() ? StoredEvent(stored.events().front()) : stored;
+}
+
+/// The array that tells best where photons ended.
+std::optional<Array> ends_array(const StoredEvent& stored) {
+    for (const Array array : {Array::photon, Array::record, Array::hit, Array::hitmerged}) {
+        if (stored.has(array)) return array;
+    }
+    return std::nullopt;
+}
+
+std::vector<Vec3> simtrace_points(const StoredEvent& stored) {
+    std::vector<Vec3> points;
+    if (!stored.has(Array::simtrace)) return points;
+    StoredArray array = stored.open(Array::simtrace);
+    add_intersections(array.sample<std::byte>(stride_within(array, kMostIntersections)), points);
+    return points;
+}
+
+class OutcomeMaker {
+public:
+    explicit OutcomeMaker(const Stand& stand) : stand_(stand) {
+        for (const Sensor& sensor : stand.scene->sensors().list()) rows_.emplace(sensor.id + 1, rows_.size());
+    }
+
+    /// One for each row of `points`, which ends with the photon's last state. `seq` may be empty.
+    std::vector<Outcome> operator()(const std::vector<Photon>& points, std::size_t room,
+                                    const std::vector<Sequence>& seq) const {
+        std::vector<Outcome> outcomes;
+        for (std::size_t first = 0; first < points.size(); first += room) {
+            std::size_t last = first;
+            while (last + 1 < first + room && points[last + 1].flag() != Flag::none) ++last;
+            Sequence sequence{};
+            if (outcomes.size() < seq.size()) sequence = seq[outcomes.size()];
+            for (std::size_t k = 0; seq.empty() && room > 1 && k <= min<std::size_t>(last - first, History::kFlags);
+                 ++k) {
+                sequence.history.set(k, nibble_of(points[first + k].flag()));
+            }
+            outcomes.push_back(outcome_of(points[last], sequence));
+        }
+        return outcomes;
+    }
+
+private:
+    Outcome outcome_of(const Photon& photon, const Sequence& sequence) const {
+        const Fate fate = fate_of(photon.flag());
+        const auto row = rows_.find(photon.identity());
+        const Ending ending{photon.time, row == rows_.end() ? kNone : row->second, stand_.scene->detector().world,
+                            Ending::pack(kNone, fate, false)};
+        const std::uint32_t birth = (photon.flag_mask & bit(Flag::cerenkov)) != 0        ? 0
+                                    : (photon.flag_mask & bit(Flag::scintillation)) != 0 ? 1
+                                                                                         : 2;
+        return {photon.position, photon.wavelength,
+                ending,          History::of(sequence, fate),
+                birth,           stand_.setup.run.hit_mask.selects(photon.flag_mask) ? 1U : 0U};
+    }
+
+    const Stand& stand_;
+    std::map<std::uint32_t, std::uint32_t> rows_;  ///< by identity
+};
+
+struct Rows {
+    std::vector<Photon> points;
+    std::vector<Outcome> outcomes;
+    std::uint64_t stride = 1;
+    std::uint32_t room = 1;
+};
+
+Rows read_rows(const StoredEvent& stored, Array name, std::size_t most, const Stand& stand) {
+    StoredArray array = stored.open(name);
+    Rows rows{.stride = stride_within(array, most), .room = std::uint32_t(max<std::size_t>(array.points(), 1))};
+    rows.points = array.sample<Photon>(rows.stride);
+    const bool with_seq = stored.has(Array::seq) && (name == Array::photon || name == Array::record);
+    rows.outcomes =
+        OutcomeMaker(stand)(rows.points, rows.room,
+                            with_seq ? stored.open(Array::seq).sample<Sequence>(rows.stride) : std::vector<Sequence>());
+    return rows;
+}
+
+/// Counts the sample, each row standing for `stride` photons.
+void tally(Backend& backend, EventSample& sample, const std::vector<Outcome>& outcomes, std::uint64_t stride) {
+    Tallies& tallies = sample.result.tallies;
+    for (const Outcome& outcome : outcomes) tallies.details.histories[outcome.history] = 0;
+    const Tallies counted = take_census(backend, sample, {}).tallies;
+    tallies = {};
+    // Adds `stride` copies, by doubling.
+    for (Tallies part = counted; stride > 0; stride /= 2, part.add(Tallies(part))) {
+        if (stride % 2 == 1) tallies.add(part);
+    }
+}
+
+}  // namespace
+
+Bounds extent_of_event(const std::filesystem::path& folder) {
+    const StoredEvent stored = first_event(folder);
+    Bounds extent;
+    for (const Vec3 point : simtrace_points(stored)) extent.add(to_double(point));
+    if (const auto name = ends_array(stored)) {
+        StoredArray array = stored.open(*name);
+        for (const Photon& photon : array.sample<Photon>(stride_within(array, kMostForExtent))) {
+            if (is_finite(photon.position) && max_abs(photon.position) < 1e10f) extent.add(to_double(photon.position));
+        }
+    }
+    return extent;
+}
+
+EventSample read_sample(const std::filesystem::path& folder, const Stand& stand, std::string& note) {
+    const StoredEvent stored = first_event(folder);
+    const std::shared_ptr<Backend> backend = stand.backend->sibling();
+    EventSample sample{
+        .scene = stand.scene, .sources = {"Cerenkov", "scintillation", "other"}, .simtrace = simtrace_points(stored)};
+    if (stored.folder() != StoredEvent(folder).folder())
+        note += fmt::format("Showing {}, the first event of the run. ", stored.folder().filename().native());
+    if (const auto warning = stored.layout_warning()) note += *warning + ". ";
+
+    const auto name = ends_array(stored);
+    const Rows ends =
+        name ? read_rows(stored, *name, *name == Array::record ? most_tracks(*backend, 0, 32) : most_outcomes(*backend),
+                         stand)
+             : Rows{};
+    sample.outcomes.push_back(
+        std::make_shared<const Outcomes>(Outcomes{backend, {*backend, ends.outcomes}, ends.stride}));
+    const Rows steps = stored.has(Array::record)
+                           ? read_rows(stored, Array::record, most_tracks(*backend, stand.setup.view.sample, 32), stand)
+                           : Rows{};
+    sample.tracks = std::make_shared<const Tracks>(Tracks{backend,
+                                                          {*backend, steps.outcomes},
+                                                          {*backend, std::as_bytes(std::span(steps.points))},
+                                                          steps.room,
+                                                          steps.stride});
+    if (!steps.points.empty()) sample.first_birth = steps.points.front().time;
+    for (std::size_t i = 0; i < steps.points.size(); i += steps.room)
+        sample.first_birth = min(sample.first_birth, steps.points[i].time);
+
+    if (stored.has(Array::genstep)) {
+        StoredArray array = stored.open(Array::genstep);
+        for (const Genstep& genstep : array.sample<Genstep>(stride_within(array, kMostGensteps))) {
+            if (const auto emitter = emitter_of(genstep)) sample.emitters.push_back(*emitter);
+        }
+    }
+    tally(*backend, sample, ends.outcomes, ends.stride);
+    const Tallies& tallies = sample.result.tallies;
+    if (tallies.hits > 0 && !tallies.sensor_hits.empty() && std::ranges::max(tallies.sensor_hits) == 0)
+        note += "Its hits name none of this detector's sensors, so those stay dark. ";
+    if (name == Array::hit || name == Array::hitmerged)
+        note += "It holds only hits, so the statistics are of those alone. ";
+    if (!stored.has(Array::record) && sample.simtrace.empty())
+        note += "It has no record array, so there are no photons in flight.";
+    return sample;
+}
+
+}  // namespace lucerna::ui

@@ -1,9 +1,0 @@
-#include "core/cuda.cuh"
-#include "tests/core/kernels.hpp"
-
-namespace lucerna {
-
-LUCERNA_CUDA_KERNEL(test::DrawUniform);
-LUCERNA_CUDA_KERNEL(test::AdvanceAndMeasure);
-
-}  // namespace lucerna

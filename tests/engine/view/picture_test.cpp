@@ -1,0 +1,202 @@
+#include <algorithm>
+
+#include "gdml/read.hpp"
+#include "tests/support/backends.hpp"
+#include "ui/render/painter.hpp"
+#include "view/filtered_tallies.hpp"
+
+namespace lucerna::ui {
+namespace {
+
+using namespace view;
+
+constexpr double kRadius = 100, kIndex = 1.5;
+constexpr int kSide = 96;
+
+/// A glass ball in air, in a round world, with a detecting plate above it.
+std::shared_ptr<const Scene> ball_scene() {
+    constexpr const char* kGdml = R"(<gdml><define>
+<matrix name="n" coldim="2" values="1*eV 1.5 6*eV 1.5"/><matrix name="one" coldim="2" values="1*eV 1 6*eV 1"/>
+<matrix name="zero" coldim="2" values="1*eV 0 6*eV 0"/><matrix name="l" coldim="2" values="1*eV 300 6*eV 300"/></define>
+<materials>
+<material name="Air" Z="7"><property name="RINDEX" ref="one"/><D value="0.001"/><atom value="14"/></material>
+<material name="Glass" Z="14"><property name="RINDEX" ref="n"/><property name="ABSLENGTH" ref="l"/>
+<D value="2"/><atom value="28"/></material></materials>
+<solids><orb name="world" r="500"/><orb name="ball" r="100"/><box name="plate" x="200" y="200" z="10"/>
+<opticalsurface name="cathode" model="unified" finish="polished" type="dielectric_metal" value="0">
+<property name="REFLECTIVITY" ref="zero"/><property name="EFFICIENCY" ref="one"/></opticalsurface></solids>
+<structure><volume name="Ball"><materialref ref="Glass"/><solidref ref="ball"/></volume>
+<volume name="Plate"><materialref ref="G4_Si"/><solidref ref="plate"/></volume>
+<volume name="World"><materialref ref="Air"/><solidref ref="world"/><physvol><volumeref ref="Ball"/></physvol>
+<physvol><volumeref ref="Plate"/><position z="300"/></physvol></volume>
+<skinsurface name="skin" surfaceproperty="cathode"><volumeref ref="Plate"/></skinsurface></structure>
+<setup name="Default" version="1"><world ref="World"/></setup></gdml>)";
+    return std::make_shared<const Scene>(std::make_shared<const Model>(parse_gdml(kGdml, "ball.gdml", "")),
+                                         SceneSettings{});
+}
+
+Shot opaque_ball(const Camera& camera) {
+    const auto looks = std::make_shared<const std::vector<Look>>(std::vector<Look>{{{1, 1, 1}, 1, false}, {}, {}});
+    return {Shot::Kind::solid, lens_of(camera, kSide, kSide), {{-500, -500, -500}, {500, 500, 500}}, looks, false};
+}
+
+EventInput flash(std::uint32_t count) {
+    EventInput input;
+    const Torch torch{.centre = {0, 0, 0}, .radius = 0, .shape = TorchShape::sphere};
+    input.add(make_genstep(Gencode::torch, 0, torch), count);
+    return input;
+}
+
+class PhotonSink final : public ArraySink {
+public:
+    void write(Array /*array*/, std::span<const std::byte> rows) override {
+        const auto* const first = reinterpret_cast<const Photon*>(rows.data());
+        const std::span<const Photon> added(first, rows.size() / sizeof(Photon));
+        photons.insert(photons.end(), added.begin(), added.end());
+    }
+    std::vector<Photon> photons;
+};
+
+TEST(Staging, TheFirstViewOfALoneSensorHoldsTheWholeLitVolume) {
+    const DVec3 light{0, 0, 50};
+    const Bounds focus = stage_scene(*ball_scene(), {&light, 1}).focus;
+    EXPECT_NEAR(focus.low.z, -kRadius, 1);
+    EXPECT_NEAR(focus.high.z, 305, 1);
+}
+
+LUCERNA_BACKEND_SUITE(Picture);
+
+TEST_P(Picture, DepthIsThatOfTheSphereAndACoarsePictureComesFirst) {
+    const Camera camera{.distance = 900, .field_deg = 20};
+    const Shot shot = opaque_ball(camera);
+    Backdrop backdrop(backend(), ball_scene());
+    EXPECT_TRUE(backdrop.advance(shot, 1e-9));
+    EXPECT_LT(backdrop.sharpness(), 0.1);
+    while (!backdrop.is_final()) backdrop.advance(shot, 1e-4);
+    EXPECT_FALSE(backdrop.advance(shot, 1));
+
+    std::vector<BackdropPixel> pixels(kSide * kSide);
+    backend().copy(pixels.data(), backdrop.pixels().data, pixels.size() * sizeof(BackdropPixel));
+    backend().finish();
+    const double pitch = 2 * std::tan(10 * kPi / 180) / kSide;
+    for (int i = 0; i < kSide * kSide; ++i) {
+        // A pixel holds the farthest of its four rays.
+        const auto outer = [](int place) { return std::fabs(place + 0.5 - kSide / 2.0) + 0.25; };
+        const double angle = std::atan(pitch * std::hypot(outer(i % kSide), outer(i / kSide)));
+        const double half_chord2 = square(kRadius) - square(900 * std::sin(angle));
+        if (half_chord2 < -10) {
+            ASSERT_EQ(pixels[i].depth, kInfinity) << i;
+        } else if (half_chord2 > 10) {
+            ASSERT_NEAR(pixels[i].depth, (900 * std::cos(angle) - std::sqrt(half_chord2)) * std::cos(angle), 0.02) << i;
+        }
+    }
+}
+
+TEST_P(Picture, LightBehindASolidIsHidden) {
+    Canvas canvas(backend(), ball_scene());
+    const Shot shot = opaque_ball({.distance = 900, .azimuth_deg = 0, .elevation_deg = 0, .field_deg = 20});
+    const auto middle = [&](float x) {
+        const Mark line{{x, 0, -50}, {x, 0, 50}, pack_colour({1, 0, 0}), 3};
+        canvas.paint(shot, {.marks = std::make_shared<const std::vector<Mark>>(1, line)}, HUGE_VAL);
+        return colour_of(canvas.picture().download()[kSide * kSide / 2 + kSide / 2]);
+    };
+    EXPECT_LT(middle(150).y, 0.1);
+    const Vec3 hidden = middle(-150);
+    EXPECT_EQ(hidden.x, hidden.y);
+}
+
+TEST_P(Picture, EveryLayerIsDrawnAsOnTheCpu) {
+    const auto draw = [](const std::shared_ptr<Backend>& on, double seconds) {
+        const auto scene = ball_scene();
+        Progress progress;
+        const auto sample =
+            std::make_shared<const EventSample>(Sampler(on, scene).run(flash(2000), {}, 0, {}, progress));
+        Canvas canvas(*on, scene);
+        const Overlay overlay{.sample = sample,
+                              .tracks = sample->tracks,
+                              .style = {.tracks = true, .polarisation = true, .ends = true, .lines = 50},
+                              .time = 1,
+                              .trail = 0.2f};
+        const Shot shot = opaque_ball({.distance = 2000});
+        while (!canvas.backdrop().is_final()) canvas.paint(shot, overlay, seconds);
+        EXPECT_TRUE(canvas.photon_at({kSide / 2.0f + 15, kSide / 2.0f}, 10));
+        return canvas.picture().download();
+    };
+    const std::vector<std::uint32_t> ours = draw(backend().sibling(), 1e-4),
+                                     reference = draw(make_cpu_backend(1), HUGE_VAL);
+    int different = 0;
+    for (std::size_t i = 0; i < ours.size(); ++i)
+        different += max_abs(colour_of(ours[i]) - colour_of(reference[i])) > 0.03f ? 1 : 0;
+    EXPECT_LT(different, kSide * kSide / 100);
+}
+
+TEST_P(Picture, FiltersAndReplaysAgreeWithThePhotonsOfABatchRun) {
+    const auto scene = ball_scene();
+    const RunSettings settings{.seed = 3, .max_slot = 700, .save = {Array::photon}};
+    Progress progress;
+    PhotonSink batch;
+    Engine(backend(), scene).run(flash(5000), settings, batch, progress);
+    Sampler sampler(backend().sibling(), scene);
+    const EventSample sample = sampler.run(flash(5000), settings, 100, {}, progress);
+    EXPECT_EQ(sample.tracks->outcomes.size(), 100U);
+    EXPECT_EQ(take_census(backend(), sample, {}).tallies.details, sample.result.tallies.details);
+
+    const Filter early{.sensor = 0, .time = {0, 1.2f}};
+    std::vector<Photon> expected;
+    std::ranges::copy_if(batch.photons, std::back_inserter(expected),
+                         [](const Photon& photon) { return photon.flag() == Flag::detect && photon.time <= 1.2f; });
+    ASSERT_GT(expected.size(), 20U);
+    EXPECT_EQ(take_census(backend(), sample, early).tallies.photons, expected.size());
+    EXPECT_EQ(sampler.find_tracks(sample, early, 10, progress)->outcomes.download().at(0).position,
+              expected[0].position);
+    const std::vector<Photon> life = sampler.life(sample, expected[7].index(), 100, progress);
+    EXPECT_EQ(life.size(), 3U);
+    EXPECT_EQ(life.back().position, expected[7].position);
+}
+
+TEST(Faces, TheSkinIsNamedAndABareFaceFollowsFresnel) {
+    const auto scene = ball_scene();
+    const std::vector<Face> faces = faces_along(*scene, {{{0, 0, -400}, {}}, {0, 0, 1}}, {0, 2000}, 10);
+    ASSERT_EQ(faces.size(), 4U);
+    EXPECT_EQ(faces[2].forward.reason, Crossing::Reason::skin_of_entered);
+    EXPECT_EQ(faces[2].backward.reason, Crossing::Reason::skin_of_left);
+    EXPECT_NEAR(faces[2].position.z, 295, 1e-6);
+
+    const AngleScan scan = scan_angles(*scene, faces[0].forward, 420);
+    for (std::size_t i = 0; i < scan.degrees.size(); ++i) {
+        const double in = std::cos(scan.degrees[i] * kPi / 180), out = std::sqrt(1 - (1 - in * in) / square(kIndex));
+        const double chance =
+            (square((in - kIndex * out) / (in + kIndex * out)) + square((kIndex * in - out) / (kIndex * in + out))) / 2;
+        EXPECT_NEAR(scan.reflected[i], chance, 4 * std::sqrt(chance * (1 - chance) / 3000) + 1e-3) << scan.degrees[i];
+    }
+}
+
+TEST(Unroll, TheShapeThatThePointsLieOnIsFound) {
+    std::vector<Vec3> sphere, barrel, walls;
+    for (int i = 0; i < 400; ++i) {
+        const float share = (float(i) + 0.5f) / 400, turns = 0.618034f * float(i);
+        sphere.push_back(Vec3{5, 0, 0} + 70.0f * polar_direction(1 - 2 * share, turns));
+        barrel.push_back({40 * unit_circle(turns).x, 200 * share, 40 * unit_circle(turns).y});
+        walls.push_back({i % 2 == 0 ? -50.0f : 50.0f, 100 * share, 100 * std::fmod(turns, 1.0f)});
+    }
+    const Unroll globe = fit_unroll(sphere), tube = fit_unroll(barrel), flat = fit_unroll(walls);
+    EXPECT_EQ(globe.shape, Unroll::Shape::sphere);
+    EXPECT_NEAR(globe.radius, 70, 0.5);
+    EXPECT_EQ(std::pair(tube.shape, tube.axis), std::pair(Unroll::Shape::cylinder, Axis::y));
+    EXPECT_EQ(std::pair(flat.shape, flat.axis), std::pair(Unroll::Shape::plane, Axis::x));
+    EXPECT_GT(flat({50, 0, 0}).x, flat({-50, 0, 100}).x);
+}
+
+TEST(Camera, WhatIsUnderTheCursorStaysThereAsItZooms) {
+    Camera camera{.target = {10, 20, 30}, .distance = 500, .up = Axis::y};
+    const Sightline ray = lens_of(camera, 400, 200).ray(330, 40);
+    const Vec3 point = ray.origin.hi + (500 / dot(ray.direction, lens_of(camera, 400, 200).forward)) * ray.direction;
+    camera.target = moved_centre(camera.target, basis_of(camera), height_of(camera), {}, {0.65, 0.3}, 0.4);
+    camera.distance *= 0.4;
+    const Lens lens = lens_of(camera, 400, 200);
+    EXPECT_NEAR(lens.to_pixel(lens.to_view(point)).x, 330, 0.01);
+    EXPECT_NEAR(lens.to_pixel(lens.to_view(point)).y, 40, 0.01);
+}
+
+}  // namespace
+}  // namespace lucerna::ui

@@ -1,0 +1,100 @@
+// The whole window: menus, tiles and dialogs. A tile holds pages, each of which is a panel; the centre one holds tabs.
+#pragma once
+
+#include "ui/layout/file_dialog.hpp"
+#include "ui/panels/inspector.hpp"
+#include "ui/panels/volume_panel.hpp"
+#include "ui/tabs/views.hpp"
+
+namespace lucerna::ui {
+
+/// One of the tabs of a tile.
+struct Page {
+    const char* title;
+    std::function<void()> contents;
+    const char* help = "";
+};
+
+class Desk {
+public:
+    /// What a frame holds.
+    enum class Frame {
+        live,
+        picture,  ///< no messages, which are for the user of the moment
+        bare,     ///< nor any panels
+    };
+
+    explicit Desk(Screen& screen);
+
+    /// Between ImGui::NewFrame() and ImGui::Render().
+    void draw(Workbench& bench, Frame frame);
+
+    /// Asks first, if edits would be lost.
+    void ask_to_quit(Workbench& bench);
+    bool quits() const { return quits_; }
+    TabId tab() const { return tab_; }
+    /// Whether the next frame would differ, even if nothing is touched.
+    bool is_moving(const Workbench& bench) const;
+    /// The factor by which the user has made everything larger.
+    float magnification() const { return std::pow(1.125f, float(size_steps_)); }
+    Viewport& viewport() { return viewport_; }
+
+private:
+    /// In ems.
+    struct Tiles {
+        float left = 17.5f, right = 16.5f, bottom = 13.5f;
+        float split = 0.5f;  ///< the plots' share of the bottom
+        bool show_left = true, show_right = true, show_bottom = true;
+    };
+
+    // desk.cpp
+    void draw_tiles(Workbench& bench);
+    void draw_left(Workbench& bench, bool with_inspector, bool with_statistics);
+    std::vector<Page> plot_pages(Workbench& bench);
+    std::vector<Page> table_pages(Workbench& bench);
+    void draw_centre(Workbench& bench);
+    void draw_tab(Workbench& bench);
+    void draw_bottom(Workbench& bench, ImVec2 low, ImVec2 high);
+
+    // menus.cpp
+    void draw_menu_bar(Workbench& bench);
+    void draw_file_menu(Workbench& bench);
+    void draw_view_menu(Workbench& bench);
+    void magnify(int steps) { size_steps_ = clamp(size_steps_ + steps, -4, 10); }
+
+    // keys.cpp
+    void obey_keys(Workbench& bench);
+    void obey_view_keys(Workbench& bench);
+
+    // dialogs.cpp
+    void draw_dialogs(Workbench& bench);
+    void draw_picture_dialog(Workbench& bench);
+
+    Viewport viewport_;
+    SceneTab scene_;
+    SectionTab section_;
+    SensorsTab sensors_;
+    std::array<std::unique_ptr<Tab>, kTabs.size()> tabs_;  ///< by TabId; null for the views
+    VolumePanel volumes_;
+    Inspector inspector_;
+    HitPlots plots_;
+    FileDialog file_dialog_;
+
+    Tiles tiles_;
+    TabId tab_ = TabId::scene;
+    TabId selected_ = TabId::scene;          ///< in the bar, which may be a frame ahead or behind
+    std::optional<PictureRequest> picture_;  ///< while its dialog is open
+    int size_steps_ = 0;
+    bool shows_keys_ = false, quits_ = false;
+};
+
+/// Runs `work`, and turns what it throws into a message, with ImGui's stacks put back as they were.
+void guarded(Workbench& bench, const std::function<void()>& work);
+/// To its own file; it asks for one if it has none, or if `elsewhere`. `then` follows if it was saved.
+void save_setup(Workbench& bench, bool elsewhere, const std::function<void()>& then = {});
+void ask_to_open(Workbench& bench);
+/// Returns whether it stays open.
+bool draw_keys_dialog();
+void draw_message(Workbench& bench);
+
+}  // namespace lucerna::ui

@@ -1,0 +1,211 @@
+// The menu bar, with the controls of a run.
+#include "io/assets.hpp"
+#include "ui/layout/main_layout.hpp"
+#include "ui/model/recent.hpp"
+
+namespace lucerna::ui {
+namespace {
+
+namespace fs = std::filesystem;
+using Kind = FileRequest::Kind;
+
+bool item(const char* label, const char* keys = nullptr, bool enabled = true, bool ticked = false) {
+    const bool chosen = ImGui::MenuItem(label, keys, ticked, enabled);
+    landmark(label);
+    return chosen;
+}
+
+bool menu(const char* label, bool enabled = true) {
+    const ImVec2 low = ImGui::GetCursorScreenPos();
+    landmark(label, low, low + ImGui::CalcTextSize(label) + ImVec2(0, em(0.3f)));
+    return ImGui::BeginMenu(label, enabled);
+}
+
+/// An item that shows a file's name, whatever is in it.
+bool file_item(int index, const std::string& name) {
+    ImGui::PushID(index);
+    const bool chosen = choosable(name, false);
+    landmark(name);
+    ImGui::SameLine(em(0.1f));
+    ImGui::Dummy({ImGui::CalcTextSize(name.c_str()).x + em(0.5f), 0});
+    ImGui::PopID();
+    return chosen;
+}
+
+void draw_examples(Workbench& bench) {
+    constexpr std::string_view kFolder = "assets/examples/";
+    for (int index = 0; const Asset& asset : assets()) {
+        if (!asset.name.starts_with(kFolder) || !asset.name.ends_with(".toml")) continue;
+        const std::string name(asset.name.substr(kFolder.size()));
+        if (name.find('/') != std::string::npos) continue;
+        const std::string_view first_line = asset.bytes.substr(0, asset.bytes.find('\n'));
+        if (file_item(index++, fs::path(name).stem())) bench.open(std::string(kExamplePrefix) + name, "");
+        if (first_line.starts_with("# ")) {
+            ImGui::SameLine(em(9));
+            text(first_line.substr(2), kMuted);
+        }
+    }
+}
+
+void draw_array_menu(Workbench& bench) {
+    for (std::size_t i = 0; i < kArrayCount; ++i) {
+        const std::string name(name_of(Array(i)));
+        if (!item(name.c_str())) continue;
+        bench.choose_file({Kind::save,
+                           "Export " + name,
+                           {".csv", ".npy", ".h5", ".txt"},
+                           name + ".csv",
+                           [&bench, i](const fs::path& file) { bench.export_array(Array(i), file); }});
+    }
+}
+
+void draw_edit_menu(Workbench& bench) {
+    if (item("Undo", "Ctrl+Z", bench.edits().can_undo())) bench.undo();
+    if (item("Redo", "Ctrl+Y", bench.edits().can_redo())) bench.redo();
+    ImGui::Separator();
+    if (item("Take off all filters", "Esc", bench.shown().is_filtered())) bench.set_filter({});
+}
+
+void draw_run_controls(Workbench& bench) {
+    const std::vector<Jobs::Status> work = bench.work();
+    ImGui::SetCursorPos(ImGui::GetCursorPos() + ImVec2(em(0.8f), 0));
+    if (primary_button("Run", em(4.2f))) bench.run();
+    tip("Run the setup's first event (F5)");
+    ImGui::BeginDisabled(work.empty());
+    if (toggle_button("Stop", false, "Stop all work, and keep what was shown before (Shift+F5)")) bench.stop_work();
+    ImGui::EndDisabled();
+    ImGui::SetNextItemWidth(em(7.2f));
+    landmark("mode", ImGui::GetCursorScreenPos(), ImGui::GetCursorScreenPos() + ImVec2(em(7), em()));
+    if (choice_box("##mode", bench.mode, {"Once", "Live", "Accumulate"}) && bench.mode == Workbench::Mode::accumulate)
+        bench.run();
+    tip("Live runs again whenever the setup changes. Accumulate adds event after event until you stop it.");
+
+    if (!work.empty()) {
+        const Jobs::Status& job = work.front();
+        ImGui::ProgressBar(job.fraction > 0 ? float(job.fraction) : -float(job.seconds) / 2,
+                           {em(7), ImGui::GetFrameHeight()}, "");
+        text(job.name + (work.size() > 1 ? fmt::format(", and {} more", work.size() - 1) : "…"), kMuted);
+    } else if (const Tallies* const tallies = bench.tallies()) {
+        text(fmt::format("{} photons, {} hits", rounded(double(tallies->photons)), rounded(double(tallies->hits))),
+             kMuted);
+    }
+}
+
+void draw_device(const Workbench& bench, const Screen& screen) {
+    const Backend& backend = *bench.stand().backend;
+    std::string status = backend.is_cuda() ? fmt::format("CUDA, {}", screen.route()) : backend.device();
+    if (const auto& sample = bench.shown().sample(); sample && sample->result.transport_seconds > 0) {
+        status += fmt::format("  ·  {} photons/s",
+                              rounded(double(sample->result.tallies.photons) / sample->result.transport_seconds));
+    }
+    const float start = ImGui::GetWindowWidth() - ImGui::CalcTextSize(status.c_str()).x - em(0.8f);
+    if (start < ImGui::GetCursorPosX()) return;
+    ImGui::SetCursorPosX(start);
+    text(status, kMuted);
+    if (!ImGui::IsItemHovered()) return;
+    const std::string& fallback = bench.stand().fallback_reason;
+    if (!fallback.empty()) return tip("Using the CPU: " + fallback);
+    tip(backend.is_cuda() && !screen.excuse().empty() ? screen.excuse() : backend.device());
+}
+
+}  // namespace
+
+void ask_to_open(Workbench& bench) {
+    bench.choose_file({Kind::open,
+                       "Open a detector, a setup, an event folder or a light map",
+                       {".gdml", ".gdml.gz", ".toml", ".h5", ".hdf5"},
+                       "",
+                       [&bench](const fs::path& file) { bench.open(file, ""); }});
+}
+
+void save_setup(Workbench& bench, bool elsewhere, const std::function<void()>& then) {
+    const auto save = [&bench, then](const fs::path& file) {
+        bench.save(file);
+        if (then) then();
+    };
+    if (!elsewhere && !bench.setup_file().empty()) return save(bench.setup_file());
+    std::string name = bench.file().filename();
+    if (is_example(name)) name.erase(0, kExamplePrefix.size());
+    bench.choose_file({Kind::save, "Save the setup", {".toml"}, name.substr(0, name.find('.', 1)) + ".toml", save});
+}
+
+void Desk::draw_file_menu(Workbench& bench) {
+    if (item("Open…", "Ctrl+O")) ask_to_open(bench);
+    if (menu("Recent")) {
+        const std::vector<fs::path> files = recent_files();
+        for (int i = 0; i < int(files.size()); ++i) {
+            if (file_item(i, files[i])) bench.open(files[i], "");
+        }
+        if (files.empty()) text("Nothing yet", kMuted);
+        ImGui::EndMenu();
+    }
+    if (menu("Examples")) {
+        draw_examples(bench);
+        ImGui::EndMenu();
+    }
+    if (item("Lay event over detector…")) {
+        bench.choose_file({Kind::open_folder,
+                           "Choose an event folder, Lucerna's or Opticks'",
+                           {},
+                           "",
+                           [&bench](const fs::path& folder) { bench.lay_event_over(folder); }});
+    }
+    if (item("Reload geometry", "Ctrl+R")) bench.reload();
+    if (item("Reload when it changes", nullptr, true, bench.follow_file)) bench.follow_file = !bench.follow_file;
+    ImGui::Separator();
+    if (item("Save setup", "Ctrl+S")) save_setup(bench, false);
+    if (item("Save setup as…", "Ctrl+Shift+S")) save_setup(bench, true);
+    if (item("Write results…")) {
+        bench.choose_file(
+            {Kind::save_folder, "Run the setup into an event folder", {}, "results", [&bench](const fs::path& folder) {
+                 bench.write_results(folder);
+             }});
+    }
+    if (menu("Export array")) {
+        draw_array_menu(bench);
+        ImGui::EndMenu();
+    }
+    if (item("Picture or animation…", "Ctrl+P")) picture_.emplace();
+    ImGui::Separator();
+    if (item("Quit", "Ctrl+Q")) ask_to_quit(bench);
+}
+
+void Desk::draw_view_menu(Workbench& bench) {
+    ViewSettings& settings = bench.view;
+    if (item("Fit the detector", "F")) scene_.fit(bench);
+    if (item("From within", "I")) SceneTab::look_from_within(bench);
+    if (item("Orthographic", "O", true, settings.camera.orthographic))
+        settings.camera.orthographic = !settings.camera.orthographic;
+    if (item("White background", nullptr, true, settings.white)) settings.white = !settings.white;
+    ImGui::Separator();
+    ImGui::MenuItem("Setup panels", nullptr, &tiles_.show_left);
+    ImGui::MenuItem("Inspector", nullptr, &tiles_.show_right);
+    ImGui::MenuItem("Statistics", nullptr, &tiles_.show_bottom);
+    if (item("Reset the layout")) tiles_ = {};
+    ImGui::Separator();
+    if (item("Larger", "Ctrl++")) magnify(1);
+    if (item("Smaller", "Ctrl+−")) magnify(-1);
+}
+
+void Desk::draw_menu_bar(Workbench& bench) {
+    if (!ImGui::BeginMenuBar()) return;
+    ImGui::SetCursorPosY(std::round(em(0.33f)));
+    const std::pair<const char*, std::function<void()>> menus[] = {{"File", [&] { draw_file_menu(bench); }},
+                                                                   {"Edit", [&] { draw_edit_menu(bench); }},
+                                                                   {"View", [&] { draw_view_menu(bench); }},
+                                                                   {"Help", [&] {
+                                                                        shows_keys_ =
+                                                                            item("Mouse and keys", "F1") || shows_keys_;
+                                                                        text("Lucerna " LUCERNA_VERSION, kMuted);
+                                                                    }}};
+    for (const auto& [label, contents] : menus) {
+        if (!menu(label)) continue;
+        guarded(bench, contents);
+        ImGui::EndMenu();
+    }
+    draw_run_controls(bench);
+    draw_device(bench, viewport_.screen());
+    ImGui::EndMenuBar();
+}
+
+}  // namespace lucerna::ui

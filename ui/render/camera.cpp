@@ -1,0 +1,117 @@
+#include "ui/render/camera.hpp"
+
+namespace lucerna::ui {
+namespace {
+
+constexpr double kDegree = kPi / 180;
+
+/// The two axes that follow `up` in right-handed order.
+std::pair<DVec3, DVec3> level_axes(Axis up) { return {unit(Axis((int(up) + 1) % 3)), unit(Axis((int(up) + 2) % 3))}; }
+
+DVec3 corner(const Bounds& box, int index) {
+    return 0.5 * DVec3{(index & 1) != 0 ? box.size().x : -box.size().x, (index & 2) != 0 ? box.size().y : -box.size().y,
+                       (index & 4) != 0 ? box.size().z : -box.size().z};
+}
+
+}  // namespace
+
+DVec3 unit(Axis axis) {
+    DVec3 vector{};
+    vector[int(axis)] = 1;
+    return vector;
+}
+
+Basis basis_of(const Camera& camera) {
+    const auto [first, second] = level_axes(camera.up);
+    const double azimuth = camera.azimuth_deg * kDegree, elevation = camera.elevation_deg * kDegree;
+    const DVec3 level = std::cos(azimuth) * first + std::sin(azimuth) * second;
+    const DVec3 back = std::cos(elevation) * level + std::sin(elevation) * unit(camera.up);
+    const DVec3 right = cross(unit(camera.up), level);
+    return {right, cross(back, right), back};
+}
+
+Basis basis_of(const SectionPlane& plane, Axis up) {
+    const DVec3 back = normalize(plane.normal);
+    const DVec3 upright = std::fabs(back[int(up)]) < 0.99 ? unit(up) : level_axes(up).second;
+    const DVec3 right = normalize(cross(upright, back));
+    return {right, cross(back, right), back};
+}
+
+double height_of(const Camera& camera) { return 2 * camera.distance * std::tan(camera.field_deg * kDegree / 2); }
+
+view::Lens flat_lens(DVec3 centre, const Basis& basis, double height_mm, int width, int height) {
+    return {to_wide(centre),
+            to_float(basis.right),
+            to_float(basis.up),
+            to_float(-basis.back),
+            float(height_mm / height),
+            true,
+            width,
+            height};
+}
+
+view::Lens lens_of(const Camera& camera, int width, int height) {
+    const Basis basis = basis_of(camera);
+    if (camera.orthographic) return flat_lens(camera.target, basis, height_of(camera), width, height);
+    view::Lens lens = flat_lens(camera.target + camera.distance * basis.back, basis,
+                                height_of(camera) / camera.distance, width, height);
+    lens.orthographic = false;
+    return lens;
+}
+
+double height_to_fit(const Bounds& box, const Basis& basis, double aspect) {
+    double half = 1e-3;
+    for (int i = 0; i < 8; ++i) {
+        half = max(half,
+                   max(std::fabs(dot(corner(box, i), basis.up)), std::fabs(dot(corner(box, i), basis.right)) / aspect));
+    }
+    return 2.16 * half;
+}
+
+Camera framing(Camera camera, const Bounds& box, double aspect) {
+    const Basis basis = basis_of(camera);
+    const double slope = std::tan(camera.field_deg * kDegree / 2);
+    double corners = 1e-3;
+    for (int i = 0; i < 8; ++i) {
+        const DVec3 point = corner(box, i);
+        const double reach = max(std::fabs(dot(point, basis.up)), std::fabs(dot(point, basis.right)) / aspect);
+        corners = max(corners, reach / slope + (camera.orthographic ? 0 : dot(point, basis.back)));
+    }
+    // A box with equal sides usually holds something round, which leaves its corners empty.
+    const DVec3 size = box.size();
+    const bool round = max_abs(size) < 1.03 * min(size.x, min(size.y, size.z));
+    camera.distance = (round ? 0.72 : 1.02) * corners;
+    camera.target = box.centre();
+    return camera;
+}
+
+Camera facing(Camera camera, DVec3 towards_eye) {
+    if (max_abs(towards_eye) == 0) return camera;
+    const auto [first, second] = level_axes(camera.up);
+    const double rise = clamp(normalize(towards_eye)[int(camera.up)], -1.0, 1.0);
+    camera.elevation_deg = std::asin(rise) / kDegree;
+    camera.azimuth_deg =
+        std::fabs(rise) == 1 ? -90 : std::atan2(dot(towards_eye, second), dot(towards_eye, first)) / kDegree;
+    return camera;
+}
+
+Camera between(const Camera& from, const Camera& to, double share) {
+    if (share >= 1 || from.up != to.up) return to;
+    Camera camera = to;
+    camera.distance = from.distance * std::pow(to.distance / from.distance, share);
+    // The target keeps pace with the distance, so that what is flown to stays in sight.
+    const bool zooms = std::fabs(to.distance - from.distance) > 0.1 * from.distance;
+    const double travelled = zooms ? (camera.distance - from.distance) / (to.distance - from.distance) : share;
+    camera.target = from.target + travelled * (to.target - from.target);
+    camera.azimuth_deg = from.azimuth_deg + share * std::remainder(to.azimuth_deg - from.azimuth_deg, 360);
+    camera.elevation_deg = std::lerp(from.elevation_deg, to.elevation_deg, share);
+    camera.field_deg = std::lerp(from.field_deg, to.field_deg, share);
+    return camera;
+}
+
+DVec3 moved_centre(DVec3 centre, const Basis& basis, double height_mm, DVec2 drag, DVec2 cursor, double factor) {
+    return centre + height_mm * (((1 - factor) * cursor.x - drag.x) * basis.right +
+                                 ((1 - factor) * cursor.y - drag.y) * basis.up);
+}
+
+}  // namespace lucerna::ui

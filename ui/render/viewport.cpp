@@ -1,0 +1,74 @@
+#include "ui/render/viewport.hpp"
+
+#include "ui/theme.hpp"
+
+namespace lucerna::ui {
+
+Vec2 Area::mouse_pixel() const { return {float(0.5 * width + cursor.x * height), float((0.5 - cursor.y) * height)}; }
+
+std::optional<ImVec2> Area::place_of(const view::Lens& lens, DVec3 point) const {
+    const Vec3 offset = difference(to_wide(point), lens.eye);
+    const Vec3 seen{dot(offset, lens.right), dot(offset, lens.up), dot(offset, lens.forward)};
+    if (!lens.sees(seen)) return std::nullopt;
+    const Vec2 pixel = lens.to_pixel(seen);
+    return low + (size.y / float(height)) * ImVec2(pixel.x, pixel.y);
+}
+
+float Viewport::scale() { return em() / kFontSize * ImGui::GetIO().DisplayFramebufferScale.y; }
+
+Area Viewport::begin(const char* name, float below, float right) {
+    const ImGuiIO& io = ImGui::GetIO();
+    const ImVec2 room = ImGui::GetContentRegionAvail();
+    Area area{ImGui::GetCursorScreenPos(),
+              {std::floor(max(room.x - right, 8.0f)), std::floor(max(room.y - below, 8.0f))}};
+    area.width = max(1, int(area.size.x * io.DisplayFramebufferScale.x));
+    area.height = max(1, int(area.size.y * io.DisplayFramebufferScale.y));
+
+    ImGui::SetNextItemAllowOverlap();
+    const bool released = ImGui::InvisibleButton(
+        name, area.size,
+        ImGuiButtonFlags_MouseButtonLeft | ImGuiButtonFlags_MouseButtonRight | ImGuiButtonFlags_MouseButtonMiddle);
+    landmark("picture");
+    area.hovered = ImGui::IsItemHovered();
+    area.clicked = released && ImGui::IsMouseReleased(ImGuiMouseButton_Left) &&
+                   io.MouseDragMaxDistanceSqr[0] < square(io.MouseDragThreshold);
+    area.double_clicked = area.hovered && ImGui::IsMouseDoubleClicked(ImGuiMouseButton_Left);
+    area.dragged = -1;
+    for (ImGuiMouseButton button = 0; button < 3; ++button) {
+        if (ImGui::IsItemActive() && ImGui::IsMouseDragging(button)) area.dragged = button;
+    }
+    if (area.dragged >= 0) area.drag = {io.MouseDelta.x / area.size.y, -io.MouseDelta.y / area.size.y};
+    const ImVec2 from_centre = io.MousePos - area.low - 0.5f * area.size;
+    if (ImGui::IsMousePosValid()) area.cursor = {from_centre.x / area.size.y, -from_centre.y / area.size.y};
+    area.zoom = area.hovered && io.MouseWheel != 0 ? std::pow(0.82, io.MouseWheel) : 1;
+    return area;
+}
+
+void Viewport::paint(const Workbench& bench, const Area& area, view::Shot shot, const view::Overlay& overlay) {
+    if (resting && canvas_) return;
+    shot.scale = scale();
+    if (!canvas_ || scene_ != bench.scene() || backend_ != bench.stand().backend) {
+        canvas_.reset();
+        scene_ = bench.scene();
+        backend_ = bench.stand().backend;
+        canvas_ = std::make_unique<view::Canvas>(*backend_, scene_);
+    }
+    // Half a frame at 60 a second on a GPU; on CPU threads, little enough for the panels to stay lively.
+    const double seconds = patient ? HUGE_VAL : backend_->is_cuda() ? 0.008 : 0.025;
+    if (canvas_->paint(shot, overlay, seconds))
+        texture_ = screen_.show(*backend_, canvas_->picture(), area.width, area.height);
+    settled_ = canvas_->backdrop().is_final();
+    ImGui::GetWindowDrawList()->AddImage(texture_, area.low, area.high());
+}
+
+bool Viewport::follow_photon(Workbench& bench, const Area& area) {
+    if (!ImGui::GetIO().KeyCtrl) return false;
+    if (const auto row = canvas_->photon_at(area.mouse_pixel(), 12 * scale())) {
+        bench.pick_track(*row);
+    } else {
+        bench.notify("No photon is in flight there at this moment", false);
+    }
+    return true;
+}
+
+}  // namespace lucerna::ui

@@ -1,0 +1,96 @@
+// The place in the window where a Canvas is shown, and what the three views share.
+#pragma once
+
+#include "ui/render/painter.hpp"
+#include "ui/widgets.hpp"
+
+namespace lucerna::ui {
+
+/// Gets a picture from a backend to where ImGui can draw it.
+class Screen {
+public:
+    Screen() = default;
+    Screen(const Screen&) = delete;
+    Screen& operator=(const Screen&) = delete;
+    virtual ~Screen() = default;
+
+    virtual ImTextureID show(Backend& backend, const Buffer<std::uint32_t>& picture, int width, int height) = 0;
+    /// "interop" or "copy": how the last picture went.
+    virtual const char* route() const = 0;
+    /// Why interop was given up; or empty.
+    virtual std::string excuse() const = 0;
+};
+
+/// A picture's place, and what the mouse does there in this frame.
+struct Area {
+    ImVec2 low, size;
+    int width, height;  ///< in pixels, which need not be ImGui's units
+    bool hovered, clicked, double_clicked;
+    ImGuiMouseButton dragged;  ///< or -1
+    DVec2 drag, cursor;        ///< in picture heights, right and up; the cursor from the centre
+    double zoom;               ///< the factor by which the wheel changes what is taken in
+
+    ImVec2 high() const { return low + size; }
+    double aspect() const { return double(width) / height; }
+    Vec2 mouse_pixel() const;
+    /// Absent behind the lens.
+    std::optional<ImVec2> place_of(const view::Lens& lens, DVec3 point) const;
+    bool moves() const { return dragged >= 0 || zoom != 1; }
+};
+
+class Viewport {
+public:
+    explicit Viewport(Screen& screen) : screen_(screen) {}
+
+    /// Takes the rest of the window, less this much below and to the right.
+    Area begin(const char* name, float below = 0, float right = 0);
+    void paint(const Workbench& bench, const Area& area, view::Shot shot, const view::Overlay& overlay);
+    /// After paint(), for a click. With Ctrl held it picks the photon there, and returns true.
+    bool follow_photon(Workbench& bench, const Area& area);
+
+    /// Before each frame, which may have no picture.
+    void new_frame() { settled_ = true; }
+    /// False while this frame's picture can get sharper.
+    bool is_settled() const { return settled_; }
+    /// Null before the first picture.
+    view::Canvas* canvas() const { return canvas_.get(); }
+    const Screen& screen() const { return screen_; }
+    /// Pixels to a point of the screen.
+    static float scale();
+
+    Painter painter;
+    bool patient = false;  ///< makes the sharpest picture at once, however long it takes
+    bool resting = false;  ///< paints nothing, while a picture is taken of a plot
+    bool bare = false;     ///< draws no controls, for a picture without panels
+
+private:
+    Screen& screen_;
+    std::shared_ptr<const Scene> scene_;
+    std::shared_ptr<Backend> backend_;
+    std::unique_ptr<view::Canvas> canvas_;
+    ImTextureID texture_ = 0;
+    bool settled_ = true;
+};
+
+// What is drawn over a picture.
+
+void draw_axes(const Area& area, const Basis& basis, bool white);
+void draw_scale_bar(const Area& area, double height_mm, bool white);
+/// Of the light, the sensors, or both.
+void draw_legends(const Workbench& bench, const Viewport& viewport, const Area& area, std::optional<LightColour> light,
+                  bool sensors);
+/// Says what is filtered, with buttons to undo it, and how much of the light is drawn.
+void draw_captions(Workbench& bench, const Viewport& viewport, const Area& area, const std::string& caption);
+/// What a caption says of the tracks in the last picture.
+std::string sample_caption(const Workbench& bench, const Viewport& viewport);
+/// Marks where a face was picked, or where the audit found a flaw.
+void draw_picked_point(const Workbench& bench, const Area& area, const view::Lens& lens);
+/// Markers that drag the sources in the picture's plane.
+void draw_source_handles(Workbench& bench, const Viewport& viewport, const Area& area, const view::Lens& lens);
+
+/// A list of the ways to colour light, for a row of tools.
+void draw_light_colour(LightColour& colour);
+float timeline_height();
+void draw_timeline(Workbench& bench);
+
+}  // namespace lucerna::ui

@@ -1,0 +1,69 @@
+// The three pictures of a detector: in depth, in section, and with its sensors laid flat.
+#pragma once
+
+#include "ui/render/viewport.hpp"
+
+namespace lucerna::ui {
+
+class SceneTab {
+public:
+    void draw(Workbench& bench, Viewport& viewport);
+
+    /// Flies back to the first view of the detector.
+    void fit(Workbench& bench) const;
+    /// From the positive side; or from the other, if it is seen from there already.
+    static void look_along(Workbench& bench, Axis axis);
+    static void look_from_within(Workbench& bench);
+
+private:
+    void draw_tools(Workbench& bench) const;
+    void move_camera(Workbench& bench, const Area& area);
+
+    double aspect_ = 1.5;
+    // Of the flight in progress.
+    std::optional<Camera> departure_;
+    double flown_ = 0;
+};
+
+class SectionTab {
+public:
+    void draw(Workbench& bench, Viewport& viewport);
+
+private:
+    void draw_tools(Workbench& bench);
+
+    bool all_depths_ = false;
+};
+
+class SensorsTab {
+public:
+    void draw(Workbench& bench, Viewport& viewport);
+
+private:
+    void survey(const Workbench& bench);
+    void lay_out();
+    void draw_tools(Workbench& bench);
+    void draw_map(Workbench& bench, Viewport& viewport, const Area& area);
+    void draw_table(Workbench& bench);
+    std::uint32_t sensor_under(const Area& area) const;
+
+    std::uint64_t revision_ = 0;
+    std::weak_ptr<const Scene> scene_;
+    std::vector<Vec3> points_;  ///< the sensors; or, where they are too few to give a shape, their corners too
+    std::vector<float> radii_;  ///< by sensor
+    std::vector<Vec3> flat_;    ///< by sensor
+    view::Unroll unroll_;
+    bool show_hits_ = false;
+    LightColour hit_colour_ = LightColour::source;
+    bool fitted_ = true;  ///< it follows the size of the picture until it is moved
+    Bounds extent_;
+    DVec3 centre_{};
+    double height_ = 0;  ///< mm; 0 fits the map
+    view::Lens lens_{};
+
+    std::vector<std::uint32_t> order_;
+    std::uint64_t sorted_revision_ = 0;
+    std::uint32_t scrolled_to_ = kNone;
+};
+
+}  // namespace lucerna::ui
