@@ -34,7 +34,8 @@ struct Measurement {
 /// One workload, loaded and ready to run at any size.
 class Runner {
 public:
-    Runner(const Setup& setup, Backend& backend) : setup_(setup), scene_(load_scene(setup)), engine_(backend, scene_) {}
+    Runner(const Settings& setup, Backend& backend)
+        : setup_(setup), scene_(load_scene(setup)), runner_(backend, scene_) {}
 
     /// The events with the median time in transport, and with the median time in all.
     std::pair<EventResult, EventResult> medians(std::uint64_t count, int repeats, Progress& progress) {
@@ -43,7 +44,7 @@ public:
         const EventInput input = series.make(series.numbers.at(0));
         NullSink sink;
         std::vector<EventResult> results(repeats);
-        for (EventResult& result : results) result = engine_.run(input, setup_.run, sink, progress);
+        for (EventResult& result : results) result = runner_.run(input, setup_.run, sink, progress);
         const auto median = [&results](double EventResult::* seconds) {
             std::ranges::sort(results, {}, seconds);
             return results[results.size() / 2];
@@ -53,14 +54,14 @@ public:
 
     std::size_t held_bytes() const {
         std::size_t bytes = 0;
-        for (const BufferUse& use : engine_.memory()) bytes += use.bytes;
+        for (const BufferUse& use : runner_.memory()) bytes += use.bytes;
         return bytes;
     }
 
 private:
-    Setup setup_;
+    Settings setup_;
     std::shared_ptr<const Scene> scene_;
-    Engine engine_;
+    EventRunner runner_;
 };
 
 Measurement measure(const Workload& workload, Backend& backend, std::uint64_t count, int repeats) {

@@ -13,8 +13,8 @@
 namespace lucerna {
 namespace {
 
-constexpr std::uint64_t kMostShards = 1'000'000;
-constexpr int kMostGpus = 64;
+constexpr std::uint64_t kMaxShards = 1'000'000;
+constexpr int kMaxGpus = 64;
 
 /// Launchers tell a process who it is through its environment. 0 if the variable is absent.
 std::uint32_t launcher_says(const char* variable) {
@@ -48,7 +48,7 @@ std::vector<std::string> usable_gpus() {
         return gpus;
     }
     // CUDA numbers from 0 those that a container or a batch system lets it open.
-    for (int i = 0; i < kMostGpus; ++i) {
+    for (int i = 0; i < kMaxGpus; ++i) {
         const int device = open(fmt::format("/dev/nvidia{}", i).c_str(), O_RDONLY);
         if (device < 0) continue;
         close(device);
@@ -66,11 +66,11 @@ void claim_gpu() {
 }
 
 [[noreturn]] void end_job(const OpenMpi& mpi, const char* cause, int status) {
-    // Every rank meets the same bad input. The leader gets time to end the job first, so that it is told once.
-    if (mpi.share().index > 0) std::this_thread::sleep_for(std::chrono::milliseconds(500));
+    // Every rank meets the same bad input. Rank 0 gets time to end the job first, so that it is told once.
+    if (mpi.shard().index > 0) std::this_thread::sleep_for(std::chrono::milliseconds(500));
     std::array<char, 256> host{};
     gethostname(host.data(), host.size() - 1);
-    report_error(fmt::format("rank {} of {}, on {}, ends the job: {}", mpi.share().index, mpi.share().count,
+    report_error(fmt::format("rank {} of {}, on {}, ends the job: {}", mpi.shard().index, mpi.shard().count,
                              host.data(), cause));
     mpi.abort(status);
 }
@@ -82,7 +82,7 @@ void ClusterOptions::declare_shard(Command& command) {
                    [this](const std::string& text) {
                        const std::size_t slash = text.find('/');
                        if (slash == std::string::npos) throw InputError("'{}' is not I/N, such as 2/10", text);
-                       const std::uint64_t count = parse_count(text.substr(slash + 1), 1, kMostShards);
+                       const std::uint64_t count = parse_count(text.substr(slash + 1), 1, kMaxShards);
                        const std::uint64_t index = parse_count(text.substr(0, slash));
                        if (index > count) throw InputError("there is no shard {} of {}", index, count);
                        shard_ = {std::uint32_t(index % count), std::uint32_t(count)};
@@ -94,19 +94,20 @@ void ClusterOptions::declare_ranks(Command& command) {
     command.flag("--no-mpi", "Work alone, even if started by mpirun or srun", alone_);
 }
 
-int ClusterOptions::run(const std::function<int(const Team&, Progress&)>& work) const {
+int ClusterOptions::run(const std::function<int(const Communicator&, Progress&)>& work) const {
     Progress progress;
     const std::uint32_t size = alone_ ? 1 : ranks_launched();
     if (size == 1) return work({}, progress);
 
     claim_gpu();
     const OpenMpi mpi(size);
-    const Team team{mpi.share(), [&](std::span<std::uint64_t> values) { mpi.sum(values, progress); }};
+    const Communicator communicator{mpi.shard(), [&](std::span<std::uint64_t> values) { mpi.sum(values, progress); }};
     try {
-        if (!team.leads() && std::freopen("/dev/null", "w", stdout) == nullptr) throw Error("cannot open /dev/null");
-        const int status = work(team, progress);
+        if (!communicator.is_root() && std::freopen("/dev/null", "w", stdout) == nullptr)
+            throw Error("cannot open /dev/null");
+        const int status = work(communicator, progress);
         if (status != 0) mpi.abort(status);
-        meet(team);
+        barrier(communicator);
         mpi.finalize();
         return 0;
     } catch (const InputError& error) {
@@ -118,16 +119,16 @@ int ClusterOptions::run(const std::function<int(const Team&, Progress&)>& work) 
     }
 }
 
-std::string leaders_text(const Team& team, const std::string& text) {
+std::string broadcast(const Communicator& communicator, const std::string& text) {
     std::vector<std::uint64_t> letters;
-    if (team.leads()) letters.assign(text.begin(), text.end());
+    if (communicator.is_root()) letters.assign(text.begin(), text.end());
     std::uint64_t size = letters.size();
-    team.sum(std::span(&size, 1));
+    communicator.sum(std::span(&size, 1));
     letters.resize(size);
-    team.sum(letters);
+    communicator.sum(letters);
     return {letters.begin(), letters.end()};
 }
 
-void meet(const Team& team) { team.sum({}); }
+void barrier(const Communicator& communicator) { communicator.sum({}); }
 
 }  // namespace lucerna

@@ -15,21 +15,21 @@ public:
     /// --no-mpi.
     void declare_ranks(Command& command);
 
-    Share shard() const { return shard_; }
+    Shard shard() const { return shard_; }
 
-    /// Calls `work` with this process's team, and returns its exit status. Under mpirun, only the leader's standard
+    /// Calls `work` with this process's communicator, and returns its exit status. Under mpirun, only rank 0's standard
     /// output is kept, each rank sees one GPU of its machine, and a failure ends every rank.
-    int run(const std::function<int(const Team&, Progress&)>& work) const;
+    int run(const std::function<int(const Communicator&, Progress&)>& work) const;
 
 private:
-    Share shard_;
+    Shard shard_;
     bool alone_ = false;
 };
 
-/// Gives every member the leader's text.
-std::string leaders_text(const Team& team, const std::string& text);
+/// Gives every rank the text of rank 0.
+std::string broadcast(const Communicator& communicator, const std::string& text);
 
-/// Returns once every member has called it.
-void meet(const Team& team);
+/// Returns once every rank has called it.
+void barrier(const Communicator& communicator);
 
 }  // namespace lucerna

@@ -16,10 +16,10 @@ struct CompareCommand {
     bool json = false;
 };
 
-void report_folder(char letter, const Digest& digest) {
-    report(fmt::format("{}: {}{}{}", letter, digest.folder.native(),
-                       digest.photons ? fmt::format(", {} photons", *digest.photons) : "",
-                       digest.hits ? fmt::format(", {} hits", *digest.hits) : ""));
+void report_folder(char letter, const EventDistributions& distributions) {
+    report(fmt::format("{}: {}{}{}", letter, distributions.folder.native(),
+                       distributions.photons ? fmt::format(", {} photons", *distributions.photons) : "",
+                       distributions.hits ? fmt::format(", {} hits", *distributions.hits) : ""));
 }
 
 void report_bins(const Contrast& contrast) {
@@ -37,7 +37,7 @@ void report_comparison(const Comparison& comparison, double level) {
     for (const Contrast& contrast : comparison.contrasts) {
         const Contrast::Bin& worst = *contrast.worst()[0];
         report(fmt::format("{:<17}{:>12.1f}{:>7}{:>11.2g}  {:<8}{:+.1f}  {}", contrast.name, contrast.chi_square,
-                           contrast.degrees, contrast.chance, contrast.agrees ? "agree" : "DIFFER", worst.pull,
+                           contrast.degrees, contrast.probability, contrast.agrees ? "agree" : "DIFFER", worst.pull,
                            worst.label));
     }
     for (const Contrast& contrast : comparison.contrasts) {
@@ -52,7 +52,7 @@ int compare_folders(const CompareCommand& options) {
     if (!options.out.empty()) refuse_part_of_result(options.out);
     Progress progress;
     const Watch watch(progress, "reading");
-    const Digest a = digest_of(options.a, progress), b = digest_of(options.b, progress);
+    const EventDistributions a = distributions_of(options.a, progress), b = distributions_of(options.b, progress);
     const Comparison comparison = compare(a, b, options.level);
     if (!options.out.empty()) write_text_file(options.out, to_csv(comparison));
     if (options.json) {

@@ -26,7 +26,7 @@ constexpr const char* kCompiler = "GCC " __VERSION__;
 #endif
 
 /// CUDA 12.0, as the driver numbers it. Any driver for 12 runs a program built with a later 12.
-constexpr int kLeastDriver = 12'000;
+constexpr int kMinDriver = 12'000;
 
 /// What was found, and what to do if that falls short.
 struct Diagnosis {
@@ -61,7 +61,7 @@ Diagnosis examine_driver() {
                 "Install the driver's libraries. Start a container with --gpus all (Docker) or --nv (Apptainer)."};
     }
     return {fmt::format("{}, for CUDA up to {}.{}", name, version / 1000, version % 1000 / 10),
-            version < kLeastDriver ? "It is too old: update it to 525 or later." : ""};
+            version < kMinDriver ? "It is too old: update it to 525 or later." : ""};
 }
 
 /// Leaves `gpu` empty if there is none to use.
@@ -74,7 +74,7 @@ Diagnosis examine_gpu(std::unique_ptr<Backend>& gpu) {
         return diagnosis;
     } catch (const Error& error) {
         std::string remedy = "Everything runs on the CPU, more slowly.";
-        if (kBuiltWithCuda && driver_cuda_version() >= kLeastDriver) {
+        if (kBuiltWithCuda && driver_cuda_version() >= kMinDriver) {
             const char* const visible = std::getenv("CUDA_VISIBLE_DEVICES");
             remedy += visible != nullptr ? fmt::format(" Check CUDA_VISIBLE_DEVICES, which is '{}'.", visible)
                                          : " See whether nvidia-smi lists a card that is free.";

@@ -19,10 +19,10 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr std::uint64_t kMostWithTargetError = 10'000'000;
+constexpr std::uint64_t kMaxWithTargetError = 10'000'000;
 constexpr double kCheckpointSeconds = 60;
 /// By default, checkpoints take no more of the time than this.
-constexpr double kCheckpointShare = 0.05;
+constexpr double kCheckpointFraction = 0.05;
 /// Sums up to this size can be saved in the moment that an interruption allows.
 constexpr std::size_t kQuickBytes = std::size_t{64} << 20;
 
@@ -80,16 +80,20 @@ void report_plan(const Mapper& mapper) {
 /// Takes a mapper to its end by way of checkpoints.
 class Checkpoints {
 public:
-    Checkpoints(const MapCommand& options, Mapper& mapper, const Team& team, const Progress& progress)
-        : options_(options), mapper_(mapper), team_(team), progress_(progress), file_(options.out + ".checkpoint") {}
+    Checkpoints(const MapCommand& options, Mapper& mapper, const Communicator& communicator, const Progress& progress)
+        : options_(options),
+          mapper_(mapper),
+          communicator_(communicator),
+          progress_(progress),
+          file_(options.out + ".checkpoint") {}
 
     void resume() {
-        if (leaders_text(team_, fs::exists(file_) ? "found" : "").empty()) return;
+        if (broadcast(communicator_, fs::exists(file_) ? "found" : "").empty()) return;
         try {
             const MapFile checkpoint(file_);
             if (!mapper_.continues(checkpoint.outline()))
                 throw InputError("{}: this checkpoint is of another setup, grid, count or seed", file_.native());
-            mapper_.resume(team_.leads() ? checkpoint.read_whole() : checkpoint.outline());
+            mapper_.resume(communicator_.is_root() ? checkpoint.read_whole() : checkpoint.outline());
             report(fmt::format("Resuming from {}, at {:.0f}%", file_.native(), 100 * progress_.fraction()));
         } catch (const InputError& error) {
             if (!options_.overwrite)
@@ -107,8 +111,9 @@ public:
             }
             return true;
         } catch (const Interrupted&) {
-            if (team_.share.count == 1 && mapper_.photons() > 0 && mapper_.bytes() <= kQuickBytes) save(Progress());
-            if (!team_.leads() || !fs::exists(file_)) throw;
+            if (communicator_.shard.count == 1 && mapper_.photons() > 0 && mapper_.bytes() <= kQuickBytes)
+                save(Progress());
+            if (!communicator_.is_root() || !fs::exists(file_)) throw;
             report_error(fmt::format("interrupted; the same command goes on from {}", file_.native()));
             return false;
         }
@@ -122,23 +127,23 @@ public:
 private:
     bool is_due() const {
         const double interval =
-            options_.checkpoint_seconds.value_or(max(kCheckpointSeconds, saving_seconds_ / kCheckpointShare));
-        std::uint64_t due = team_.leads() && since_.seconds() >= interval ? 1 : 0;
-        team_.sum(std::span(&due, 1));
+            options_.checkpoint_seconds.value_or(max(kCheckpointSeconds, saving_seconds_ / kCheckpointFraction));
+        std::uint64_t due = communicator_.is_root() && since_.seconds() >= interval ? 1 : 0;
+        communicator_.sum(std::span(&due, 1));
         return due != 0;
     }
 
     void save(const Progress& progress) {
         const Stopwatch saving;
         const LightMap map = mapper_.collect();
-        if (team_.leads()) write_map(file_, map, progress);
+        if (communicator_.is_root()) write_map(file_, map, progress);
         saving_seconds_ = saving.seconds();
         since_ = {};
     }
 
     const MapCommand& options_;
     Mapper& mapper_;
-    const Team& team_;
+    const Communicator& communicator_;
     const Progress& progress_;
     fs::path file_;
     Stopwatch since_;
@@ -147,26 +152,27 @@ private:
 
 MapSettings settings_of(const MapCommand& options, const Scene& scene) {
     MapSettings settings = options.map;
-    settings.count = options.count.value_or(settings.target_error > 0 ? kMostWithTargetError : settings.count);
+    settings.count = options.count.value_or(settings.target_error > 0 ? kMaxWithTargetError : settings.count);
     settings.per_sensor = !options.totals_only;
     settings.shard = options.cluster.shard();
     if (settings.volume.empty()) throw InputError("--volume is required; {}", suggest_volumes(scene));
     return settings;
 }
 
-int make_map(const MapCommand& options, const Team& team, Progress& progress) {
-    if (team.leads()) check_map_target(options.out, options.overwrite);
-    const Setup setup = options.setup.load();
+int make_map(const MapCommand& options, const Communicator& communicator, Progress& progress) {
+    if (communicator.is_root()) check_map_target(options.out, options.overwrite);
+    const Settings setup = options.setup.load();
     const std::shared_ptr<const Scene> scene = load_scene(setup);
     const std::unique_ptr<Backend> backend = open_backend(setup);
 
     const Watch watch(progress, "mapping");
-    Mapper mapper(*backend, setup, scene, settings_of(options, *scene), progress, team);
+    Mapper mapper(*backend, setup, scene, settings_of(options, *scene), progress, communicator);
     const std::string job = fmt::format("{} {} {}", mapper.header().fingerprint, setup.run.seed, mapper.header().count);
-    if (leaders_text(team, job) != job) throw InputError("its setup differs from rank 0's; give every rank the same");
-    if (team.leads()) report_scene(*scene);
+    if (broadcast(communicator, job) != job)
+        throw InputError("its setup differs from rank 0's; give every rank the same");
+    if (communicator.is_root()) report_scene(*scene);
     report_plan(mapper);
-    Checkpoints checkpoints(options, mapper, team, progress);
+    Checkpoints checkpoints(options, mapper, communicator, progress);
     checkpoints.resume();
 
     const Stopwatch running;
@@ -174,15 +180,16 @@ int make_map(const MapCommand& options, const Team& team, Progress& progress) {
     backend->finish();
     const double seconds = running.seconds();
     const LightMap map = mapper.collect();
-    if (!team.leads()) return 0;
+    if (!communicator.is_root()) return 0;
     write_map(options.out, map, progress);
     checkpoints.remove();
 
     report_map(map);
     report_cut_short(map.fates, setup.run.max_bounce);
     report(fmt::format("{}{}: {} photons/s; {:.3g} s to run, {:.3g} s to save",
-                       team.share.count > 1 ? fmt::format("{} x ", team.share.count) : "", backend->device(),
-                       with_prefix(double(mapper.photons()) / seconds), seconds, running.seconds() - seconds));
+                       communicator.shard.count > 1 ? fmt::format("{} x ", communicator.shard.count) : "",
+                       backend->device(), with_prefix(double(mapper.photons()) / seconds), seconds,
+                       running.seconds() - seconds));
     report(map.shard.count > 1 ? fmt::format("Wrote {}; 'lucerna merge' joins it to the other shards", options.out)
                                : fmt::format("Wrote {0}; 'lucerna {0}' shows it", options.out));
     return 0;
@@ -201,7 +208,7 @@ void declare_grid(Command& command, MapCommand& options) {
                    "What the grid covers, in mm (default: every placement of the volume)",
                    [&](const std::string& text) { map.region = parse_region(text); });
     command.option("--count", "N", "Photons a voxel (default 1e4); with --error, the most (default 1e7)",
-                   [&](const std::string& text) { options.count = parse_count(text, 1, kMostPhotonsPerVoxel); });
+                   [&](const std::string& text) { options.count = parse_count(text, 1, kMaxPhotonsPerVoxel); });
     command.option("--error", "FRACTION", "Run each voxel until its chance has this relative error, such as 1%",
                    [&](const std::string& text) { map.target_error = parse_target_error(text); });
     command.option("--wavelength", "NM", "In place of the medium's scintillation spectrum",
@@ -232,8 +239,9 @@ void declare_map(Command& program) {
     options->cluster.declare_shard(command);
     options->cluster.declare_ranks(command);
     command.action([options] {
-        return options->cluster.run(
-            [&](const Team& team, Progress& progress) { return make_map(*options, team, progress); });
+        return options->cluster.run([&](const Communicator& communicator, Progress& progress) {
+            return make_map(*options, communicator, progress);
+        });
     });
 }
 

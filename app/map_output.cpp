@@ -33,22 +33,22 @@ void check_map_target(const fs::path& out, bool overwrite) {
 }
 
 void report_map(const LightMap& map) {
-    std::vector<double> chances, errors, times;
+    std::vector<double> probabilities, errors, times;
     std::uint64_t detected = 0, shifted = 0, imprecise = 0;
     for (std::size_t row = 0; row < map.voxels.size(); ++row) {
         const Arrivals sums = map.pick(map.channel(0), LightKind::all, row);
-        const Estimate chance = chance_of(sums.count, map.emitted[row]);
-        chances.push_back(100 * chance.value);
-        errors.push_back(100 * chance.error / chance.value);
+        const Estimate probability = probability_of(sums.count, map.emitted[row]);
+        probabilities.push_back(100 * probability.value);
+        errors.push_back(100 * probability.error / probability.value);
         times.push_back(mean_time_of(sums).value);
         detected += sums.count;
         shifted += map.pick(map.channel(0), LightKind::shifted, row).count;
-        imprecise += chance.error <= map.target_error * chance.value ? 0 : 1;
+        imprecise += probability.error <= map.target_error * probability.value ? 0 : 1;
     }
     report(fmt::format("{} photons, {} detected{}", std::reduce(map.emitted.begin(), map.emitted.end()), detected,
                        map.shifts ? fmt::format(", {} of them wavelength-shifted", shifted) : ""));
     if (map.shard.count > 1) return;
-    report_range("chance of detection", chances, "%");
+    report_range("chance of detection", probabilities, "%");
     report_range("its relative error", errors, "%");
     report_range("mean arrival time", times, " ns");
 

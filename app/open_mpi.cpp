@@ -17,7 +17,7 @@ constexpr int kThreadFunneled = 1;
 constexpr std::uintptr_t kInPlace = 1;
 
 /// A message counts its values in an int, and the library makes copies of its size.
-constexpr std::size_t kMostValues = 1 << 24;
+constexpr std::size_t kMaxValues = 1 << 24;
 
 }  // namespace
 
@@ -45,8 +45,8 @@ OpenMpi::OpenMpi(std::uint32_t size) : library_(dlopen(kLibrary, RTLD_NOW | RTLD
     call("MPI_Init_thread", nullptr, nullptr, kThreadFunneled, &provided);
     call("MPI_Comm_rank", world_, &rank);
     call("MPI_Comm_size", world_, &joined);
-    share_ = {std::uint32_t(rank), std::uint32_t(joined)};
-    if (share_.count != size) {
+    shard_ = {std::uint32_t(rank), std::uint32_t(joined)};
+    if (shard_.count != size) {
         throw Error(
             "the launcher started {} processes, but Open MPI joined {}; start them with the mpirun of the same "
             "Open MPI, or use --shard I/N",
@@ -62,8 +62,8 @@ void OpenMpi::sum(std::span<std::uint64_t> values, const Progress& progress) con
         progress.check();
         if (waiting.seconds() > 1e-3) std::this_thread::sleep_for(std::chrono::microseconds(200));
     }
-    for (std::size_t at = 0; at < values.size(); at += kMostValues) {
-        call("MPI_Allreduce", kInPlace, &values[at], int(std::min(kMostValues, values.size() - at)),
+    for (std::size_t at = 0; at < values.size(); at += kMaxValues) {
+        call("MPI_Allreduce", kInPlace, &values[at], int(std::min(kMaxValues, values.size() - at)),
              find("ompi_mpi_uint64_t"), find("ompi_mpi_op_sum"), world_);
     }
 }

@@ -14,7 +14,7 @@ public:
     /// Throws Error if the library is absent, or does not join the `size` processes that the launcher started.
     explicit OpenMpi(std::uint32_t size);
 
-    Share share() const { return share_; }
+    Shard shard() const { return shard_; }
     /// Leaves every rank with the sums. While it waits for the others it sleeps, and may throw Interrupted.
     void sum(std::span<std::uint64_t> values, const Progress& progress) const;
     void finalize() const;
@@ -27,7 +27,7 @@ private:
 
     void* library_;
     void* world_ = nullptr;
-    Share share_;
+    Shard shard_;
 };
 
 }  // namespace lucerna

@@ -29,9 +29,9 @@ void declare_run(Command& program) {
     command.flag("--memory", "Print what each buffer takes", options->request.show_memory);
     command.action([options] {
         options->request.shard = options->cluster.shard();
-        return options->cluster.run([&](const Team& team, Progress& progress) {
-            const Setup setup = options->setup.load();
-            run_to_folder(setup, *open_backend(setup), options->request, team, progress);
+        return options->cluster.run([&](const Communicator& communicator, Progress& progress) {
+            const Settings setup = options->setup.load();
+            run_to_folder(setup, *open_backend(setup), options->request, communicator, progress);
             return 0;
         });
     });

@@ -17,7 +17,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-void report_result(const Setup& setup, const Provenance& provenance, const EventResult& result) {
+void report_result(const Settings& setup, const Provenance& provenance, const EventResult& result) {
     const Tallies& tallies = result.tallies;
     if (tallies.rays > 0)
         return report(fmt::format("{} rays, of which {} met nothing", tallies.rays, tallies.rays_missed));
@@ -49,8 +49,8 @@ void report_result(const Setup& setup, const Provenance& provenance, const Event
     }
 }
 
-void report_memory(const Engine& engine) {
-    for (const BufferUse& use : engine.memory())
+void report_memory(const EventRunner& runner) {
+    for (const BufferUse& use : runner.memory())
         report(fmt::format("  {:<22}{:>10.3f} MB", use.name, double(use.bytes) / 1e6));
 }
 
@@ -66,40 +66,41 @@ class Run {
 public:
     using Produce = std::function<EventResult(const EventInput&, const std::string& name, ArraySink&)>;
 
-    Run(const Setup& its_setup, Progress& progress)
+    Run(const Settings& its_setup, Progress& progress)
         : setup(its_setup),
           scene(load_scene(setup)),
           series(plan_events(setup, *scene, progress)),
           progress_(progress) {}
 
-    /// Throws Error if what is sure to be written of a `share` of the photons cannot fit the disk `copies` times.
-    void check_room(const ResultFolder& out, const RunRequest& request, Share share, int copies) const {
+    /// Throws Error if what is sure to be written of a `shard` of the photons cannot fit the disk `copies` times.
+    void check_disk_space(const ResultFolder& out, const RunRequest& request, Shard shard, int copies) const {
         if (bytes_per_photon(setup.run) == 0) return;
         // Events may differ in size, so a long run is judged by an even sample of them.
-        constexpr std::size_t kMostCounted = 1000;
-        const std::size_t events = series.numbers.size(), counted = min(events, kMostCounted);
+        constexpr std::size_t kMaxCounted = 1000;
+        const std::size_t events = series.numbers.size(), counted = min(events, kMaxCounted);
         double photons = 0;
         for (std::size_t i = 0; i < counted; ++i) {
             progress_.check();
-            photons += double(share.size(series.make(series.numbers[i * events / counted]).count()));
+            photons += double(shard.size(series.make(series.numbers[i * events / counted]).count()));
         }
-        check_disk_room(out.draft(), request.out, setup.run, photons * double(events) / double(counted), copies);
+        lucerna::check_disk_space(out.draft(), request.out, setup.run, photons * double(events) / double(counted),
+                                  copies);
     }
 
     /// Fills `folder`, a draft of `target`, with each event as `produce` makes it. Returns the sums.
-    EventResult write(const fs::path& folder, const fs::path& target, Share share, const Provenance& provenance,
+    EventResult write(const fs::path& folder, const fs::path& target, Shard shard, const Provenance& provenance,
                       const Produce& produce) const {
-        const std::string job = share.count > 1 ? job_of(setup, *scene) : "";
+        const std::string job = shard.count > 1 ? job_of(setup, *scene) : "";
         const SensorTable sensors(*scene);
-        const auto summarise = [&](const std::string& name, const Setup& repeat, const EventResult& result) {
+        const auto summarise = [&](const std::string& name, const Settings& repeat, const EventResult& result) {
             write_summary(folder / name, target / name, repeat, sensors, provenance, result);
-            if (share.count > 1) write_shard_note(folder / name, share, job, result.tallies);
+            if (shard.count > 1) write_shard_note(folder / name, shard, job, result.tallies);
         };
 
         EventResult total;
         for (std::size_t done = 0; const std::uint32_t number : series.numbers) {
             const EventInput input = series.make(number);
-            if (const std::uint64_t photons = share.size(input.count()); photons > 0) {
+            if (const std::uint64_t photons = shard.size(input.count()); photons > 0) {
                 progress_.start(photons * series.numbers.size());
                 progress_.add(photons * done);
             }
@@ -114,7 +115,7 @@ public:
             ++done;
         }
         if (several()) {
-            Setup whole = setup;
+            Settings whole = setup;
             whole.events = std::uint32_t(series.numbers.size());
             summarise("", whole, total);
         }
@@ -144,7 +145,7 @@ public:
                            request.shard.count > 1 ? "; 'lucerna merge' joins it to the other shards" : ""));
     }
 
-    const Setup& setup;
+    const Settings& setup;
     const std::shared_ptr<const Scene> scene;
     const EventSeries series;
 
@@ -155,9 +156,9 @@ private:
 };
 
 /// Where the ranks leave their shards: within the leader's draft, so that it goes if the job fails.
-fs::path scratch_of(const Team& team, const std::optional<ResultFolder>& out) {
-    if (team.leads()) fs::create_directory(out->draft() / "ranks");
-    const fs::path scratch = leaders_text(team, team.leads() ? out->draft() / "ranks" : "");
+fs::path scratch_of(const Communicator& communicator, const std::optional<ResultFolder>& out) {
+    if (communicator.is_root()) fs::create_directory(out->draft() / "ranks");
+    const fs::path scratch = broadcast(communicator, communicator.is_root() ? out->draft() / "ranks" : "");
     if (!fs::is_directory(scratch))
         throw InputError("--out: this rank cannot see that folder; choose one on a disk that all the machines share");
     return scratch;
@@ -180,59 +181,59 @@ void report_cut_short(const FateCounts& fates, std::uint32_t max_bounce) {
     }
 }
 
-std::shared_ptr<const Scene> run_to_folder(const Setup& setup, Backend& backend, const RunRequest& request) {
+std::shared_ptr<const Scene> run_to_folder(const Settings& setup, Backend& backend, const RunRequest& request) {
     Progress own;
     return run_to_folder(setup, backend, request, {}, request.progress != nullptr ? *request.progress : own);
 }
 
-std::shared_ptr<const Scene> run_to_folder(const Setup& setup, Backend& backend, const RunRequest& request,
-                                           const Team& team, Progress& progress) {
+std::shared_ptr<const Scene> run_to_folder(const Settings& setup, Backend& backend, const RunRequest& request,
+                                           const Communicator& communicator, Progress& progress) {
     RunSettings settings = setup.run;
-    settings.share = team.share.count > 1 ? team.share : request.shard;
+    settings.shard = communicator.shard.count > 1 ? communicator.shard : request.shard;
 
     const Stopwatch loading;
     const Run run(setup, progress);
-    Engine engine(backend, run.scene);
+    EventRunner runner(backend, run.scene);
     const Provenance provenance{backend.name(), backend.device(), run.scene->geometry().hash(), loading.seconds()};
     std::optional<Watch> watch;
-    if (request.progress == nullptr && team.leads()) {
+    if (request.progress == nullptr && communicator.is_root()) {
         report_scene(*run.scene);
         for (const std::string& note : run.series.notes) report(note);
     }
     const auto simulate = [&](const fs::path& folder, const fs::path& target) {
-        EventResult total = run.write(folder, target, settings.share, provenance,
+        EventResult total = run.write(folder, target, settings.shard, provenance,
                                       [&](const EventInput& input, const std::string&, ArraySink& sink) {
-                                          return engine.run(input, settings, sink, progress);
+                                          return runner.run(input, settings, sink, progress);
                                       });
-        if (request.show_memory) report_memory(engine);
+        if (request.show_memory) report_memory(runner);
         return total;
     };
 
     if (request.progress == nullptr) watch.emplace(progress, "running");
     std::optional<ResultFolder> out;
-    if (team.leads()) {
+    if (communicator.is_root()) {
         out.emplace(request.out, request.overwrite);
-        run.check_room(*out, request, request.shard, team.share.count > 1 ? 2 : 1);
+        run.check_disk_space(*out, request, request.shard, communicator.shard.count > 1 ? 2 : 1);
     }
-    if (team.share.count == 1) {
+    if (communicator.shard.count == 1) {
         run.commit(*out, request, provenance, simulate(out->draft(), out->target()));
         return run.scene;
     }
 
-    const fs::path scratch = scratch_of(team, out);
-    std::vector<std::string> folders(team.share.count);
+    const fs::path scratch = scratch_of(communicator, out);
+    std::vector<std::string> folders(communicator.shard.count);
     for (std::size_t rank = 0; rank < folders.size(); ++rank) folders[rank] = scratch / fmt::to_string(rank);
-    fs::create_directory(folders[team.share.index]);
-    simulate(folders[team.share.index], fs::absolute(request.out));
-    meet(team);
-    if (team.leads()) run.join(EventShards(folders), true, *out, request, scratch);
+    fs::create_directory(folders[communicator.shard.index]);
+    simulate(folders[communicator.shard.index], fs::absolute(request.out));
+    barrier(communicator);
+    if (communicator.is_root()) run.join(EventShards(folders), true, *out, request, scratch);
     return run.scene;
 }
 
 void merge_to_folder(const std::vector<std::string>& folders, const std::vector<std::string>& assignments,
                      const RunRequest& request) {
     const EventShards shards(folders);
-    Setup setup = open_setup(shards.first_folder());
+    Settings setup = open_setup(shards.first_folder());
     for (const std::string& assignment : assignments) set_key(setup, assignment);
 
     Progress progress;
@@ -249,7 +250,7 @@ void merge_to_folder(const std::vector<std::string>& folders, const std::vector<
     }
     const Watch watch(progress, "merging");
     ResultFolder out(request.out, request.overwrite);
-    run->check_room(out, request, {}, 1);
+    run->check_disk_space(out, request, {}, 1);
     run->join(shards, false, out, request);
 }
 

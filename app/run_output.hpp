@@ -13,15 +13,15 @@ struct RunRequest {
     std::filesystem::path out;
     bool overwrite = false;
     bool show_memory = false;
-    Share shard;
+    Shard shard;
     Progress* progress = nullptr;  ///< the window's: then no Watch is made, and nothing is printed
 };
 
 /// Loads, runs, writes and reports on the terminal. Returns the scene.
-std::shared_ptr<const Scene> run_to_folder(const Setup& setup, Backend& backend, const RunRequest& request);
+std::shared_ptr<const Scene> run_to_folder(const Settings& setup, Backend& backend, const RunRequest& request);
 /// The same, as one member of a team that shares the photons. Its leader writes the folder.
-std::shared_ptr<const Scene> run_to_folder(const Setup& setup, Backend& backend, const RunRequest& request,
-                                           const Team& team, Progress& progress);
+std::shared_ptr<const Scene> run_to_folder(const Settings& setup, Backend& backend, const RunRequest& request,
+                                           const Communicator& communicator, Progress& progress);
 
 /// Joins the folders of every shard of a run. `assignments` are as for set_key, and say where its files now lie.
 void merge_to_folder(const std::vector<std::string>& folders, const std::vector<std::string>& assignments,

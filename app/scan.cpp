@@ -28,7 +28,7 @@ std::vector<ScanKind> kinds_named(const std::string& name) {
     return kinds;
 }
 
-void take_polarisation(ScanOptions& options, float& s_share) {
+void take_polarisation(ScanOptions& options, float& s_fraction) {
     const std::optional<std::string> given = options.take("--polarisation");
     if (!given) return;
     const std::map<std::string, std::string> words{
@@ -39,7 +39,7 @@ void take_polarisation(ScanOptions& options, float& s_share) {
                          suggest(*given, {"s", "p", "unpolarised"}));
     }
     options.given["--polarisation"] = word != words.end() ? word->second : *given;
-    options.take_one("--polarisation", 0, 1, s_share);
+    options.take_one("--polarisation", 0, 1, s_fraction);
 }
 
 ScanSettings take_settings(ScanOptions& options, std::span<const ScanKind> kinds) {
@@ -61,13 +61,13 @@ ScanSettings take_settings(ScanOptions& options, std::span<const ScanKind> kinds
         !options.take("--theta", 0, 180, settings.mus, [](double x) { return -cos_degrees(x); })) {
         options.take("--cos-theta", -1, 1, settings.mus, [](double x) { return -x; });
     }
-    if (has({art, arte, atqc})) take_polarisation(options, settings.s_share);
+    if (has({art, arte, atqc})) take_polarisation(options, settings.s_fraction);
     if (has({spec_ce, atqc})) options.take_one("--hit-cos-theta", -1, 1, settings.cos_polar);
     return settings;
 }
 
 /// A model that leaves its tubes unlisted has those of its detector.
-PmtSettings model_of(const Setup& setup) {
+PmtSettings model_of(const Settings& setup) {
     PmtSettings model = setup.scene.pmt;
     if (!model.categories.empty() && !model.default_category()) return model;
     SceneSettings settings = setup.scene;
@@ -130,9 +130,9 @@ void take_ids(ScanOptions& options, std::span<const ScanKind> kinds, const PmtSe
     if (settings.small_ids.empty()) settings.small_ids = whole.small_ids;
 }
 
-Setup setup_of(const ScanOptions& options) {
+Settings setup_of(const ScanOptions& options) {
     if (options.setup.file().empty() || !holds_opticks_pmts(options.setup.file())) return options.setup.load();
-    Setup setup;
+    Settings setup;
     setup.scene.pmt = read_opticks_pmts(options.setup.file());
     options.setup.apply(setup);
     return setup;
@@ -141,13 +141,13 @@ Setup setup_of(const ScanOptions& options) {
 int scan(ScanOptions& options) {
     options.kind = lower_case(options.kind);
     if (options.kind == "film") return scan_any_stack(options);
-    if (options.kind == "bench") return scan_on_bench(options);
+    if (options.kind == "bench") return scan_on_test_stand(options);
     const std::vector<ScanKind> kinds = kinds_named(options.kind);
     const std::optional<ScanFormat> format = format_of(options);
     if (format && kinds.size() > 1)
         throw InputError("--out {}: scan all writes many arrays; name a folder", options.out);
     ScanSettings settings = take_settings(options, kinds), whole;
-    const Setup setup = setup_of(options);
+    const Settings setup = setup_of(options);
     const PmtSettings model = model_of(setup);
     sort_by_size(model, model.listed_ids(), whole);
     take_ids(options, kinds, model, whole, settings);

@@ -12,7 +12,7 @@ namespace lucerna {
 namespace {
 
 /// The sources that --count and --wavelength act on. A setup with none gets the point that Lucerna chooses.
-std::vector<LightSource*> countable_sources(Setup& setup, const char* option) {
+std::vector<LightSource*> countable_sources(Settings& setup, const char* option) {
     if (setup.source.file) {
         throw InputError("{} does not apply to {}, which says itself what light it holds", option,
                          setup.source.file->path.native());
@@ -28,7 +28,7 @@ std::vector<LightSource*> countable_sources(Setup& setup, const char* option) {
     return found;
 }
 
-void set_wavelength(Setup& setup, double wavelength) {
+void set_wavelength(Settings& setup, double wavelength) {
     for (LightSource* source : countable_sources(setup, "--wavelength")) {
         if (source->kind == LightSource::Kind::torch) {
             source->torch.wavelength = float(wavelength);
@@ -47,14 +47,14 @@ void set_saved(RunSettings& run, const std::string& names) {
 
 }  // namespace
 
-void set_count(Setup& setup, std::uint64_t count) {
+void set_count(Settings& setup, std::uint64_t count) {
     const std::vector<LightSource*> sources = countable_sources(setup, "--count");
     std::uint64_t weight_left = 0;
     for (const LightSource* source : sources) weight_left += source->count;
     for (LightSource* source : sources) {
-        const double share = source->count == weight_left ? 1 : double(source->count) / double(weight_left);
+        const double fraction = source->count == weight_left ? 1 : double(source->count) / double(weight_left);
         weight_left -= source->count;
-        source->count = std::uint64_t(std::llround(share * double(count)));
+        source->count = std::uint64_t(std::llround(fraction * double(count)));
         count -= source->count;
     }
 }
@@ -76,34 +76,34 @@ void SetupOptions::declare_backend(Command& command) {
                 const auto found = std::ranges::find(names, lower_case(text));
                 if (found == names.end())
                     throw InputError("'{}' is not auto, cpu or cuda; {}", text, suggest(text, names));
-                return [choice = BackendChoice(found - names.begin())](Setup& setup) { setup.backend = choice; };
+                return [choice = BackendChoice(found - names.begin())](Settings& setup) { setup.backend = choice; };
             });
     declare(command, "--threads", "N", "CPU threads (default: every core)", [](const std::string& text) -> Change {
-        return [threads = int(parse_count(text, 0, kMostThreads))](Setup& setup) { setup.threads = threads; };
+        return [threads = int(parse_count(text, 0, kMaxThreads))](Settings& setup) { setup.threads = threads; };
     });
 }
 
 void SetupOptions::declare_scene(Command& command) {
     declare(
         command, "--sensors", "RULE", "What detects: auto, efficiency, tagged, or volume names with * and ?",
-        [](const std::string& text) -> Change { return [text](Setup& setup) { setup.scene.sensors.rule = text; }; });
+        [](const std::string& text) -> Change { return [text](Settings& setup) { setup.scene.sensors.rule = text; }; });
     command.list("--set", "KEY=VALUE", "Any key of the setup file, optical properties included; may be repeated",
                  assignments_);
 }
 
 void SetupOptions::declare_transport(Command& command) {
     declare(command, "--seed", "N", "Of the random numbers (default 0)", [](const std::string& text) -> Change {
-        return [seed = parse_count(text, 0, INT64_MAX)](Setup& setup) { setup.run.seed = seed; };
+        return [seed = parse_count(text, 0, INT64_MAX)](Settings& setup) { setup.run.seed = seed; };
     });
     declare(command, "--max-bounce", "N", "The most steps a photon makes (default 1000)",
             [](const std::string& text) -> Change {
-                return [steps = std::uint32_t(parse_count(text, 0, kMostSteps))](Setup& setup) {
+                return [steps = std::uint32_t(parse_count(text, 0, kMaxSteps))](Settings& setup) {
                     setup.run.max_bounce = steps;
                 };
             });
     declare(command, "--max-slot", "N", "Photons in a launch (default: from the free memory)",
             [](const std::string& text) -> Change {
-                return [slots = parse_count(text, 0, kMaxPhotons)](Setup& setup) { setup.run.max_slot = slots; };
+                return [slots = parse_count(text, 0, kMaxPhotons)](Settings& setup) { setup.run.max_slot = slots; };
             });
 }
 
@@ -116,7 +116,7 @@ void SetupOptions::declare_source(Command& command) {
     const auto source_file = [&](const std::string& name, SourceFile::Kind kind, const std::string& help) {
         declare(command, name, "FILE", help, [this, name, kind](const std::string& text) -> Change {
             claim_source(name);
-            return [file = SourceFile{kind, settled_path(text)}](Setup& setup) {
+            return [file = SourceFile{kind, settled_path(text)}](Settings& setup) {
                 setup.source = {{}, file};
                 if (file.kind == SourceFile::Kind::rays && setup.run.save == RunSettings().save)
                     setup.run.save = {Array::simtrace};
@@ -129,19 +129,19 @@ void SetupOptions::declare_source(Command& command) {
     source_file("--rays", SourceFile::Kind::rays, "Rays x,y,z,dx,dy,dz for simtrace, as .csv");
     declare(command, "--torch", "FILE", "A torch in eic-opticks' JSON", [this](const std::string& text) -> Change {
         claim_source("--torch");
-        return [torch = read_torch(text)](Setup& setup) { setup.source = {{torch}, {}}; };
+        return [torch = read_torch(text)](Settings& setup) { setup.source = {{torch}, {}}; };
     });
     declare(command, "--count", "N", "Photons of a torch or of the setup's sources, such as 1e8",
             [](const std::string& text) -> Change {
-                return [count = parse_count(text, 0, kMaxPhotons)](Setup& setup) { set_count(setup, count); };
+                return [count = parse_count(text, 0, kMaxPhotons)](Settings& setup) { set_count(setup, count); };
             });
     declare(command, "--wavelength", "NM", "One wavelength for those sources", [](const std::string& text) -> Change {
-        return [wavelength = parse_wavelength(text)](Setup& setup) { set_wavelength(setup, wavelength); };
+        return [wavelength = parse_wavelength(text)](Settings& setup) { set_wavelength(setup, wavelength); };
     });
     declare(command, "--events", "N",
             "Events, written to A000, A001, ... if more than one (default: 1, or all of --steps)",
             [](const std::string& text) -> Change {
-                return [events = std::uint32_t(parse_count(text, 1, kMostEvents))](Setup& setup) {
+                return [events = std::uint32_t(parse_count(text, 1, kMaxEvents))](Settings& setup) {
                     setup = only_event(setup, setup.first_event);
                     setup.events = events;
                 };
@@ -153,38 +153,38 @@ void SetupOptions::declare_outputs(Command& command) {
             [](const std::string& text) -> Change {
                 RunSettings checked;
                 set_saved(checked, text);
-                return [text](Setup& setup) { set_saved(setup.run, text); };
+                return [text](Settings& setup) { set_saved(setup.run, text); };
             });
     declare(command, "--hit-mask", "FLAGS", "A hit has all these flags, such as SD or SD,SC (default: SD or EC)",
             [](const std::string& text) -> Change {
-                return [bits = parse_flags(text)](Setup& setup) { setup.run.hit_mask = {bits}; };
+                return [bits = parse_flags(text)](Settings& setup) { setup.run.hit_mask = {bits}; };
             });
     declare(command, "--merge-window", "NS", "The time bucket of hitmerged and hitlitemerged (default 0: none)",
             [](const std::string& text) -> Change {
                 const double window = parse_real(text);
                 if (window < 0) throw InputError("a window cannot be negative");
-                return [window](Setup& setup) { setup.run.merge_window = window; };
+                return [window](Settings& setup) { setup.run.merge_window = window; };
             });
     declare(command, "--max-record", "N", "Points in a row of record, rec and prd (default 32)",
             [](const std::string& text) -> Change {
-                return [points = std::uint32_t(parse_count(text, 1, kMostRecordPoints))](Setup& setup) {
+                return [points = std::uint32_t(parse_count(text, 1, kMaxRecordPoints))](Settings& setup) {
                     setup.run.max_record = points;
                 };
             });
 }
 
-Setup SetupOptions::load() const {
-    Setup setup = open_setup(file_.empty() ? kMainExample : file_);
+Settings SetupOptions::load() const {
+    Settings setup = open_setup(file_.empty() ? kMainExample : file_);
     apply(setup);
     return setup;
 }
 
-void SetupOptions::apply(Setup& setup) const {
+void SetupOptions::apply(Settings& setup) const {
     for (const Change& change : changes_) change(setup);
     for (const std::string& assignment : assignments_) set_key(setup, assignment);
 }
 
-std::unique_ptr<Backend> open_backend(const Setup& setup) {
+std::unique_ptr<Backend> open_backend(const Settings& setup) {
     std::string reason;
     std::unique_ptr<Backend> backend = make_backend(setup.backend, setup.threads, reason);
     if (!reason.empty()) report(fmt::format("Using the CPU: {}", reason));

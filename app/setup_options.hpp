@@ -26,11 +26,11 @@ public:
     /// Empty if none was given.
     const std::string& file() const { return file_; }
     /// The file's setup, or the main example's, with the options applied.
-    Setup load() const;
-    void apply(Setup& setup) const;
+    Settings load() const;
+    void apply(Settings& setup) const;
 
 private:
-    using Change = std::function<void(Setup&)>;
+    using Change = std::function<void(Settings&)>;
 
     /// `parse` checks the value at once, and returns the change that it makes.
     void declare(Command& command, const std::string& name, const std::string& value, const std::string& help,
@@ -43,9 +43,9 @@ private:
 };
 
 /// As --count does: several sources share it as they shared their own. Throws InputError if none has a count.
-void set_count(Setup& setup, std::uint64_t count);
+void set_count(Settings& setup, std::uint64_t count);
 
 /// The setup's backend. If it falls back to the CPU, it says why.
-std::unique_ptr<Backend> open_backend(const Setup& setup);
+std::unique_ptr<Backend> open_backend(const Settings& setup);
 
 }  // namespace lucerna

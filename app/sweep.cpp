@@ -62,18 +62,18 @@ void report_point(const Sweep& sweep, std::size_t index) {
     report(line);
 }
 
-int sweep(const SweepCommand& options, const Team& team, Progress& progress) {
+int sweep(const SweepCommand& options, const Communicator& communicator, Progress& progress) {
     std::vector<SweepAxis> axes = axes_of(options.varied);
     const fs::path plot =
         options.plot.empty() ? fs::path(options.out).replace_extension(".png") : fs::path(options.plot);
-    if (team.leads()) {
+    if (communicator.is_root()) {
         check_target(options.out, {".csv"}, options.overwrite);
         check_target(plot, {".png", ".svg"}, options.overwrite);
     }
-    const Setup setup = options.setup.load();
+    const Settings setup = options.setup.load();
     const std::shared_ptr<const Scene> scene = load_scene(setup);
     const std::unique_ptr<Backend> backend = open_backend(setup);
-    if (team.leads()) report_scene(*scene);
+    if (communicator.is_root()) report_scene(*scene);
     for (const std::string& note : plan_events(setup, *scene).notes) report(note);
 
     const Watch watch(progress, "sweeping");
@@ -81,8 +81,8 @@ int sweep(const SweepCommand& options, const Team& team, Progress& progress) {
     const auto show = [&](const Sweep& so_far) {
         for (; shown < so_far.points.size(); ++shown) report_point(so_far, shown);
     };
-    const Sweep result = run_sweep(*backend, setup, scene->model(), std::move(axes), progress, show, team);
-    if (!team.leads()) return 0;
+    const Sweep result = run_sweep(*backend, setup, scene->model(), std::move(axes), progress, show, communicator);
+    if (!communicator.is_root()) return 0;
     write_text_file(options.out, to_csv(result));
     ui::sweep_figure(result, setup.geometry.filename()).save(plot);
     report(fmt::format("Wrote {} and {}", options.out, plot.native()));
@@ -108,8 +108,9 @@ void declare_sweep(Command& program) {
     options->setup.declare_backend(command);
     options->cluster.declare_ranks(command);
     command.action([options] {
-        return options->cluster.run(
-            [&](const Team& team, Progress& progress) { return sweep(*options, team, progress); });
+        return options->cluster.run([&](const Communicator& communicator, Progress& progress) {
+            return sweep(*options, communicator, progress);
+        });
     });
 }
 

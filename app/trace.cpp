@@ -26,7 +26,7 @@ std::string row_of(const Detector& detector, std::size_t ray, const Crossing& cr
 }
 
 int trace(const TraceOptions& options) {
-    const Setup setup = options.setup.load();
+    const Settings setup = options.setup.load();
     for (const std::string& input : {options.rays, options.setup.file(), setup.geometry.native()}) {
         std::error_code absent;
         if (std::filesystem::is_regular_file(input, absent) && std::filesystem::equivalent(input, options.out, absent))

@@ -28,8 +28,8 @@ struct ViewCommand {
 void read_size(const std::string& text, ViewRequest& request) {
     const std::size_t cross = lower_case(text).find('x');
     if (cross == std::string::npos) throw InputError("'{}' is no size; write it like 1920x1080", text);
-    request.width = int(parse_count(text.substr(0, cross), ui::kLeastPictureSide, ui::kMostPictureSide));
-    request.height = int(parse_count(text.substr(cross + 1), ui::kLeastPictureSide, ui::kMostPictureSide));
+    request.width = int(parse_count(text.substr(0, cross), ui::kMinPictureSide, ui::kMaxPictureSide));
+    request.height = int(parse_count(text.substr(cross + 1), ui::kMinPictureSide, ui::kMaxPictureSide));
 }
 
 std::string tab_names(std::string_view between) {
@@ -60,10 +60,10 @@ void check(const ViewCommand& options) {
 
 /// Runs what the window would have shown.
 void run_without_window(ui::Opened opened, const ViewRequest& request) {
-    const Setup& setup = opened.stand->setup;
+    const Settings& setup = opened.loaded->setup;
     const fs::path picture = fs::path(kFallbackFolder) / "picture.png";
     if (opened.kind == ui::Opened::Kind::setup) {
-        run_to_folder(setup, *opened.stand->backend, {.out = kFallbackFolder, .overwrite = true});
+        run_to_folder(setup, *opened.loaded->backend, {.out = kFallbackFolder, .overwrite = true});
     }
     std::optional<EglContext> context;
     try {
@@ -81,8 +81,8 @@ int show(ViewCommand& options) {
     request.panels = !options.no_ui;
     request.interop = !options.no_interop;
     const std::string file = options.setup.file().empty() ? std::string(kMainExample) : options.setup.file();
-    ui::Opened opened = ui::open_file(file, nullptr, [&](Setup& setup) { options.setup.apply(setup); });
-    if (!opened.stand->fallback_reason.empty()) report("Using the CPU: " + opened.stand->fallback_reason);
+    ui::Opened opened = ui::open_file(file, nullptr, [&](Settings& setup) { options.setup.apply(setup); });
+    if (!opened.loaded->fallback_reason.empty()) report("Using the CPU: " + opened.loaded->fallback_reason);
 
     if (options.benchmark > 0) {
         const EglContext context;
@@ -116,7 +116,7 @@ void declare_pictures(Command& command, const std::shared_ptr<ViewCommand>& opti
                    });
     command.option(
         "--frames", "N", "Write the animation as N numbered pictures, in the new folder that --screenshot names",
-        [options](const std::string& text) { options->request.frames = int(parse_count(text, 2, ui::kMostFrames)); });
+        [options](const std::string& text) { options->request.frames = int(parse_count(text, 2, ui::kMaxFrames)); });
     command.option("--benchmark-frames", "N", "Time N frames of an orbit with the photons in motion; needs no display",
                    [options](const std::string& text) { options->benchmark = int(parse_count(text, 1, 1'000'000)); });
     command.flag("--no-interop", "Take pictures from CUDA to OpenGL through the host", options->no_interop);

@@ -82,7 +82,7 @@ Speed read_speed(const Value& table) {
 Workload read_workload(const Value& table, const fs::path& root) {
     const Entry entry(table, {"name", "file", "torch", "count", "set", "peer"});
     Workload workload{entry.text("name")};
-    Setup& setup = workload.setup;
+    Settings& setup = workload.setup;
     Entry::use(entry.require("file"),
                [&](const fs::path& name) { setup = open_setup(is_example(name) ? name : root / name); });
     if (const Value* torch = entry.find("torch"))

@@ -20,7 +20,7 @@ inline constexpr std::uint64_t kSmallEvent = 10'000;
 
 struct Workload {
     std::string name;
-    Setup setup;
+    Settings setup;
     std::optional<std::uint64_t> count;
     Speed peer;  ///< another program's, to print beside ours
 };

@@ -101,8 +101,9 @@ bool section(const char* title, bool open_at_first) {
 }
 
 void placeholder(std::string_view words) {
-    const ImVec2 room = ImGui::GetContentRegionAvail(), size = size_of(words);
-    ImGui::SetCursorPos(ImGui::GetCursorPos() + 0.5f * ImVec2(max(0.0f, room.x - size.x), max(0.0f, room.y - size.y)));
+    const ImVec2 capacity = ImGui::GetContentRegionAvail(), size = size_of(words);
+    ImGui::SetCursorPos(ImGui::GetCursorPos() +
+                        0.5f * ImVec2(max(0.0f, capacity.x - size.x), max(0.0f, capacity.y - size.y)));
     wrapped(words, kMuted);
 }
 
@@ -241,7 +242,7 @@ bool combo(const char* id, int& index, const std::vector<std::string>& names) {
 }
 
 bool name_combo(const char* id, std::string& value, const std::function<std::vector<std::string>()>& names) {
-    constexpr int kMostShown = 300;
+    constexpr int kMaxShown = 300;
     const auto shown_as = [](const std::string& name) { return name.empty() ? "none" : std::string_view(name); };
     if (!begin_combo(id, shown_as(value))) return false;
     static std::string typed;  // only one list is open at a time
@@ -260,7 +261,7 @@ bool name_combo(const char* id, std::string& value, const std::function<std::vec
     int shown = 0;
     for (const std::string& name : names()) {
         if (!matches_glob(pattern, lower_case(shown_as(name)))) continue;
-        if (++shown > kMostShown) {
+        if (++shown > kMaxShown) {
             text("Type to find the others", kMuted);
             break;
         }

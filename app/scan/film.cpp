@@ -13,7 +13,7 @@
 namespace lucerna {
 namespace {
 
-constexpr std::size_t kMostRows = 10'000'000;
+constexpr std::size_t kMaxRows = 10'000'000;
 
 /// "n", or "n+ki".
 Complex parse_index(std::string text) {
@@ -66,8 +66,8 @@ std::vector<Film> parse_layers(const std::string& text) {
 /// Returns the number of rows.
 std::size_t write_film_scan(Backend& backend, const std::string& layers, const std::vector<double>& wavelengths,
                             const std::vector<double>& cosines, const std::filesystem::path& file, ScanFormat format) {
-    if (wavelengths.size() * cosines.size() > kMostRows)
-        throw InputError("these wavelengths and angles make more than {} rows; give fewer", kMostRows);
+    if (wavelengths.size() * cosines.size() > kMaxRows)
+        throw InputError("these wavelengths and angles make more than {} rows; give fewer", kMaxRows);
     const std::vector<PolarisedPowers> powers =
         scan_film(backend, parse_layers(layers), std::vector<float>(wavelengths.begin(), wavelengths.end()),
                   std::vector<float>(cosines.begin(), cosines.end()));
@@ -114,7 +114,7 @@ int scan_any_stack(ScanOptions& options) {
     const std::string layers = options.take("--layers").value_or("");
     options.refuse_the_rest();
 
-    Setup setup;
+    Settings setup;
     options.setup.apply(setup);
     if (setup.scene != SceneSettings{}) throw InputError("scan film has no detector or tubes to set; use --layers");
     const auto backend = open_backend(setup);

@@ -9,13 +9,13 @@
 namespace lucerna {
 
 std::vector<double> parse_points(const std::string& option, const std::string& text, double least, double most) {
-    constexpr std::size_t kMostPoints = 1'000'000;
+    constexpr std::size_t kMaxPoints = 1'000'000;
     try {
         const std::vector<std::string> range = split_list(text, ':');
         if (range.size() != 1 && range.size() != 3) throw InputError("write a list a,b,c or a range FIRST:LAST:POINTS");
         std::vector<double> points;
         if (range.size() == 3) {
-            points = evenly_spaced(parse_real(range[0]), parse_real(range[1]), parse_count(range[2], 2, kMostPoints));
+            points = evenly_spaced(parse_real(range[0]), parse_real(range[1]), parse_count(range[2], 2, kMaxPoints));
         } else {
             for (const std::string& word : split_list(text, ',')) points.push_back(parse_real(word));
         }

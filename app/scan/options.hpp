@@ -59,6 +59,6 @@ inline double cos_degrees(double angle) { return std::sin((90 - angle) * kPi / 1
 std::optional<ScanFormat> format_of(const ScanOptions& options);
 
 int scan_any_stack(ScanOptions& options);
-int scan_on_bench(ScanOptions& options);
+int scan_on_test_stand(ScanOptions& options);
 
 }  // namespace lucerna

@@ -11,7 +11,7 @@
 
 namespace lucerna {
 
-int scan_on_bench(ScanOptions& options) {
+int scan_on_test_stand(ScanOptions& options) {
     if (format_of(options) != ScanFormat::csv)
         throw InputError("--out {}: scan bench writes a .csv file; name one", options.out);
     float wavelength = 420, medium = 1, photons = 2e4;
@@ -20,7 +20,7 @@ int scan_on_bench(ScanOptions& options) {
     options.take_one("--count", 1, 1e7, photons);
     const std::optional<std::string> name = options.take("--category");
     options.refuse_the_rest();
-    const Setup setup = options.setup.load();
+    const Settings setup = options.setup.load();
     const auto scene = load_scene(setup);
 
     std::vector<PmtCategory> tubes = scene->cathodes().settings().categories;
@@ -37,15 +37,15 @@ int scan_on_bench(ScanOptions& options) {
     const std::uint32_t sensor = find_modelled_sensor(*scene, std::uint32_t(tube - tubes.begin()), tube->is_small());
     const auto backend = open_backend(setup);
     Progress progress;
-    const BenchResult result = [&] {
+    const TestStandResult result = [&] {
         const Watch watch(progress, "scanning");
-        return run_bench(*backend, *scene, {*tube, sensor, medium, wavelength, std::uint64_t(photons)}, progress);
+        return run_test_stand(*backend, *scene, {*tube, sensor, medium, wavelength, std::uint64_t(photons)}, progress);
     }();
 
     std::string text = "position_mm,tilt_deg,efficiency,error\n";
-    for (const BenchPoint& p : result.by_position)
+    for (const TestStandPoint& p : result.by_position)
         text += fmt::format("{:.6g},,{:.6g},{:.3g}\n", p.at, p.efficiency, p.error);
-    for (const BenchPoint& p : result.by_tilt)
+    for (const TestStandPoint& p : result.by_tilt)
         text += fmt::format(",{:.6g},{:.6g},{:.3g}\n", p.at, p.efficiency, p.error);
     write_text_file(options.out, text);
     report(fmt::format("bench: {} as {}, at {:g} nm in n = {:g}; wrote {}", tube->name, result.shape, wavelength,

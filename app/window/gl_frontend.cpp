@@ -41,53 +41,53 @@ private:
 ui::Services basic_services() {
     return {.wake = [] {},
             .write_results =
-                [](const Setup& setup, Backend& backend, const std::filesystem::path& folder, Progress& progress) {
+                [](const Settings& setup, Backend& backend, const std::filesystem::path& folder, Progress& progress) {
                     run_to_folder(setup, backend, {.out = folder, .overwrite = true, .progress = &progress});
                 }};
 }
 
-void finish_work(ui::Workbench& bench) {
-    for (bench.update(0, false); bench.busy(); bench.update(0, false)) std::this_thread::sleep_for(kNap);
-    if (bench.last_failure) std::rethrow_exception(bench.last_failure);
+void finish_work(ui::Workbench& workbench) {
+    for (workbench.update(0, false); workbench.busy(); workbench.update(0, false)) std::this_thread::sleep_for(kNap);
+    if (workbench.last_failure) std::rethrow_exception(workbench.last_failure);
 }
 
-Studio::Renderer::Renderer() {
+GlFrontend::Renderer::Renderer() {
     if (!ImGui_ImplOpenGL3_Init("#version 330 core")) throw Error("OpenGL could not be loaded");
 }
 
-Studio::Renderer::~Renderer() { ImGui_ImplOpenGL3_Shutdown(); }
+GlFrontend::Renderer::~Renderer() { ImGui_ImplOpenGL3_Shutdown(); }
 
-Studio::Studio(ui::Opened opened, const ViewRequest& request, ui::Services services)
-    : screen_(request.interop), desk_(screen_), bench_(std::move(opened), std::move(services)) {
-    if (request.tab) bench_.show_tab(*request.tab);
+GlFrontend::GlFrontend(ui::Opened opened, const ViewRequest& request, ui::Services services)
+    : screen_(request.interop), layout_(screen_), workbench_(std::move(opened), std::move(services)) {
+    if (request.tab) workbench_.show_tab(*request.tab);
     // One pixel finds the route, which is reported even from a tab that has no picture.
-    Backend& backend = *bench_.stand().backend;
+    Backend& backend = *workbench_.loaded().backend;
     Buffer<std::uint32_t> pixel(backend, 1);
     pixel.fill_bytes(0);
     screen_.show(backend, pixel, 1, 1);
     backend.finish();
 }
 
-void Studio::compose(ui::Desk::Frame frame, double seconds) {
+void GlFrontend::compose(ui::MainLayout::Frame frame, double seconds) {
     ImGui::GetIO().DeltaTime = max(float(seconds), 1e-5f);
     ImGui_ImplOpenGL3_NewFrame();
     ImGui::NewFrame();
-    if (desk_.viewport().resting) sharpen_lines();
-    desk_.draw(bench_, frame);
+    if (layout_.viewport().resting) sharpen_lines();
+    layout_.draw(workbench_, frame);
     const bool editing = ImGui::IsAnyItemActive();
     ImGui::Render();
     try {
-        bench_.update(seconds, editing);
+        workbench_.update(seconds, editing);
     } catch (const std::exception&) {
-        bench_.fail(std::current_exception());
+        workbench_.fail(std::current_exception());
     }
 }
 
-void Studio::compose_for(const Framebuffer& target, ui::Desk::Frame frame, double seconds) {
+void GlFrontend::compose_for(const Framebuffer& target, ui::MainLayout::Frame frame, double seconds) {
     compose_unseen({float(target.width()), float(target.height())}, 1, frame, seconds);
 }
 
-void Studio::compose_unseen(ImVec2 size, float density, ui::Desk::Frame frame, double seconds) {
+void GlFrontend::compose_unseen(ImVec2 size, float density, ui::MainLayout::Frame frame, double seconds) {
     ImGuiIO& io = ImGui::GetIO();
     io.DisplaySize = size;
     io.DisplayFramebufferScale = {density, density};
@@ -97,29 +97,30 @@ void Studio::compose_unseen(ImVec2 size, float density, ui::Desk::Frame frame, d
     compose(frame, seconds);
 }
 
-void Studio::render(unsigned framebuffer) {
+void GlFrontend::render(unsigned framebuffer) {
     glBindFramebuffer(GL_FRAMEBUFFER, framebuffer);
     glClearColor(0, 0, 0, 1);
     glClear(GL_COLOR_BUFFER_BIT);
     ImGui_ImplOpenGL3_RenderDrawData(ImGui::GetDrawData());
 }
 
-void Studio::draw_settled(const Framebuffer& target, ui::Desk::Frame frame,
-                          const std::function<bool(const Framebuffer&)>& meanwhile) {
-    for (int calm = 0; calm < kCalmFrames || desk_.is_moving(bench_);) {
-        desk_.viewport().patient = !meanwhile && calm >= kCalmFrames - 1;
+void GlFrontend::draw_settled(const Framebuffer& target, ui::MainLayout::Frame frame,
+                              const std::function<bool(const Framebuffer&)>& meanwhile) {
+    for (int calm = 0; calm < kCalmFrames || layout_.is_moving(workbench_);) {
+        layout_.viewport().patient = !meanwhile && calm >= kCalmFrames - 1;
         compose_for(target, frame, 1.0 / 60);
-        if (bench_.last_failure) std::rethrow_exception(bench_.last_failure);
-        calm = !meanwhile && bench_.busy() ? 0 : calm + 1;
-        if (calm == 0) finish_work(bench_);
+        if (workbench_.last_failure) std::rethrow_exception(workbench_.last_failure);
+        calm = !meanwhile && workbench_.busy() ? 0 : calm + 1;
+        if (calm == 0) finish_work(workbench_);
         if (meanwhile && !meanwhile(target)) throw Interrupted();
     }
     render(target.name());
 }
 
-void Studio::write_frames(const ui::PictureRequest& request, const std::function<bool(const Framebuffer&)>& meanwhile) {
+void GlFrontend::write_frames(const ui::PictureRequest& request,
+                              const std::function<bool(const Framebuffer&)>& meanwhile) {
     const Framebuffer target(request.width, request.height);
-    const ui::Desk::Frame frame = request.panels ? ui::Desk::Frame::picture : ui::Desk::Frame::bare;
+    const ui::MainLayout::Frame frame = request.panels ? ui::MainLayout::Frame::picture : ui::MainLayout::Frame::bare;
     const auto write = [&](const std::filesystem::path& file) {
         draw_settled(target, frame, meanwhile);
         ui::write_png(file, target.width(), target.height(), target.read());
@@ -131,23 +132,24 @@ void Studio::write_frames(const ui::PictureRequest& request, const std::function
         throw InputError("{} is already there; frames need a new folder", request.file.native());
     Draft folder(request.file);
     std::filesystem::create_directories(folder.path());
-    const view::Range span = bench_.clock.span;
+    const view::Range span = workbench_.clock.span;
     for (int i = 0; i < request.frames; ++i) {
-        bench_.clock.time = std::lerp(span.low, span.high, float(i) / float(request.frames - 1));
+        workbench_.clock.time = std::lerp(span.low, span.high, float(i) / float(request.frames - 1));
         write(folder.path() / fmt::format("frame_{:04}.png", i));
     }
     folder.commit();
 }
 
-void Studio::write_plot(const ui::PictureRequest& request) {
+void GlFrontend::write_plot(const ui::PictureRequest& request) {
     // The window is laid out as it is on the screen, and only the plot's part of it is drawn.
     const float density = max(1.0f, std::round(kPlotDensity / theme_.scale()));
     const ui::Crop crop = *request.crop;
     const ImVec2 size{std::floor(crop.right - crop.left), std::floor(crop.bottom - crop.top)};
-    desk_.viewport().resting = true;
+    layout_.viewport().resting = true;
     for (int i = 0; i < kCalmFrames; ++i)
-        compose_unseen({float(request.width), float(request.height)}, density, ui::Desk::Frame::picture, 1.0 / 60);
-    if (bench_.last_failure) std::rethrow_exception(bench_.last_failure);
+        compose_unseen({float(request.width), float(request.height)}, density, ui::MainLayout::Frame::picture,
+                       1.0 / 60);
+    if (workbench_.last_failure) std::rethrow_exception(workbench_.last_failure);
 
     const Framebuffer target(int(density * size.x), int(density * size.y));
     ImGui::GetDrawData()->DisplayPos = {crop.left, crop.top};
@@ -156,19 +158,19 @@ void Studio::write_plot(const ui::PictureRequest& request) {
     ui::write_png(request.file, target.width(), target.height(), target.read());
 }
 
-void Studio::capture(const ui::PictureRequest& request, float scale,
-                     const std::function<bool(const Framebuffer&)>& meanwhile) {
-    const Finally restore([this, clock = bench_.clock, white = bench_.view.white, before = theme_.scale()] {
-        bench_.clock = clock;
-        bench_.view.white = white;
+void GlFrontend::capture(const ui::PictureRequest& request, float scale,
+                         const std::function<bool(const Framebuffer&)>& meanwhile) {
+    const Finally restore([this, clock = workbench_.clock, white = workbench_.view.white, before = theme_.scale()] {
+        workbench_.clock = clock;
+        workbench_.view.white = white;
         theme_.set_scale(before);
         theme_.set_paper(false);
         ImGui::GetDrawListSharedData()->InitialFringeScale = 1;
-        desk_.viewport().patient = desk_.viewport().resting = false;
+        layout_.viewport().patient = layout_.viewport().resting = false;
     });
-    bench_.clock.playing = false;
-    bench_.view.white = request.white;
-    bench_.last_failure = nullptr;
+    workbench_.clock.playing = false;
+    workbench_.view.white = request.white;
+    workbench_.last_failure = nullptr;
     theme_.set_scale(scale);
     theme_.set_paper(request.white && (request.crop || !request.panels));
     if (request.crop) return write_plot(request);

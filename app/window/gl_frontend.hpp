@@ -1,4 +1,4 @@
-// Joins the workbench and its desk to OpenGL, for a window and for pictures without one alike.
+// Joins the workbench and its layout to OpenGL, for a window and for pictures without one alike.
 #pragma once
 
 #include "app/window/gl_screen.hpp"
@@ -22,20 +22,20 @@ struct ViewRequest {
 /// With no means to wake a window, or to remember files.
 ui::Services basic_services();
 /// Returns when the workbench has nothing left to do. Throws what its work threw.
-void finish_work(ui::Workbench& bench);
+void finish_work(ui::Workbench& workbench);
 
 /// Needs a current OpenGL context for as long as it lives.
-class Studio {
+class GlFrontend {
 public:
-    Studio(ui::Opened opened, const ViewRequest& request, ui::Services services);
-    Studio(const Studio&) = delete;
-    Studio& operator=(const Studio&) = delete;
-    ~Studio() = default;
+    GlFrontend(ui::Opened opened, const ViewRequest& request, ui::Services services);
+    GlFrontend(const GlFrontend&) = delete;
+    GlFrontend& operator=(const GlFrontend&) = delete;
+    ~GlFrontend() = default;
 
     /// Lays out a frame, and lets the workbench act on it. ImGui must know the display's size.
-    void compose(ui::Desk::Frame frame, double seconds);
+    void compose(ui::MainLayout::Frame frame, double seconds);
     /// Lays out a frame for a framebuffer.
-    void compose_for(const Framebuffer& target, ui::Desk::Frame frame, double seconds);
+    void compose_for(const Framebuffer& target, ui::MainLayout::Frame frame, double seconds);
     /// Draws the frame that was laid out last; 0 is the window.
     static void render(unsigned framebuffer);
 
@@ -45,8 +45,8 @@ public:
                  const std::function<bool(const Framebuffer&)>& meanwhile = {});
 
     ui::Theme& theme() { return theme_; }
-    ui::Workbench& bench() { return bench_; }
-    ui::Desk& desk() { return desk_; }
+    ui::Workbench& workbench() { return workbench_; }
+    ui::MainLayout& layout() { return layout_; }
     const char* route() const { return screen_.route(); }
 
 private:
@@ -58,17 +58,17 @@ private:
     };
 
     /// With no input, and `density` pixels to a unit of `size`.
-    void compose_unseen(ImVec2 size, float density, ui::Desk::Frame frame, double seconds);
+    void compose_unseen(ImVec2 size, float density, ui::MainLayout::Frame frame, double seconds);
     void write_plot(const ui::PictureRequest& request);
-    void draw_settled(const Framebuffer& target, ui::Desk::Frame frame,
+    void draw_settled(const Framebuffer& target, ui::MainLayout::Frame frame,
                       const std::function<bool(const Framebuffer&)>& meanwhile);
     void write_frames(const ui::PictureRequest& request, const std::function<bool(const Framebuffer&)>& meanwhile);
 
     ui::Theme theme_;
     Renderer renderer_;
     GlScreen screen_;
-    ui::Desk desk_;
-    ui::Workbench bench_;  ///< last, so that its work ends before the tabs that wait for it
+    ui::MainLayout layout_;
+    ui::Workbench workbench_;  ///< last, so that its work ends before the tabs that wait for it
 };
 
 /// Opens the window, and returns when it is closed.
@@ -83,7 +83,7 @@ struct Pulse {
     bool idle = false;
 };
 /// What the window shows, and where its controls are, as JSON.
-std::string describe_state(Studio& studio, const ui::Landmarks& landmarks, const Pulse& pulse);
+std::string describe_state(GlFrontend& frontend, const ui::Landmarks& landmarks, const Pulse& pulse);
 
 // These need an EglContext, but for the last.
 

@@ -39,11 +39,13 @@ private:
 };
 
 /// Runs the event, and stops the clock at the setup's time or else at a telling one.
-void pose(ui::Workbench& bench) {
-    finish_work(bench);
-    if (bench.message && bench.message->failure) throw InputError("{}: {}", bench.file().native(), bench.message->text);
-    if (bench.message) report(bench.message->text);
-    if (bench.shown().sample()) bench.clock.time = float(bench.view.time.value_or(bench.shown().telling_moment()));
+void pose(ui::Workbench& workbench) {
+    finish_work(workbench);
+    if (workbench.message && workbench.message->failure)
+        throw InputError("{}: {}", workbench.file().native(), workbench.message->text);
+    if (workbench.message) report(workbench.message->text);
+    if (workbench.shown().sample())
+        workbench.clock.time = float(workbench.view.time.value_or(workbench.shown().telling_moment()));
 }
 
 float scale_of(const ViewRequest& request) { return request.scale > 0 ? request.scale : 1; }
@@ -61,24 +63,24 @@ ui::PictureRequest picture_for(const ViewRequest& request, const std::filesystem
 }  // namespace
 
 void write_screenshot(ui::Opened opened, const ViewRequest& request, const std::filesystem::path& file) {
-    Studio studio(std::move(opened), request, basic_services());
-    pose(studio.bench());
-    if (request.tab) studio.bench().show_tab(*request.tab);
-    const ui::PictureRequest picture = picture_for(request, file, studio.bench().view.white);
-    studio.capture(picture, scale_of(request));
+    GlFrontend frontend(std::move(opened), request, basic_services());
+    pose(frontend.workbench());
+    if (request.tab) frontend.workbench().show_tab(*request.tab);
+    const ui::PictureRequest picture = picture_for(request, file, frontend.workbench().view.white);
+    frontend.capture(picture, scale_of(request));
     report(fmt::format("Drew {}x{} on {}, by {}", picture.width, picture.height,
-                       studio.bench().stand().backend->device(), studio.route()));
+                       frontend.workbench().loaded().backend->device(), frontend.route()));
 }
 
 void write_plain_picture(ui::Opened opened, const ViewRequest& request, const std::filesystem::path& file) {
-    ui::Workbench bench(std::move(opened), basic_services());
-    pose(bench);
+    ui::Workbench workbench(std::move(opened), basic_services());
+    pose(workbench);
     const ui::PictureRequest picture = picture_for(request, file, false);
-    ui::settle_camera(bench, double(picture.width) / picture.height);
+    ui::settle_camera(workbench, double(picture.width) / picture.height);
     ui::Painter painter;
-    view::Canvas canvas(*bench.stand().backend, bench.scene());
-    canvas.paint(painter.scene_shot(bench, picture.width, picture.height), painter.overlay(bench, scale_of(request)),
-                 HUGE_VAL);
+    view::Canvas canvas(*workbench.loaded().backend, workbench.scene());
+    canvas.paint(painter.scene_shot(workbench, picture.width, picture.height),
+                 painter.overlay(workbench, scale_of(request)), HUGE_VAL);
     const std::vector<std::uint32_t> pixels = canvas.picture().download();
     ui::write_png(file, picture.width, picture.height,
                   {reinterpret_cast<const std::uint8_t*>(pixels.data()), 4 * pixels.size()});
@@ -86,17 +88,17 @@ void write_plain_picture(ui::Opened opened, const ViewRequest& request, const st
 
 void benchmark_frames(ui::Opened opened, const ViewRequest& request, int frames) {
     constexpr int kWarmUpFrames = 10;
-    const auto meter = std::make_shared<MeteredBackend>(opened.stand->backend);
-    ui::Stand stand = *opened.stand;
-    stand.backend = meter;
-    opened.stand = std::make_shared<const ui::Stand>(std::move(stand));
-    Studio studio(std::move(opened), request, basic_services());
-    ui::Workbench& bench = studio.bench();
-    pose(bench);
-    if (!bench.shown().sample()) throw InputError("{}: there is no event to draw", bench.file().native());
-    bench.show_tab(ui::TabId::scene);
-    bench.clock.playing = false;
-    studio.theme().set_scale(scale_of(request));
+    const auto meter = std::make_shared<MeteredBackend>(opened.loaded->backend);
+    ui::LoadedScene loaded = *opened.loaded;
+    loaded.backend = meter;
+    opened.loaded = std::make_shared<const ui::LoadedScene>(std::move(loaded));
+    GlFrontend frontend(std::move(opened), request, basic_services());
+    ui::Workbench& workbench = frontend.workbench();
+    pose(workbench);
+    if (!workbench.shown().sample()) throw InputError("{}: there is no event to draw", workbench.file().native());
+    workbench.show_tab(ui::TabId::scene);
+    workbench.clock.playing = false;
+    frontend.theme().set_scale(scale_of(request));
     const Framebuffer target(request.width > 0 ? request.width : 1920, request.height > 0 ? request.height : 1080);
 
     // One orbit, during which the animation runs through its span.
@@ -109,18 +111,21 @@ void benchmark_frames(ui::Opened opened, const ViewRequest& request, int frames)
             slowest = rays = 0;
         }
         const Stopwatch frame;
-        bench.view.camera.azimuth_deg += 360.0 / frames;
-        bench.clock.time = std::lerp(bench.clock.span.low, bench.clock.span.high, float(std::abs(i)) / float(frames));
-        studio.compose_for(target, request.panels ? ui::Desk::Frame::picture : ui::Desk::Frame::bare, 1.0 / 60);
-        if (bench.last_failure) std::rethrow_exception(bench.last_failure);
-        Studio::render(target.name());
+        workbench.view.camera.azimuth_deg += 360.0 / frames;
+        workbench.clock.time =
+            std::lerp(workbench.clock.span.low, workbench.clock.span.high, float(std::abs(i)) / float(frames));
+        frontend.compose_for(target, request.panels ? ui::MainLayout::Frame::picture : ui::MainLayout::Frame::bare,
+                             1.0 / 60);
+        if (workbench.last_failure) std::rethrow_exception(workbench.last_failure);
+        GlFrontend::render(target.name());
         glFinish();
         slowest = max(slowest, frame.seconds());
-        rays += square(studio.desk().viewport().canvas()->backdrop().sharpness());
+        rays += square(frontend.layout().viewport().canvas()->geometry_pass().sharpness());
     }
     const double seconds = watch.seconds();
     report(fmt::format("{} frames of {}x{} on {}, by {}, with {} recorded photons in motion", frames, target.width(),
-                       target.height(), meter->device(), studio.route(), bench.shown().tracks()->outcomes.size()));
+                       target.height(), meter->device(), frontend.route(),
+                       workbench.shown().tracks()->outcomes.size()));
     report(fmt::format("{:.1f} frames/s; the slowest took {:.1f} ms; {:.2f} rays a pixel", frames / seconds,
                        1e3 * slowest, rays / frames));
     if (meter->is_cuda())

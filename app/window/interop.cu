@@ -15,10 +15,10 @@ public:
     }
 
     std::vector<int> opengl_cards() const override {
-        constexpr unsigned kMostCards = 16;
-        std::vector<int> cards(kMostCards);
+        constexpr unsigned kMaxCards = 16;
+        std::vector<int> cards(kMaxCards);
         unsigned count = 0;
-        const bool known = cudaGLGetDevices(&count, cards.data(), kMostCards, cudaGLDeviceListAll) == cudaSuccess;
+        const bool known = cudaGLGetDevices(&count, cards.data(), kMaxCards, cudaGLDeviceListAll) == cudaSuccess;
         cudaGetLastError();  // so that a failure is not blamed on the next launch
         cards.resize(known ? count : 0);
         return cards;

@@ -19,10 +19,10 @@ bool is_cuda_card(EGLDeviceEXT device) {
 std::vector<EGLDeviceEXT> list_devices() {
     const char* const extensions = epoxy_has_egl() ? eglQueryString(EGL_NO_DISPLAY, EGL_EXTENSIONS) : nullptr;
     if (extensions == nullptr || !epoxy_extension_in_string(extensions, "EGL_EXT_platform_device")) return {};
-    constexpr int kMostDevices = 64;
-    std::vector<EGLDeviceEXT> devices(kMostDevices);
+    constexpr int kMaxDevices = 64;
+    std::vector<EGLDeviceEXT> devices(kMaxDevices);
     EGLint count = 0;
-    eglQueryDevicesEXT(kMostDevices, devices.data(), &count);
+    eglQueryDevicesEXT(kMaxDevices, devices.data(), &count);
     devices.resize(count);
     std::ranges::stable_partition(devices, is_cuda_card);
     return devices;

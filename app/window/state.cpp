@@ -9,8 +9,8 @@ using Json = nlohmann::json;
 
 Json triple(DVec3 v) { return {v.x, v.y, v.z}; }
 
-Json describe_event(const ui::Workbench& bench) {
-    const ui::Shown& shown = bench.shown();
+Json describe_event(const ui::Workbench& workbench) {
+    const ui::Shown& shown = workbench.shown();
     if (!shown.sample()) return nullptr;
     return {{"photons", shown.tallies().photons},
             {"hits", shown.tallies().hits},
@@ -18,21 +18,23 @@ Json describe_event(const ui::Workbench& bench) {
             {"times", {shown.filter().time.low, shown.filter().time.high}},
             {"chosen_photons", shown.chosen().tallies.photons},
             {"chosen_hits", shown.chosen().tallies.hits},
-            {"folder", bench.event_folder().native()},
-            {"stale", bench.is_stale()}};
+            {"folder", workbench.event_folder().native()},
+            {"stale", workbench.is_stale()}};
 }
 
-Json describe_picks(const ui::Workbench& bench) {
-    const Detector& detector = bench.scene()->detector();
+Json describe_picks(const ui::Workbench& workbench) {
+    const Detector& detector = workbench.scene()->detector();
     const auto name = [&](std::uint32_t volume) { return display_name(detector.volumes[volume].name); };
     Json picks = Json::object();
-    if (bench.picked_sensor() != kNone) picks["sensor"] = bench.scene()->sensors().list()[bench.picked_sensor()].id;
-    if (const auto* const volume = std::get_if<ui::PickedVolume>(&bench.picked)) picks["volume"] = name(volume->volume);
-    if (const auto* const face = std::get_if<ui::PickedFace>(&bench.picked)) {
+    if (workbench.picked_sensor() != kNone)
+        picks["sensor"] = workbench.scene()->sensors().list()[workbench.picked_sensor()].id;
+    if (const auto* const volume = std::get_if<ui::PickedVolume>(&workbench.picked))
+        picks["volume"] = name(volume->volume);
+    if (const auto* const face = std::get_if<ui::PickedFace>(&workbench.picked)) {
         const view::Crossing& crossing = face->along[face->index].forward;
         picks["face"] = Json::array({name(crossing.from), name(crossing.to)});
     }
-    if (const auto* const photon = std::get_if<ui::PickedPhoton>(&bench.picked)) {
+    if (const auto* const photon = std::get_if<ui::PickedPhoton>(&workbench.picked)) {
         picks["photon"] = photon->number;
         for (const Photon& point : photon->points) picks["flags"].push_back(flag_names(bit(point.flag())));
     }
@@ -41,9 +43,9 @@ Json describe_picks(const ui::Workbench& bench) {
 
 }  // namespace
 
-std::string describe_state(Studio& studio, const ui::Landmarks& landmarks, const Pulse& pulse) {
-    const ui::Workbench& bench = studio.bench();
-    const Camera& camera = bench.view.camera;
+std::string describe_state(GlFrontend& frontend, const ui::Landmarks& landmarks, const Pulse& pulse) {
+    const ui::Workbench& workbench = frontend.workbench();
+    const Camera& camera = workbench.view.camera;
     const ImVec2 mouse = ImGui::GetMousePos();
     Json state{
         {"frames", pulse.frames},
@@ -52,23 +54,24 @@ std::string describe_state(Studio& studio, const ui::Landmarks& landmarks, const
         {"idle", pulse.idle},
         {"mouse", {mouse.x, mouse.y}},
         {"typing", ImGui::GetIO().WantTextInput},
-        {"file", bench.file().native()},
-        {"modified", bench.is_modified()},
-        {"tab", ui::kTabs[std::size_t(studio.desk().tab())].name},
-        {"route", studio.route()},
-        {"runs", bench.runs},
+        {"file", workbench.file().native()},
+        {"modified", workbench.is_modified()},
+        {"tab", ui::kTabs[std::size_t(frontend.layout().tab())].name},
+        {"route", frontend.route()},
+        {"runs", workbench.runs},
         {"work", Json::array()},
-        {"event", describe_event(bench)},
-        {"picked", describe_picks(bench)},
-        {"time", bench.clock.time},
-        {"playing", bench.clock.playing},
+        {"event", describe_event(workbench)},
+        {"picked", describe_picks(workbench)},
+        {"time", workbench.clock.time},
+        {"playing", workbench.clock.playing},
         {"camera",
          {{"azimuth_deg", camera.azimuth_deg}, {"elevation_deg", camera.elevation_deg}, {"distance", camera.distance}}},
-        {"section", {{"centre", triple(bench.view.section.centre)}, {"normal", triple(bench.view.section.normal)}}},
+        {"section",
+         {{"centre", triple(workbench.view.section.centre)}, {"normal", triple(workbench.view.section.normal)}}},
         {"target", triple(camera.target)},
-        {"message", bench.message ? bench.message->text : ""},
+        {"message", workbench.message ? workbench.message->text : ""},
         {"controls", Json::object()}};
-    for (const ui::Jobs::Status& job : bench.work()) state["work"].push_back(job.name);
+    for (const ui::Jobs::Status& job : workbench.work()) state["work"].push_back(job.name);
     for (const auto& [name, box] : landmarks) state["controls"][name] = {box.x, box.y, box.z, box.w};
     return state.dump(-1, ' ', false, Json::error_handler_t::replace);
 }

@@ -44,9 +44,9 @@ Handle open_window(const ViewRequest& request) {
     if (GLFWmonitor* const monitor = glfwGetPrimaryMonitor()) {
         glfwGetMonitorWorkarea(monitor, nullptr, nullptr, &width, &height);
         const float most = 1920 * ImGui_ImplGlfw_GetContentScaleForMonitor(monitor);
-        const double share = width <= 1400 ? 1 : min(0.88, double(most) / width);
-        width = int(share * width);
-        height = int(share * height);
+        const double fraction = width <= 1400 ? 1 : min(0.88, double(most) / width);
+        width = int(fraction * width);
+        height = int(fraction * height);
     }
     Handle window =
         make_window(request.width > 0 ? request.width : width, request.height > 0 ? request.height : height);
@@ -73,7 +73,7 @@ ui::Services window_services() {
 class Window {
 public:
     Window(ui::Opened opened, const ViewRequest& request)
-        : request_(request), window_(open_window(request)), studio_(std::move(opened), request, window_services()) {
+        : request_(request), window_(open_window(request)), frontend_(std::move(opened), request, window_services()) {
         GLFWwindow* const window = window_.get();
         glfwSetWindowUserPointer(window, this);
         glfwSetDropCallback(window,
@@ -94,15 +94,15 @@ public:
     }
 
     void run() {
-        while (!studio_.desk().quits()) {
+        while (!frontend_.layout().quits()) {
             wait_for_cause();
             if (glfwWindowShouldClose(window_.get()) != 0) {
                 glfwSetWindowShouldClose(window_.get(), GLFW_FALSE);
-                studio_.desk().ask_to_quit(studio_.bench());
+                frontend_.layout().ask_to_quit(frontend_.workbench());
                 frames_owed_ = kFramesAfterInput;
             }
             draw_frame();
-            if (auto picture = std::exchange(studio_.bench().picture_request, std::nullopt))
+            if (auto picture = std::exchange(frontend_.workbench().picture_request, std::nullopt))
                 capture(std::move(*picture));
         }
     }
@@ -111,8 +111,8 @@ private:
     static Window& of(GLFWwindow* window) { return *static_cast<Window*>(glfwGetWindowUserPointer(window)); }
 
     void dropped(int count, const char** paths) {
-        if (count == 1) studio_.bench().open(paths[0], "");
-        if (count > 1) studio_.bench().notify("Drop one file at a time", true);
+        if (count == 1) frontend_.workbench().open(paths[0], "");
+        if (count > 1) frontend_.workbench().notify("Drop one file at a time", true);
         frames_owed_ = kFramesAfterInput;
     }
 
@@ -128,47 +128,47 @@ private:
 
     /// Returns when there is something new to draw.
     void wait_for_cause() {
-        ui::Workbench& bench = studio_.bench();
+        ui::Workbench& workbench = frontend_.workbench();
         glfwPollEvents();
         while (!has_input() && frames_owed_ == 0 && glfwWindowShouldClose(window_.get()) == 0) {
-            const bool moving = studio_.desk().is_moving(bench) && !is_hidden();
-            const bool fading = bench.message && !bench.message->failure;
-            if (moving || bench.busy() || fading || since_input_.seconds() < kTooltipSeconds) {
+            const bool moving = frontend_.layout().is_moving(workbench) && !is_hidden();
+            const bool fading = workbench.message && !workbench.message->failure;
+            if (moving || workbench.busy() || fading || since_input_.seconds() < kTooltipSeconds) {
                 // An animation leaves CPU threads to a run, and is held to a sane rate where there is no vertical sync.
-                const bool shares = !bench.stand().backend->is_cuda() && bench.busy();
-                const double period = !moving  ? (bench.busy() || !fading ? kBusySeconds : kIdleSeconds)
-                                      : shares ? kBusySeconds / 2
-                                               : 1.0 / 125;
+                const bool fractions = !workbench.loaded().backend->is_cuda() && workbench.busy();
+                const double period = !moving     ? (workbench.busy() || !fading ? kBusySeconds : kIdleSeconds)
+                                      : fractions ? kBusySeconds / 2
+                                                  : 1.0 / 125;
                 if (period > since_frame_.seconds()) glfwWaitEventsTimeout(max(period - since_frame_.seconds(), 1e-4));
                 has_input();
                 return;
             }
             publish(true);
             glfwWaitEventsTimeout(kIdleSeconds);
-            bench.update(0, ImGui::IsAnyItemActive());
+            workbench.update(0, ImGui::IsAnyItemActive());
             since_frame_ = {};
         }
     }
 
     void draw_frame() {
-        ui::Workbench& bench = studio_.bench();
+        ui::Workbench& workbench = frontend_.workbench();
         const float scale =
             request_.scale > 0 ? request_.scale : ImGui_ImplGlfw_GetContentScaleForWindow(window_.get());
-        studio_.theme().set_scale(max(scale, 0.5f) * studio_.desk().magnification());
+        frontend_.theme().set_scale(max(scale, 0.5f) * frontend_.layout().magnification());
         landmarks_.clear();
         ImGui_ImplGlfw_NewFrame();
         const double seconds = min(since_frame_.seconds(), 0.25);
         since_frame_ = {};
-        const auto before = std::pair(bench.revision, bench.work().size());
-        studio_.compose(ui::Desk::Frame::live, seconds);
-        Studio::render(0);
+        const auto before = std::pair(workbench.revision, workbench.work().size());
+        frontend_.compose(ui::MainLayout::Frame::live, seconds);
+        GlFrontend::render(0);
         glfwSwapBuffers(window_.get());
-        frames_owed_ =
-            before != std::pair(bench.revision, bench.work().size()) ? kFramesAfterInput : max(frames_owed_ - 1, 0);
+        frames_owed_ = before != std::pair(workbench.revision, workbench.work().size()) ? kFramesAfterInput
+                                                                                        : max(frames_owed_ - 1, 0);
         ++pulse_.frames;
 
-        const std::string name = is_example(bench.file()) ? bench.file() : bench.file().filename();
-        const std::string title = fmt::format("{}{} - Lucerna", bench.is_modified() ? "*" : "", name);
+        const std::string name = is_example(workbench.file()) ? workbench.file() : workbench.file().filename();
+        const std::string title = fmt::format("{}{} - Lucerna", workbench.is_modified() ? "*" : "", name);
         if (std::exchange(title_, title) != title) glfwSetWindowTitle(window_.get(), title.c_str());
         publish(false);
     }
@@ -177,7 +177,7 @@ private:
         if (request_.state_file.empty()) return;
         pulse_.idle = idle;
         pulse_.answered = frames_owed_ == 0;
-        const std::string state = describe_state(studio_, landmarks_, pulse_);
+        const std::string state = describe_state(frontend_, landmarks_, pulse_);
         if (std::exchange(state_, state) != state) write_text_file(request_.state_file, state);
     }
 
@@ -190,7 +190,7 @@ private:
             glfwGetFramebufferSize(window_.get(), &width, &height);
             const double fit = min(double(width) / target.width(), double(height) / target.height());
             const int left = int(width - fit * target.width()) / 2, bottom = int(height - fit * target.height()) / 2;
-            Studio::render(target.name());
+            GlFrontend::render(target.name());
             glBindFramebuffer(GL_DRAW_FRAMEBUFFER, 0);
             glClear(GL_COLOR_BUFFER_BIT);
             glBlitFramebuffer(0, 0, target.width(), target.height(), left, bottom, width - left, height - bottom,
@@ -201,7 +201,7 @@ private:
     }
 
     void capture(ui::PictureRequest picture) {
-        ui::Workbench& bench = studio_.bench();
+        ui::Workbench& workbench = frontend_.workbench();
         const ImVec2 display = ImGui::GetIO().DisplaySize;
         if (picture.width == 0) {
             picture.width = int(display.x);
@@ -211,20 +211,20 @@ private:
         title_ = "Drawing the picture; Esc gives up - Lucerna";
         glfwSetWindowTitle(window_.get(), title_.c_str());
         try {
-            studio_.capture(picture, max(studio_.theme().scale() * growth, 0.6f),
-                            [this](const Framebuffer& target) { return preview(target); });
-            bench.notify("Wrote " + picture.file.native(), false);
+            frontend_.capture(picture, max(frontend_.theme().scale() * growth, 0.6f),
+                              [this](const Framebuffer& target) { return preview(target); });
+            workbench.notify("Wrote " + picture.file.native(), false);
         } catch (const Interrupted&) {
-            bench.notify("Nothing was written", false);
+            workbench.notify("Nothing was written", false);
         } catch (const std::exception&) {
-            bench.fail(std::current_exception());
+            workbench.fail(std::current_exception());
         }
         frames_owed_ = kFramesAfterInput;
     }
 
     const ViewRequest& request_;
     Handle window_;
-    Studio studio_;
+    GlFrontend frontend_;
     ui::Landmarks landmarks_;
     std::string title_, state_;
     Stopwatch since_frame_, since_input_;

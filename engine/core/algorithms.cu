@@ -11,11 +11,11 @@ namespace lucerna {
 namespace {
 
 /// Lends Thrust the same memory every time, since cudaMalloc takes longer than a small event does.
-class Lender {
+class ScratchAllocator {
 public:
     using value_type = char;
 
-    Lender(Backend& backend, Buffer<char>& scratch) : backend_(backend), scratch_(scratch) {}
+    ScratchAllocator(Backend& backend, Buffer<char>& scratch) : backend_(backend), scratch_(scratch) {}
 
     char* allocate(std::ptrdiff_t bytes) {
         if (lent_) return static_cast<char*>(backend_.allocate(bytes, Memory::backend));
@@ -42,16 +42,16 @@ struct IsSet {
 }  // namespace
 
 std::size_t Algorithms::select_on_cuda(Span<const std::uint8_t> flags, Span<std::uint32_t> positions) {
-    Lender lender(backend_, scratch_);
+    ScratchAllocator allocator(backend_, scratch_);
     const thrust::counting_iterator<std::uint32_t> first(0);
-    return thrust::copy_if(thrust::cuda::par(lender).on(backend_.stream()), first, first + flags.size, flags.data,
+    return thrust::copy_if(thrust::cuda::par(allocator).on(backend_.stream()), first, first + flags.size, flags.data,
                            positions.data, IsSet{}) -
            positions.data;
 }
 
 void Algorithms::sort_on_cuda(Span<std::uint64_t> keys, Span<std::uint32_t> origins) {
-    Lender lender(backend_, scratch_);
-    const auto policy = thrust::cuda::par(lender).on(backend_.stream());
+    ScratchAllocator allocator(backend_, scratch_);
+    const auto policy = thrust::cuda::par(allocator).on(backend_.stream());
     thrust::sequence(policy, origins.data, origins.data + keys.size);
     thrust::stable_sort_by_key(policy, keys.data, keys.data + keys.size, origins.data);
 }

@@ -31,9 +31,9 @@ std::vector<std::string> read_lines(const std::filesystem::path& file) {
 
 std::string suggest(std::string_view word, const std::vector<std::string>& choices) {
     if (const auto near = closest_match(word, choices)) return fmt::format("did you mean '{}'?", *near);
-    constexpr std::size_t kMostListed = 24;
+    constexpr std::size_t kMaxListed = 24;
     if (choices.empty()) return "there are none to choose from";
-    const std::span listed(choices.data(), std::min(choices.size(), kMostListed));
+    const std::span listed(choices.data(), std::min(choices.size(), kMaxListed));
     return fmt::format("choose from {}{}", fmt::join(listed, ", "), listed.size() < choices.size() ? ", ..." : "");
 }
 

@@ -149,8 +149,8 @@ Slices divide_hexahedron(const Hexahedron& solid, Form form, const Slicing& slic
             const int other = k ^ (axis == Axis::x ? 3 : axis == Axis::y ? 1 : 4);
             const DVec2 a = solid.corners[min(k, other)], b = solid.corners[max(k, other)];
             const bool backwards = axis == Axis::y && k % 4 >= 2;
-            const double share = row.edge((k > other) != backwards ? i + 1 : i) / extent;
-            const double t = backwards ? 1 - share : share;
+            const double fraction = row.edge((k > other) != backwards ? i + 1 : i) / extent;
+            const double t = backwards ? 1 - fraction : fraction;
             part.corners[k] = {std::lerp(a.x, b.x, t), std::lerp(a.y, b.y, t)};
             centre = centre + DVec3{part.corners[k].x, part.corners[k].y, 0} / 8;
         }

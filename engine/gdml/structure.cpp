@@ -71,7 +71,7 @@ void place(const Element& physvol, Daughters& daughters) {
     const int copy = physvol.integer("copynumber");
     const Assembly::Part part = read_part(physvol);
     if (part.is_assembly) {
-        daughters.check_room(reader.assemblies[part.index].size);
+        daughters.check_disk_space(reader.assemblies[part.index].size);
         imprint(reader, part.index, part.index, part.pose, 0, daughters);
     } else if (part.index != kNone) {
         daughters.add({placement_name(physvol, reader.detector.volumes[part.index]), part.index, copy, part.pose});

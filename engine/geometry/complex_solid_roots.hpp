@@ -17,8 +17,9 @@ public:
         : geometry_(geometry), piece_(piece), ray_(ray), sign_(entering ? -1.0f : 1.0f) {}
 
     LUCERNA_HD Sample at(float t) const {
-        const SurfaceValue surface = Precise ? rare_surface(geometry_, piece_, advance(ray_.origin, t, ray_.direction))
-                                             : rare_surface(geometry_, piece_, ray_.origin.hi + t * ray_.direction);
+        const SurfaceValue surface = Precise
+                                         ? general_surface(geometry_, piece_, advance(ray_.origin, t, ray_.direction))
+                                         : general_surface(geometry_, piece_, ray_.origin.hi + t * ray_.direction);
         return {t, sign_ * surface.value - bias_, sign_ * dot(surface.gradient, ray_.direction)};
     }
 
@@ -79,13 +80,13 @@ class Bands {
 public:
     /// A quarter turn takes 51. Only a solid that is thinner than the ray's rounding error would ask for more than
     /// this.
-    static constexpr int kMostBands = 256;
+    static constexpr int kMaxBands = 256;
 
     LUCERNA_HD Bands(const GeometryView& geometry, const Piece& piece, Vec3 p, Vec3 d, float begin, float end)
         : begin_(begin), end_(end) {
         if (piece.curve == Curve::ruled) {
             const float twist = coefficients_of<RuledSurface>(geometry, piece).twist.hi;
-            count_ += int(min(32 * std::fabs(twist * d.z) * (end - begin), float(kMostBands - 1)));
+            count_ += int(min(32 * std::fabs(twist * d.z) * (end - begin), float(kMaxBands - 1)));
         } else if (piece.curve == Curve::torus) {
             // The second derivative goes as |d|^2 - R L^2 / rho^3, where L is the ray's moment about the axis.
             const float speed2 = max(d.x * d.x + d.y * d.y, 1e-30f), moment2 = square(p.x * d.y - p.y * d.x);
@@ -196,8 +197,8 @@ LUCERNA_HD Candidate cross_mesh(const GeometryView& geometry, const Piece& piece
 
 /// The first crossing of the wanted sense beyond `after`.
 template <bool Precise>
-LUCERNA_HD_COLD Candidate cross_rare(const GeometryView& geometry, const Piece& piece, PieceRay<Precise> ray,
-                                     bool entering, float after, float reach) {
+LUCERNA_HD_COLD Candidate cross_complex(const GeometryView& geometry, const Piece& piece, PieceRay<Precise> ray,
+                                        bool entering, float after, float reach) {
     return piece.curve == Curve::mesh ? cross_mesh(geometry, piece, ray, entering, after, reach)
                                       : cross_curve(geometry, piece, ray, entering, after);
 }

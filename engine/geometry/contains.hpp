@@ -82,13 +82,13 @@ LUCERNA_HD bool box_contains(const Piece& box, Probe probe) {
     return int(within_slab(box, probe, 0)) + int(within_slab(box, probe, 1)) + int(within_slab(box, probe, 2)) == 3;
 }
 
-template <bool Rare>
+template <bool ComplexSolids>
 LUCERNA_HD bool piece_contains(const GeometryView& geometry, const Piece& piece, Probe probe) {
     if (piece.frame != kNone) probe = probe.in_child(geometry.frames[piece.frame]);
     probe.tolerance = max(probe.tolerance, touch_tolerance(piece.size));
     const WideVec& p = probe.point;
-    if (Rare && piece.curve == Curve::mesh) return mesh_contains(geometry, piece, probe);
-    if (Rare && !piece.is_convex()) return probe.behind(rare_surface(geometry, piece, p));
+    if (ComplexSolids && piece.curve == Curve::mesh) return mesh_contains(geometry, piece, probe);
+    if (ComplexSolids && !piece.is_convex()) return probe.behind(general_surface(geometry, piece, p));
 
     if (piece.has(Piece::slab_z) && !within_slab(piece, probe, 2)) return false;
     if (piece.has(Piece::slab_xy) && !(within_slab(piece, probe, 0) && within_slab(piece, probe, 1))) return false;
@@ -106,16 +106,18 @@ LUCERNA_HD bool box_holds(const Test& test, Vec3 p, float margin) {
 }
 
 /// The exact test of a solid.
-template <bool Rare>
+template <bool ComplexSolids>
 LUCERNA_HD_COLD bool solid_contains(const GeometryView& geometry, Shell shell, Probe probe) {
     if (!shell.has_program()) {
-        return is_item(shell.root) && piece_contains<Rare>(geometry, geometry.pieces[shell.root & ~kLeaf], probe);
+        return is_item(shell.root) &&
+               piece_contains<ComplexSolids>(geometry, geometry.pieces[shell.root & ~kLeaf], probe);
     }
     std::uint32_t at = shell.program;
     while (at < kInsideSolid) {
         const Test& test = geometry.tests[at];
-        const bool inside = box_holds(test, probe.point.hi, probe.tolerance) &&
-                            (test.piece == kNone || piece_contains<Rare>(geometry, geometry.pieces[test.piece], probe));
+        const bool inside =
+            box_holds(test, probe.point.hi, probe.tolerance) &&
+            (test.piece == kNone || piece_contains<ComplexSolids>(geometry, geometry.pieces[test.piece], probe));
         at = inside ? test.if_inside : test.if_outside;
     }
     return at == kInsideSolid;
@@ -128,12 +130,12 @@ struct Verdict {
 };
 
 /// A piece's function tells nothing where it is smaller than this. `margin` is the error of the point.
-LUCERNA_HD float doubt_about(const Piece& piece, float margin) {
+LUCERNA_HD float ambiguity_margin(const Piece& piece, float margin) {
     return margin + kFloatError * piece.size + touch_tolerance(0);
 }
 
 LUCERNA_HD Verdict verdict_of(float value, const Piece& piece, float margin) {
-    const bool sure = std::fabs(value) > doubt_about(piece, margin);
+    const bool sure = std::fabs(value) > ambiguity_margin(piece, margin);
     return {value < 0, sure};
 }
 
@@ -142,17 +144,17 @@ LUCERNA_HD Verdict classify_in_simple(const GeometryView& geometry, const Piece&
 }
 
 /// `p` is in the solid's coordinates, and may be wrong by `margin`.
-template <bool Rare>
+template <bool ComplexSolids>
 LUCERNA_HD Verdict classify_in_piece(const GeometryView& geometry, const Piece& piece, Vec3 p, float margin) {
     if (piece.frame != kNone) p = geometry.frames[piece.frame].rough_point_to_child({p, {}});
-    if (!Rare || piece.is_convex()) return classify_in_simple(geometry, piece, p, margin * piece.stretch);
-    return verdict_of(piece.curve == Curve::mesh ? 0 : rare_surface(geometry, piece, p).value, piece,
+    if (!ComplexSolids || piece.is_convex()) return classify_in_simple(geometry, piece, p, margin * piece.stretch);
+    return verdict_of(piece.curve == Curve::mesh ? 0 : general_surface(geometry, piece, p).value, piece,
                       margin * piece.stretch);
 }
 
 /// The quick test of a solid. A piece that cannot tell gives whichever answer favours `hoped`, and so does `crossed`,
 /// whose surface the point is known to be on. An answer other than `hoped` is therefore always sure.
-template <bool Rare>
+template <bool ComplexSolids>
 LUCERNA_HD Verdict classify_in_solid(const GeometryView& geometry, Shell shell, Vec3 p, float margin, bool hoped,
                                      std::uint32_t crossed = kNone) {
     Test test{.if_inside = kInsideSolid, .if_outside = kOutsideSolid, .piece = shell.root & ~kLeaf};
@@ -168,7 +170,7 @@ LUCERNA_HD Verdict classify_in_solid(const GeometryView& geometry, Shell shell, 
             const Piece& piece = geometry.piece(test.piece);
             inside = hoped != piece.has(Piece::negative);
             if (test.piece != crossed) {
-                const Verdict verdict = classify_in_piece<Rare>(geometry, piece, p, margin);
+                const Verdict verdict = classify_in_piece<ComplexSolids>(geometry, piece, p, margin);
                 if (verdict.sure) inside = verdict.inside;
                 sure = sure && verdict.sure;
             }

@@ -16,7 +16,7 @@ public:
         const float sign = slope < 0 ? -1.0f : 1.0f;
         const float front = Precise ? ray_.snap(slab_value(-sign, x, half)) : -sign * x.hi - half.hi;
         const float back = Precise ? ray_.snap(slab_value(sign, x, half)) : sign * x.hi - half.hi;
-        if (ray_.lies_in(front, -std::fabs(slope)) || ray_.lies_in(back, std::fabs(slope))) return doubt();
+        if (ray_.lies_in(front, -std::fabs(slope)) || ray_.lies_in(back, std::fabs(slope))) return ambiguous();
         const float per_unit = 1 / max(std::fabs(slope), 1e-20f);
         enter(front * per_unit, per_unit, 2 * axis + (slope < 0 ? 1 : 0));
         leave(-back * per_unit, per_unit);
@@ -24,7 +24,7 @@ public:
 
     LUCERNA_HD void plane(const Plane& plane, std::uint32_t face) {
         const float value = ray_.value(plane), slope = dot(plane.hi.v, ray_.direction);
-        if (ray_.lies_in(value, slope)) return doubt();
+        if (ray_.lies_in(value, slope)) return ambiguous();
         const float per_unit = 1 / max(std::fabs(slope), 1e-20f);
         if (slope < 0) {
             enter(value * per_unit, per_unit, face);
@@ -44,12 +44,12 @@ public:
         const bool at_apex = Precise && c == 0 && max_abs(gradient) < 0x1p-14f;  // where the gradient is all rounding
         const float b = at_apex ? 0 : 0.5f * dot(gradient, d);
         float a = piece.squares.x * d.x * d.x + piece.squares.y * d.y * d.y + piece.squares.z * d.z * d.z;
-        if (b >= 0 && ray_.lies_in(c, b + std::fabs(a) * piece.size)) return doubt();
+        if (b >= 0 && ray_.lies_in(c, b + std::fabs(a) * piece.size)) return ambiguous();
         if (std::fabs(a) < 1e-20f) a = 1e-20f;
 
         const float discriminant = b * b - a * c, noise = std::fabs(a) * (Precise ? ray_.touch : ray_.rough);
         if (discriminant < noise) {
-            doubt();
+            ambiguous();
             if (discriminant < (Precise ? 0 : -noise) && a > 0 && !must_hit) out_high_ = -kInfinity;
         }
         const float q = std::sqrt(max(discriminant, 0.0f)), w = -(b + std::copysign(q, b));
@@ -73,7 +73,7 @@ public:
     }
 
 private:
-    LUCERNA_HD void doubt() { sure_ = false; }
+    LUCERNA_HD void ambiguous() { sure_ = false; }
 
     LUCERNA_HD void enter(float t, float per_unit, std::uint32_t face) {
         const float error = ray_.error(t, per_unit);

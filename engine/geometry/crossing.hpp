@@ -7,7 +7,7 @@
 namespace lucerna {
 
 /// With its Path, all that a Navigator knows.
-struct alignas(16) Whereabouts {
+struct alignas(16) NavigationState {
     // In the current volume's coordinates.
     WideVec position{};
     Vec3 direction{};
@@ -34,23 +34,23 @@ struct Passage {
 inline constexpr float kLean = 0x1p-16f;
 
 /// For a face that is surely crossed, well away from the last one. Returns false if the ray only grazes it.
-template <bool Rare>
-LUCERNA_HD bool pass_surely(const GeometryView& geometry, PathRef path, const Whereabouts& at, const Nearest& nearest,
-                            Passage& passage) {
-    const bool inward = nearest.instance != kNone;
+template <bool ComplexSolids>
+LUCERNA_HD bool pass_surely(const GeometryView& geometry, PathRef path, const NavigationState& at,
+                            const Nearest& nearest, Passage& passage) {
+    const bool inward = nearest.daughter != kNone;
     Probe probe = at.probe();
-    if (inward) probe = probe.in_child(geometry.instances[nearest.instance].frame);
-    Landing landing = land_surely<Rare>(geometry, nearest, probe);
+    if (inward) probe = probe.in_child(geometry.placements[nearest.daughter].frame);
+    Landing landing = land_surely<ComplexSolids>(geometry, nearest, probe);
     if (dot(landing.normal, probe.lean) >= -kLean) return false;
     passage.extra = dot(landing.moved, probe.lean);
     probe.lean = probe.lean - kLean * landing.normal + tie_break();
 
-    Relocation<Rare> relocation(geometry, path, at.volume, at.depth);
+    Relocation<ComplexSolids> relocation(geometry, path, at.volume, at.depth);
     if (inward) {
-        const Frame& frame = geometry.instances[nearest.instance].frame;
+        const Frame& frame = geometry.placements[nearest.daughter].frame;
         passage.position = nudged(at.position, frame.to_parent(landing.moved));
         passage.normal = frame.to_parent(landing.normal);
-        relocation.enter(nearest.instance);
+        relocation.enter(nearest.daughter);
     } else {
         passage.position = probe.point;
         passage.normal = landing.normal;
@@ -60,9 +60,9 @@ LUCERNA_HD bool pass_surely(const GeometryView& geometry, PathRef path, const Wh
     return true;
 }
 
-/// The step from a doubtful crossing to a point that is on no surface. It goes along the ray, and sideways only
+/// The step from a ambiguous crossing to a point that is on no surface. It goes along the ray, and sideways only
 /// through a face that the ray is sinking into: a step against the ray's drift would be undone for ever.
-LUCERNA_HD Vec3 clearance(const Whereabouts& at, const Nearest& nearest, float piece_size, const Probe& probe,
+LUCERNA_HD Vec3 clearance(const NavigationState& at, const Nearest& nearest, float piece_size, const Probe& probe,
                           const Landing& landing) {
     // Near the apex of a cone the function goes as the square of the distance.
     const float apex = std::sqrt(probe.tolerance * piece_size) / 2;
@@ -78,19 +78,20 @@ LUCERNA_HD Vec3 clearance(const Whereabouts& at, const Nearest& nearest, float p
 
 /// At an edge, a seam or a tangent, the probe goes just clear of every surface, where roots and point tests agree. What
 /// lies beyond may be the same volume.
-template <bool Rare>
-LUCERNA_HD_COLD Passage pass_in_doubt(const GeometryView& geometry, PathRef path, Whereabouts at, Nearest nearest) {
-    const Instance* daughter = nearest.instance != kNone ? &geometry.instances[nearest.instance] : nullptr;
+template <bool ComplexSolids>
+LUCERNA_HD_COLD Passage pass_ambiguous(const GeometryView& geometry, PathRef path, NavigationState at,
+                                       Nearest nearest) {
+    const PlacementRecord* daughter = nearest.daughter != kNone ? &geometry.placements[nearest.daughter] : nullptr;
     Probe probe = at.probe();
     if (daughter != nullptr) probe = probe.in_child(daughter->frame);
-    const Landing landing = land<Rare>(geometry, nearest, probe);
+    const Landing landing = land<ComplexSolids>(geometry, nearest, probe);
     const Vec3 clear = clearance(at, nearest, geometry.pieces[nearest.piece].size, probe, landing);
     Passage passage{probe.point, landing.normal, dot(landing.moved + clear, probe.lean)};
     probe.point = probe.point + WideVec{clear, {}};
     // A face that is behind counts only if the probe is plainly beyond it.
     probe.lean = probe.lean + (nearest.behind ? kLean : -kLean) * landing.normal + tie_break();
 
-    const bool enters = daughter != nullptr && solid_contains<Rare>(geometry, daughter->shell, probe);
+    const bool enters = daughter != nullptr && solid_contains<ComplexSolids>(geometry, daughter->shell, probe);
     if (daughter != nullptr) {
         const Frame& frame = daughter->frame;
         passage.position = at.position + WideVec{frame.to_parent(landing.moved), {}};
@@ -100,9 +101,9 @@ LUCERNA_HD_COLD Passage pass_in_doubt(const GeometryView& geometry, PathRef path
                      probe.tolerance};
         }
     }
-    Relocation<Rare> relocation(geometry, path, at.volume, at.depth);
+    Relocation<ComplexSolids> relocation(geometry, path, at.volume, at.depth);
     if (enters) {
-        relocation.enter_anywhere(nearest.instance);
+        relocation.enter_anywhere(nearest.daughter);
     } else {
         relocation.climb(probe, false);
     }

@@ -7,16 +7,16 @@ namespace lucerna {
 namespace {
 
 /// Booleans that reuse each other can double in size at every level.
-constexpr std::size_t kMostOperands = 1'000'000;
+constexpr std::size_t kMaxOperands = 1'000'000;
 
 class Decomposer {
 public:
     Decomposer(const Detector& detector, const Solid& top) : detector_(detector), top_(top) {}
 
     Csg tree_of(const Solid& solid) {
-        if (++operands_ > kMostOperands) {
+        if (++operands_ > kMaxOperands) {
             throw InputError("{}: solid '{}' expands to more than {} operands; split it into several volumes",
-                             top_.origin, top_.name, kMostOperands);
+                             top_.origin, top_.name, kMaxOperands);
         }
         return std::visit(*this, solid.shape);
     }

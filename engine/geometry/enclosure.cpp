@@ -5,7 +5,7 @@ namespace {
 
 /// The gap, relative to the coordinates, and the most halvings of a box.
 constexpr double kGap = 0x1p-16;
-constexpr int kMostHalvings = 15;
+constexpr int kMaxHalvings = 15;
 
 /// A slanted box: the image of the cube from -1 to 1.
 using Block = Affine;
@@ -61,7 +61,7 @@ public:
         if (side_in(other_, pose_ * block) == side_) return true;
         if (effort_ <= 0) return false;
         if (side_in(part_, block) == Side::outside) return true;
-        if (halvings == kMostHalvings) return false;
+        if (halvings == kMaxHalvings) return false;
 
         const int axis = half.x >= max(half.y, half.z) ? 0 : half.y >= half.z ? 1 : 2;
         DVec3 step{};

@@ -8,7 +8,7 @@
 namespace lucerna {
 
 /// True in the kernels of a file that defines LUCERNA_ONLY_BOXES. They serve only geometries in which every solid is a
-/// box and no placement is turned, and leave out the code for the rest.
+/// box and no placement is rotated, and leave out the code for the rest.
 #if defined(__CUDA_ARCH__) && defined(LUCERNA_ONLY_BOXES)
 inline constexpr bool kOnlyBoxes = true;
 #else
@@ -25,10 +25,10 @@ struct alignas(16) Row {
 struct alignas(16) Frame {
     Row rows[3];  ///< the rows of M, each with a component of the origin
     Vec3 origin_lo;
-    std::uint32_t turned;  ///< zero when M is the identity
+    std::uint32_t rotated;  ///< zero when M is the identity
     Row rows_lo[3];
 
-    LUCERNA_HD bool is_turned() const { return !kOnlyBoxes && fetched(*this).turned != 0; }
+    LUCERNA_HD bool is_rotated() const { return !kOnlyBoxes && fetched(*this).rotated != 0; }
 
     LUCERNA_HD WideVec origin() const {
         const Frame& frame = fetched(*this);
@@ -51,12 +51,12 @@ struct alignas(16) Frame {
 
     LUCERNA_HD WideVec point_to_child(const WideVec& point) const {
         const WideVec p = point - origin();
-        return is_turned() ? turn_to_child(p) : p;
+        return is_rotated() ? rotate_to_child(p) : p;
     }
 
     /// Only for a frame that does not scale.
     LUCERNA_HD WideVec point_to_parent(const WideVec& point) const {
-        return (is_turned() ? turn_to_parent(point) : point) + origin();
+        return (is_rotated() ? rotate_to_parent(point) : point) + origin();
     }
 
 private:
@@ -64,10 +64,10 @@ private:
     LUCERNA_HD WideVec row(int i) const { return {axis(i), fetched(rows_lo[i]).v}; }
 
     // These are long, and needed in many places.
-    LUCERNA_HD_COLD WideVec turn_to_child(WideVec p) const {
+    LUCERNA_HD_COLD WideVec rotate_to_child(WideVec p) const {
         return join(dot(row(0), p), dot(row(1), p), dot(row(2), p));
     }
-    LUCERNA_HD_COLD WideVec turn_to_parent(WideVec p) const {
+    LUCERNA_HD_COLD WideVec rotate_to_parent(WideVec p) const {
         const WideVec x = row(0), y = row(1), z = row(2);
         return join(dot(join(x.x(), y.x(), z.x()), p), dot(join(x.y(), y.y(), z.y()), p),
                     dot(join(x.z(), y.z(), z.z()), p));
@@ -85,7 +85,7 @@ inline Frame make_frame(const Affine& pose) {
         frame.rows_lo[i] = {row.lo, 0};
     }
     frame.origin_lo = origin.lo;
-    frame.turned = pose.rows != Affine{}.rows;
+    frame.rotated = pose.rows != Affine{}.rows;
     return frame;
 }
 

@@ -11,9 +11,9 @@ namespace lucerna {
 namespace {
 
 /// Looks at operands that proving daughters apart may take: for one daughter, for one mother and in all.
-constexpr std::size_t kLeastEffort = 8, kMostEffort = 2000, kEffortInAll = 400'000;
+constexpr std::size_t kMinEffort = 8, kMaxEffort = 2000, kEffortInAll = 400'000;
 
-/// A turned tree is not worth its cost for fewer daughters.
+/// A rotated tree is not worth its cost for fewer daughters.
 constexpr std::size_t kFewestSlanted = 8;
 
 double area_of(const std::vector<BoxedItem>& boxes) {
@@ -31,8 +31,8 @@ struct CompiledSolid {
 class VolumeBuilder {
 public:
     explicit VolumeBuilder(const Detector& detector)
-        : cells(detector.volumes.size()),
-          instances(detector.placements.size()),
+        : volume_records(detector.volumes.size()),
+          placement_records(detector.placements.size()),
           detector_(detector),
           solids_(detector.solids.size()),
           trees_(detector.volumes.size()) {}
@@ -47,35 +47,36 @@ public:
         const auto [tree, fresh] = daughter_trees_.try_emplace({volume.first_placement, volume.placement_count});
         if (fresh) tree->second = place_daughters(volume, solid.tree);
         if (tree->second.solid != volume.solid) {
-            for (Instance& daughter : daughters_of(volume)) daughter.is_clear = 0;
+            for (PlacementRecord& daughter : daughters_of(volume)) daughter.is_clear = 0;
         }
         const Bounds safe = float_safe(solid.tree.bounds);
-        cells[index] = {solid.shell, tree->second.root, safe.empty() ? 0 : float(1.01 * length(safe.size())),
-                        tree->second.frame};
+        volume_records[index] = {solid.shell, tree->second.root, safe.empty() ? 0 : float(1.01 * length(safe.size())),
+                                 tree->second.frame};
         return solid.tree.bounds;
     }
 
     /// Called once every volume is added.
     void find_linings() {
-        std::vector<std::uint32_t> linings(cells.size(), kNone);
-        for (std::size_t i = 0; i < cells.size(); ++i) {
-            const auto is_clear = [](const Instance& daughter) { return daughter.is_clear != 0; };
-            if (!std::ranges::all_of(daughters_of(detector_.volumes[i]), is_clear)) linings[i] = cells[i].daughters;
+        std::vector<std::uint32_t> linings(volume_records.size(), kNone);
+        for (std::size_t i = 0; i < volume_records.size(); ++i) {
+            const auto is_clear = [](const PlacementRecord& daughter) { return daughter.is_clear != 0; };
+            if (!std::ranges::all_of(daughters_of(detector_.volumes[i]), is_clear))
+                linings[i] = volume_records[i].daughters;
         }
-        for (Instance& instance : instances) instance.lining = linings[instance.volume];
+        for (PlacementRecord& record : placement_records) record.lining = linings[record.volume];
     }
 
     ShellBuilder shells;
-    std::vector<Cell> cells;
-    std::vector<Instance> instances;
+    std::vector<VolumeRecord> volume_records;
+    std::vector<PlacementRecord> placement_records;
 
 private:
     struct DaughterTree {
         std::uint32_t root, frame, solid;
     };
 
-    std::span<Instance> daughters_of(const Volume& volume) {
-        return std::span(instances).subspan(volume.first_placement, volume.placement_count);
+    std::span<PlacementRecord> daughters_of(const Volume& volume) {
+        return std::span(placement_records).subspan(volume.first_placement, volume.placement_count);
     }
 
     const CompiledSolid& solid_of(const Volume& volume) {
@@ -108,7 +109,8 @@ private:
         if (volume.placement_count == 0) return tree;
         const auto placements = std::span(detector_.placements).subspan(volume.first_placement, volume.placement_count);
         for (std::uint32_t i = volume.first_placement; const Placement& placement : placements) {
-            instances[i++] = {make_frame(placement.pose), cells[placement.volume].shell, placement.volume};
+            placement_records[i++] = {make_frame(placement.pose), volume_records[placement.volume].shell,
+                                      placement.volume};
         }
 
         std::vector<BoxedItem> boxes = boxes_of(volume, {}, 0);
@@ -123,8 +125,8 @@ private:
         }
         tree.root = build_bvh(boxes, shells.nodes);
         const std::size_t effort =
-            max(min(kMostEffort / placements.size(), kEffortInAll / instances.size()), kLeastEffort);
-        find_surroundings({mother, placements, boxes, trees_, shells.nodes, tree.root}, int(effort), instances);
+            max(min(kMaxEffort / placements.size(), kEffortInAll / placement_records.size()), kMinEffort);
+        find_surroundings({mother, placements, boxes, trees_, shells.nodes, tree.root}, int(effort), placement_records);
         return tree;
     }
 
@@ -144,15 +146,15 @@ Geometry::Geometry(const Detector& detector) : world_(detector.world), bounds_(d
     }
     builder.find_linings();
     for (std::uint32_t index = 0; index < detector.volumes.size(); ++index) {
-        if (copies_[index] > 0 && !builder.cells[index].shell.is_box()) has_only_boxes_ = false;
+        if (copies_[index] > 0 && !builder.volume_records[index].shell.is_box()) has_only_boxes_ = false;
     }
-    const auto is_turned = [](const Instance& instance) { return instance.frame.is_turned(); };
-    has_only_boxes_ = has_only_boxes_ && std::ranges::none_of(builder.instances, is_turned);
+    const auto is_rotated = [](const PlacementRecord& record) { return record.frame.is_rotated(); };
+    has_only_boxes_ = has_only_boxes_ && std::ranges::none_of(builder.placement_records, is_rotated);
 
     const ShellBuilder& shells = builder.shells;
-    has_rare_solids_ = !std::ranges::all_of(shells.pieces, &Piece::is_convex);
-    cells_ = arena_.add(builder.cells);
-    instances_ = arena_.add(builder.instances);
+    has_complex_solids_ = !std::ranges::all_of(shells.pieces, &Piece::is_convex);
+    volumes_ = arena_.add(builder.volume_records);
+    placements_ = arena_.add(builder.placement_records);
     nodes_ = arena_.add(shells.nodes);
     pieces_ = arena_.add(shells.pieces);
     frames_ = arena_.add(shells.frames);
@@ -182,9 +184,9 @@ void Geometry::count_copies(const Detector& detector) {
 }
 
 GeometryView Geometry::view(const std::byte* base) const {
-    return {cells_.in(base),        instances_.in(base), nodes_.in(base),
-            pieces_.in(base),       frames_.in(base),    planes_.in(base),
-            coefficients_.in(base), tests_.in(base),     world_};
+    return {volumes_.in(base),      placements_.in(base), nodes_.in(base),
+            pieces_.in(base),       frames_.in(base),     planes_.in(base),
+            coefficients_.in(base), tests_.in(base),      world_};
 }
 
 std::uint64_t Geometry::hash() const {

@@ -24,7 +24,7 @@ public:
     GeometryView host_view() const { return view(arena_.data()); }
 
     /// Whether navigating it takes Navigator<true>.
-    bool has_rare_solids() const { return has_rare_solids_; }
+    bool has_complex_solids() const { return has_complex_solids_; }
     /// Whether kernels with kOnlyBoxes can navigate it.
     bool has_only_boxes() const { return has_only_boxes_; }
     /// The most placements between the world and any volume.
@@ -40,8 +40,8 @@ private:
     void count_copies(const Detector& detector);
 
     Arena arena_;
-    Table<Cell> cells_;
-    Table<Instance> instances_;
+    Table<VolumeRecord> volumes_;
+    Table<PlacementRecord> placements_;
     Table<BvhNode> nodes_;
     Table<Piece> pieces_;
     Table<Frame> frames_;
@@ -53,7 +53,7 @@ private:
     std::vector<double> copies_;
     std::vector<Bounds> bounds_;
     std::uint32_t depth_ = 0;
-    bool has_rare_solids_ = false, has_only_boxes_ = true;
+    bool has_complex_solids_ = false, has_only_boxes_ = true;
 };
 
 }  // namespace lucerna

@@ -19,7 +19,7 @@ LUCERNA_HD WideVec nudged(const WideVec& p, Vec3 step) {
 
 /// Whether a ray that crosses this face comes from the outside of its piece.
 LUCERNA_HD bool comes_from_outside(const Nearest& nearest, const Piece& piece) {
-    return (nearest.instance != kNone) != piece.has(Piece::negative);
+    return (nearest.daughter != kNone) != piece.has(Piece::negative);
 }
 
 /// The furthest that rounding can have left the probe from the face.
@@ -29,12 +29,12 @@ LUCERNA_HD float landing_range(const Piece& piece, const Nearest& nearest, const
 
 /// One round of Newton's method. The probe leans along the ray, and moves along it unless it grazes. Returns how far:
 /// less than the piece's `settle` once it has landed.
-template <bool Rare>
+template <bool ComplexSolids>
 LUCERNA_HD float approach(const GeometryView& geometry, const Piece& piece, const Nearest& nearest, float range,
                           Probe& probe, Landing& landing) {
     WideVec local = probe.point;
     if (piece.frame != kNone) local = geometry.frames[piece.frame].point_to_child(local);
-    SurfaceValue surface = face_surface<Rare>(geometry, piece, nearest.face, local);
+    SurfaceValue surface = face_surface<ComplexSolids>(geometry, piece, nearest.face, local);
     if (piece.frame != kNone) surface.gradient = geometry.frames[piece.frame].to_parent(surface.gradient);
 
     const float steepness2 = dot(surface.gradient, surface.gradient);
@@ -59,14 +59,14 @@ LUCERNA_HD float approach(const GeometryView& geometry, const Piece& piece, cons
     return moves ? std::fabs(length) : 0;
 }
 
-template <bool Rare>
+template <bool ComplexSolids>
 LUCERNA_HD Landing land(const GeometryView& geometry, const Nearest& nearest, Probe& probe) {
     const Piece& piece = geometry.piece(nearest.piece);
     const float range = landing_range(piece, nearest, probe);
     Landing landing{};
     LUCERNA_ROLLED
     for (int round = 0;; ++round) {
-        if (approach<Rare>(geometry, piece, nearest, range, probe, landing) < piece.settle || round == 3)
+        if (approach<ComplexSolids>(geometry, piece, nearest, range, probe, landing) < piece.settle || round == 3)
             return landing;
     }
 }
@@ -85,11 +85,11 @@ LUCERNA_HD Landing land_on_slab(const Piece& piece, const Nearest& nearest, Prob
     return {on_axis({facing, facing, facing}, {}), difference(probe.point, before), 1};
 }
 
-template <bool Rare>
+template <bool ComplexSolids>
 LUCERNA_HD Landing land_surely(const GeometryView& geometry, const Nearest& nearest, Probe& probe) {
     const Piece& piece = geometry.piece(nearest.piece);
     const bool on_slab = kOnlyBoxes || (nearest.face < kCurvedFace && piece.frame == kNone);
-    return on_slab ? land_on_slab(piece, nearest, probe) : land<Rare>(geometry, nearest, probe);
+    return on_slab ? land_on_slab(piece, nearest, probe) : land<ComplexSolids>(geometry, nearest, probe);
 }
 
 }  // namespace lucerna

@@ -26,7 +26,7 @@ struct Plane {
 };
 
 /// The curved surface of a piece. Those after `quadric` are not convex: each is alone in its piece, and only a kernel
-/// built for rare solids knows them.
+/// built for complex solids knows them.
 enum class Curve : std::uint8_t { none, quadric, hyperboloid, torus, ruled, mesh };
 
 /// A face of a piece: 2 * axis for the low side of a slab and one more for its high side, then these.
@@ -112,21 +112,21 @@ struct alignas(8) Shell {
 };
 
 /// A logical volume, with its index in the Detector.
-struct alignas(16) Cell {
+struct alignas(16) VolumeRecord {
     Shell shell;
-    std::uint32_t daughters;  ///< the root of the tree over its instances
+    std::uint32_t daughters;  ///< the root of the tree over its daughters
     float diameter;           ///< no straight path within it is longer
-    /// The frame of that tree if it is turned, so that boxes can hug slanting wires; otherwise kNone.
+    /// The frame of that tree if it is rotated, so that boxes can hug slanting wires; otherwise kNone.
     std::uint32_t tree_frame = kNone;
     std::uint32_t unused[3];
 };
 
 /// A placement, with its index in the Detector.
-struct alignas(16) Instance {
+struct alignas(16) PlacementRecord {
     Frame frame;
     Shell shell;
     std::uint32_t volume;
-    // What a point on its surface may be in besides, as links to trees of instances.
+    // What a point on its surface may be in besides, as links to trees of placements.
     std::uint32_t lining;      ///< its daughters; none if all are clear
     std::uint32_t neighbours;  ///< its siblings that may touch it
     std::uint32_t is_clear;    ///< of its mother's surface
@@ -135,8 +135,8 @@ struct alignas(16) Instance {
 
 /// Borrows a compiled geometry.
 struct GeometryView {
-    Span<const Cell> cells;
-    Span<const Instance> instances;
+    Span<const VolumeRecord> volumes;
+    Span<const PlacementRecord> placements;
     Span<const BvhNode> nodes;
     Span<const Piece> pieces;
     Span<const Frame> frames;
@@ -155,8 +155,8 @@ struct GeometryView {
     }
 
     /// A point or a direction of a volume, in the coordinates of the tree over its daughters.
-    LUCERNA_HD Vec3 in_tree(const Cell& cell, Vec3 vector) const {
-        return kOnlyBoxes || cell.tree_frame == kNone ? vector : frames[cell.tree_frame].to_child(vector);
+    LUCERNA_HD Vec3 in_tree(const VolumeRecord& mother, Vec3 vector) const {
+        return kOnlyBoxes || mother.tree_frame == kNone ? vector : frames[mother.tree_frame].to_child(vector);
     }
 };
 

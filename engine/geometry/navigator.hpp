@@ -1,4 +1,4 @@
-// Carries a point through the volume tree. It always knows its volume, and is pushed only at a doubtful crossing.
+// Carries a point through the volume tree. It always knows its volume, and is pushed only at a ambiguous crossing.
 #pragma once
 
 #include "geometry/crossing.hpp"
@@ -8,7 +8,7 @@ namespace lucerna {
 enum class Arrival {
     inside,    ///< the whole distance was flown
     boundary,  ///< stopped on a boundary, still on this side of it
-    astray,    ///< the volume has no way out, or the point is stuck: call recover()
+    lost,      ///< the volume has no way out, or the point is stuck: call recover()
 };
 
 struct Step {
@@ -19,24 +19,24 @@ struct Step {
 };
 
 /// A straight flight under way.
-struct alignas(16) Leg {
+struct alignas(16) StepSegment {
     float limit;      ///< what is left of its length
     float flown = 0;  ///< so far
     Nearest nearest;
 };
 
-/// What a Leg comes to next.
-enum class Ahead { nothing, face, doubt, astray };
+/// What a StepSegment comes to next.
+enum class Ahead { nothing, face, ambiguous, lost };
 
 /// A step shorter than this is a stall, if it crosses nothing.
 inline constexpr float kShortHop = 1e-3f;  // mm
 
-/// `Rare` adds tori, twisted solids, hyperboloids and meshes; without it they cost nothing.
-template <bool Rare>
-class Navigator : public Whereabouts {
+/// `ComplexSolids` adds tori, twisted solids, hyperboloids and meshes; without it they cost nothing.
+template <bool ComplexSolids>
+class Navigator : public NavigationState {
 public:
-    LUCERNA_HD Navigator(const GeometryView& geometry, PathRef path, const Whereabouts& whereabouts = {})
-        : Whereabouts(whereabouts), geometry_(geometry), path_(path) {}
+    LUCERNA_HD Navigator(const GeometryView& geometry, PathRef path, const NavigationState& state = {})
+        : NavigationState(state), geometry_(geometry), path_(path) {}
 
     /// Starts from a point and direction in world coordinates. `carried` is any other vector that travels along.
     LUCERNA_HD void locate(const WideVec& world_position, Vec3 world_direction, Vec3& carried) {
@@ -44,7 +44,7 @@ public:
         depth = 0;
         stalls = misses = 0;
         Probe probe = make_probe(world_position, world_direction);
-        Relocation<Rare> relocation(geometry_, path_, geometry_.world, 0);
+        Relocation<ComplexSolids> relocation(geometry_, path_, geometry_.world, 0);
         relocation.climb(probe, false);
         cross(relocation.descend(probe), carried);
     }
@@ -58,59 +58,62 @@ public:
         stalls = misses = 0;
     }
 
-    /// Locates afresh after Arrival::astray.
+    /// Locates afresh after Arrival::lost.
     LUCERNA_HD void recover(Vec3& carried) {
-        const Whereabouts ray = outer_ray(0, carried);
+        const NavigationState ray = outer_ray(0, carried);
         locate(ray.position, ray.direction, carried);
     }
 
     /// Flies along `direction` to the next boundary, or for `limit` mm if that comes first.
     LUCERNA_HD Step fly(float limit) {
-        Leg leg{limit};
+        StepSegment segment{limit};
         Step step{};
-        for (Ahead ahead = search(leg);; ahead = Ahead::doubt) {
-            if (ahead == Ahead::doubt) ahead = settle_doubt(leg);
-            if (ahead == Ahead::astray) return {Arrival::astray, leg.flown};
-            if (ahead == Ahead::nothing) return {Arrival::inside, fly_out(leg)};
-            if (reach_face(leg, step)) return step;
+        for (Ahead ahead = search(segment);; ahead = Ahead::ambiguous) {
+            if (ahead == Ahead::ambiguous) ahead = resolve_ambiguity(segment);
+            if (ahead == Ahead::lost) return {Arrival::lost, segment.flown};
+            if (ahead == Ahead::nothing) return {Arrival::inside, advance_to_limit(segment)};
+            if (reach_face(segment, step)) return step;
         }
     }
 
     // The stages of fly(), between which a GPU regroups its photons.
 
-    /// The quick search, which is never sure of being astray.
-    LUCERNA_HD Ahead search(Leg& leg, Span<Pending> shortlist = {}) const {
-        leg.nearest = Search<Rare, false>(geometry_, leg.limit, false).run(volume, position, direction, shortlist);
-        const Ahead ahead = judge(leg);
-        return leg.nearest.doubtful() || ahead == Ahead::astray ? Ahead::doubt : ahead;
+    /// The quick search, in float. It never decides that the point is lost: it reports that as ambiguous.
+    LUCERNA_HD Ahead search(StepSegment& segment, Span<Pending> shortlist = {}) const {
+        segment.nearest =
+            Search<ComplexSolids, false>(geometry_, segment.limit, false).run(volume, position, direction, shortlist);
+        const Ahead ahead = judge(segment);
+        return segment.nearest.is_ambiguous() || ahead == Ahead::lost ? Ahead::ambiguous : ahead;
     }
 
-    /// The precise search, which leaves no doubt.
-    LUCERNA_HD Ahead settle_doubt(Leg& leg) {
-        const CloserLook look = look_closer<Rare>(geometry_, volume, position, direction, leg.limit, leg.nearest);
-        leg.nearest = look.nearest;
-        move(leg, look.moved);
-        return judge(leg);
+    /// The precise search, in float pairs, for a result that the quick one found ambiguous.
+    LUCERNA_HD Ahead resolve_ambiguity(StepSegment& segment) {
+        const CloserLook look =
+            look_closer<ComplexSolids>(geometry_, volume, position, direction, segment.limit, segment.nearest);
+        segment.nearest = look.nearest;
+        move(segment, look.moved);
+        return judge(segment);
     }
 
     /// After Ahead::nothing. Returns the whole distance flown.
-    LUCERNA_HD float fly_out(Leg& leg) {
-        move(leg, leg.limit);
+    LUCERNA_HD float advance_to_limit(StepSegment& segment) {
+        move(segment, segment.limit);
         stalls = misses = 0;
-        return leg.flown;
+        return segment.flown;
     }
 
-    /// After Ahead::face. Returns false, with the rest of the leg in doubt, at a seam within a solid or a near miss.
-    LUCERNA_HD bool reach_face(Leg& leg, Step& step) {
+    /// After Ahead::face. Returns false, at a seam within a solid or a near miss; the rest of the segment is then
+    /// ambiguous.
+    LUCERNA_HD bool reach_face(StepSegment& segment, Step& step) {
         const std::int16_t stalled = ++stalls;
-        move(leg, leg.nearest.t);
+        move(segment, segment.nearest.t);
         Passage passage{};
-        const bool sure = leg.nearest.real && !leg.nearest.behind && stalls == 0 &&
-                          pass_surely<Rare>(geometry_, path_, *this, leg.nearest, passage);
-        if (!sure) passage = pass_in_doubt<Rare>(geometry_, path_, *this, leg.nearest);
-        leg.flown += passage.extra;
+        const bool sure = segment.nearest.real && !segment.nearest.behind && stalls == 0 &&
+                          pass_surely<ComplexSolids>(geometry_, path_, *this, segment.nearest, passage);
+        if (!sure) passage = pass_ambiguous<ComplexSolids>(geometry_, path_, *this, segment.nearest);
+        segment.flown += passage.extra;
         position = passage.position;
-        step = {Arrival::boundary, leg.flown, passage.normal, passage.beyond};
+        step = {Arrival::boundary, segment.flown, passage.normal, passage.beyond};
         if (sure || step.beyond.kept != depth || step.beyond.entered > 0 || step.beyond.volume == kNone) {
             misses = 0;
             return true;
@@ -118,8 +121,8 @@ public:
 
         ++misses;
         position = step.beyond.position;
-        if (leg.nearest.t < kShortHop) stalls = stalled;
-        leg.nearest.piece = kNone;
+        if (segment.nearest.t < kShortHop) stalls = stalled;
+        segment.nearest.piece = kNone;
         return false;
     }
 
@@ -128,7 +131,7 @@ public:
         LUCERNA_ROLLED
         while (depth > beyond.kept) {
             const Frame& frame = frame_at(--depth);
-            if (!frame.is_turned()) continue;
+            if (!frame.is_rotated()) continue;
             direction = frame.to_parent(direction);
             carried = frame.to_parent(carried);
         }
@@ -136,7 +139,7 @@ public:
         for (std::uint32_t i = 0; i < beyond.entered; ++i) {
             path_.placements[depth] = path_.entered[i];
             const Frame& frame = frame_at(depth++);
-            if (!frame.is_turned()) continue;
+            if (!frame.is_rotated()) continue;
             direction = frame.to_child(direction);
             carried = frame.to_child(carried);
         }
@@ -155,7 +158,7 @@ public:
     LUCERNA_HD Vec3 outer_vector(Vec3 vector, std::uint32_t levels = 0) const {
         LUCERNA_ROLLED
         for (std::uint32_t level = depth; level-- > levels;) {
-            if (frame_at(level).is_turned()) vector = frame_at(level).to_parent(vector);
+            if (frame_at(level).is_rotated()) vector = frame_at(level).to_parent(vector);
         }
         return vector;
     }
@@ -166,13 +169,13 @@ public:
     }
 
     /// The position and the direction together, with any other vector.
-    LUCERNA_HD Whereabouts outer_ray(std::uint32_t levels, Vec3& carried) const {
-        Whereabouts ray{position, direction};
+    LUCERNA_HD NavigationState outer_ray(std::uint32_t levels, Vec3& carried) const {
+        NavigationState ray{position, direction};
         LUCERNA_ROLLED
         for (std::uint32_t level = depth; level-- > levels;) {
             const Frame& frame = frame_at(level);
             ray.position = frame.point_to_parent(ray.position);
-            if (!frame.is_turned()) continue;
+            if (!frame.is_rotated()) continue;
             ray.direction = frame.to_parent(ray.direction);
             carried = frame.to_parent(carried);
         }
@@ -180,26 +183,26 @@ public:
     }
 
 private:
-    static constexpr int kMostStalls = 16, kMostMisses = 1024;
+    static constexpr int kMaxStalls = 16, kMaxMisses = 1024;
     static constexpr float kStallDistance = 1e-7f;  // mm
 
     LUCERNA_HD const Frame& frame_at(std::uint32_t level) const {
-        return geometry_.instances[path_.placements[level]].frame;
+        return geometry_.placements[path_.placements[level]].frame;
     }
     LUCERNA_HD std::uint32_t placement_at(std::uint32_t levels) const {
         return levels > 0 ? path_.placements[levels - 1] : kNone;
     }
 
-    LUCERNA_HD Ahead judge(const Leg& leg) const {
-        const bool stuck = stalls >= kMostStalls || misses >= kMostMisses;
-        if (stuck || min(leg.nearest.t, leg.limit) > geometry_.cells[volume].diameter) return Ahead::astray;
-        return leg.nearest.exists() && leg.nearest.t <= leg.limit ? Ahead::face : Ahead::nothing;
+    LUCERNA_HD Ahead judge(const StepSegment& segment) const {
+        const bool stuck = stalls >= kMaxStalls || misses >= kMaxMisses;
+        if (stuck || min(segment.nearest.t, segment.limit) > geometry_.volumes[volume].diameter) return Ahead::lost;
+        return segment.nearest.exists() && segment.nearest.t <= segment.limit ? Ahead::face : Ahead::nothing;
     }
 
-    LUCERNA_HD void move(Leg& leg, float distance) {
+    LUCERNA_HD void move(StepSegment& segment, float distance) {
         position = advance(position, distance, direction);
-        leg.limit -= distance;
-        leg.flown += distance;
+        segment.limit -= distance;
+        segment.flown += distance;
         if (distance > kStallDistance * impatience()) stalls = 0;
     }
 

@@ -10,8 +10,8 @@ using shapes::PhiRange;
 /// Angles that differ by less are equal.
 constexpr double kSameAngle = 1e-12;
 
-/// How far a bore runs on beyond the section it hollows, as a share of its length. The section's own ends cut it off,
-/// so the solid is unchanged, and a ray down the bore meets no two faces at once.
+/// How far a bore runs on beyond the section it hollows, as a fraction of its length. The section's own ends cut it
+/// off, so the solid is unchanged, and a ray down the bore meets no two faces at once.
 constexpr double kOverrun = 0.0625;
 
 Csg centred(Primitive primitive) {

@@ -11,7 +11,7 @@ namespace lucerna {
 struct Nearest {
     float t = kInfinity;
     float low = kInfinity;           ///< nothing is crossed before this
-    std::uint32_t instance = kNone;  ///< kNone for the volume's own solid
+    std::uint32_t daughter = kNone;  ///< kNone for the volume's own solid
     std::uint32_t piece = kNone;
     std::uint32_t face = 0;
     bool real = false;     ///< the face is surely crossed, and surely bounds its solid there
@@ -19,19 +19,19 @@ struct Nearest {
     bool behind = false;   ///< the origin has already passed some candidate
 
     LUCERNA_HD bool exists() const { return piece != kNone; }
-    LUCERNA_HD bool doubtful() const { return exists() && !(real && in_order); }
+    LUCERNA_HD bool is_ambiguous() const { return exists() && !(real && in_order); }
     /// The same face, as one that may lie just behind.
-    LUCERNA_HD Nearest passed() const { return {0, 0, instance, piece, face, false, false, true}; }
+    LUCERNA_HD Nearest passed() const { return {0, 0, daughter, piece, face, false, false, true}; }
     /// About as far as the crossing may be.
     LUCERNA_HD float high() const { return 2 * t - low; }
 
     /// Nothing beyond `reach` matters, and the offer brings it in.
-    LUCERNA_HD void offer(const Candidate& candidate, std::uint32_t its_instance, std::uint32_t its_piece,
+    LUCERNA_HD void offer(const Candidate& candidate, std::uint32_t its_daughter, std::uint32_t its_piece,
                           float& reach) {
         in_order = candidate.high < min(low, reach) && candidate.low > 0;
         if (candidate.t < t || !exists()) {
             t = candidate.t;
-            instance = its_instance;
+            daughter = its_daughter;
             piece = its_piece;
             face = candidate.face;
             real = candidate.sure;
@@ -42,7 +42,7 @@ struct Nearest {
     }
 };
 
-template <bool Rare, bool Precise>
+template <bool ComplexSolids, bool Precise>
 class Search {
 public:
     /// `settled` says that the volume was just confirmed for this very point and direction, so that nothing is
@@ -52,21 +52,21 @@ public:
 
     /// A `shortlist` that points anywhere has all the daughters whose boxes the ray meets, with the nearest last.
     LUCERNA_HD Nearest run(std::uint32_t volume, const WideVec& origin, Vec3 direction, Span<Pending> shortlist = {}) {
-        const Cell cell = geometry_.cells[volume];
+        const VolumeRecord mother = geometry_.volumes[volume];
         // The volume's own shell goes first and shortens the ray. Unless it is simple, the daughters' loop serves it.
-        const bool simple = !Precise && cell.shell.is_simple();
+        const bool simple = !Precise && mother.shell.is_simple();
         if (simple) {
-            const std::uint32_t piece = cell.shell.root & ~kLeaf;
+            const std::uint32_t piece = mother.shell.root & ~kLeaf;
             try_simple_exit(geometry_.piece(piece), piece, origin.hi, direction);
-            if (cell.daughters == kNone) return nearest_;
+            if (mother.daughters == kNone) return nearest_;
         }
 
-        Pending instance_stack[kMaxTreeDepth], piece_stack[kMaxTreeDepth];
-        RayWalk instances(geometry_.nodes, cell.daughters, geometry_.in_tree(cell, origin.hi),
-                          geometry_.in_tree(cell, direction), instance_stack);
-        if (shortlist.data != nullptr) instances.follow(shortlist);
+        Pending daughter_stack[kMaxTreeDepth], piece_stack[kMaxTreeDepth];
+        RayWalk placements(geometry_.nodes, mother.daughters, geometry_.in_tree(mother, origin.hi),
+                           geometry_.in_tree(mother, direction), daughter_stack);
+        if (shortlist.data != nullptr) placements.follow(shortlist);
         touch_ = touch_tolerance(max_abs(origin.hi));
-        shell_ = cell.shell;
+        shell_ = mother.shell;
         origin_ = origin;
         direction_ = direction;
         for (bool in_hand = !simple;; in_hand = true) {
@@ -76,11 +76,11 @@ public:
                     try_piece(geometry_.piece(piece), piece);
                 }
             }
-            instance_ = instances.next(reach_);
-            if (instance_ == kNone) return nearest_;
-            const Instance& instance = geometry_.instances[instance_];
-            shell_ = instance.shell;
-            take_into(instance.frame, origin, direction);
+            daughter_ = placements.next(reach_);
+            if (daughter_ == kNone) return nearest_;
+            const PlacementRecord& daughter = geometry_.placements[daughter_];
+            shell_ = daughter.shell;
+            take_into(daughter.frame, origin, direction);
         }
     }
 
@@ -91,10 +91,10 @@ public:
         if (exit.low <= reach_ && exit.exists()) nearest_.offer(exit, kNone, index, reach_);
     }
 
-    LUCERNA_HD void try_simple_daughter(std::uint32_t instance, const Frame& frame, const Piece& piece,
+    LUCERNA_HD void try_simple_daughter(std::uint32_t daughter, const Frame& frame, const Piece& piece,
                                         std::uint32_t index, const WideVec& origin, Vec3 direction) {
         touch_ = touch_tolerance(max_abs(origin.hi));
-        instance_ = instance;
+        daughter_ = daughter;
         take_into(frame, origin, direction);
         try_piece(piece, index);
     }
@@ -122,26 +122,27 @@ private:
 
     LUCERNA_HD void try_piece(const Piece& piece, std::uint32_t index) {
         const PieceRay<Precise> ray = ray_in(piece);
-        const bool into_solid = instance_ != kNone, entering = into_solid != piece.has(Piece::negative);
+        const bool into_solid = daughter_ != kNone, entering = into_solid != piece.has(Piece::negative);
         const bool decides = piece.has(into_solid ? Piece::decides_entry : Piece::decides_exit);
         // A root just behind the origin is a crossing if rounding has already carried the photon over the surface.
         float after = !Precise ? -kInfinity : settled_ ? -1e-30f : -4 * ray.rough;
 
         for (;;) {
             Candidate found;
-            const bool convex = !Rare || piece.is_convex(), within = convex && decides && !entering && !into_solid;
+            const bool convex = !ComplexSolids || piece.is_convex(),
+                       within = convex && decides && !entering && !into_solid;
             if (convex) {
                 found = cross_convex(geometry_, piece, ray, entering, within);
                 if (!within && !lies_ahead<Precise>(found, after)) return;
-            } else if constexpr (Rare) {
-                found = cross_rare(geometry_, piece, ray, entering, after, reach_);
+            } else if constexpr (ComplexSolids) {
+                found = cross_complex(geometry_, piece, ray, entering, after, reach_);
             }
             if (!found.exists() || found.low > reach_) return;
             after = found.t;
             if (found.t <= 0 && !within) found.sure = false;
             found.t = max(found.t, 0.0f);
             if (decides || bounds_solid(index, found, into_solid))
-                return nearest_.offer(found, instance_, index, reach_);
+                return nearest_.offer(found, daughter_, index, reach_);
             if (convex) return;
         }
     }
@@ -149,8 +150,8 @@ private:
     /// Whether the solid may be entered (or left) where this piece is crossed. Clears `sure` if it only may be.
     LUCERNA_HD bool bounds_solid(std::uint32_t piece, Candidate& found, bool into_solid) const {
         const float margin = kFloatError * (max_abs(origin_.hi) + found.t) + (found.high - found.low);
-        const Verdict beyond =
-            classify_in_solid<Rare>(geometry_, shell_, origin_.hi + found.t * direction_, margin, into_solid, piece);
+        const Verdict beyond = classify_in_solid<ComplexSolids>(geometry_, shell_, origin_.hi + found.t * direction_,
+                                                                margin, into_solid, piece);
         found.sure = found.sure && beyond.sure;
         return beyond.inside == into_solid;
     }
@@ -161,7 +162,7 @@ private:
     bool settled_;
     float touch_ = 0;
     // The solid in hand, and the ray in its coordinates.
-    std::uint32_t instance_ = kNone;
+    std::uint32_t daughter_ = kNone;
     Shell shell_{};
     WideVec origin_{};
     Vec3 direction_{};
@@ -173,17 +174,17 @@ struct CloserLook {
     float moved;
 };
 
-/// Moves up to just short of a doubtful crossing, and searches again from there, until the distance left is so short
+/// Moves up to just short of a ambiguous crossing, and searches again from there, until the distance left is so short
 /// that its relative error is below the touch tolerance. With no such crossing, the search is a settled one.
-template <bool Rare>
+template <bool ComplexSolids>
 LUCERNA_HD_COLD CloserLook look_closer(const GeometryView& geometry, std::uint32_t volume, WideVec origin,
-                                       Vec3 direction, float limit, Nearest doubtful) {
+                                       Vec3 direction, float limit, Nearest is_ambiguous) {
     constexpr float kCloseEnough = 1e-3f;  // mm
-    CloserLook look{doubtful, doubtful.exists() ? max(doubtful.low, 0.0f) : 0};
-    float furthest = doubtful.high();
+    CloserLook look{is_ambiguous, is_ambiguous.exists() ? max(is_ambiguous.low, 0.0f) : 0};
+    float furthest = is_ambiguous.high();
     LUCERNA_ROLLED
     for (int round = 0;; ++round) {
-        const Nearest found = Search<Rare, true>(geometry, limit - look.moved, !look.nearest.exists())
+        const Nearest found = Search<ComplexSolids, true>(geometry, limit - look.moved, !look.nearest.exists())
                                   .run(volume, advance(origin, look.moved, direction), direction);
         // If the crossing has vanished, a grazing ray may have drifted through another face on the way here.
         if (look.nearest.exists() && found.low > furthest - look.moved) return {look.nearest.passed(), look.moved};
@@ -191,7 +192,7 @@ LUCERNA_HD_COLD CloserLook look_closer(const GeometryView& geometry, std::uint32
         look.nearest = found;
         // Rounding the sum down keeps the new origin short of the crossing.
         const float further = (look.moved + look.nearest.low) * (1 - 0x1p-22f);
-        if (round == 2 || !look.nearest.doubtful() || further < look.moved + kCloseEnough) return look;
+        if (round == 2 || !look.nearest.is_ambiguous() || further < look.moved + kCloseEnough) return look;
         look.moved = further;
     }
 }

@@ -53,7 +53,7 @@ struct TorusSurface {
 };
 
 /// A horizontal line that moves with z: (a0 + a1 z) u + (b0 + b1 z) v + c0 + c1 z + c2 z^2, where (u, v) is
-/// (x, y) - drift z turned back by twist z. With no twist it is a saddle.
+/// (x, y) - drift z rotated back by twist z. With no twist it is a saddle.
 struct RuledSurface {
     Wide a0, a1, b0, b1, c0, c1, c2, twist, drift_x, drift_y;
 
@@ -95,21 +95,21 @@ LUCERNA_HD const Surface& coefficients_of(const GeometryView& geometry, const Pi
 }
 
 /// A hyperboloid, torus or ruled surface.
-LUCERNA_HD_COLD SurfaceValue rare_surface(const GeometryView& geometry, const Piece& piece, Vec3 p) {
+LUCERNA_HD_COLD SurfaceValue general_surface(const GeometryView& geometry, const Piece& piece, Vec3 p) {
     if (piece.curve == Curve::torus) return coefficients_of<TorusSurface>(geometry, piece).at(p);
     if (piece.curve == Curve::ruled) return coefficients_of<RuledSurface>(geometry, piece).at(p);
     return {quadric_value(piece, p), quadric_gradient(piece, p)};
 }
 
-LUCERNA_HD_COLD SurfaceValue rare_surface(const GeometryView& geometry, const Piece& piece, WideVec p) {
+LUCERNA_HD_COLD SurfaceValue general_surface(const GeometryView& geometry, const Piece& piece, WideVec p) {
     const float value = piece.curve == Curve::torus   ? coefficients_of<TorusSurface>(geometry, piece).value(p)
                         : piece.curve == Curve::ruled ? coefficients_of<RuledSurface>(geometry, piece).value(p)
                                                       : quadric_value(piece, p);
-    return {value, rare_surface(geometry, piece, p.hi).gradient};
+    return {value, general_surface(geometry, piece, p.hi).gradient};
 }
 
 /// The surface that carries a face, evaluated in float pairs.
-template <bool Rare>
+template <bool ComplexSolids>
 LUCERNA_HD SurfaceValue face_surface(const GeometryView& geometry, const Piece& piece, std::uint32_t face,
                                      const WideVec& p) {
     if (face < kCurvedFace) {
@@ -122,7 +122,7 @@ LUCERNA_HD SurfaceValue face_surface(const GeometryView& geometry, const Piece& 
         const Plane& plane = geometry.planes[piece.first + face - kFirstPlaneFace];
         return {plane_value(plane, p), plane.hi.v};
     }
-    if (Rare && !piece.is_convex()) return rare_surface(geometry, piece, p);
+    if (ComplexSolids && !piece.is_convex()) return general_surface(geometry, piece, p);
     return {quadric_value(piece, p), quadric_gradient(piece, p.hi)};
 }
 

@@ -45,12 +45,12 @@ std::uint32_t neighbours_of(const Family& family, std::uint32_t index, int effor
 
 }  // namespace
 
-void find_surroundings(const Family& family, int effort, std::span<Instance> instances) {
+void find_surroundings(const Family& family, int effort, std::span<PlacementRecord> placement_records) {
     std::size_t spare_looks = 2 * family.placements.size();
     for (std::uint32_t index = family.boxes[0].index; const Placement& placement : family.placements) {
-        Instance& instance = instances[index];
-        instance.neighbours = neighbours_of(family, index++, effort, spare_looks);
-        instance.is_clear =
+        PlacementRecord& record = placement_records[index];
+        record.neighbours = neighbours_of(family, index++, effort, spare_looks);
+        record.is_clear =
             lies_on_side(Side::inside, *family.solids[placement.volume], placement.pose, family.mother, effort);
     }
 }

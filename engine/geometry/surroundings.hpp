@@ -17,7 +17,7 @@ struct Family {
     std::uint32_t root;  ///< of the tree over the placements
 };
 
-/// Sets `neighbours` and `is_clear` of each instance. What `effort` cannot prove is left to be asked at run time.
-void find_surroundings(const Family& family, int effort, std::span<Instance> instances);
+/// Sets `neighbours` and `is_clear` of each placement. What `effort` cannot prove is left to be asked at run time.
+void find_surroundings(const Family& family, int effort, std::span<PlacementRecord> placement_records);
 
 }  // namespace lucerna

@@ -22,8 +22,8 @@ void trace_rays(Backend& backend, const Geometry& geometry, std::span<const Ray>
                 const std::function<void(std::size_t, const Trace&)>& take) {
     const Buffer<std::byte> arena = backend.is_cuda() ? upload(backend, geometry.arena()) : Buffer<std::byte>();
     const GeometryView view = backend.is_cuda() ? geometry.view(arena.data()) : geometry.host_view();
-    const std::uint32_t room = max_crossings + 1;
-    const std::size_t batch = max<std::size_t>(1, kEntriesPerLaunch / room);
+    const std::uint32_t capacity = max_crossings + 1;
+    const std::size_t batch = max<std::size_t>(1, kEntriesPerLaunch / capacity);
     Buffer<TraceRays::Start> starts(backend);
     Buffer<TraceRays::Entry> entries(backend);
     Buffer<TraceRays::Outcome> outcomes(backend);
@@ -34,15 +34,15 @@ void trace_rays(Backend& backend, const Geometry& geometry, std::span<const Ray>
             input.push_back({to_wide(ray.origin), to_float(ray.direction)});
         }
         starts.upload(input);
-        entries.resize(input.size() * room);
+        entries.resize(input.size() * capacity);
         entries.fill_bytes(0);
         outcomes.resize(input.size());
-        backend.for_each(input.size(), TraceRays{view, starts.span(), entries.span(), outcomes.span(), room});
+        backend.for_each(input.size(), TraceRays{view, starts.span(), entries.span(), outcomes.span(), capacity});
 
         const std::vector<TraceRays::Entry> found = entries.download();
         for (std::size_t ray = 0; const TraceRays::Outcome& outcome : outcomes.download()) {
             Trace trace{{}, outcome.recoveries, outcome.lost};
-            for (const TraceRays::Entry& entry : std::span(found).subspan(room * ray, outcome.entries)) {
+            for (const TraceRays::Entry& entry : std::span(found).subspan(capacity * ray, outcome.entries)) {
                 trace.crossings.push_back({to_double(entry.distance), entry.volume, entry.placement});
             }
             take(first + ray++, trace);

@@ -20,9 +20,9 @@ struct TraceRays {
 
     GeometryView geometry;
     Span<const Start> starts;
-    Span<Entry> entries;  ///< `room` for each ray
+    Span<Entry> entries;  ///< `capacity` for each ray
     Span<Outcome> outcomes;
-    std::uint32_t room;
+    std::uint32_t capacity;
 
     LUCERNA_HD void operator()(std::size_t ray) const {
         Path path;
@@ -33,8 +33,9 @@ struct TraceRays {
         Outcome outcome{};
         Wide distance{};
         for (bool recovered = false, moved = true;;) {
-            if (moved) entries[ray * room + outcome.entries++] = {distance, navigator.volume, navigator.placement()};
-            if (navigator.volume == kNone || outcome.entries == room) break;
+            if (moved)
+                entries[ray * capacity + outcome.entries++] = {distance, navigator.volume, navigator.placement()};
+            if (navigator.volume == kNone || outcome.entries == capacity) break;
 
             const Step step = navigator.fly(kInfinity);
             distance = distance + Wide{step.distance, 0};

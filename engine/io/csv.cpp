@@ -19,7 +19,7 @@ constexpr std::size_t kAbsent = std::string_view::npos;
 constexpr std::string_view kNoBreakSpace = "\u00a0", kMinusSign = "\u2212", kDigits = "0123456789";
 
 /// Short rows are filled up with empty cells, which could otherwise take memory out of all proportion to the file.
-constexpr std::size_t kMostFillerCells = 10'000'000;
+constexpr std::size_t kMaxFillerCells = 10'000'000;
 
 using UnitFactor = std::pair<std::string_view, double>;
 constexpr auto kLengthUnits = std::to_array<UnitFactor>({{"mm", 1},
@@ -267,9 +267,9 @@ void NumberTable::add_row(std::string_view line, std::size_t number) {
             "semicolons",
             name_, number, cells.size(), columns_);
     }
-    if (cells_.size() + columns_ > text_.size() + kMostFillerCells) {
+    if (cells_.size() + columns_ > text_.size() + kMaxFillerCells) {
         throw InputError("{}:{}: the rows up to here lack over {} cells of their {} columns; remove the empty columns",
-                         name_, number, kMostFillerCells, columns_);
+                         name_, number, kMaxFillerCells, columns_);
     }
     const auto has = [&](char mark) {
         return separator_ != ',' && std::ranges::any_of(cells, [mark](std::string_view cell) {

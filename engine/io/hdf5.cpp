@@ -161,9 +161,9 @@ void Hdf5Writer::append(const std::string& name, const Hdf5Values& values, const
 void Hdf5Writer::write_layers(const std::string& name, const Hdf5Values& like, const std::vector<std::size_t>& shape,
                               const std::string& unit,
                               const std::function<void(std::size_t, std::span<std::byte>)>& fill) {
-    constexpr std::size_t kChunkBytes = 1 << 18, kBatchBytes = 1 << 27, kMostChunkBytes = 1U << 31;
+    constexpr std::size_t kChunkBytes = 1 << 18, kBatchBytes = 1 << 27, kMaxChunkBytes = 1U << 31;
     const std::size_t layer_bytes = std::reduce(shape.begin() + 1, shape.end(), like.value_bytes, std::multiplies{});
-    if (layer_bytes > kMostChunkBytes)
+    if (layer_bytes > kMaxChunkBytes)
         throw Error("{}: a layer of '{}' would take more than 2 GB", state_->target.native(), name);
     std::vector<hsize_t> chunk(shape.begin(), shape.end()), corner(shape.size());
     const std::size_t layers = chunk[0] = std::clamp<std::size_t>(kChunkBytes / layer_bytes, 1, shape[0]);

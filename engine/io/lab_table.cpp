@@ -156,7 +156,7 @@ std::size_t value_column(const NumberTable& table, std::size_t axis, LabQuantity
                      fmt::join(names, ", "));
 }
 
-/// Whether the plain numbers of a column of shares are per cent. No share is well above 1.
+/// Whether the plain numbers of a column of fractions are per cent. No share is well above 1.
 bool is_in_percent(const NumberTable& table, std::size_t column) {
     if (table.has_header()) {
         const std::string header = table.column_name(column) + lower_case(table.unit(column));
@@ -166,18 +166,18 @@ bool is_in_percent(const NumberTable& table, std::size_t column) {
     return largest_in(table, column) > 1.5;
 }
 
-struct Row {
+struct LabRow {
     DVec2 point;
     std::string place;
 };
 
-std::vector<Row> read_rows(const NumberTable& table, std::size_t x_column, std::size_t y_column, LabAxis axis,
-                           LabQuantity quantity) {
+std::vector<LabRow> read_rows(const NumberTable& table, std::size_t x_column, std::size_t y_column, LabAxis axis,
+                              LabQuantity quantity) {
     const Unit unit = axis == LabAxis::mm ? Unit::unknown : axis_unit(table, x_column, axis);
     const bool percent = quantity != LabQuantity::n && quantity != LabQuantity::k && is_in_percent(table, y_column);
     const ValueLimits limits = limits_of(quantity);
 
-    std::vector<Row> rows;
+    std::vector<LabRow> rows;
     for (std::size_t row = 0; row < table.rows(); ++row) {
         // In a sheet of several curves, not every one is measured at every point.
         if (table.columns() > 2 && table.is_empty(row, y_column)) continue;
@@ -218,8 +218,8 @@ std::uint32_t category_in(const NumberTable& table, std::size_t row, std::size_t
 }  // namespace
 
 ValueLimits limits_of(LabQuantity quantity) {
-    // Measured points are only shown, and their noise may take them past the limits of a share.
-    if (quantity == LabQuantity::share) return {-1, 2};
+    // Measured points are only shown, and their noise may take them past the limits of a fraction.
+    if (quantity == LabQuantity::fraction) return {-1, 2};
     return quantity == LabQuantity::n   ? ValueLimits{0.01, 100}
            : quantity == LabQuantity::k ? ValueLimits{0, 100}
                                         : ValueLimits{0, 1};
@@ -235,7 +235,7 @@ std::vector<LabColumn> read_lab_columns(const std::filesystem::path& file, LabAx
         const bool is_error = std::ranges::any_of(std::array{"err", "sigma", "uncertainty", "stddev"}, has);
         if (column == x_column || is_error || stated_unit(table, column) != Unit::unknown) continue;
         LabColumn& read = columns.emplace_back(name);
-        for (const Row& row : read_rows(table, x_column, column, axis, quantity)) read.points.push_back(row.point);
+        for (const LabRow& row : read_rows(table, x_column, column, axis, quantity)) read.points.push_back(row.point);
     }
     if (columns.empty()) throw InputError("{}: it has no column of values; add one", table.name());
     return columns;
@@ -245,8 +245,9 @@ PmtCurve read_lab_curve(const std::filesystem::path& file, LabAxis axis, LabQuan
                         const std::string& column) {
     const NumberTable table = open_lab_table(file);
     const std::size_t x_column = axis_column(table);
-    std::vector<Row> rows = read_rows(table, x_column, value_column(table, x_column, quantity, column), axis, quantity);
-    std::ranges::stable_sort(rows, {}, [](const Row& row) { return row.point.x; });
+    std::vector<LabRow> rows =
+        read_rows(table, x_column, value_column(table, x_column, quantity, column), axis, quantity);
+    std::ranges::stable_sort(rows, {}, [](const LabRow& row) { return row.point.x; });
     PmtCurve curve;
     for (std::size_t i = 0; i < rows.size(); ++i) {
         const DVec2 point = rows[i].point;

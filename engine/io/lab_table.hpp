@@ -10,11 +10,11 @@ namespace lucerna {
 
 /// The abscissa that is wanted, whatever the file has.
 enum class LabAxis { energy_ev, degrees, cosine, mm };
-enum class LabQuantity { qe, ce, n, k, share };
+enum class LabQuantity { qe, ce, n, k, fraction };
 
 struct LabColumn {
     std::string name;
-    std::vector<DVec2> points;  ///< in the file's order, with shares as fractions
+    std::vector<DVec2> points;  ///< in the file's order, with fractions as fractions
 };
 
 /// Every column of values, but those of errors. Throws InputError, naming the line, where a unit is in doubt or a value

@@ -13,7 +13,7 @@ std::shared_ptr<const PhotonReader> open_photons(const std::filesystem::path& fi
 EventInput read_gensteps(const std::filesystem::path& file, const Scene& scene, const Progress& progress);
 
 /// The events of the table of steps that is the setup's input.
-EventSeries read_steps(const Setup& setup, const Scene& scene, const Progress& progress);
+EventSeries read_steps(const Settings& setup, const Scene& scene, const Progress& progress);
 
 /// What is wrong with a photon's first twelve values, or null.
 const char* fault_of(const Photon& photon);

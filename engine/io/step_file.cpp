@@ -181,7 +181,7 @@ Events gather_events(const std::filesystem::path& file, const Survey& survey, co
 
 }  // namespace
 
-EventSeries read_steps(const Setup& setup, const Scene& scene, const Progress& progress) {
+EventSeries read_steps(const Settings& setup, const Scene& scene, const Progress& progress) {
     const SourceFile& file = *setup.source.file;
     EventSeries series;
     const auto yields = std::make_shared<const Yields>(scene.detector(), setup.scene.optics.scintillation_rise);

@@ -12,7 +12,7 @@ struct Boundary {
     std::uint32_t surface;  ///< or kNone
 };
 
-/// The chances of a polished surface, at one energy.
+/// The probabilities of a polished surface, at one energy.
 struct Coating {
     float reflectivity, transmittance, efficiency;
 };
@@ -32,11 +32,11 @@ LUCERNA_HD Flag interact_at_smooth(const Boundary& boundary, bool dielectric, Ge
                                    Random& random) {
     const float u = random.uniform();
     if (boundary.surface != kNone) {
-        const Coating chances = coating();
-        const float excess = random.uniform() - chances.reflectivity;
+        const Coating probabilities = coating();
+        const float excess = random.uniform() - probabilities.reflectivity;
         if (excess > 0) {
-            if (excess <= chances.transmittance) return Flag::transmit;
-            return u < chances.efficiency ? Flag::detect : Flag::surface_absorb;
+            if (excess <= probabilities.transmittance) return Flag::transmit;
+            return u < probabilities.efficiency ? Flag::detect : Flag::surface_absorb;
         }
     }
 
@@ -77,13 +77,13 @@ LUCERNA_HD Flag apply_boundary_rules(const Boundary& boundary, bool dielectric, 
 }
 
 /// Returns transmit, with the direction against the normal; boundary_reflect, specular_reflect or diffuse_reflect, with
-/// it along the normal; or detect or surface_absorb, with `light` untouched. Without `Rare`, only bare interfaces and
-/// polished surfaces are compiled (see Optics::has_rare_physics).
-template <bool Rare>
+/// it along the normal; or detect or surface_absorb, with `light` untouched. Without `FullPhysics`, only bare
+/// interfaces and polished surfaces are compiled (see Optics::needs_full_physics).
+template <bool FullPhysics>
 LUCERNA_HD Flag interact_at_boundary(const OpticsView& optics, const Boundary& boundary, Light& light, Random& random) {
     const bool dielectric = is_dielectric(optics, boundary.surface);
     return apply_boundary_rules(boundary, dielectric, light, [&] {
-        if (Rare && boundary.surface != kNone && optics.surfaces[boundary.surface].rare) {
+        if (FullPhysics && boundary.surface != kNone && optics.surfaces[boundary.surface].needs_full_physics) {
             SurfaceVisit visit(optics.curves, optics.surfaces[boundary.surface], light, boundary.normal,
                                boundary.near_index, boundary.far_index);
             const Flag flag = visit.run(random);

@@ -33,7 +33,7 @@ LUCERNA_HD void scatter_rayleigh(Light& light, Random& random) {
 
 /// Two Henyey-Greenstein lobes, of which the backward one is turned round. The polarisation goes as in Rayleigh.
 LUCERNA_HD void scatter_mie(const MaterialRecord& material, Light& light, Random& random) {
-    const bool forward = random.uniform() <= material.mie_forward_share;
+    const bool forward = random.uniform() <= material.mie_forward_fraction;
     const float g = forward ? material.mie_forward_g : material.mie_backward_g, u = random.uniform();
     // 1 - cos, which keeps its precision in a narrow lobe.
     const float versine =
@@ -47,15 +47,15 @@ LUCERNA_HD void scatter_mie(const MaterialRecord& material, Light& light, Random
 }
 
 /// The energy at which a wavelength shifter emits a photon that it has absorbed, or 0 if it does not.
-LUCERNA_HD float shift_energy(Spectrum spectrum, float chance, float energy_ev, Random& random) {
-    if (random.uniform() >= chance || energy_ev < spectrum[0].energy_ev) return 0;
+LUCERNA_HD float shift_energy(Spectrum spectrum, float probability, float energy_ev, Random& random) {
+    if (random.uniform() >= probability || energy_ev < spectrum[0].energy_ev) return 0;
     // From the part of the spectrum below the old energy. If that is dark, Geant4 takes the table's first energy.
-    const float share = share_below(spectrum, energy_ev) * random.uniform();
-    return share > 0 ? min(energy_at_share(spectrum, share), energy_ev) : spectrum[0].energy_ev;
+    const float fraction = fraction_below(spectrum, energy_ev) * random.uniform();
+    return fraction > 0 ? min(energy_at_fraction(spectrum, fraction), energy_ev) : spectrum[0].energy_ev;
 }
 
 /// For a material with more than absorption and Rayleigh. Leaves a Rayleigh scattering to the caller, as Flag::none.
-LUCERNA_HD Flag interact_in_rare_bulk(const OpticsView& optics, const MaterialRecord& material, const Segment& segment,
+LUCERNA_HD Flag interact_in_full_bulk(const OpticsView& optics, const MaterialRecord& material, const Segment& segment,
                                       float choice, Light& light, float& time, Random& random) {
     namespace column = material_column;
     const float old_energy = light.energy_ev(), offset = old_energy - segment.anchor;
@@ -77,7 +77,7 @@ LUCERNA_HD Flag interact_in_rare_bulk(const OpticsView& optics, const MaterialRe
         return Flag::scatter;
     } else {
         const Shifter& shifter = material.shifters[choice <= to_wls ? 0 : 1];
-        energy = shift_energy(optics.spectrum(shifter.spectrum), shifter.chance, old_energy, random);
+        energy = shift_energy(optics.spectrum(shifter.spectrum), shifter.probability, old_energy, random);
         if (energy == 0) return Flag::bulk_absorb;
         time += optics.exponential_wls_delay ? shifter.delay * random.exponential() : shifter.delay;
     }
@@ -93,17 +93,17 @@ LUCERNA_HD float free_path(const Medium& medium, float u) {
 }
 
 /// Ends a flight of one free_path(). Returns bulk_absorb, scatter or reemit;
-/// after the last, the wavelength has changed and `medium` is stale. Without `Rare`, only absorption and Rayleigh
-/// scattering are compiled, in at most three draws (see Optics::has_rare_physics).
-template <bool Rare>
+/// after the last, the wavelength has changed and `medium` is stale. Without `FullPhysics`, only absorption and
+/// Rayleigh scattering are compiled, in at most three draws (see Optics::needs_full_physics).
+template <bool FullPhysics>
 LUCERNA_HD Flag interact_in_bulk(const OpticsView& optics, std::uint32_t material, const Medium& medium, Light& light,
                                  float& time, Random& random) {
     const float choice = random.uniform();
     Flag flag = choice * medium.attenuation <= medium.absorption ? Flag::bulk_absorb : Flag::none;
-    if constexpr (Rare) {
+    if constexpr (FullPhysics) {
         const Segment& segment = optics.curves.find(optics.material_grids[material], light.energy_ev());
         if (segment.extra != kNone) {
-            flag = interact_in_rare_bulk(optics, optics.materials[material], segment, choice, light, time, random);
+            flag = interact_in_full_bulk(optics, optics.materials[material], segment, choice, light, time, random);
         }
     }
     if (flag != Flag::none) return flag;

@@ -9,7 +9,7 @@ namespace lucerna {
 namespace {
 
 /// Within these, Fresnel's terms neither overflow nor vanish. An index of 0 reflects totally, as it does in Geant4.
-constexpr double kLeastIndex = 1e-3, kGreatestIndex = 1e3;
+constexpr double kMinIndex = 1e-3, kGreatestIndex = 1e3;
 
 std::string located(const std::string& origin, const std::string& text) {
     return origin.empty() ? text : origin + ": " + text;
@@ -51,11 +51,11 @@ Property PropertyReader::index(std::string_view name) {
     Property index = curve(name, 0);
     if (!has(name)) return index;
     const auto [least, greatest] = std::ranges::minmax(index.values);
-    if (least < kLeastIndex || greatest > kGreatestIndex) {
-        note(index, fmt::format("runs from {:g} to {:g}; it is held between {} and {}", least, greatest, kLeastIndex,
+    if (least < kMinIndex || greatest > kGreatestIndex) {
+        note(index, fmt::format("runs from {:g} to {:g}; it is held between {} and {}", least, greatest, kMinIndex,
                                 kGreatestIndex));
     }
-    return clamped(index, kLeastIndex, kGreatestIndex);
+    return clamped(index, kMinIndex, kGreatestIndex);
 }
 
 Property PropertyReader::length(std::string_view name) {
@@ -64,14 +64,15 @@ Property PropertyReader::length(std::string_view name) {
     return length;
 }
 
-Property PropertyReader::chance(std::string_view name, double fallback) {
-    Property chance = curve(name, fallback);
-    const auto [least, greatest] = std::ranges::minmax(chance.values);
+Property PropertyReader::probability(std::string_view name, double fallback) {
+    Property probability = curve(name, fallback);
+    const auto [least, greatest] = std::ranges::minmax(probability.values);
     if (least < 0 || greatest > 1) {
-        note(chance, fmt::format("runs from {:g} to {:g}, but is a fraction; it acts as 0 or 1 where it lies outside",
-                                 least, greatest));
+        note(probability,
+             fmt::format("runs from {:g} to {:g}, but is a fraction; it acts as 0 or 1 where it lies outside", least,
+                         greatest));
     }
-    return chance;
+    return probability;
 }
 
 std::optional<double> PropertyReader::constant(std::string_view name, double low, double high) {

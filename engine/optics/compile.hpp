@@ -31,7 +31,7 @@ public:
     Property index(std::string_view name);
     /// Infinite if absent.
     Property length(std::string_view name);
-    Property chance(std::string_view name, double fallback);
+    Property probability(std::string_view name, double fallback);
     /// Brought within the limits.
     std::optional<double> constant(std::string_view name, double low, double high);
 
@@ -54,7 +54,7 @@ inline constexpr double kGreatestValue = 1e24;
 Property clamped(Property property, double low, double high);
 Property constant_curve(double value);
 
-/// These append to `tables`, and return whether what they compiled needs the `Rare` processes.
+/// These append to `tables`, and return whether what they compiled needs the `FullPhysics` processes.
 bool compile_material(const Material& material, bool reemission, PropertyReader& reader, OpticsTables& tables);
 bool compile_surface(const OpticalSurface& surface, PropertyReader& reader, OpticsTables& tables);
 

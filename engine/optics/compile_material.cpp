@@ -9,7 +9,7 @@
 namespace lucerna {
 namespace {
 
-constexpr double kLeastSpeed = 1e-6;  // mm/ns
+constexpr double kMinSpeed = 1e-6;  // mm/ns
 
 SpectrumRange add_spectrum(const Property& property, OpticsTables& tables) {
     const Property finite = clamped(property, 0, std::numeric_limits<double>::max());
@@ -27,7 +27,7 @@ void read_mie(PropertyReader& reader, MaterialRecord& record) {
     };
     record.mie_forward_g = read("MIEHG_FORWARD", -1, 0);
     record.mie_backward_g = read("MIEHG_BACKWARD", -1, 0);
-    record.mie_forward_share = read("MIEHG_FORWARD_RATIO", 0, 1);
+    record.mie_forward_fraction = read("MIEHG_FORWARD_RATIO", 0, 1);
 }
 
 /// `suffix` is "" or "2".
@@ -60,15 +60,15 @@ void read_scintillation(const Material& material, PropertyReader& reader, Materi
         tables.components.push_back(add_spectrum(component.spectrum, tables));
         if (record.reemission.count == 0) record.reemission = tables.components.back();
         ++record.component_count;
-        if (scintillation.emits() && component.share > 0 && component.decay_time == 0) {
+        if (scintillation.emits() && component.fraction > 0 && component.decay_time == 0) {
             reader.note(fmt::format("has no decay time for {}; that light is prompt", component.spectrum.name));
         }
     }
 }
 
 Property read_reemission(const MaterialRecord& record, PropertyReader& reader) {
-    Property chance = reader.chance("REEMISSIONPROB", 0);
-    if (record.reemission.count > 0 || std::ranges::max(chance.values) <= 0) return chance;
+    Property probability = reader.probability("REEMISSIONPROB", 0);
+    if (record.reemission.count > 0 || std::ranges::max(probability.values) <= 0) return probability;
     reader.note("has REEMISSIONPROB but no scintillation spectrum; it does not re-emit");
     return constant_curve(0);
 }
@@ -83,7 +83,7 @@ Property read_speed(const Material& material, PropertyReader& reader) {
     if (given != nullptr && std::ranges::min(given->values) <= 0) {
         reader.note("has a GROUPVEL that is not positive; the speed is derived from RINDEX instead");
     }
-    return clamped(group_velocity(material), kLeastSpeed, kGreatestValue);
+    return clamped(group_velocity(material), kMinSpeed, kGreatestValue);
 }
 
 }  // namespace
@@ -104,12 +104,12 @@ bool compile_material(const Material& material, bool reemission, PropertyReader&
         reader.length("ABSLENGTH"),     read_rayleigh(material, reader),
         reader.length("MIEHG"),         reader.length("WLSABSLENGTH"),
         reader.length("WLSABSLENGTH2"), reemission ? read_reemission(record, reader) : constant_curve(0)};
-    const bool rare = reader.has("MIEHG") || reader.has("WLSABSLENGTH") || reader.has("WLSABSLENGTH2") ||
-                      std::ranges::max(columns.back().values) > 0;
-    if (!rare) columns.resize(4);
+    const bool needs_full_physics = reader.has("MIEHG") || reader.has("WLSABSLENGTH") || reader.has("WLSABSLENGTH2") ||
+                                    std::ranges::max(columns.back().values) > 0;
+    if (!needs_full_physics) columns.resize(4);
     tables.material_grids.push_back(tables.curves.add(columns));
     tables.materials.push_back(record);
-    return rare;
+    return needs_full_physics;
 }
 
 }  // namespace lucerna

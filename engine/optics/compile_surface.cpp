@@ -13,7 +13,7 @@ using Facets = SurfaceRecord::Facets;
 using Kind = SurfaceRecord::Kind;
 
 /// Outside these, facets are flat to within rounding, or as good as random.
-constexpr double kLeastSpread = 1e-9, kGreatestSpread = 1e4;
+constexpr double kMinSpread = 1e-9, kGreatestSpread = 1e4;
 
 /// A surface's settings, once those that are not supported have been replaced.
 struct Treatment {
@@ -59,10 +59,10 @@ void set_facets(const Treatment& treatment, SurfaceRecord& record) {
     const bool glisur = treatment.model == Model::glisur || treatment.model == Model::dichroic;
     const double polish = treatment.model == Model::glisur ? treatment.value : 0;
     const double spread = min(glisur ? 1 - polish : std::abs(treatment.value), kGreatestSpread);
-    if (spread < kLeastSpread) return;
+    if (spread < kMinSpread) return;
     record.facets = glisur ? Facets::glisur : Facets::unified;
     record.spread = float(spread);
-    record.upright_share = float(-std::expm1(-0.5 * square(0.5 * kPi / spread)));
+    record.upright_fraction = float(-std::expm1(-0.5 * square(0.5 * kPi / spread)));
 }
 
 /// All of the record but its grid and its rarity.
@@ -116,26 +116,26 @@ bool compile_surface(const OpticalSurface& surface, PropertyReader& reader, Opti
 
     SurfaceRecord record = classify(treatment, reader);
     // In the order of surface_column.
-    std::vector<Property> columns{record.complex_index ? reader.index("REALRINDEX") : reader.chance("REFLECTIVITY", 1),
-                                  reader.chance("TRANSMITTANCE", 0), reader.chance("EFFICIENCY", 0),
-                                  record.complex_index
-                                      ? clamped(*find_property(surface.properties, "IMAGINARYRINDEX"), 0, 1e3)
-                                      : constant_curve(0)};
+    std::vector<Property> columns{
+        record.complex_index ? reader.index("REALRINDEX") : reader.probability("REFLECTIVITY", 1),
+        reader.probability("TRANSMITTANCE", 0), reader.probability("EFFICIENCY", 0),
+        record.complex_index ? clamped(*find_property(surface.properties, "IMAGINARYRINDEX"), 0, 1e3)
+                             : constant_curve(0)};
     // The finish of a black surface, such as a sensor's, makes no difference.
     const bool black = std::ranges::max(columns[surface_column::reflectivity].values) <= 0;
     const bool smooth = record.facets == Facets::none && !record.mixes_reflections && record.roughness_nm == 0;
-    record.rare = record.kind == Kind::back_painted || record.complex_index || !(smooth || black);
-    if (record.rare) {
+    record.needs_full_physics = record.kind == Kind::back_painted || record.complex_index || !(smooth || black);
+    if (record.needs_full_physics) {
         const bool has_constants = record.mixes_reflections && treatment.model == Model::unified &&
                                    (treatment.metal || !treatment.front_painted());
         for (const char* name : {"SPECULARSPIKECONSTANT", "SPECULARLOBECONSTANT", "BACKSCATTERCONSTANT"}) {
-            columns.push_back(has_constants ? reader.chance(name, 0) : constant_curve(0));
+            columns.push_back(has_constants ? reader.probability(name, 0) : constant_curve(0));
         }
         columns.push_back(record.kind == Kind::back_painted ? reader.index("RINDEX") : constant_curve(0));
     }
     record.grid = tables.curves.add(columns);
     tables.surfaces.push_back(record);
-    return record.rare;
+    return record.needs_full_physics;
 }
 
 }  // namespace lucerna

@@ -8,13 +8,13 @@ Optics::Optics(const Detector& detector, const OpticsOptions& options) : options
     OpticsTables tables;
     for (const Material& material : detector.materials) {
         PropertyReader reader("material", material.name, material.origin, material.properties);
-        const bool rare = compile_material(material, options.reemission, reader, tables);
-        materials_.push_back({rare, reader.notes()});
+        const bool needs_full_physics = compile_material(material, options.reemission, reader, tables);
+        materials_.push_back({needs_full_physics, reader.notes()});
     }
     for (const OpticalSurface& surface : detector.surfaces) {
         PropertyReader reader("surface", surface.name, surface.origin, surface.properties);
-        const bool rare = compile_surface(surface, reader, tables);
-        surfaces_.push_back({rare, reader.notes()});
+        const bool needs_full_physics = compile_surface(surface, reader, tables);
+        surfaces_.push_back({needs_full_physics, reader.notes()});
     }
     bins_ = arena_.add(tables.curves.bins);
     segments_ = arena_.add(tables.curves.segments);
@@ -36,16 +36,16 @@ OpticsView Optics::view(const std::byte* base) const {
             .exponential_wls_delay = options_.exponential_wls_delay};
 }
 
-bool Optics::has_rare_physics(const std::vector<bool>& materials_in_use,
-                              const std::vector<bool>& surfaces_in_use) const {
-    const auto any_rare = [](const std::vector<Summary>& all, const std::vector<bool>& in_use) {
+bool Optics::needs_full_physics(const std::vector<bool>& materials_in_use,
+                                const std::vector<bool>& surfaces_in_use) const {
+    const auto any_needs_full_physics = [](const std::vector<Summary>& all, const std::vector<bool>& in_use) {
         LUCERNA_EXPECT(in_use.size() == all.size());
         for (std::size_t i = 0; i < all.size(); ++i) {
-            if (in_use[i] && all[i].rare) return true;
+            if (in_use[i] && all[i].needs_full_physics) return true;
         }
         return false;
     };
-    return any_rare(materials_, materials_in_use) || any_rare(surfaces_, surfaces_in_use);
+    return any_needs_full_physics(materials_, materials_in_use) || any_needs_full_physics(surfaces_, surfaces_in_use);
 }
 
 }  // namespace lucerna

@@ -27,8 +27,9 @@ public:
     /// `base` is the start of a copy of the arena, on the host or a device.
     OpticsView view(const std::byte* base) const;
 
-    /// Whether any material or surface in use needs the processes that `Rare` compiles. If not, both forms agree.
-    bool has_rare_physics(const std::vector<bool>& materials_in_use, const std::vector<bool>& surfaces_in_use) const;
+    /// Whether any material or surface in use needs the processes that `FullPhysics` compiles. If not, both forms
+    /// agree.
+    bool needs_full_physics(const std::vector<bool>& materials_in_use, const std::vector<bool>& surfaces_in_use) const;
 
     /// What a user should hear of a material or surface that is in use, each as "file:line: what, and what is done".
     const std::vector<std::string>& material_notes(std::size_t material) const { return materials_[material].notes; }
@@ -36,7 +37,7 @@ public:
 
 private:
     struct Summary {
-        bool rare;
+        bool needs_full_physics;
         std::vector<std::string> notes;
     };
 

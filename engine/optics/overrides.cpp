@@ -15,7 +15,7 @@ namespace {
 
 using Names = std::vector<std::string>;
 
-constexpr std::size_t kMostNamesListed = 12;
+constexpr std::size_t kMaxNamesListed = 12;
 
 bool on_surface(const Override& change) { return change.target == Override::Target::surface; }
 const char* kind_of(const Override& change) { return on_surface(change) ? "surface" : "material"; }
@@ -29,8 +29,8 @@ const char* kind_of(const Override& change) { return on_surface(change) ? "surfa
 std::string suggestion(std::string_view word, Names choices) {
     if (const auto closest = closest_match(word, choices)) return fmt::format("did you mean '{}'?", *closest);
     if (choices.empty()) return "there are none to choose from";
-    const bool more = choices.size() > kMostNamesListed;
-    if (more) choices.resize(kMostNamesListed);
+    const bool more = choices.size() > kMaxNamesListed;
+    if (more) choices.resize(kMaxNamesListed);
     return fmt::format("choose from {}{}", fmt::join(choices, ", "), more ? ", ..." : "");
 }
 

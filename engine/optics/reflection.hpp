@@ -20,7 +20,7 @@ LUCERNA_HD Vec3 sample_lambertian(Vec3 normal, Random& random) {
 
 enum class Reflection { spike, lobe, backscatter, lambertian };
 
-/// The chances of the unified model's reflections; the rest is Lambertian.
+/// The probabilities of the unified model's reflections; the rest is Lambertian.
 struct ReflectionMix {
     float spike = 0, lobe = 0, backscatter = 0;
 
@@ -49,14 +49,14 @@ LUCERNA_HD void reflect(Reflection kind, Vec3 normal, Vec3 facet, Light& light, 
 LUCERNA_HD Vec3 sample_facet(const SurfaceRecord& surface, Vec3 direction, Vec3 normal, Random& random) {
     if (surface.facets == SurfaceRecord::Facets::none) return normal;
     // Even at grazing incidence about a third of the tries succeed.
-    constexpr int kMostTries = 64;
-    for (int tries = 0; tries < kMostTries; ++tries) {
+    constexpr int kMaxTries = 64;
+    for (int tries = 0; tries < kMaxTries; ++tries) {
         const float u = random.uniform(), v = random.uniform();
         float along = 0, across = 0;
         if (surface.facets == SurfaceRecord::Facets::unified) {
             // The tilt's density is a Gaussian times min(sin(tilt), 4 sigma). A Gaussian times the tilt lies just
             // above.
-            const float tilt = surface.spread * std::sqrt(-2.0f * std::log1p(-u * surface.upright_share));
+            const float tilt = surface.spread * std::sqrt(-2.0f * std::log1p(-u * surface.upright_fraction));
             const Vec2 angle = unit_circle(tilt * float(1 / kTwoPi));
             if (v * tilt > min(angle.y, 4.0f * surface.spread)) continue;
             along = angle.x;

@@ -36,7 +36,7 @@ public:
 
 private:
     /// A photon that meets more facets than this in one visit is trapped, and counts as absorbed.
-    static constexpr int kMostFacets = 4096;
+    static constexpr int kMaxFacets = 4096;
 
     LUCERNA_HD bool back_painted() const { return surface_.kind == SurfaceRecord::Kind::back_painted; }
 
@@ -61,7 +61,7 @@ private:
     /// A metal or front paint. The fate and the kind of reflection are drawn once; only a complex index absorbs again.
     LUCERNA_HD Flag reflect_off(Random& random) {
         const Reflection kind = surface_.mixes_reflections ? mix_.choose(random.uniform()) : Reflection::lobe;
-        for (int met = 0; met < kMostFacets; ++met) {
+        for (int met = 0; met < kMaxFacets; ++met) {
             const bool needs_facet = kind == Reflection::lobe || surface_.complex_index;
             const Vec3 facet = needs_facet ? sample_facet(surface_, light_.direction, normal_, random) : normal_;
             if (surface_.complex_index) set_complex_reflectivity(facet);
@@ -124,7 +124,7 @@ private:
         // Geant4 knows that a photon is heading for the paint by a count of crossings that restarts at a reflection.
         // So one that reflects in the gap, leaves it and at once enters it again misses the paint, here too.
         bool beyond = false, odd_crossings = false;
-        for (int met = 0; met < kMostFacets; ++met) {
+        for (int met = 0; met < kMaxFacets; ++met) {
             const Flag flag = meet_facet(diffuse, random);
             const bool refracted = flag == Flag::transmit;
             beyond = beyond != refracted;

@@ -51,7 +51,7 @@ std::vector<ScintillationComponent> find_components(const Material& material) {
     return components;
 }
 
-/// The share of component `number`, before the shares are scaled to sum to 1.
+/// The fraction of component `number`, before the fractions are scaled to sum to 1.
 double weight_of(const Material& material, const std::string& prefix, std::size_t number) {
     const std::string stem = prefix + "SCINTILLATIONYIELD";
     const bool numbered = std::ranges::any_of(
@@ -85,7 +85,7 @@ std::size_t component_number(std::string_view name, std::string_view stem) {
 }
 
 bool Scintillation::emits() const {
-    return yield_per_mev > 0 && std::ranges::any_of(components, [](const auto& part) { return part.share > 0; });
+    return yield_per_mev > 0 && std::ranges::any_of(components, [](const auto& part) { return part.fraction > 0; });
 }
 
 Scintillation scintillation_of(const Material& material, ParticleClass particle) {
@@ -103,11 +103,11 @@ Scintillation scintillation_of(const Material& material, ParticleClass particle)
         ScintillationComponent& component = result.components[i];
         read_times(material, prefix, i + 1, component);
         if (integrate_spectrum(component.spectrum.energies, component.spectrum.values).empty()) continue;
-        component.share = result.components.size() == 1 ? 1 : weight_of(material, prefix, i + 1);
-        total += component.share;
+        component.fraction = result.components.size() == 1 ? 1 : weight_of(material, prefix, i + 1);
+        total += component.fraction;
     }
     if (total > 0) {
-        for (ScintillationComponent& component : result.components) component.share /= total;
+        for (ScintillationComponent& component : result.components) component.fraction /= total;
     }
     return result;
 }

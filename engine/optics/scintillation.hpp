@@ -13,7 +13,7 @@ enum class ParticleClass { electron, proton, deuteron, triton, alpha, ion };
 
 struct ScintillationComponent {
     Property spectrum;      ///< has no energies if the file skips this component's number
-    double share = 0;       ///< of the photons; 0 if the spectrum holds no light
+    double fraction = 0;    ///< of the photons; 0 if the spectrum holds no light
     double decay_time = 0;  ///< ns
     double rise_time = 0;   ///< ns; the pulse is exp(-t / decay) (1 - exp(-t / rise))
 };

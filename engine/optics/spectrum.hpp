@@ -12,7 +12,7 @@ namespace lucerna {
 
 struct alignas(8) SpectrumPoint {
     float energy_ev;
-    float share_below;  ///< 0 at the first point and 1 at the last
+    float fraction_below;  ///< 0 at the first point and 1 at the last
 };
 
 /// Two points or more; or none, for a spectrum that emits nothing and must not be sampled.
@@ -38,21 +38,22 @@ LUCERNA_HD float interpolate_spectrum(Spectrum spectrum, float x) {
     return a.*To + (b.*To - a.*To) * ((x - a.*From) / (b.*From - a.*From));
 }
 
-/// The energy in eV below which `share` of the light lies; 0 < share <= 1.
-LUCERNA_HD float energy_at_share(Spectrum spectrum, float share) {
-    return interpolate_spectrum<&SpectrumPoint::share_below, &SpectrumPoint::energy_ev>(spectrum, share);
+/// The energy in eV below which `fraction` of the light lies; 0 < share <= 1.
+LUCERNA_HD float energy_at_fraction(Spectrum spectrum, float fraction) {
+    return interpolate_spectrum<&SpectrumPoint::fraction_below, &SpectrumPoint::energy_ev>(spectrum, fraction);
 }
 
-/// The share of the light that has at most the given energy.
-LUCERNA_HD float share_below(Spectrum spectrum, float energy_ev) {
+/// The fraction of the light that has at most the given energy.
+LUCERNA_HD float fraction_below(Spectrum spectrum, float energy_ev) {
     if (energy_ev >= spectrum[spectrum.size - 1].energy_ev) return 1;
     if (energy_ev <= spectrum[0].energy_ev) return 0;
-    return min(interpolate_spectrum<&SpectrumPoint::energy_ev, &SpectrumPoint::share_below>(spectrum, energy_ev), 1.0f);
+    return min(interpolate_spectrum<&SpectrumPoint::energy_ev, &SpectrumPoint::fraction_below>(spectrum, energy_ev),
+               1.0f);
 }
 
 /// In eV, from one draw.
 LUCERNA_HD float sample_energy(Spectrum spectrum, Random& random) {
-    return energy_at_share(spectrum, random.uniform());
+    return energy_at_fraction(spectrum, random.uniform());
 }
 
 }  // namespace lucerna

@@ -36,13 +36,13 @@ struct SpectrumRange {
 /// One wavelength-shifting process.
 struct Shifter {
     SpectrumRange spectrum;
-    float chance = 0;  ///< that an absorbed photon is emitted again; 0 without a spectrum
-    float delay = 0;   ///< ns
+    float probability = 0;  ///< that an absorbed photon is emitted again; 0 without a spectrum
+    float delay = 0;        ///< ns
 };
 
 /// What a material has besides its curves.
 struct MaterialRecord {
-    float mie_forward_g = 0, mie_backward_g = 0, mie_forward_share = 1;
+    float mie_forward_g = 0, mie_backward_g = 0, mie_forward_fraction = 1;
     Shifter shifters[2];
     SpectrumRange reemission;
     std::uint32_t first_component = 0, component_count = 0;  ///< in OpticsView::components
@@ -59,13 +59,13 @@ struct SurfaceRecord {
 
     Grid grid;
     Kind kind = Kind::dielectric;
-    bool rare = false;  ///< if not, it is smooth and nothing below matters
+    bool needs_full_physics = false;  ///< if not, it is smooth and nothing below matters
     Facets facets = Facets::none;
     bool mixes_reflections = false;  ///< draws spike, lobe, backscatter or Lambertian by the unified constants
     bool complex_index = false;
     bool diffuse_paint = false;  ///< of a back-painted surface
     float spread = 0;            ///< sigma alpha, or 1 - polish
-    float upright_share = 0;     ///< of a two-dimensional Gaussian of width `spread`, within a right angle
+    float upright_fraction = 0;  ///< of a two-dimensional Gaussian of width `spread`, within a right angle
     float roughness_nm = 0;      ///< SURFACEROUGHNESS
 };
 

@@ -20,7 +20,7 @@ std::vector<float> mapped(const std::vector<double>& values, Function function) 
     return result;
 }
 
-void launch(Backend& backend, const ScanJob& job, std::size_t threads) {
+void launch(Backend& backend, const ScanParams& job, std::size_t threads) {
     if (job.kind == art || job.kind == arte || job.kind == atqc) {
         backend.for_each(threads, ScanPowers{job});
     } else if (job.kind == ll || job.kind == comp) {
@@ -153,8 +153,8 @@ double Scanner::run(ScanKind kind, const ScanSettings& settings, const Take& tak
     const Buffer<PmtTube> items(backend_, items_of(kind, settings));
     const Buffer<float> points(backend_, settings.points(traits_of(kind).domain));
     Buffer<float> out(backend_, most * each);
-    ScanJob job{
-        kind,      view_, items.span(), points.span(), settings.wavelength, settings.s_share, settings.cos_polar,
+    ScanParams job{
+        kind,      view_, items.span(), points.span(), settings.wavelength, settings.s_fraction, settings.cos_polar,
         out.data()};
     launch(backend_, job, 1);  // CUDA loads a kernel at its first launch, which is not the kernel's time
 

@@ -52,7 +52,7 @@ struct ScanSettings {
     std::vector<float> energies_ev, thetas, cosines;
     std::vector<float> mus;  ///< minus the cosine of incidence from the glass; from 0 up, the light is from the vacuum
     float wavelength = 440;
-    float s_share = 0;       ///< of the light's power
+    float s_fraction = 0;    ///< of the light's power
     float cos_polar = 0.5f;  ///< of the place on the tube, for its collection efficiency
     std::vector<std::uint32_t> ids, small_ids;
 };

@@ -6,12 +6,12 @@
 namespace lucerna {
 
 /// What every scan kernel reads and writes. A thread takes one point of the domain for one item.
-struct ScanJob {
+struct ScanParams {
     ScanKind kind;
     PmtView tables;
     Span<const PmtTube> items;
     Span<const float> points;
-    float wavelength, s_share, cos_polar;
+    float wavelength, s_fraction, cos_polar;
     float* out;
 
     LUCERNA_HD std::uint32_t item(std::size_t i) const { return std::uint32_t(i) / std::uint32_t(points.size); }
@@ -32,7 +32,7 @@ LUCERNA_HD Film stack_layer(const PmtWindow& window, std::uint32_t layer) {
 
 /// The scans that only look up tables.
 struct ScanProperties {
-    ScanJob job;
+    ScanParams job;
 
     LUCERNA_HD void operator()(std::size_t i) const {
         const PmtTube tube = job.items[job.item(i)];
@@ -80,19 +80,19 @@ struct ScanProperties {
 
 /// art, arte and atqc.
 struct ScanPowers {
-    ScanJob job;
+    ScanParams job;
 
     LUCERNA_HD void operator()(std::size_t i) const {
         const PmtWindow window = own_window(job.tables, job.items[job.item(i)], job.wavelength);
-        const float mu = job.point(i), sine2 = (1 - mu) * (1 + mu), s_share = sine2 > 0 ? job.s_share : 0;
+        const float mu = job.point(i), sine2 = (1 - mu) * (1 + mu), s_fraction = sine2 > 0 ? job.s_fraction : 0;
         const PolarisedPowers both = window.powers(std::fabs(mu), mu < 0);
-        const Powers mixed = both.mixed(s_share), mean = both.mixed(0.5f);
+        const Powers mixed = both.mixed(s_fraction), mean = both.mixed(0.5f);
         ScanRow* const rows = reinterpret_cast<ScanRow*>(job.out);
         if (job.kind == ScanKind::art) {
             rows[4 * i] = {both.s.absorbed(), both.p.absorbed(), mean.absorbed(), mixed.absorbed()};
             rows[4 * i + 1] = {both.s.reflected, both.p.reflected, mean.reflected, mixed.reflected};
             rows[4 * i + 2] = {both.s.transmitted, both.p.transmitted, mean.transmitted, mixed.transmitted};
-            rows[4 * i + 3] = {s_share, job.wavelength, std::sqrt(s_share * sine2), mu};
+            rows[4 * i + 3] = {s_fraction, job.wavelength, std::sqrt(s_fraction * sine2), mu};
             return;
         }
         const float passing = mixed.transmitted / max(mixed.reflected + mixed.transmitted, 1e-30f);
@@ -105,7 +105,7 @@ struct ScanPowers {
 
 /// ll and comp.
 struct ScanMatrices {
-    ScanJob job;
+    ScanParams job;
 
     LUCERNA_HD void operator()(std::size_t i) const {
         const PmtWindow window = own_window(job.tables, job.items[job.item(i)], job.wavelength);

@@ -147,12 +147,12 @@ std::vector<std::uint32_t> expand_ids(const std::vector<IdRange>& ranges) {
 }
 
 std::string summarise_ids(const std::vector<std::uint32_t>& ids) {
-    constexpr std::size_t kMostRanges = 8;
+    constexpr std::size_t kMaxRanges = 8;
     std::vector<IdRange> ranges;
     for (const std::uint32_t id : ids) {
         if (!ranges.empty() && ranges.back().last + 1 == id) {
             ranges.back().last = id;
-        } else if (ranges.size() == kMostRanges) {
+        } else if (ranges.size() == kMaxRanges) {
             return fmt::format("{} and more, up to {}", format_ids(ranges), ids.back());
         } else {
             ranges.push_back({id, id});

@@ -42,7 +42,7 @@ struct IdRange {
 
 /// A kind of tube.
 struct PmtCategory {
-    /// What its QE is a share of.
+    /// What its QE is a fraction of.
     enum class Measured {
         at_cathode,  ///< the light that reaches the films through the glass, as in Opticks
         in_air,      ///< a beam that falls on the whole tube in air, before the glass reflects and absorbs some

@@ -90,15 +90,15 @@ struct PmtWindow {
         return {together(face.s, films.s), together(face.p, films.p)};
     }
 
-    /// The share of the light of a QE measurement that the films absorb, given their powers at normal incidence and
-    /// the share of a normal beam that crosses the glass once.
+    /// The fraction of the light of a QE measurement that the films absorb, given their powers at normal incidence and
+    /// the fraction of a normal beam that crosses the glass once.
     LUCERNA_HD float absorbed_in_measurement(Powers normal, float clarity) const {
         if (!category().measured_in_air) return normal.absorbed();
         const float face = square((glass - 1) / (glass + 1));
         return normal.absorbed() * (1 - face) * clarity / (1 - face * normal.reflected * square(clarity));
     }
 
-    /// The chance that a photon from the glass frees an electron, once absorbed.
+    /// The probability that a photon from the glass frees an electron, once absorbed.
     LUCERNA_HD float conversion(float clarity = 1) const {
         return min(qe() / max(absorbed_in_measurement(powers(1, true).s, clarity), 1e-30f), 1.0f);
     }

@@ -20,10 +20,10 @@ struct Powers {
 struct PolarisedPowers {
     Powers s, p;
 
-    /// For light with this share of its power in S.
-    LUCERNA_HD Powers mixed(float s_share) const {
-        return {p.reflected + s_share * (s.reflected - p.reflected),
-                p.transmitted + s_share * (s.transmitted - p.transmitted)};
+    /// For light with this fraction of its power in S.
+    LUCERNA_HD Powers mixed(float s_fraction) const {
+        return {p.reflected + s_fraction * (s.reflected - p.reflected),
+                p.transmitted + s_fraction * (s.transmitted - p.transmitted)};
     }
 };
 

@@ -11,40 +11,41 @@ constexpr std::size_t kStagingBytes = std::size_t{16} << 20;
 
 }  // namespace
 
-Courier::Courier(Backend& backend) : queue_(backend.sibling()), staging_(*queue_, 0, Memory::staging) {}
+AsyncDownloader::AsyncDownloader(Backend& backend) : queue_(backend.sibling()), staging_(*queue_, 0, Memory::staging) {}
 
-void Courier::send(std::vector<Parcel> parcels, ArraySink& sink, const Progress& progress, bool in_background) {
+void AsyncDownloader::send(std::vector<ArrayChunk> chunks, ArraySink& sink, const Progress& progress,
+                           bool in_background) {
     wait();
     under_way_ =
         std::async(in_background ? std::launch::async : std::launch::deferred,
-                   [this, parcels = std::move(parcels), &sink, &progress] { return deliver(parcels, sink, progress); });
+                   [this, chunks = std::move(chunks), &sink, &progress] { return deliver(chunks, sink, progress); });
 }
 
-void Courier::wait() {
+void AsyncDownloader::wait() {
     if (!under_way_.valid()) return;
     const Stopwatch watch;
-    const double sink_share = under_way_.get();
-    waited_for_sink_ += sink_share * watch.seconds();
+    const double sink_fraction = under_way_.get();
+    waited_for_sink_ += sink_fraction * watch.seconds();
 }
 
-void Courier::abandon() noexcept { under_way_ = {}; }
+void AsyncDownloader::abandon() noexcept { under_way_ = {}; }
 
-double Courier::deliver(const std::vector<Parcel>& parcels, ArraySink& sink, const Progress& progress) {
+double AsyncDownloader::deliver(const std::vector<ArrayChunk>& chunks, ArraySink& sink, const Progress& progress) {
     const Stopwatch whole;
     double in_sink = 0;
-    for (const Parcel& parcel : parcels) {
-        const std::size_t chunk = max<std::size_t>(1, kStagingBytes / parcel.row_bytes) * parcel.row_bytes;
-        for (std::size_t at = 0; at < parcel.bytes.size; at += chunk) {
+    for (const ArrayChunk& chunk : chunks) {
+        const std::size_t piece = max<std::size_t>(1, kStagingBytes / chunk.row_bytes) * chunk.row_bytes;
+        for (std::size_t at = 0; at < chunk.bytes.size; at += piece) {
             progress.check();
-            std::span<const std::byte> rows(parcel.bytes.data + at, min(chunk, parcel.bytes.size - at));
+            std::span<const std::byte> rows(chunk.bytes.data + at, min(piece, chunk.bytes.size - at));
             if (queue_->is_cuda()) {
-                staging_.resize(max(chunk, kStagingBytes));
+                staging_.resize(max(piece, kStagingBytes));
                 queue_->copy(staging_.data(), rows.data(), rows.size());
                 queue_->finish();
                 rows = {staging_.data(), rows.size()};
             }
             const Stopwatch watch;
-            sink.write(parcel.array, rows);
+            sink.write(chunk.array, rows);
             in_sink += watch.seconds();
         }
     }

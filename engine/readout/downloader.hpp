@@ -10,19 +10,19 @@
 namespace lucerna {
 
 /// Rows of an array, on the backend.
-struct Parcel {
+struct ArrayChunk {
     Array array;
     Span<const std::byte> bytes;
     std::size_t row_bytes;
 };
 
 /// Carries arrays from the backend to a sink, on a queue of its own so that the next launch need not wait.
-class Courier {
+class AsyncDownloader {
 public:
-    explicit Courier(Backend& backend);
+    explicit AsyncDownloader(Backend& backend);
 
     /// Waits for the parcels before, then starts on these, which must be ready and stay untouched until wait().
-    void send(std::vector<Parcel> parcels, ArraySink& sink, const Progress& progress, bool in_background);
+    void send(std::vector<ArrayChunk> chunks, ArraySink& sink, const Progress& progress, bool in_background);
     /// Throws what the sink threw.
     void wait();
     /// Waits, and forgets any failure; for when the event has already failed.
@@ -33,8 +33,8 @@ public:
     std::size_t held_bytes() const { return staging_.held_bytes(); }
 
 private:
-    /// Returns the share of its time that the sink took.
-    double deliver(const std::vector<Parcel>& parcels, ArraySink& sink, const Progress& progress);
+    /// Returns the fraction of its time that the sink took.
+    double deliver(const std::vector<ArrayChunk>& chunks, ArraySink& sink, const Progress& progress);
 
     std::unique_ptr<Backend> queue_;
     Buffer<std::byte> staging_;

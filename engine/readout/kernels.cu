@@ -19,7 +19,7 @@ LUCERNA_CUDA_KERNEL(CollapseRuns<Photon>);
 LUCERNA_CUDA_KERNEL(CollapseRuns<LitePhoton>);
 
 LUCERNA_CUDA_KERNEL(TallyHits);
-LUCERNA_CUDA_KERNEL(TallyEndings);
+LUCERNA_CUDA_KERNEL(TallyTrackEnds);
 LUCERNA_CUDA_KERNEL(MeasureRuns);
 LUCERNA_CUDA_KERNEL(CountValues);
 

@@ -45,18 +45,18 @@ struct CollapseRuns {
     std::uint32_t* faults;
 
     LUCERNA_HD void operator()(std::size_t run) const {
-        constexpr std::uint32_t kMostHits = 0xffff;
+        constexpr std::uint32_t kMaxHits = 0xffff;
         const std::size_t begin = run_starts[run], end = run + 1 < run_starts.size ? run_starts[run + 1] : order.size;
         std::uint32_t earliest = order[begin], count = 0, flags = 0;
         float first_time = hits[earliest].time;
-        for (std::size_t i = begin; i < end && count <= kMostHits; ++i) {
+        for (std::size_t i = begin; i < end && count <= kMaxHits; ++i) {
             const Hit& hit = hits[order[i]];
             count += max(hit.hit_count(), 1U);
             flags |= hit.flag_mask;
             if (hit.time < first_time) earliest = order[i];
             first_time = min(first_time, hit.time);
         }
-        if (count > kMostHits) atomic_or(*faults, count_too_large);
+        if (count > kMaxHits) atomic_or(*faults, count_too_large);
         Hit merged = hits[earliest];
         merged.flag_mask = flags;
         merged.set_hit_count(count);

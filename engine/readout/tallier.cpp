@@ -29,28 +29,28 @@ void Tallier::reset(bool details) {
     first_times_.fill_bytes(0xff);
 }
 
-void Tallier::add(const Products& products, const Counters& counters) {
-    sums_.photons += products.batch.count;
-    sums_.hits += products.hit_slots.size();
+void Tallier::add(const LaunchOutput& output, const Counters& counters) {
+    sums_.photons += output.batch.count;
+    sums_.hits += output.hit_slots.size();
     sums_.steps += counters.steps;
     sums_.recoveries += counters.recoveries;
     sums_.born_outside += counters.born_outside;
     for (std::size_t fate = 0; fate < kFateCount; ++fate) sums_.fates[fate] += counters.fates[fate];
 
     backend_.for_each(
-        products.hit_slots.size(),
-        TallyHits{products.hit_slots.span(), products.endings.span(), sensor_hits_.span(), first_times_.span(),
-                  products.rows<const Photon>(Array::photon), times_.span(), wavelengths_.span()});
-    const auto lengths = products.rows<const std::uint32_t>(Array::seqnib);
+        output.hit_slots.size(),
+        TallyHits{output.hit_slots.span(), output.track_ends.span(), sensor_hits_.span(), first_times_.span(),
+                  output.rows<const Photon>(Array::photon), times_.span(), wavelengths_.span()});
+    const auto lengths = output.rows<const std::uint32_t>(Array::seqnib);
     backend_.for_each(lengths.size, CountValues{lengths, history_lengths_.span()});
-    if (times_.size() > 0) add_details(products);
+    if (times_.size() > 0) add_details(output);
 }
 
-void Tallier::add_details(const Products& products) {
-    const std::size_t count = products.batch.count;
+void Tallier::add_details(const LaunchOutput& output) {
+    const std::size_t count = output.batch.count;
     backend_.for_each(
-        count, TallyEndings{products.endings.span(), products.rows<const Sequence>(Array::seq), scene_.detector().world,
-                            by_volume_.span(), by_surface_.span(), grouping_.keys(count)});
+        count, TallyTrackEnds{output.track_ends.span(), output.rows<const Sequence>(Array::seq),
+                              scene_.detector().world, by_volume_.span(), by_surface_.span(), grouping_.keys(count)});
     grouping_.group();
     histories_.resize(grouping_.run_starts().size);
     backend_.for_each(histories_.size(),

@@ -12,7 +12,7 @@ public:
     Tallier(Backend& backend, const Scene& scene, Grouping& grouping);
 
     void reset(bool details);
-    void add(const Products& products, const Counters& counters);
+    void add(const LaunchOutput& output, const Counters& counters);
     Tallies collect();
 
     /// How many photons have each number of flags in seq, from 0 to 32. Counted only while seqnib is made.
@@ -20,7 +20,7 @@ public:
     std::size_t held_bytes() const;
 
 private:
-    void add_details(const Products& products);
+    void add_details(const LaunchOutput& output);
 
     Backend& backend_;
     const Scene& scene_;

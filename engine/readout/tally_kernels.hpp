@@ -18,7 +18,7 @@ inline float from_ordered_bits(std::uint32_t bits) {
 /// For each hit.
 struct TallyHits {
     Span<const std::uint32_t> slots;
-    Span<const Ending> endings;
+    Span<const TrackEnd> track_ends;
     Span<std::uint64_t> sensor_hits;
     Span<std::uint32_t> first_times;
     // Empty without details.
@@ -26,31 +26,31 @@ struct TallyHits {
     Span<std::uint64_t> times, wavelengths;
 
     LUCERNA_HD void operator()(std::size_t i) const {
-        const Ending ending = endings[slots[i]];
-        if (ending.sensor != kNone) {
-            atomic_count(sensor_hits[ending.sensor]);
-            atomic_min(first_times[ending.sensor], ordered_bits(ending.time));
+        const TrackEnd track_end = track_ends[slots[i]];
+        if (track_end.sensor != kNone) {
+            atomic_count(sensor_hits[track_end.sensor]);
+            atomic_min(first_times[track_end.sensor], ordered_bits(track_end.time));
         }
         if (times.empty()) return;
-        atomic_count(times[time_bin(ending.time)]);
+        atomic_count(times[time_bin(track_end.time)]);
         atomic_count(wavelengths[std::uint32_t(min(photons[slots[i]].wavelength, float(kWavelengthBins - 1)))]);
     }
 };
 
 /// For each photon.
-struct TallyEndings {
-    Span<const Ending> endings;
+struct TallyTrackEnds {
+    Span<const TrackEnd> track_ends;
     Span<const Sequence> seq;
     std::uint32_t world;
     Span<FateCounts> by_volume, by_surface;
     Span<std::uint64_t> history_keys;
 
     LUCERNA_HD void operator()(std::size_t slot) const {
-        const Ending ending = endings[slot];
-        const auto fate = std::size_t(ending.fate());
-        atomic_count(by_volume[ending.volume == kNone ? world : ending.volume][fate]);
-        if (ending.surface() != kNone) atomic_count(by_surface[ending.surface()][fate]);
-        history_keys[slot] = History::of(seq[slot], ending.fate()).key;
+        const TrackEnd track_end = track_ends[slot];
+        const auto fate = std::size_t(track_end.fate());
+        atomic_count(by_volume[track_end.volume == kNone ? world : track_end.volume][fate]);
+        if (track_end.surface() != kNone) atomic_count(by_surface[track_end.surface()][fate]);
+        history_keys[slot] = History::of(seq[slot], track_end.fate()).key;
     }
 };
 

@@ -32,7 +32,7 @@ std::string disk_size_text(double bytes) {
     return bytes >= 1e9 ? fmt::format("{:.1f} GB", bytes / 1e9) : fmt::format("{:.1f} MB", bytes / 1e6);
 }
 
-std::string summary_json(const Setup& setup, const Provenance& provenance, const EventResult& result) {
+std::string summary_json(const Settings& setup, const Provenance& provenance, const EventResult& result) {
     const Tallies& tallies = result.tallies;
     nlohmann::ordered_json json{{"format", kEventFormat},
                                 {"version", LUCERNA_VERSION},
@@ -92,8 +92,8 @@ std::size_t bytes_per_photon(const RunSettings& settings) {
     return bytes;
 }
 
-void check_disk_room(const fs::path& folder, const fs::path& shown, const RunSettings& settings, double photons,
-                     int copies) {
+void check_disk_space(const fs::path& folder, const fs::path& shown, const RunSettings& settings, double photons,
+                      int copies) {
     std::error_code failure;
     const fs::space_info disk = fs::space(folder, failure);
     if (failure || disk.capacity == 0) return;  // some network file systems do not say
@@ -110,8 +110,8 @@ void check_disk_room(const fs::path& folder, const fs::path& shown, const RunSet
         by_point ? "lower --max-record, " : "");
 }
 
-void write_summary(const fs::path& folder, const fs::path& final_folder, const Setup& setup, const SensorTable& sensors,
-                   const Provenance& provenance, const EventResult& result) {
+void write_summary(const fs::path& folder, const fs::path& final_folder, const Settings& setup,
+                   const SensorTable& sensors, const Provenance& provenance, const EventResult& result) {
     const auto write = [&](const char* name, const std::string& text) { write_into(folder, final_folder, name, text); };
     write("setup.toml", to_toml(setup, final_folder));
     write("sensors.csv", sensors.csv(result.tallies));

@@ -36,11 +36,12 @@ private:
 std::size_t bytes_per_photon(const RunSettings& settings);
 
 /// Throws Error, naming `shown`, if those arrays of so many photons cannot fit the disk of `folder` `copies` times.
-void check_disk_room(const std::filesystem::path& folder, const std::filesystem::path& shown,
-                     const RunSettings& settings, double photons, int copies);
+void check_disk_space(const std::filesystem::path& folder, const std::filesystem::path& shown,
+                      const RunSettings& settings, double photons, int copies);
 
 /// Writes setup.toml, sensors.csv, summary.json and any detailed tallies: of one event, or the sums of a run.
-void write_summary(const std::filesystem::path& folder, const std::filesystem::path& final_folder, const Setup& setup,
-                   const SensorTable& sensors, const Provenance& provenance, const EventResult& result);
+void write_summary(const std::filesystem::path& folder, const std::filesystem::path& final_folder,
+                   const Settings& setup, const SensorTable& sensors, const Provenance& provenance,
+                   const EventResult& result);
 
 }  // namespace lucerna

@@ -8,7 +8,7 @@ namespace {
 
 /// For each thread or multiprocessor. Larger launches gain little, and would only take more memory.
 constexpr std::size_t kSlotsPerWorker = 1 << 17;
-constexpr std::size_t kMostSlots = std::size_t{1} << 30;
+constexpr std::size_t kMaxSlots = std::size_t{1} << 30;
 /// Keys, order and sorting space for merging or for the history table, and an input photon.
 constexpr std::size_t kScratchPerSlot = 32 + sizeof(Photon);
 /// Below this, the backend's free memory is not worth asking about, which takes longer than a small event.
@@ -30,22 +30,22 @@ std::uint32_t count_field(std::uint64_t count, Array array) {
 
 }  // namespace
 
-Engine::Engine(Backend& backend, std::shared_ptr<const Scene> scene)
+EventRunner::EventRunner(Backend& backend, std::shared_ptr<const Scene> scene)
     : backend_(backend),
       scene_(backend, std::move(scene)),
       source_(backend),
       launcher_(backend, scene_),
-      products_{Products(backend), Products(backend)},
+      outputs_{LaunchOutput(backend), LaunchOutput(backend)},
       grouping_(backend, launcher_.algorithms()),
       merger_(backend, grouping_),
       lite_merger_(backend, grouping_),
       tallier_(backend, scene_.host(), grouping_),
-      courier_(backend) {}
+      downloader_(backend) {}
 
-EventResult Engine::run(const EventInput& input, const RunSettings& settings, ArraySink& sink, Progress& progress,
-                        const OnLaunch& on_launch) {
+EventResult EventRunner::run(const EventInput& input, const RunSettings& settings, ArraySink& sink, Progress& progress,
+                             const OnLaunch& on_launch) {
     if (is_simtrace(input, settings)) {
-        if (settings.share != Share{}) throw InputError("simtrace cannot be split into shards or ranks; run it whole");
+        if (settings.shard != Shard{}) throw InputError("simtrace cannot be split into shards or ranks; run it whole");
         return run_simtrace(backend_, scene_, input, settings, sink, progress);
     }
     const Stopwatch watch;
@@ -62,52 +62,51 @@ EventResult Engine::run(const EventInput& input, const RunSettings& settings, Ar
     try {
         run_launches(input, settings, sink, progress, on_launch, result);
         result.tallies = tallier_.collect();
-        courier_.wait();
+        downloader_.wait();
     } catch (...) {
-        courier_.abandon();
+        downloader_.abandon();
         throw;
     }
-    result.event_seconds = watch.seconds() - courier_.take_sink_seconds();
+    result.event_seconds = watch.seconds() - downloader_.take_sink_seconds();
     write_event_arrays(input, settings, result.tallies, sink);
     return result;
 }
 
-void Engine::run_launches(const EventInput& input, const RunSettings& settings, ArraySink& sink, Progress& progress,
-                          const OnLaunch& on_launch, EventResult& result) {
-    const std::uint64_t begin = settings.share.begin(input.count()), total = settings.share.end(input.count());
+void EventRunner::run_launches(const EventInput& input, const RunSettings& settings, ArraySink& sink,
+                               Progress& progress, const OnLaunch& on_launch, EventResult& result) {
+    const std::uint64_t begin = settings.shard.begin(input.count()), total = settings.shard.end(input.count());
     const std::size_t slots = reserve_slots(input, settings);
     const bool merge_full = settings.merge_window > 0 && settings.save.has(Array::hitmerged);
     const bool merge_lite = settings.merge_window > 0 && settings.save.has(Array::hitlitemerged);
 
     for (std::uint64_t first = begin; first < total; first += slots, ++result.launches) {
         const Batch batch{first, 1, std::uint32_t(min<std::uint64_t>(slots, total - first))};
-        Products& products = products_[result.launches % 2];
-        const auto [counters, seconds] =
-            launcher_.run(source_.view_for(batch), input.number, batch, products, progress);
+        LaunchOutput& output = outputs_[result.launches % 2];
+        const auto [counters, seconds] = launcher_.run(source_.view_for(batch), input.number, batch, output, progress);
         if (input.photons && counters.born_outside > 0) {
             throw InputError("{}: this photon starts outside the world of {}; positions are in mm",
                              input.photons->place_of(batch.index(counters.first_outside)),
                              scene_.host().detector().file);
         }
         result.transport_seconds += seconds;
-        tallier_.add(products, counters);
-        if (on_launch) on_launch(products);
-        if (merge_full) merger_.add(products.rows<const Photon>(Array::hit));
-        if (merge_lite) lite_merger_.add(products.rows<const LitePhoton>(Array::hitlite));
+        tallier_.add(output, counters);
+        if (on_launch) on_launch(output);
+        if (merge_full) merger_.add(output.rows<const Photon>(Array::hit));
+        if (merge_lite) lite_merger_.add(output.rows<const LitePhoton>(Array::hitlite));
         backend_.finish();
-        courier_.send(parcels_of(products, settings), sink, progress, first + slots < total);
+        downloader_.send(chunks_of(output, settings), sink, progress, first + slots < total);
     }
 
-    std::vector<Parcel> merged;
+    std::vector<ArrayChunk> merged;
     if (merge_full) merged.push_back({Array::hitmerged, bytes_of(merger_.finish()), sizeof(Photon)});
     if (merge_lite) merged.push_back({Array::hitlitemerged, bytes_of(lite_merger_.finish()), sizeof(LitePhoton)});
-    courier_.send(std::move(merged), sink, progress, false);
+    downloader_.send(std::move(merged), sink, progress, false);
 }
 
-std::size_t Engine::reserve_slots(const EventInput& input, const RunSettings& settings) {
-    const std::uint64_t total = max<std::uint64_t>(settings.share.size(input.count()), 1);
+std::size_t EventRunner::reserve_slots(const EventInput& input, const RunSettings& settings) {
+    const std::uint64_t total = max<std::uint64_t>(settings.shard.size(input.count()), 1);
     std::size_t slots = settings.max_slot > 0 ? settings.max_slot : kSlotsPerWorker * backend_.workers();
-    slots = min<std::size_t>(min<std::uint64_t>(slots, total), kMostSlots);
+    slots = min<std::size_t>(min<std::uint64_t>(slots, total), kMaxSlots);
 
     const std::size_t per_slot =
         launcher_.working_bytes_per_slot() + 2 * launcher_.product_bytes_per_slot() + kScratchPerSlot;
@@ -118,31 +117,31 @@ std::size_t Engine::reserve_slots(const EventInput& input, const RunSettings& se
     }
     for (;; slots /= 2) {
         try {
-            launcher_.reserve(slots, products_[0]);
-            if (slots < total) launcher_.reserve(slots, products_[1]);
+            launcher_.reserve(slots, outputs_[0]);
+            if (slots < total) launcher_.reserve(slots, outputs_[1]);
             return slots;
         } catch (const OutOfMemory& error) {
             if (slots == 1) throw OutOfMemory("{}; free some, save fewer arrays, or lower --max-record", error.what());
-            products_ = {Products(backend_), Products(backend_)};
+            outputs_ = {LaunchOutput(backend_), LaunchOutput(backend_)};
         }
     }
 }
 
-std::vector<Parcel> Engine::parcels_of(const Products& products, const RunSettings& settings) const {
-    std::vector<Parcel> parcels;
+std::vector<ArrayChunk> EventRunner::chunks_of(const LaunchOutput& output, const RunSettings& settings) const {
+    std::vector<ArrayChunk> chunks;
     for (const Array array : settings.save.list()) {
         // With no window, merged hits are just the hits.
         Array origin = array;
         if (settings.merge_window == 0 && array == Array::hitmerged) origin = Array::hit;
         if (settings.merge_window == 0 && array == Array::hitlitemerged) origin = Array::hitlite;
-        parcels.push_back(
-            {array, products.rows<const std::byte>(origin), format_of(array, settings.max_record).row_bytes});
+        chunks.push_back(
+            {array, output.rows<const std::byte>(origin), format_of(array, settings.max_record).row_bytes});
     }
-    return parcels;
+    return chunks;
 }
 
-void Engine::write_event_arrays(const EventInput& input, const RunSettings& settings, const Tallies& tallies,
-                                ArraySink& sink) {
+void EventRunner::write_event_arrays(const EventInput& input, const RunSettings& settings, const Tallies& tallies,
+                                     ArraySink& sink) {
     const ArraySet& save = settings.save;
     if (save.has(Array::genstep) && !input.gensteps.empty())
         sink.write(Array::genstep, std::as_bytes(std::span(input.gensteps)));
@@ -168,30 +167,31 @@ void Engine::write_event_arrays(const EventInput& input, const RunSettings& sett
     }
 }
 
-Products Engine::replay(const EventInput& input, const RunSettings& settings, const Batch& batch, Progress& progress) {
+LaunchOutput EventRunner::replay(const EventInput& input, const RunSettings& settings, const Batch& batch,
+                                 Progress& progress) {
     launcher_.configure(settings);
     source_.load(input);
-    Products products(backend_);
-    if (batch.count > 0) launcher_.run(source_.view_for(batch), input.number, batch, products, progress);
+    LaunchOutput output(backend_);
+    if (batch.count > 0) launcher_.run(source_.view_for(batch), input.number, batch, output, progress);
     backend_.finish();
-    return products;
+    return output;
 }
 
-std::vector<BufferUse> Engine::memory() const {
+std::vector<BufferUse> EventRunner::memory() const {
     std::vector<BufferUse> uses{
         {"scene", scene_.held_bytes()}, {"sources", source_.held_bytes()}, {"transport", launcher_.held_bytes()}};
-    std::size_t endings = 0;
-    for (const Products& products : products_)
-        endings += products.endings.held_bytes() + products.hit_slots.held_bytes();
-    uses.push_back({"endings", endings});
+    std::size_t track_ends = 0;
+    for (const LaunchOutput& output : outputs_)
+        track_ends += output.track_ends.held_bytes() + output.hit_slots.held_bytes();
+    uses.push_back({"endings", track_ends});
     for (std::size_t i = 0; i < kArrayCount; ++i) {
         const auto array = Array(i);
         uses.push_back({std::string(name_of(array)),
-                        products_[0].buffer(array).held_bytes() + products_[1].buffer(array).held_bytes()});
+                        outputs_[0].buffer(array).held_bytes() + outputs_[1].buffer(array).held_bytes()});
     }
     uses.push_back({"merging and sorting", grouping_.held_bytes() + merger_.held_bytes() + lite_merger_.held_bytes()});
     uses.push_back({"tallies", tallier_.held_bytes()});
-    uses.push_back({"staging on the host", courier_.held_bytes()});
+    uses.push_back({"staging on the host", downloader_.held_bytes()});
     std::erase_if(uses, [](const BufferUse& use) { return use.bytes == 0; });
     return uses;
 }

@@ -19,12 +19,12 @@ struct BufferUse {
 };
 
 /// Keeps its buffers from one event to the next. One thread uses it at a time.
-class Engine {
+class EventRunner {
 public:
     /// Sees each launch's arrays while they are on the backend.
-    using OnLaunch = std::function<void(const Products&)>;
+    using OnLaunch = std::function<void(const LaunchOutput&)>;
 
-    Engine(Backend& backend, std::shared_ptr<const Scene> scene);
+    EventRunner(Backend& backend, std::shared_ptr<const Scene> scene);
 
     /// Splits the event into launches that fit the memory, and streams the saved arrays to `sink`.
     /// Throws InputError, OutOfMemory before any work, or Interrupted.
@@ -33,7 +33,7 @@ public:
 
     /// Runs some of an event's photons again, exactly as run() did, and leaves the arrays that `settings` saves on the
     /// backend. This is how a view gets a bounded sample of any event, or the whole life of one photon.
-    Products replay(const EventInput& input, const RunSettings& settings, const Batch& batch, Progress& progress);
+    LaunchOutput replay(const EventInput& input, const RunSettings& settings, const Batch& batch, Progress& progress);
 
     const DeviceScene& scene() const { return scene_; }
     /// What each buffer takes at present.
@@ -43,7 +43,7 @@ private:
     std::size_t reserve_slots(const EventInput& input, const RunSettings& settings);
     void run_launches(const EventInput& input, const RunSettings& settings, ArraySink& sink, Progress& progress,
                       const OnLaunch& on_launch, EventResult& result);
-    std::vector<Parcel> parcels_of(const Products& products, const RunSettings& settings) const;
+    std::vector<ArrayChunk> chunks_of(const LaunchOutput& output, const RunSettings& settings) const;
     void write_event_arrays(const EventInput& input, const RunSettings& settings, const Tallies& tallies,
                             ArraySink& sink);
 
@@ -51,12 +51,12 @@ private:
     DeviceScene scene_;
     DeviceSource source_;
     Launcher launcher_;
-    std::array<Products, 2> products_;  ///< one is filled while the other is delivered
+    std::array<LaunchOutput, 2> outputs_;  ///< one is filled while the other is delivered
     Grouping grouping_;
     Merger<Photon> merger_;
     Merger<LitePhoton> lite_merger_;
     Tallier tallier_;
-    Courier courier_;
+    AsyncDownloader downloader_;
 };
 
 }  // namespace lucerna

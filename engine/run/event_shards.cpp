@@ -114,10 +114,10 @@ void join_array(const std::vector<StoredEvent>& shards, Array array, double wind
 
 }  // namespace
 
-std::string job_of(const Setup& setup, const Scene& scene) { return fingerprint_of(setup, scene, LUCERNA_VERSION); }
+std::string job_of(const Settings& setup, const Scene& scene) { return fingerprint_of(setup, scene, LUCERNA_VERSION); }
 
-void write_shard_note(const fs::path& folder, Share share, const std::string& job, const Tallies& tallies) {
-    Json note{{"index", share.index}, {"count", share.count}, {"job", job}};
+void write_shard_note(const fs::path& folder, Shard shard, const std::string& job, const Tallies& tallies) {
+    Json note{{"index", shard.index}, {"count", shard.count}, {"job", job}};
     for_each_field(tallies, [&](const char* name, const auto& field) { note[name] = field; });
     note["first_time_bits"] = note["histories"] = Json::array();
     for (const float time : tallies.first_times) note["first_time_bits"].push_back(float_bits(time));

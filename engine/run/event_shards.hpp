@@ -1,4 +1,4 @@
-// Event folders that each hold a share of a run's photons, and their joining.
+// Event folders that each hold a fraction of a run's photons, and their joining.
 #pragma once
 
 #include "run/event_folder.hpp"
@@ -7,10 +7,10 @@
 namespace lucerna {
 
 /// Equal for the shards of one run.
-std::string job_of(const Setup& setup, const Scene& scene);
+std::string job_of(const Settings& setup, const Scene& scene);
 
 /// Writes shard.json, which says whose shard a folder is, and holds its tallies in full.
-void write_shard_note(const std::filesystem::path& folder, Share share, const std::string& job, const Tallies& tallies);
+void write_shard_note(const std::filesystem::path& folder, Shard shard, const std::string& job, const Tallies& tallies);
 
 class EventShards {
 public:

@@ -41,7 +41,7 @@ EventSeries plan_file(const SourceFile& file, const Scene& scene, const Progress
     return series;
 }
 
-EventSeries plan_sources(const Setup& setup, const Scene& scene, const Progress& progress) {
+EventSeries plan_sources(const Settings& setup, const Scene& scene, const Progress& progress) {
     const auto plan = std::make_shared<const SourcePlan>(setup.source, scene, setup.scene.optics, progress);
     return {.make = [plan, seed = setup.run.seed](std::uint32_t number) { return plan->make(seed, number); },
             .notes = plan->notes()};
@@ -49,7 +49,7 @@ EventSeries plan_sources(const Setup& setup, const Scene& scene, const Progress&
 
 }  // namespace
 
-EventSeries plan_events(const Setup& setup, const Scene& scene, const Progress& progress) {
+EventSeries plan_events(const Settings& setup, const Scene& scene, const Progress& progress) {
     const std::optional<SourceFile>& file = setup.source.file;
     if (file && file->kind == SourceFile::Kind::steps) return read_steps(setup, scene, progress);
     if (setup.events - 1 > 0xffffffff - setup.first_event) {
@@ -61,7 +61,7 @@ EventSeries plan_events(const Setup& setup, const Scene& scene, const Progress& 
     return series;
 }
 
-Setup only_event(Setup setup, std::uint32_t number) {
+Settings only_event(Settings setup, std::uint32_t number) {
     setup.events = 1;
     setup.first_event = number;
     if (setup.source.file && setup.source.file->kind == SourceFile::Kind::steps) setup.source.file->all_events = false;

@@ -20,10 +20,10 @@ struct EventSeries {
 };
 
 /// The scene must outlive the result. Throws InputError or Interrupted.
-EventSeries plan_events(const Setup& setup, const Scene& scene, const Progress& progress = {});
+EventSeries plan_events(const Settings& setup, const Scene& scene, const Progress& progress = {});
 
 /// The setup that repeats one event of a run.
-Setup only_event(Setup setup, std::uint32_t number);
+Settings only_event(Settings setup, std::uint32_t number);
 
 /// The source of a file in eic-opticks' JSON format. Throws InputError.
 LightSource read_torch(const std::filesystem::path& file);

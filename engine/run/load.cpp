@@ -8,14 +8,14 @@
 
 namespace lucerna {
 
-std::shared_ptr<const Model> load_model(const Setup& setup) {
+std::shared_ptr<const Model> load_model(const Settings& setup) {
     const std::filesystem::path& file = setup.geometry;
     return std::make_shared<const Model>(is_example(file)
                                              ? parse_gdml(read_file_or_example(file), file, setup.gdml_setup)
                                              : read_gdml(file, setup.gdml_setup));
 }
 
-std::shared_ptr<const Scene> load_scene(const Setup& setup) { return make_scene(load_model(setup), setup.scene); }
+std::shared_ptr<const Scene> load_scene(const Settings& setup) { return make_scene(load_model(setup), setup.scene); }
 
 std::shared_ptr<const Scene> make_scene(std::shared_ptr<const Model> model, SceneSettings settings) {
     const auto asks_for_films = [](const OpticalSurface& surface) { return surface.name.starts_with('@'); };

@@ -25,12 +25,12 @@ public:
 
     /// A source may be far larger than is worth reading in every shard, so a large one is sampled evenly.
     void add_file(const std::filesystem::path& file) {
-        constexpr std::uintmax_t kBlock = 1 << 16, kMostBlocks = 256;
+        constexpr std::uintmax_t kBlock = 1 << 16, kMaxBlocks = 256;
         const std::uintmax_t size = std::filesystem::file_size(file);
         add(fmt::to_string(size));
         std::ifstream in(file, std::ios::binary);
         std::string block(kBlock, '\0');
-        for (std::uintmax_t at = 0; at < size; at += max(kBlock, size / kMostBlocks)) {
+        for (std::uintmax_t at = 0; at < size; at += max(kBlock, size / kMaxBlocks)) {
             in.seekg(std::streamoff(at)).read(block.data(), std::streamsize(min(kBlock, size - at)));
             add(std::string_view(block).substr(0, in.gcount()));
         }
@@ -57,7 +57,7 @@ void add_optics(Hash& hash, const Detector& detector) {
         hash.add(fmt::format("{} {} {} ", border.surface, border.from_placement, border.to_placement));
 }
 
-std::string finished(Hash hash, const Setup& setup, const Scene& scene, std::string_view more) {
+std::string finished(Hash hash, const Settings& setup, const Scene& scene, std::string_view more) {
     hash.add(to_toml(setup, {}));
     hash.add(fmt::format("{} {}", scene.geometry().hash(), more));
     add_optics(hash, scene.detector());
@@ -69,29 +69,29 @@ std::string finished(Hash hash, const Setup& setup, const Scene& scene, std::str
 
 void order_shards(std::vector<ShardLabel>& shards) {
     const ShardLabel first = shards.front();
-    const std::uint32_t count = first.share.count;
-    for (const ShardLabel& shard : shards) {
-        if (shard.share.count != count) {
-            throw InputError("{}: this shard is foreign: it is one of {}, and {} is one of {}", shard.file,
-                             shard.share.count, first.file, count);
+    const std::uint32_t count = first.shard.count;
+    for (const ShardLabel& label : shards) {
+        if (label.shard.count != count) {
+            throw InputError("{}: this shard is foreign: it is one of {}, and {} is one of {}", label.file,
+                             label.shard.count, first.file, count);
         }
-        if (!fingerprints_agree(shard.job, first.job)) {
+        if (!fingerprints_agree(label.job, first.job)) {
             throw InputError(
                 "{}: this shard is foreign to {}: the setup, seed, count or version of Lucerna differs; "
                 "give the shards of one job",
-                shard.file, first.file);
+                label.file, first.file);
         }
     }
-    std::ranges::stable_sort(shards, {}, [](const ShardLabel& shard) { return shard.share.index; });
-    if (const auto twin = std::ranges::adjacent_find(shards, {}, &ShardLabel::share); twin != shards.end()) {
-        throw InputError("shard {}/{} is repeated, as {} and {}; give each once", twin->share.index, count, twin->file,
+    std::ranges::stable_sort(shards, {}, [](const ShardLabel& label) { return label.shard.index; });
+    if (const auto twin = std::ranges::adjacent_find(shards, {}, &ShardLabel::shard); twin != shards.end()) {
+        throw InputError("shard {}/{} is repeated, as {} and {}; give each once", twin->shard.index, count, twin->file,
                          std::next(twin)->file);
     }
 
-    constexpr std::size_t kMostNamed = 20;
+    constexpr std::size_t kMaxNamed = 20;
     std::vector<std::string> missing;
-    for (std::uint32_t index = 0, at = 0; index < count && missing.size() < kMostNamed; ++index) {
-        if (at < shards.size() && shards[at].share.index == index) {
+    for (std::uint32_t index = 0, at = 0; index < count && missing.size() < kMaxNamed; ++index) {
+        if (at < shards.size() && shards[at].shard.index == index) {
             ++at;
         } else {
             missing.push_back(fmt::format("{}/{}", index, count));
@@ -99,12 +99,12 @@ void order_shards(std::vector<ShardLabel>& shards) {
     }
     if (const std::size_t absent = count - shards.size(); absent > 0) {
         throw InputError("{} of the {} shards {} missing: {}{}; run {} with --shard, and merge them all", absent, count,
-                         absent == 1 ? "is" : "are", fmt::join(missing, ", "), absent > kMostNamed ? " ..." : "",
+                         absent == 1 ? "is" : "are", fmt::join(missing, ", "), absent > kMaxNamed ? " ..." : "",
                          absent == 1 ? "it" : "those");
     }
 }
 
-std::string fingerprint_of(Setup setup, const Scene& scene, std::string_view more) {
+std::string fingerprint_of(Settings setup, const Scene& scene, std::string_view more) {
     Hash hash;
     if (setup.source.file) {
         hash.add_file(setup.source.file->path);

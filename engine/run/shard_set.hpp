@@ -8,12 +8,12 @@
 
 namespace lucerna {
 
-struct Setup;
+struct Settings;
 class Scene;
 
 struct ShardLabel {
     std::string file;
-    Share share;
+    Shard shard;
     std::string job;  ///< a fingerprint
 };
 
@@ -22,7 +22,7 @@ void order_shards(std::vector<ShardLabel>& shards);
 
 /// Changes with anything that changes a result: the setup, what its files hold, and `more`. Where the files lie, the
 /// view, the backend and the launch size do not count.
-std::string fingerprint_of(Setup setup, const Scene& scene, std::string_view more = "");
+std::string fingerprint_of(Settings setup, const Scene& scene, std::string_view more = "");
 
 /// With PMT tables from files, a fingerprint is A+B, where A goes by the files' places and B by their rows. A stored
 /// one may have A alone.

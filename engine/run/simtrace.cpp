@@ -108,7 +108,7 @@ EventResult run_simtrace(Backend& backend, const DeviceScene& scene, const Event
     const Buffer<RaySource> device_sources(backend, std::span(sources));
     Buffer<Photon> device_rays(backend);
     Buffer<RayHit> found(backend);
-    const std::uint64_t begin = settings.share.begin(input.count()), end = settings.share.end(input.count());
+    const std::uint64_t begin = settings.shard.begin(input.count()), end = settings.shard.end(input.count());
     const std::uint64_t most = kRaysPerWorker * backend.workers();
     const std::uint64_t slots = settings.max_slot > 0 ? min(settings.max_slot, most) : most;
 

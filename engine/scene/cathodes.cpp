@@ -212,7 +212,7 @@ void Cathodes::assign_tubes(const Detector& detector, const Sensors& sensors) {
 }
 
 void Cathodes::measure_glass(const Detector& detector, const Geometry& geometry, const Sensors& sensors) {
-    constexpr std::uint32_t kMostCrossings = 32;
+    constexpr std::uint32_t kMaxCrossings = 32;
     const auto needs_glass = [&](std::size_t row) {
         return use_on(sensors, row) == SurfaceUse::films &&
                settings_.categories[tubes_[row].category].measured == PmtCategory::Measured::in_air;
@@ -226,7 +226,7 @@ void Cathodes::measure_glass(const Detector& detector, const Geometry& geometry,
     }
     if (rays.empty()) return;
 
-    const std::vector<Trace> traces = trace_rays(*make_cpu_backend(1), geometry, rays, kMostCrossings);
+    const std::vector<Trace> traces = trace_rays(*make_cpu_backend(1), geometry, rays, kMaxCrossings);
     for (std::size_t row = 0; row < tubes_.size(); ++row) {
         if (!needs_glass(row)) continue;
         const Sensor& sensor = sensors.list()[row];

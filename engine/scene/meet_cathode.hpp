@@ -44,13 +44,13 @@ LUCERNA_HD PointAndNormal in_sensor_frame(const GeometryView& geometry, PathView
     Vec3 point = contact.position;
     LUCERNA_ROLLED
     for (std::uint32_t level = contact.depth; level-- > (sensor.entering ? contact.kept : sensor.place.depth);) {
-        const Frame& frame = geometry.instances[path.placements[level]].frame;
+        const Frame& frame = geometry.placements[path.placements[level]].frame;
         point = frame.to_parent(point) + frame.origin().hi;
         normal = frame.to_parent(normal);
     }
     LUCERNA_ROLLED
     for (std::uint32_t level = contact.kept; sensor.entering && level < sensor.place.depth; ++level) {
-        const Frame& frame = geometry.instances[path.entered[level - contact.kept]].frame;
+        const Frame& frame = geometry.placements[path.entered[level - contact.kept]].frame;
         point = frame.to_child(point - frame.origin().hi);
         normal = frame.to_child(normal);
     }
@@ -66,7 +66,7 @@ struct CathodeOutcome {
 LUCERNA_HD_COLD CathodeOutcome meet_cathode(const SceneView& scene, PathView path, Contact contact, Boundary boundary,
                                             float absorption, Light light, float u) {
     // The rim of a disc is not its front, however its normal rounds.
-    constexpr float kLeastFacing = 1e-4f;
+    constexpr float kMinFacing = 1e-4f;
     const auto outcome = [&light](Flag flag) { return CathodeOutcome{flag, light.direction, light.polarisation}; };
     const CathodeView& model = scene.cathodes;
     const SurfaceUse use = model.uses[boundary.surface];
@@ -80,7 +80,7 @@ LUCERNA_HD_COLD CathodeOutcome meet_cathode(const SceneView& scene, PathView pat
     const PointAndNormal local = in_sensor_frame(scene.geometry, path, contact, sensor, boundary.normal);
     // A bare volume is seldom shaped like a bulb, so the tilt of its surface stands for the polar angle.
     const float cos_polar = dot(whole_tube ? local.normal : unit_or(local.point, model.front), model.front);
-    if (whole_tube && cos_polar < kLeastFacing) return outcome(Flag::surface_absorb);
+    if (whole_tube && cos_polar < kMinFacing) return outcome(Flag::surface_absorb);
     if (cos_polar < 0 && model.back_reflectivity < 0) return outcome(Flag::none);
     if (cos_polar < 0) return outcome(meet_mirror(model.back_reflectivity, boundary.normal, light, u));
     if (use == SurfaceUse::ideal) return outcome(Flag::detect);

@@ -139,7 +139,7 @@ void Scene::review_physics() {
         if (border.from_placement == kNone || in_world[border.from_placement]) surfaces[border.surface] = true;
     }
 
-    has_rare_physics_ = optics_.has_rare_physics(materials, surfaces) || cathodes_.acts();
+    needs_full_physics_ = optics_.needs_full_physics(materials, surfaces) || cathodes_.acts();
     notes_ = cathodes_.notes();
     for (std::size_t i = 0; i < materials.size(); ++i) {
         if (materials[i]) std::ranges::copy(optics_.material_notes(i), std::back_inserter(notes_));

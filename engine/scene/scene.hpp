@@ -43,7 +43,7 @@ public:
     const Optics& optics() const { return optics_; }
     const Cathodes& cathodes() const { return cathodes_; }
 
-    bool has_rare_physics() const { return has_rare_physics_; }
+    bool needs_full_physics() const { return needs_full_physics_; }
     /// What a run does in place of physics that it lacks, for the materials and surfaces in the world.
     const std::vector<std::string>& notes() const { return notes_; }
     /// "outer material/outer surface/inner surface/inner material", by the boundary index of the arrays.
@@ -72,7 +72,7 @@ private:
     Table<Border> borders_;
     Table<std::uint32_t> sensor_ids_;
     std::vector<std::string> boundary_names_, notes_;
-    bool has_rare_physics_ = false;
+    bool needs_full_physics_ = false;
 };
 
 /// A scene's copy on a backend.

@@ -35,7 +35,7 @@ struct SensorPlace {
 /// What lies between the two sides of a boundary.
 struct Interface {
     std::uint32_t surface;   ///< or kNone
-    std::uint32_t boundary;  ///< of the placement entered, or else the one left; as in Baggage::boundary
+    std::uint32_t boundary;  ///< of the placement entered, or else the one left; as in PhotonState::boundary
     bool into_sensor;
     bool detects_on_entry;
     bool detects;  ///< otherwise the surface only absorbs what it would detect
@@ -76,8 +76,8 @@ struct SceneView {
 
     /// Geant4's order: the border; else a skin, the daughter's first if a direct daughter is entered and otherwise
     /// that of the volume left. A sensor that detects on entry comes before them all.
-    template <bool Rare>
-    LUCERNA_HD Interface interface(const Navigator<Rare>& near, PathView path, const Beyond& far) const {
+    template <bool ComplexSolids>
+    LUCERNA_HD Interface interface(const Navigator<ComplexSolids>& near, PathView path, const Beyond& far) const {
         const std::uint32_t from = near.placement(), to = near.placement(far);
         const bool inward = far.entered > 0;
         Interface found{kNone, (inward ? 1U << 31 : 0) | placement(inward ? to : from).boundary << 16};

@@ -10,7 +10,7 @@
 
 namespace lucerna {
 
-/// Volumes that detect photons as they enter, with a chance that depends on energy.
+/// Volumes that detect photons as they enter, with a probability that depends on energy.
 struct SensorGroup {
     std::string volumes;           ///< globs on the names of volumes or placements, with commas between
     std::vector<double> energies;  ///< eV, ascending; empty for a constant

@@ -44,7 +44,7 @@ Value convert(const toml::node& node, const std::string& file, bool numbered, in
 
 /// The parser limits the nesting of values but not the parts of a dotted key, and would overflow its stack.
 void refuse_long_keys(std::string_view text, const std::string& file) {
-    constexpr int kMostDots = 2 * kDeepest;
+    constexpr int kMaxDots = 2 * kDeepest;
     char closer = 0;  // of the quotes or the comment that is open
     int dots = 0;
     for (std::size_t i = 0, line = 1; i < text.size(); ++i) {
@@ -61,7 +61,7 @@ void refuse_long_keys(std::string_view text, const std::string& file) {
             closer = c == '#' ? '\n' : c;
         } else if (c == ',' || c == '=') {
             dots = 0;
-        } else if (c == '.' && !text.substr(i).starts_with("..") && ++dots > kMostDots) {
+        } else if (c == '.' && !text.substr(i).starts_with("..") && ++dots > kMaxDots) {
             throw InputError("{}:{}: tables are nested deeper here than in any setup", file, line);
         }
     }

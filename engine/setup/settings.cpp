@@ -15,7 +15,7 @@ using Type = Value::Type;
 
 constexpr int kFormat = 1;
 
-void describe_setup(Keys& keys, Setup& setup) {
+void describe_setup(Keys& keys, Settings& setup) {
     int format = kFormat;
     keys.number("format", format, {1});
     if (format > kFormat) {
@@ -36,7 +36,7 @@ void describe_setup(Keys& keys, Setup& setup) {
     keys.table("view", [&](Keys& section) { describe_view(section, setup.view); });
 }
 
-Value tree_of(Setup setup, const fs::path& folder) {
+Value tree_of(Settings setup, const fs::path& folder) {
     return Keys::write({folder}, [&](Keys& keys) { describe_setup(keys, setup); });
 }
 
@@ -78,13 +78,13 @@ bool holds_xml(const fs::path& file) { return trim(read_text_file(file)).starts_
 
 }  // namespace
 
-Setup parse_setup(std::string_view text, const fs::path& file) {
-    Setup setup;
+Settings parse_setup(std::string_view text, const fs::path& file) {
+    Settings setup;
     Keys::read({folder_of(file)}, parse_toml(text, file), [&](Keys& keys) { describe_setup(keys, setup); });
     return setup;
 }
 
-Setup open_setup(const fs::path& file) {
+Settings open_setup(const fs::path& file) {
     std::error_code failure;
     if (fs::is_directory(file, failure)) {
         if (fs::exists(file / "setup.toml", failure)) return open_setup(file / "setup.toml");
@@ -101,31 +101,31 @@ Setup open_setup(const fs::path& file) {
     throw InputError("{}: this is neither a detector (.gdml, .gdml.gz) nor a setup (.toml)", file.native());
 }
 
-std::string to_toml(const Setup& setup, const fs::path& folder) {
+std::string to_toml(const Settings& setup, const fs::path& folder) {
     return "# A Lucerna setup. Units are mm, ns and nm, unless a key's name has another.\n" +
            format_toml(tree_of(setup, folder.empty() ? folder : folder_of(folder / "setup.toml")));
 }
 
-void set_key(Setup& setup, std::string_view assignment) {
+void set_key(Settings& setup, std::string_view assignment) {
     const std::string place = fmt::format("--set {}", assignment);
     const std::size_t equals = assignment.find('=');
     if (equals == std::string_view::npos) throw InputError("{}: write KEY=VALUE, such as run.seed=7", place);
 
     Value value = parse_typed_value(trim(assignment.substr(equals + 1)), place);
     std::vector<std::string> parts = split_key(trim(assignment.substr(0, equals)));
-    constexpr std::size_t kMostParts = 16;
-    if (parts.size() > kMostParts) throw InputError("{}: no key has so many parts", place);
+    constexpr std::size_t kMaxParts = 16;
+    if (parts.size() > kMaxParts) throw InputError("{}: no key has so many parts", place);
     for (; !parts.empty(); parts.pop_back()) {
         Value table{.type = Type::table, .place = place};
         table.add(parts.back(), std::move(value));
         value = std::move(table);
     }
-    Setup changed = setup;
+    Settings changed = setup;
     Keys::read({.one_key = true}, value, [&](Keys& keys) { describe_setup(keys, changed); });
     setup = std::move(changed);
 }
 
-std::vector<NumericKey> numeric_keys(const Setup& setup) {
+std::vector<NumericKey> numeric_keys(const Settings& setup) {
     std::vector<NumericKey> found;
     for (const Value& section : tree_of(setup, {}).items) {
         if (section.key != "format") collect_numbers(section, section.key, "", found);

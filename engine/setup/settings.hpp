@@ -12,10 +12,10 @@
 
 namespace lucerna {
 
-inline constexpr std::uint64_t kMostEvents = 100'000'000, kMostSteps = 1'000'000'000, kMostRecordPoints = 100'000,
-                               kMostThreads = 4096;
+inline constexpr std::uint64_t kMaxEvents = 100'000'000, kMaxSteps = 1'000'000'000, kMaxRecordPoints = 100'000,
+                               kMaxThreads = 4096;
 
-struct Setup {
+struct Settings {
     /// A GDML file, or "example:NAME.gdml" for one that is built in. Absolute here; relative to the file when saved.
     std::filesystem::path geometry;
     std::string gdml_setup;  ///< which of the file's <setup> blocks; empty for its default
@@ -31,22 +31,22 @@ struct Setup {
 
     ViewSettings view;
 
-    bool operator==(const Setup&) const = default;
+    bool operator==(const Settings&) const = default;
 };
 
 /// The setup of a .toml file, of a bare .gdml or .gdml.gz, of an event folder (its setup.toml), or of "example:NAME".
 /// Throws InputError.
-Setup open_setup(const std::filesystem::path& file);
+Settings open_setup(const std::filesystem::path& file);
 
 /// The setup in the text of `file`, which need not exist. Throws InputError.
-Setup parse_setup(std::string_view text, const std::filesystem::path& file);
+Settings parse_setup(std::string_view text, const std::filesystem::path& file);
 
-/// The text of a setup file that lies in `folder`. Reading it back gives an equal Setup, but for the members that a
+/// The text of a setup file that lies in `folder`. Reading it back gives an equal Settings, but for the members that a
 /// source does not use. With an empty `folder`, paths are absolute.
-std::string to_toml(const Setup& setup, const std::filesystem::path& folder);
+std::string to_toml(const Settings& setup, const std::filesystem::path& folder);
 
 /// Applies "KEY=VALUE", where KEY is any key of the file, such as run.seed. Throws InputError, with a suggestion.
-void set_key(Setup& setup, std::string_view assignment);
+void set_key(Settings& setup, std::string_view assignment);
 
 /// Saves one more array, or "tallies"; "none" adds nothing. Throws InputError, with a suggestion.
 void add_saved(RunSettings& run, std::string_view name);
@@ -59,6 +59,6 @@ struct NumericKey {
 
 /// The keys that hold one number in this setup. Any material.NAME.PROPERTY or material.NAME.PROPERTY.scale, and the
 /// like for a surface, may be set too.
-std::vector<NumericKey> numeric_keys(const Setup& setup);
+std::vector<NumericKey> numeric_keys(const Settings& setup);
 
 }  // namespace lucerna

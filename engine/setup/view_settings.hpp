@@ -27,7 +27,7 @@ struct CutPlane {
 
     bool operator==(const CutPlane&) const = default;
 };
-inline constexpr std::size_t kMostCutPlanes = 3;
+inline constexpr std::size_t kMaxCutPlanes = 3;
 
 struct VolumeOpacity {
     std::string name;  ///< a glob on display names

@@ -39,10 +39,10 @@ Target find_target(const std::string& aim, const Survey& survey) {
 bool has_view(const Survey& survey, DVec3 point, DVec3 direction, double distance) {
     constexpr double kShort = 1 - 1e-4;  // the target's own surface is no obstacle
     bool arrived = false;
-    survey.walk({point, direction}, [&](const SurveyLeg& leg) {
-        if (!survey.is_optical(leg.material)) return false;
-        arrived = leg.start + leg.length >= kShort * distance;
-        return !arrived && !leg.ends_on_mirror;
+    survey.walk({point, direction}, [&](const RaySegment& segment) {
+        if (!survey.is_optical(segment.material)) return false;
+        arrived = segment.start + segment.length >= kShort * distance;
+        return !arrived && !segment.ends_on_mirror;
     });
     return arrived;
 }

@@ -13,8 +13,8 @@ namespace lucerna {
 namespace {
 
 constexpr std::size_t kSensorsSampled = 64, kRays = 4096, kCandidates = 48, kDirections = 64;
-constexpr int kMostLegs = 200, kMostTries = 2000;
-/// A leg counts up to this many times its sensor's size, so that a few long ones do not decide.
+constexpr int kMaxSegments = 200, kMaxTries = 2000;
+/// A ray segment counts up to this many times its sensor's size, so that a few long ones do not decide.
 constexpr double kReach = 20;
 /// Light is made in a scintillator, even a small one behind a buffer; the air round a detector is seldom its medium.
 constexpr double kScintillatorWeight = 20, kOpenAirWeight = 0.1;
@@ -106,9 +106,9 @@ private:
         return copies.empty() ? Affine{} : copies[0].pose;
     }
 
-    std::optional<DVec3> point_in(std::uint32_t volume, int most_tries = kMostTries) {
+    std::optional<DVec3> point_in(std::uint32_t volume, int max_tries = kMaxTries) {
         const Bounds& box = scene_.geometry().bounds(volume);
-        for (int tries = 0; tries < most_tries && !box.empty(); ++tries) {
+        for (int tries = 0; tries < max_tries && !box.empty(); ++tries) {
             DVec3 point = box.low;
             for (int axis = 0; axis < 3; ++axis) point[axis] += box.size()[axis] * random_.uniform();
             if (survey_.in_own_material(volume, to_float(point))) return point;
@@ -134,21 +134,22 @@ private:
         const std::size_t first = glimpses.size();
         double survival = 1;
         bool met_sensor = false;
-        int legs = 0;
-        survey_.walk(ray, [&](const SurveyLeg& leg) {
-            if (leg.sensor == row && glimpses.size() == first) return met_sensor = true;
-            if (!met_sensor) return leg.start + leg.length < size;
-            if (leg.sensor != kNone || !survey_.is_optical(leg.material)) return false;
-            if (glimpses.size() == first && !detects_from(sensor, leg.placement)) return false;
-            const double reach = min(min(leg.length, kReach * size), clearest_[leg.material]);
-            const double weight =
-                (scintillates_[leg.material] ? kScintillatorWeight : 1) * (leg.leaves_world ? kOpenAirWeight : 1);
+        int segments = 0;
+        survey_.walk(ray, [&](const RaySegment& segment) {
+            if (segment.sensor == row && glimpses.size() == first) return met_sensor = true;
+            if (!met_sensor) return segment.start + segment.length < size;
+            if (segment.sensor != kNone || !survey_.is_optical(segment.material)) return false;
+            if (glimpses.size() == first && !detects_from(sensor, segment.placement)) return false;
+            const double reach = min(min(segment.length, kReach * size), clearest_[segment.material]);
+            const double weight = (scintillates_[segment.material] ? kScintillatorWeight : 1) *
+                                  (segment.leaves_world ? kOpenAirWeight : 1);
             // In the open, keep about as far from the sensors as they are wide.
-            const double span = leg.leaves_world ? min(leg.length, max(size, length(sensors_.size()))) : leg.length;
-            glimpses.push_back({ray.origin + (leg.start + span / 2) * ray.direction, span, survival * reach * weight,
-                                leg.volume, leg.material});
-            survival *= std::exp(-leg.length / clearest_[leg.material]);
-            return !leg.ends_on_mirror && ++legs < kMostLegs;
+            const double span =
+                segment.leaves_world ? min(segment.length, max(size, length(sensors_.size()))) : segment.length;
+            glimpses.push_back({ray.origin + (segment.start + span / 2) * ray.direction, span,
+                                survival * reach * weight, segment.volume, segment.material});
+            survival *= std::exp(-segment.length / clearest_[segment.material]);
+            return !segment.ends_on_mirror && ++segments < kMaxSegments;
         });
     }
 
@@ -173,11 +174,11 @@ private:
         double sum = 0;
         for (std::size_t i = 0; i < kDirections; ++i) {
             double distance = 0;
-            int legs = 0;
-            survey_.walk({point, to_double(directions.isotropic())}, [&](const SurveyLeg& leg) {
-                if (leg.material != material || leg.sensor != kNone) return false;
-                distance = leg.start + leg.length;
-                return !leg.ends_on_mirror && ++legs < kMostLegs;
+            int segments = 0;
+            survey_.walk({point, to_double(directions.isotropic())}, [&](const RaySegment& segment) {
+                if (segment.material != material || segment.sensor != kNone) return false;
+                distance = segment.start + segment.length;
+                return !segment.ends_on_mirror && ++segments < kMaxSegments;
             });
             sum += 1 / max(distance, 1e-9);
         }
@@ -190,11 +191,11 @@ private:
             const DVec3 line = scene_.sensors().list()[row].position - point;
             if (max_abs(line) == 0) continue;
             bool mirrored = false;
-            survey_.walk({point, normalize(line)}, [&](const SurveyLeg& leg) {
-                if (leg.sensor != kNone) ++seen;
-                if (leg.sensor != kNone || mirrored || !survey_.is_optical(leg.material)) return false;
-                mirrored = leg.ends_on_mirror;  // unless that surface is the photocathode
-                return leg.start < length(line);
+            survey_.walk({point, normalize(line)}, [&](const RaySegment& segment) {
+                if (segment.sensor != kNone) ++seen;
+                if (segment.sensor != kNone || mirrored || !survey_.is_optical(segment.material)) return false;
+                mirrored = segment.ends_on_mirror;  // unless that surface is the photocathode
+                return segment.start < length(line);
             });
         }
         return seen;

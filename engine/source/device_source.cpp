@@ -33,12 +33,12 @@ void DeviceSource::load(const EventInput& input) {
     gensteps_.queue_upload(input.gensteps);
     firsts_.queue_upload(host_firsts_);
     if (!input.materials.empty()) materials_.queue_upload(input.materials);
-    if (input.lamps && input.lamps != lamps_) {
-        lamps_.reset();
-        spectra_.upload(input.lamps->spectra);
-        fills_.upload(input.lamps->fills);
-        copies_.upload(input.lamps->copies);
-        lamps_ = input.lamps;
+    if (input.source_tables && input.source_tables != source_tables_) {
+        source_tables_.reset();
+        spectra_.upload(input.source_tables->spectra);
+        fills_.upload(input.source_tables->fills);
+        copies_.upload(input.source_tables->copies);
+        source_tables_ = input.source_tables;
     }
 }
 

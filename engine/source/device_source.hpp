@@ -35,7 +35,7 @@ private:
     Buffer<std::uint64_t> firsts_;
     Buffer<Photon> photons_, staging_;
     Buffer<std::uint32_t> materials_;
-    std::shared_ptr<const LampTables> lamps_;  ///< those that the next three hold
+    std::shared_ptr<const SourceTables> source_tables_;  ///< those that the next three hold
     Buffer<SpectrumPoint> spectra_;
     Buffer<Fill> fills_;
     Buffer<FilledCopy> copies_;

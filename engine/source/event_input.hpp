@@ -30,8 +30,8 @@ public:
     virtual std::string place_of(std::uint64_t row) const = 0;
 };
 
-/// What the gensteps of lamps refer to.
-struct LampTables {
+/// What the gensteps of a setup's own sources refer to.
+struct SourceTables {
     std::vector<SpectrumPoint> spectra;
     std::vector<Fill> fills;
     std::vector<FilledCopy> copies;
@@ -44,7 +44,7 @@ struct EventInput {
     std::shared_ptr<const PhotonReader> photons;  ///< the rows of the input-photon gensteps
     /// For each genstep, the material of a particle's step, else kNone. It may end after the last such step.
     std::vector<std::uint32_t> materials;
-    std::shared_ptr<const LampTables> lamps;
+    std::shared_ptr<const SourceTables> source_tables;
 
     std::uint64_t count() const;
     /// Adds as many copies of `genstep` as it takes to hold `photon_count`, which may pass a genstep's 32 bits.

@@ -20,7 +20,7 @@ enum class Gencode : std::uint32_t {
     cerenkov_modified = 18,
     input_photon = 19,
     input_simtrace = 20,
-    lamp = 64,  ///< Lucerna's own: a source of the setup
+    light_source = 64,  ///< Lucerna's own: a source of the setup
 };
 
 enum class TorchShape : std::uint32_t { disc = 1, line, point, circle, rectangle, sphere_marsaglia, sphere };

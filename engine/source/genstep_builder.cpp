@@ -13,7 +13,7 @@ using Kind = LightSource::Kind;
 using Points = std::vector<SpectrumPoint>;
 
 constexpr float kUsualWavelength = 420;
-constexpr std::size_t kMostCopies = 2'000'000;
+constexpr std::size_t kMaxCopies = 2'000'000;
 
 /// Linear between its points. A Spectrum is flat between its own, so each interval is cut into many.
 Points tabulated_spectrum(std::vector<double> wavelengths, std::vector<double> values) {
@@ -32,34 +32,35 @@ Points tabulated_spectrum(std::vector<double> wavelengths, std::vector<double> v
             points.push_back({float(kHc / (wavelengths[i - 1] - double(cut) * width)), 0});
         }
     }
-    for (std::size_t i = 0; i < points.size(); ++i) points[i].share_below = float(integral[i] / integral.back());
+    for (std::size_t i = 0; i < points.size(); ++i) points[i].fraction_below = float(integral[i] / integral.back());
     return points;
 }
 
-/// All of a material's components, each with its share. Empty if it has none.
+/// All of a material's components, each with its fraction. Empty if it has none.
 Points scintillation_spectrum(const Material& material) {
     std::vector<std::pair<Points, double>> parts;
     std::set<float> energies;
     for (const ScintillationComponent& component : scintillation_of(material).components) {
-        if (component.share == 0) continue;
+        if (component.fraction == 0) continue;
         const Points part = integrate_spectrum(component.spectrum.energies, component.spectrum.values);
         for (const SpectrumPoint& point : part) energies.insert(point.energy_ev);
         energies.insert(std::nextafter(part[0].energy_ev, 0.0f));  // below a line, should it be one
-        parts.emplace_back(part, component.share);
+        parts.emplace_back(part, component.fraction);
     }
     Points points;
     for (const float energy : energies) {
         double below = 0;
-        for (const auto& [part, share] : parts) below += share * share_below({part.data(), part.size()}, energy);
+        for (const auto& [part, fraction] : parts)
+            below += fraction * fraction_below({part.data(), part.size()}, energy);
         points.push_back({energy, float(below)});
     }
-    if (!points.empty()) points.back().share_below = 1;
+    if (!points.empty()) points.back().fraction_below = 1;
     return points;
 }
 
 /// `materials` are those that the source lies in.
-std::string choose_colour(Lamp& lamp, const LightSource& source, const std::set<std::uint32_t>& materials,
-                          const Survey& survey, LampTables& tables) {
+std::string choose_colour(SourceGenstep& params, const LightSource& source, const std::set<std::uint32_t>& materials,
+                          const Survey& survey, SourceTables& tables) {
     Points points;
     std::string name = "its own spectrum";
     if (!source.spectrum_wavelengths.empty()) {
@@ -75,19 +76,20 @@ std::string choose_colour(Lamp& lamp, const LightSource& source, const std::set<
         }
     }
     if (points.empty()) {
-        lamp.wavelength = source.wavelength > 0 ? float(source.wavelength) : kUsualWavelength;
-        return fmt::format("at {:g} nm", lamp.wavelength);
+        params.wavelength = source.wavelength > 0 ? float(source.wavelength) : kUsualWavelength;
+        return fmt::format("at {:g} nm", params.wavelength);
     }
-    lamp.spectrum = {std::uint32_t(tables.spectra.size()), std::uint32_t(points.size())};
+    params.spectrum = {std::uint32_t(tables.spectra.size()), std::uint32_t(points.size())};
     tables.spectra.insert(tables.spectra.end(), points.begin(), points.end());
-    return fmt::format("with {} (median {:.0f} nm)", name, kHc / energy_at_share({points.data(), points.size()}, 0.5f));
+    return fmt::format("with {} (median {:.0f} nm)", name,
+                       kHc / energy_at_fraction({points.data(), points.size()}, 0.5f));
 }
 
 /// Leaves out a copy within another of the same material, which already covers it.
 std::vector<Copy> copies_to_fill(const std::string& name, const Survey& survey) {
-    std::vector<Copy> found = survey.find_copies(name, kMostCopies + 1), kept;
-    if (found.size() > kMostCopies)
-        throw InputError("'{}' fits more than {} volumes; fill one that holds them", name, kMostCopies);
+    std::vector<Copy> found = survey.find_copies(name, kMaxCopies + 1), kept;
+    if (found.size() > kMaxCopies)
+        throw InputError("'{}' fits more than {} volumes; fill one that holds them", name, kMaxCopies);
     std::vector<std::size_t> above;
     for (Copy& copy : found) {
         std::erase_if(above, [&](std::size_t i) {
@@ -107,7 +109,7 @@ void check_can_be_hit(Span<const FilledCopy> copies, const std::string& name, co
     constexpr int kHitsWanted = 16;  // in a quarter of the tries that each photon has
     Random random(0, 0, 0);
     int hits = 0;
-    for (std::uint32_t tries = 0; tries < kMostFillTries / 4 && hits < kHitsWanted; ++tries) {
+    for (std::uint32_t tries = 0; tries < kMaxFillTries / 4 && hits < kHitsWanted; ++tries) {
         const FilledCopy& copy = choose_copy(copies, random);
         if (survey.in_own_material(copy.volume, point_in_box(copy, random))) ++hits;
     }
@@ -119,7 +121,8 @@ void check_can_be_hit(Span<const FilledCopy> copies, const std::string& name, co
 }
 
 /// Returns the materials filled.
-std::set<std::uint32_t> fill_volume(Lamp& lamp, const std::string& name, const Survey& survey, LampTables& tables) {
+std::set<std::uint32_t> fill_volume(SourceGenstep& params, const std::string& name, const Survey& survey,
+                                    SourceTables& tables) {
     const std::vector<Copy> copies = copies_to_fill(name, survey);
     const auto box_volume = [&](const Copy& copy) {
         const Bounds& box = survey.scene().geometry().bounds(copy.volume);
@@ -144,39 +147,39 @@ std::set<std::uint32_t> fill_volume(Lamp& lamp, const std::string& name, const S
         materials.insert(survey.material_of(copy.volume));
     }
     check_can_be_hit({&tables.copies[fill.first], fill.count}, name, survey);
-    lamp.fill = std::uint32_t(tables.fills.size());
+    params.fill = std::uint32_t(tables.fills.size());
     tables.fills.push_back(fill);
     return materials;
 }
 
-Lamp::Shape shape_of(Kind kind) {
+SourceGenstep::Shape shape_of(Kind kind) {
     switch (kind) {
-        case Kind::beam: return Lamp::Shape::beam;
-        case Kind::cone: return Lamp::Shape::cone;
-        case Kind::disc: return Lamp::Shape::disc;
-        case Kind::sphere: return Lamp::Shape::ball;
-        case Kind::volume: return Lamp::Shape::volume;
-        default: return Lamp::Shape::point;
+        case Kind::beam: return SourceGenstep::Shape::beam;
+        case Kind::cone: return SourceGenstep::Shape::cone;
+        case Kind::disc: return SourceGenstep::Shape::disc;
+        case Kind::sphere: return SourceGenstep::Shape::ball;
+        case Kind::volume: return SourceGenstep::Shape::volume;
+        default: return SourceGenstep::Shape::point;
     }
 }
 
 }  // namespace
 
-MadeLamp make_lamp(const LightSource& source, const Survey& survey, LampTables& tables) {
-    Lamp lamp{.centre = to_wide(source.position),
-              .axis = to_float(source.direction),
-              .polarisation = source.polarisation ? to_float(normalize(*source.polarisation)) : Vec3{},
-              .time = float(source.time),
-              .pulse_width = float(source.pulse_width),
-              .shape = shape_of(source.kind),
-              .pulse = Lamp::Pulse(source.pulse)};
-    if (uses(source, "radius")) lamp.size = float(source.radius);
-    if (source.kind == Kind::cone) lamp.size = float(2 * square(std::sin(source.half_angle_deg * kPi / 360)));
+BuiltSource build_source_genstep(const LightSource& source, const Survey& survey, SourceTables& tables) {
+    SourceGenstep params{.centre = to_wide(source.position),
+                         .axis = to_float(source.direction),
+                         .polarisation = source.polarisation ? to_float(normalize(*source.polarisation)) : Vec3{},
+                         .time = float(source.time),
+                         .pulse_width = float(source.pulse_width),
+                         .shape = shape_of(source.kind),
+                         .pulse = SourceGenstep::Pulse(source.pulse)};
+    if (uses(source, "radius")) params.size = float(source.radius);
+    if (source.kind == Kind::cone) params.size = float(2 * square(std::sin(source.half_angle_deg * kPi / 360)));
     const std::set<std::uint32_t> materials =
-        source.kind == Kind::volume ? fill_volume(lamp, source.volume, survey, tables)
+        source.kind == Kind::volume ? fill_volume(params, source.volume, survey, tables)
                                     : std::set{survey.material_of(survey.volume_at(source.position, source.direction))};
-    std::string colour = choose_colour(lamp, source, materials, survey, tables);
-    return {make_genstep(Gencode::lamp, 0, lamp), std::move(colour)};
+    std::string colour = choose_colour(params, source, materials, survey, tables);
+    return {make_genstep(Gencode::light_source, 0, params), std::move(colour)};
 }
 
 }  // namespace lucerna

@@ -6,13 +6,13 @@
 
 namespace lucerna {
 
-struct MadeLamp {
+struct BuiltSource {
     Genstep genstep;     ///< with no count yet
     std::string colour;  ///< such as "at 420 nm"
 };
 
 /// The genstep of a placed point, beam, cone, disc, sphere or volume. It adds what it needs to `tables`.
 /// Throws InputError.
-MadeLamp make_lamp(const LightSource& source, const Survey& survey, LampTables& tables);
+BuiltSource build_source_genstep(const LightSource& source, const Survey& survey, SourceTables& tables);
 
 }  // namespace lucerna

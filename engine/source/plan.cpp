@@ -107,7 +107,7 @@ SourcePlan::SourcePlan(const SourceSettings& settings, const Scene& scene, const
                        const Progress& progress)
     : yields_(scene.detector(), options.scintillation_rise) {
     const Survey survey(scene, progress);
-    LampTables tables;
+    SourceTables tables;
     for (const Placed& placed : place_all(settings, survey)) {
         const LightSource& source = placed.source;
         notes_.push_back(fmt::format("S{}: {} {}", placed.label.substr(1), noun_of(source), placed.where));
@@ -118,17 +118,17 @@ SourcePlan::SourcePlan(const SourceSettings& settings, const Scene& scene, const
                 parts_.push_back({make_genstep(Gencode::torch, 0, source.torch), source.count});
                 notes_.back() += fmt::format(", at {:g} nm", source.torch.wavelength);
             } else {
-                const MadeLamp lamp = make_lamp(source, survey, tables);
-                parts_.push_back({lamp.genstep, source.count});
-                notes_.back() += ", " + lamp.colour;
+                const BuiltSource params = build_source_genstep(source, survey, tables);
+                parts_.push_back({params.genstep, source.count});
+                notes_.back() += ", " + params.colour;
             }
         });
     }
-    tables_ = std::make_shared<const LampTables>(std::move(tables));
+    tables_ = std::make_shared<const SourceTables>(std::move(tables));
 }
 
 EventInput SourcePlan::make(std::uint64_t seed, std::uint32_t event) const {
-    EventInput input{.number = event, .lamps = tables_};
+    EventInput input{.number = event, .source_tables = tables_};
     std::optional<CountRandom> random;
     for (std::uint32_t index = 0; index < parts_.size(); ++index) {
         const Part& part = parts_[index];

@@ -28,14 +28,14 @@ public:
 private:
     /// A genstep with its count, or else steps.
     struct Part {
-        Genstep genstep{.code = Gencode::lamp};  ///< unused if there are steps
+        Genstep genstep{.code = Gencode::light_source};  ///< unused if there are steps
         std::uint64_t count;
         std::optional<std::vector<ChargedStep>> steps;
     };
 
     Yields yields_;
     std::vector<Part> parts_;
-    std::shared_ptr<const LampTables> tables_;
+    std::shared_ptr<const SourceTables> tables_;
     std::vector<std::string> notes_;
 };
 

@@ -6,7 +6,7 @@
 namespace lucerna {
 
 /// A photon as its source makes it, in world coordinates.
-struct Newborn {
+struct Primary {
     WideVec position;
     float time;
     Light light;

@@ -22,8 +22,8 @@ struct CerenkovStep {
     ParticleStep step;
     float inverse_beta;
     float shortest, longest;  ///< nm
-    float least_cos;          ///< not used
-    float most_sin2;
+    float min_cos;            ///< not used
+    float max_sin2;
     float start_yield, end_yield;  ///< only their ratio counts
     float end_speed;
 };
@@ -37,22 +37,22 @@ struct ScintillationStep {
     float spare[2];
 };
 
-LUCERNA_HD Newborn photon_along(const ParticleStep& step, float fraction, float speed, const Light& light, Flag flag) {
+LUCERNA_HD Primary photon_along(const ParticleStep& step, float fraction, float speed, const Light& light, Flag flag) {
     const float flight = step.length > 0 ? fraction * step.length / speed : 0;
     return {advance({step.start, {}}, fraction, step.displacement), step.time + flight, light, flag};
 }
 
 /// Frank and Tamm's spectrum is flat in energy, times the squared sine of the angle.
-LUCERNA_HD_COLD Newborn generate_cerenkov(const OpticsView& optics, std::uint32_t material, const Genstep& genstep,
+LUCERNA_HD_COLD Primary generate_cerenkov(const OpticsView& optics, std::uint32_t material, const Genstep& genstep,
                                           Random random) {
-    constexpr int kMostTries = 10'000;  // just above threshold, the photon nearest to passing is kept
+    constexpr int kMaxTries = 10'000;  // just above threshold, the photon nearest to passing is kept
     const auto given = genstep.as<CerenkovStep>();
     const float lowest = float(kHc) / given.longest, highest = float(kHc) / given.shortest;
     float energy = highest, cos_theta = kInfinity;
-    for (int tries = 0; tries < kMostTries; ++tries) {
+    for (int tries = 0; tries < kMaxTries; ++tries) {
         const float tried = lowest + random.uniform() * (highest - lowest);
         const float cosine = given.inverse_beta / optics.medium(material, tried).index;
-        const bool passes = random.uniform() * given.most_sin2 <= (1 - cosine) * (1 + cosine);
+        const bool passes = random.uniform() * given.max_sin2 <= (1 - cosine) * (1 + cosine);
         if (passes || cosine < cos_theta) {
             energy = tried;
             cos_theta = cosine;
@@ -74,14 +74,14 @@ LUCERNA_HD_COLD Newborn generate_cerenkov(const OpticsView& optics, std::uint32_
     return photon_along(given.step, fraction, speed, light, Flag::cerenkov);
 }
 
-LUCERNA_HD_COLD Newborn generate_scintillation(const OpticsView& optics, std::uint32_t material, const Genstep& genstep,
+LUCERNA_HD_COLD Primary generate_scintillation(const OpticsView& optics, std::uint32_t material, const Genstep& genstep,
                                                Random random) {
     const auto given = genstep.as<ScintillationStep>();
     Light light{random.isotropic()};
     light.polarisation = random.transverse(light.direction);
     light.wavelength = float(kHc) / sample_energy(optics.scintillation_spectrum(material, given.component), random);
     const float fraction = given.step.charge != 0 ? random.uniform() : 1;
-    Newborn photon = photon_along(given.step, fraction, given.step.speed, light, Flag::scintillation);
+    Primary photon = photon_along(given.step, fraction, given.step.speed, light, Flag::scintillation);
     photon.time += given.decay_time * random.exponential();
     // exp(-t / decay) (1 - exp(-t / rise)) is the density of a sum of two exponentials.
     if (given.rise_time > 0) {

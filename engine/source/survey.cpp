@@ -62,8 +62,8 @@ bool Survey::in_own_material(std::uint32_t volume, Vec3 local_point) const {
     return is_in_own_material<true>(view_, volume, local_point);
 }
 
-bool Survey::walk(const Ray& ray, const std::function<bool(const SurveyLeg&)>& visit) const {
-    constexpr int kMostRecoveries = 100;
+bool Survey::walk(const Ray& ray, const std::function<bool(const RaySegment&)>& visit) const {
+    constexpr int kMaxRecoveries = 100;
     Path path;
     Navigator<true> navigator(view_.geometry, path);
     Vec3 unused{};
@@ -73,27 +73,27 @@ bool Survey::walk(const Ray& ray, const std::function<bool(const SurveyLeg&)>& v
     for (int recoveries = 0; navigator.volume != kNone;) {
         progress_.check();
         const Step step = navigator.fly(kInfinity);
-        const bool astray = step.arrival != Arrival::boundary;
-        if (astray && (just_recovered || ++recoveries > kMostRecoveries)) return false;
-        just_recovered = astray;
-        SurveyLeg leg{distance,
-                      max(step.distance, 0.0f),
-                      navigator.volume,
-                      navigator.placement(),
-                      material_of(navigator.volume),
-                      view_.sensor_at(path, navigator.depth).row};
+        const bool lost = step.arrival != Arrival::boundary;
+        if (lost && (just_recovered || ++recoveries > kMaxRecoveries)) return false;
+        just_recovered = lost;
+        RaySegment segment{distance,
+                           max(step.distance, 0.0f),
+                           navigator.volume,
+                           navigator.placement(),
+                           material_of(navigator.volume),
+                           view_.sensor_at(path, navigator.depth).row};
         distance += step.distance;
-        if (astray) {
+        if (lost) {
             navigator.recover(unused);
         } else {
-            leg.leaves_world = step.beyond.volume == kNone;
+            segment.leaves_world = step.beyond.volume == kNone;
             const std::uint32_t surface =
-                leg.leaves_world ? kNone : view_.interface(navigator, path, step.beyond).surface;
-            leg.ends_on_mirror =
+                segment.leaves_world ? kNone : view_.interface(navigator, path, step.beyond).surface;
+            segment.ends_on_mirror =
                 surface != kNone && view_.optics.surfaces[surface].kind != SurfaceRecord::Kind::dielectric;
             navigator.cross(step.beyond, unused);
         }
-        if (!visit(leg)) break;
+        if (!visit(segment)) break;
     }
     return true;
 }

@@ -11,7 +11,7 @@
 namespace lucerna {
 
 /// The part of a ray that lies in one volume.
-struct SurveyLeg {
+struct RaySegment {
     double start, length;  ///< along the ray
     std::uint32_t volume, placement, material;
     std::uint32_t sensor;  ///< the row of the sensor that holds it, or kNone
@@ -45,9 +45,9 @@ public:
     std::uint32_t volume_at(DVec3 point, DVec3 lean = {0, 0, 1}) const;
     /// See is_in_own_material().
     bool in_own_material(std::uint32_t volume, Vec3 local_point) const;
-    /// Hands over one leg after another, while `visit` returns true. Returns false if the ray is lost, as a photon
-    /// would be: when it goes astray twice running.
-    bool walk(const Ray& ray, const std::function<bool(const SurveyLeg&)>& visit) const;
+    /// Hands over one segment after another, while `visit` returns true. Returns false if the ray is lost, as a photon
+    /// would be: when relocating it did not help.
+    bool walk(const Ray& ray, const std::function<bool(const RaySegment&)>& visit) const;
 
     /// The copies of the volumes or placements that match "GLOB" or "GLOB:COPY", with commas between, at most `most`.
     /// Throws InputError, with a suggestion, if there are none.

@@ -34,7 +34,7 @@ LUCERNA_HD Vec3 marsaglia_direction(const Torch& torch, Random& random) {
 }
 
 /// Photon `i` of `count`.
-LUCERNA_HD Newborn generate_torch(const Torch& torch, std::uint32_t i, std::uint32_t count, Random& random) {
+LUCERNA_HD Primary generate_torch(const Torch& torch, std::uint32_t i, std::uint32_t count, Random& random) {
     Vec3 offset{}, direction = torch.direction, polarisation{0, -1, 0};
     const float place = float(i) / float(count), outward = torch.radius < 0 ? -1.0f : 1.0f;
     switch (torch.shape) {

@@ -35,20 +35,21 @@ std::vector<ChargedStep> follow_track(const LightSource& source, const Particle&
     const double energy = std::hypot(source.momentum_mev, particle.mass_mev), beta = source.momentum_mev / energy;
     double kinetic = square(source.momentum_mev) / (energy + particle.mass_mev);
     std::vector<ChargedStep> steps;
-    const bool followed = survey.walk({source.position, source.direction}, [&](const SurveyLeg& leg) {
-        const double density = survey.scene().detector().materials[leg.material].density_g_cm3;
+    const bool followed = survey.walk({source.position, source.direction}, [&](const RaySegment& segment) {
+        const double density = survey.scene().detector().materials[segment.material].density_g_cm3;
         const double dedx = source.dedx_mev_mm.value_or(kMinimumIonising * density * square(particle.charge));
-        const double wanted = source.length > 0 ? clamp(source.length - leg.start, 0.0, leg.length) : leg.length;
+        const double wanted =
+            source.length > 0 ? clamp(source.length - segment.start, 0.0, segment.length) : segment.length;
         const bool spent = dedx * wanted > kinetic;
-        const double path = spent ? kinetic / dedx : wanted, end = leg.start + path;
+        const double path = spent ? kinetic / dedx : wanted, end = segment.start + path;
         kinetic = max(kinetic - dedx * path, 0.0);
         const auto time_at = [&](double distance) { return source.time + distance / (beta * kLightSpeed); };
-        steps.push_back({source.position + leg.start * source.direction, source.position + end * source.direction,
-                         time_at(leg.start), time_at(end), dedx * path, beta, double(particle.charge),
-                         particle.pdg_code, leg.material, source.cerenkov ? source.yield_scale : 0,
+        steps.push_back({source.position + segment.start * source.direction, source.position + end * source.direction,
+                         time_at(segment.start), time_at(end), dedx * path, beta, double(particle.charge),
+                         particle.pdg_code, segment.material, source.cerenkov ? source.yield_scale : 0,
                          source.scintillation ? source.yield_scale : 0});
         if (spent) notes.push_back(fmt::format("  it stops after {:.5g} mm, where its kinetic energy is spent", end));
-        return !spent && wanted == leg.length;
+        return !spent && wanted == segment.length;
     });
     if (!followed) {
         notes.push_back(

@@ -9,7 +9,7 @@ namespace lucerna {
 namespace {
 
 constexpr double kFrankTamm = 36.981;  // alpha / (hbar c), per eV and mm
-constexpr double kLeastEnergy = 1e-2;  // eV: some tables start at 0
+constexpr double kMinEnergy = 1e-2;    // eV: some tables start at 0
 /// The span of a RINDEX that is a constant, and so has none of its own: 800 to 200 nm.
 constexpr double kLowestUsual = kHc / 800, kHighestUsual = kHc / 200;
 
@@ -27,13 +27,13 @@ ParticleClass class_of(std::int32_t pdg_code) {
 void add_interval(CerenkovBand& band, DVec2 low, DVec2 high, double beta) {
     const double threshold = 1 / beta;
     band.largest_index = max(band.largest_index, max(low.y, high.y));
-    if (max(low.y, high.y) <= threshold || high.x <= max(low.x, kLeastEnergy)) return;
+    if (max(low.y, high.y) <= threshold || high.x <= max(low.x, kMinEnergy)) return;
     if (min(low.y, high.y) < threshold) {
         const DVec2 crossing{std::lerp(low.x, high.x, (threshold - low.y) / (high.y - low.y)), threshold};
         (low.y < threshold ? low : high) = crossing;
     }
     band.photons_per_mm += kFrankTamm * (high.x - low.x) * max(0.0, 1 - square(threshold) / (low.y * high.y));
-    if (band.lowest_ev == 0) band.lowest_ev = max(low.x, kLeastEnergy);
+    if (band.lowest_ev == 0) band.lowest_ev = max(low.x, kMinEnergy);
     band.highest_ev = high.x;
 }
 
@@ -57,9 +57,9 @@ std::uint64_t scintillation_count(double mean, double resolution_scale, CountRan
     return std::uint64_t(clamp(std::round(count), 0.0, 2.0 * kMaxPhotons));
 }
 
-std::uint64_t binomial(std::uint64_t count, double chance, CountRandom& random) {
-    if (chance >= 1 - 1e-12) return count;
-    return chance > 0 ? std::binomial_distribution<std::uint64_t>(count, chance)(random) : 0;
+std::uint64_t binomial(std::uint64_t count, double probability, CountRandom& random) {
+    if (probability >= 1 - 1e-12) return count;
+    return probability > 0 ? std::binomial_distribution<std::uint64_t>(count, probability)(random) : 0;
 }
 
 ParticleStep particle_step(const ChargedStep& step) {
@@ -113,7 +113,7 @@ CerenkovBand Yields::band(std::uint32_t material, double beta) const {
 
 bool Yields::has_spectrum(const ChargedStep& step) const {
     return std::ranges::any_of(scintillation(step.material, step.pdg_code).components,
-                               [](const auto& part) { return part.share > 0; });
+                               [](const auto& part) { return part.fraction > 0; });
 }
 
 double Yields::mean_cerenkov(const ChargedStep& step) const {
@@ -152,14 +152,14 @@ void Yields::add_gensteps(const ChargedStep& step, CountRandom& random, EventInp
 void Yields::add_cerenkov(const ChargedStep& step, std::uint64_t count, EventInput& input) const {
     const CerenkovBand light = band(step.material, step.beta);
     const ParticleStep path = particle_step(step);
-    const double least_cos = 1 / (step.beta * light.largest_index);
+    const double min_cos = 1 / (step.beta * light.largest_index);
     const auto yield = float(square(step.charge) * light.photons_per_mm);
     const CerenkovStep body{path,
                             float(1 / step.beta),
                             float(kHc / light.highest_ev),
                             float(kHc / light.lowest_ev),
-                            float(least_cos),
-                            float(1 - square(least_cos)),
+                            float(min_cos),
+                            float(1 - square(min_cos)),
                             yield,
                             yield,
                             path.speed};
@@ -173,7 +173,7 @@ void Yields::add_scintillation(const ChargedStep& step, std::uint64_t count, Cou
         emitting.start = step.end;
         emitting.start_time = step.end_time;
     }
-    double share_left = 1;
+    double fraction_left = 1;
     for (std::uint32_t number = 1;
          const ScintillationComponent& component : scintillation(step.material, step.pdg_code).components) {
         const ScintillationStep body{particle_step(emitting),
@@ -181,11 +181,11 @@ void Yields::add_scintillation(const ChargedStep& step, std::uint64_t count, Cou
                                      {},
                                      float(component.decay_time),
                                      float(rise_times_ ? component.rise_time : 0)};
-        if (component.share == 0) continue;
-        const std::uint64_t part = binomial(count, component.share / max(share_left, component.share), random);
+        if (component.fraction == 0) continue;
+        const std::uint64_t part = binomial(count, component.fraction / max(fraction_left, component.fraction), random);
         if (part > 0) input.add(make_genstep(Gencode::scintillation_r4695, 0, body), part, step.material);
         count -= part;
-        share_left -= component.share;
+        fraction_left -= component.fraction;
     }
 }
 
@@ -207,8 +207,8 @@ std::string Yields::describe_scintillation(std::uint32_t material, std::int32_t 
     }
     std::string text = fmt::format("scintillation {:g} photons/MeV ({})", light.yield_per_mev, light.yield_property);
     for (const ScintillationComponent& component : light.components) {
-        if (component.share > 0)
-            text += fmt::format(", {:.3g}% in {:g} ns", 100 * component.share, component.decay_time);
+        if (component.fraction > 0)
+            text += fmt::format(", {:.3g}% in {:g} ns", 100 * component.fraction, component.decay_time);
     }
     return text;
 }

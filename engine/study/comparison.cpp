@@ -13,7 +13,7 @@ using Bin = Contrast::Bin;
 using Counts = std::vector<std::uint64_t>;
 
 /// Bins are joined until the smaller sample is expected to have this many in each.
-constexpr double kLeastExpected = 10;
+constexpr double kMinExpected = 10;
 /// More bins would only dilute a change in the shape of a spectrum.
 constexpr double kSpectrumBins = 40;
 
@@ -28,8 +28,7 @@ Contrast begin_contrast(std::string name, std::string unit, const std::vector<Bi
 
 /// How many a bin needs from both samples together.
 double least_count(const Contrast& contrast) {
-    return kLeastExpected * double(contrast.total_a + contrast.total_b) /
-           double(min(contrast.total_a, contrast.total_b));
+    return kMinExpected * double(contrast.total_a + contrast.total_b) / double(min(contrast.total_a, contrast.total_b));
 }
 
 void absorb(Bin& bin, const Bin& next) {
@@ -43,12 +42,12 @@ Contrast of_kinds(std::string name, std::vector<Bin> bins) {
     Contrast contrast = begin_contrast(std::move(name), "", bins);
     std::erase_if(bins, [](const Bin& bin) { return bin.a + bin.b == 0; });
     std::ranges::stable_sort(bins, std::greater{}, [](const Bin& bin) { return bin.a + bin.b; });
-    const auto rare =
+    const auto needs_full_physics =
         std::ranges::find_if(bins, [&](const Bin& bin) { return double(bin.a + bin.b) < least_count(contrast); });
-    if (bins.end() - rare > 1) {
-        Bin others{fmt::format("{} rare ones", bins.end() - rare)};
-        for (auto bin = rare; bin != bins.end(); ++bin) absorb(others, *bin);
-        bins.erase(rare, bins.end());
+    if (bins.end() - needs_full_physics > 1) {
+        Bin others{fmt::format("{} rare ones", bins.end() - needs_full_physics)};
+        for (auto bin = needs_full_physics; bin != bins.end(); ++bin) absorb(others, *bin);
+        bins.erase(needs_full_physics, bins.end());
         bins.push_back(others);
     }
     contrast.bins = std::move(bins);
@@ -103,7 +102,7 @@ Contrast of_wavelengths(std::string name, const Counts& a, const Counts& b) {
     return of_spectra(std::move(name), "nm", a, b, [](std::size_t bin) { return double(bin); });
 }
 
-Contrast of_fates(const Digest& a, const Digest& b) {
+Contrast of_fates(const EventDistributions& a, const EventDistributions& b) {
     std::vector<Bin> bins;
     for (std::size_t fate = 0; fate < kFateCount && a.fates && b.fates; ++fate)
         bins.push_back({name_of(Fate(fate)), (*a.fates)[fate], (*b.fates)[fate]});
@@ -114,17 +113,17 @@ Contrast of_fates(const Digest& a, const Digest& b) {
     return of_kinds("fates", bins);
 }
 
-Contrast of_hit_share(const Digest& a, const Digest& b) {
+Contrast of_hit_fraction(const EventDistributions& a, const EventDistributions& b) {
     if (!a.hits || !b.hits || a.photons < a.hits || b.photons < b.hits) return {"hits"};
     return of_kinds("hits", {{"hit", *a.hits, *b.hits}, {"not hit", *a.photons - *a.hits, *b.photons - *b.hits}});
 }
 
-Contrast of_histories(const Digest& a, const Digest& b) {
+Contrast of_histories(const EventDistributions& a, const EventDistributions& b) {
     // seq does not tell how a photon ended, so that part of a label is left out.
     std::map<std::string, Bin> joined;
     std::map<std::string, std::uint64_t> commonest;
-    for (const auto& [digest, side] : {std::pair{&a, &Bin::a}, {&b, &Bin::b}}) {
-        for (const auto& [label, count] : digest->histories) {
+    for (const auto& [distributions, side] : {std::pair{&a, &Bin::a}, {&b, &Bin::b}}) {
+        for (const auto& [label, count] : distributions->histories) {
             const std::string flags = label.substr(0, min(label.find(" MI"), label.find(" (")));
             Bin& bin = joined.try_emplace(flags, Bin{flags}).first->second;
             bin.*side += count;
@@ -138,7 +137,7 @@ Contrast of_histories(const Digest& a, const Digest& b) {
     return of_kinds("histories", bins);
 }
 
-Contrast of_sensors(const Digest& a, const Digest& b) {
+Contrast of_sensors(const EventDistributions& a, const EventDistributions& b) {
     std::map<std::uint32_t, Bin> joined;
     for (const auto& [id, hits] : a.sensor_hits) joined[id].a = hits;
     for (const auto& [id, hits] : b.sensor_hits) joined[id].b = hits;
@@ -167,10 +166,11 @@ void put_to_test(Contrast& contrast) {
     }
     contrast.degrees = max<std::size_t>(full, 1) - 1;
     const double of_pull = double(contrast.bins.size()) * std::erfc(largest / std::numbers::sqrt2);
-    contrast.chance = min(1.0, 2 * min(chi_square_tail(contrast.chi_square, contrast.degrees), of_pull));
+    contrast.probability = min(1.0, 2 * min(chi_square_tail(contrast.chi_square, contrast.degrees), of_pull));
 }
 
-std::string why_not(const Contrast& contrast, const Digest& a, const Digest& b, const char* remedy) {
+std::string why_not(const Contrast& contrast, const EventDistributions& a, const EventDistributions& b,
+                    const char* remedy) {
     const std::string who = contrast.total_a > 0 ? b.folder.native() : contrast.total_b > 0 ? a.folder.native() : "";
     return fmt::format("{} not compared: {}{}", contrast.name, who.empty() ? "they are not in both" : who + " has none",
                        remedy);
@@ -188,7 +188,7 @@ std::vector<const Bin*> Contrast::worst() const {
 
 bool Comparison::agrees() const { return std::ranges::all_of(contrasts, &Contrast::agrees); }
 
-Comparison compare(const Digest& a, const Digest& b, double level) {
+Comparison compare(const EventDistributions& a, const EventDistributions& b, double level) {
     Comparison result;
     const auto add = [&](Contrast contrast, const char* remedy) {
         if (contrast.total_a > 0 && contrast.total_b > 0) {
@@ -201,7 +201,7 @@ Comparison compare(const Digest& a, const Digest& b, double level) {
     add(of_histories(a, b), "; save seq or tallies");
     if (a.hit_mask == b.hit_mask) {
         const char* const remedy = a.hits == 0U || b.hits == 0U ? "" : "; save hit";
-        add(of_hit_share(a, b), nullptr);
+        add(of_hit_fraction(a, b), nullptr);
         add(of_times("hit times", a.of_hits.times, b.of_hits.times), remedy);
         add(of_wavelengths("hit wavelengths", a.of_hits.wavelengths, b.of_hits.wavelengths), remedy);
         add(of_sensors(a, b), "");
@@ -216,11 +216,11 @@ Comparison compare(const Digest& a, const Digest& b, double level) {
                          a.folder.native(), b.folder.native());
     }
     for (Contrast& contrast : result.contrasts)
-        contrast.agrees = contrast.chance >= level / double(result.contrasts.size());
+        contrast.agrees = contrast.probability >= level / double(result.contrasts.size());
     if (a.max_bounce && b.max_bounce && a.max_bounce != b.max_bounce)
         result.notes.push_back(fmt::format("A allows a photon {} steps, and B {}", *a.max_bounce, *b.max_bounce));
-    for (const Digest* digest : {&a, &b})
-        result.notes.insert(result.notes.end(), digest->warnings.begin(), digest->warnings.end());
+    for (const EventDistributions* distributions : {&a, &b})
+        result.notes.insert(result.notes.end(), distributions->warnings.begin(), distributions->warnings.end());
     return result;
 }
 
@@ -244,7 +244,7 @@ std::string to_json(const Comparison& comparison) {
             {"agree", contrast.agrees},
             {"chi2", contrast.chi_square},
             {"ndf", contrast.degrees},
-            {"p", contrast.chance},
+            {"p", contrast.probability},
             {"a", contrast.total_a},
             {"b", contrast.total_b},
             {"worst", {{"bin", worst.label}, {"a", worst.a}, {"b", worst.b}, {"pull", worst.pull}}}};

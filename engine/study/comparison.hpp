@@ -22,7 +22,7 @@ struct Contrast {
     double chi_square = 0;
     std::size_t degrees = 0;
     /// Of so large a chi-square or so large a pull, if A and B are alike.
-    double chance = 1;
+    double probability = 1;
     bool agrees = true;
 
     /// The bins by the size of their pulls, the largest first.
@@ -38,9 +38,9 @@ struct Comparison {
     bool agrees() const;
 };
 
-/// `level` is the chance that two samples of the same light are said to differ. Throws InputError if the two have
+/// `level` is the probability that two samples of the same light are said to differ. Throws InputError if the two have
 /// nothing in common to compare.
-Comparison compare(const Digest& a, const Digest& b, double level = Comparison::kUsualLevel);
+Comparison compare(const EventDistributions& a, const EventDistributions& b, double level = Comparison::kUsualLevel);
 
 /// test,bin,low,high,a,b,pull
 std::string to_csv(const Comparison& comparison);

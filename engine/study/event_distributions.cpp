@@ -58,21 +58,21 @@ private:
 class Reader {
 public:
     Reader(const fs::path& folder, const Progress& progress) : whole_(folder), progress_(progress) {
-        digest_.folder = whole_.folder();
+        distributions_.folder = whole_.folder();
     }
 
-    Digest read() {
+    EventDistributions read() {
         for (const fs::path& folder : whole_.events()) read_event(StoredEvent(folder));
-        if (read_hits_) digest_.of_hits = hits_.spectra();
-        if (digest_.fates) digest_.of_ends = ends_.spectra();
-        for (const auto& [key, count] : histories_) digest_.histories[History{key}.label()] += count;
+        if (read_hits_) distributions_.of_hits = hits_.spectra();
+        if (distributions_.fates) distributions_.of_ends = ends_.spectra();
+        for (const auto& [key, count] : histories_) distributions_.histories[History{key}.label()] += count;
         if (whole_.summary()) {
             read_tallies();
-        } else if (const auto& fates = digest_.fates) {
-            digest_.marks_escapes =
+        } else if (const auto& fates = distributions_.fates) {
+            distributions_.marks_escapes =
                 (*fates)[std::size_t(Fate::escaped)] > 0 || (*fates)[std::size_t(Fate::truncated)] == 0;
         }
-        return digest_;
+        return distributions_;
     }
 
 private:
@@ -85,17 +85,17 @@ private:
     }
 
     void read_event(const StoredEvent& event) {
-        if (const auto warning = event.layout_warning(); warning && digest_.warnings.empty())
-            digest_.warnings.push_back(*warning);
+        if (const auto warning = event.layout_warning(); warning && distributions_.warnings.empty())
+            distributions_.warnings.push_back(*warning);
         const auto mask = std::uint32_t(meta_of(event, "hitmask").value_or(0));
-        digest_.hit_mask = (mask & ~(bit(Flag::detect) | bit(Flag::collect))) == 0 ? 0 : mask;
-        digest_.max_bounce = meta_of(event, "MaxBounce");
+        distributions_.hit_mask = (mask & ~(bit(Flag::detect) | bit(Flag::collect))) == 0 ? 0 : mask;
+        distributions_.max_bounce = meta_of(event, "MaxBounce");
 
         std::optional<std::uint64_t> photons = meta_of(event, "NumPhotonCollected");
         for (const Array array : {Array::seq, Array::photonlite, Array::photon}) {
             if (event.has(array)) photons = event.open(array).rows();
         }
-        if (photons) add_to(digest_.photons, *photons);
+        if (photons) add_to(distributions_.photons, *photons);
         read_hits(event);
         if (event.has(Array::photon)) read_ends(event);
         if (event.has(Array::seq)) read_histories(event);
@@ -108,12 +108,12 @@ private:
             if (!event.has(array)) continue;
             const bool all_hits = ArraySet{hit, hitlocal, hitlite}.has(array);
             const auto take = [&](const auto& row, const auto& measured) {
-                if (!all_hits && !HitMask{digest_.hit_mask}.selects(row.flag_mask)) return;
-                add_to(digest_.hits, 1);
+                if (!all_hits && !HitMask{distributions_.hit_mask}.selects(row.flag_mask)) return;
+                add_to(distributions_.hits, 1);
                 hits_.add(measured);
-                if (row.identity() != 0) ++digest_.sensor_hits[row.identity() - 1];
+                if (row.identity() != 0) ++distributions_.sensor_hits[row.identity() - 1];
             };
-            add_to(digest_.hits, 0);
+            add_to(distributions_.hits, 0);
             read_hits_ = true;
             if (array == hitlite || array == photonlite)
                 return for_each<LitePhoton>(event, array, [&](const LitePhoton& row) { take(row, row.time); });
@@ -122,10 +122,10 @@ private:
     }
 
     void read_ends(const StoredEvent& event) {
-        if (!digest_.fates) digest_.fates.emplace();
+        if (!distributions_.fates) distributions_.fates.emplace();
         for_each<Photon>(event, Array::photon, [&](const Photon& photon) {
             const Fate fate = fate_of(photon.flag());
-            ++(*digest_.fates)[std::size_t(fate)];
+            ++(*distributions_.fates)[std::size_t(fate)];
             if (fate != Fate::escaped && fate != Fate::truncated) ends_.add(photon);
         });
     }
@@ -142,19 +142,19 @@ private:
     /// Lucerna's own sums stand in for arrays that were not saved.
     void read_tallies() {
         const Tallies& tallies = whole_.summary()->tallies;
-        digest_.photons = tallies.photons;
-        digest_.hits = tallies.hits;
-        digest_.fates = tallies.fates;
-        if (digest_.histories.empty()) {
+        distributions_.photons = tallies.photons;
+        distributions_.hits = tallies.hits;
+        distributions_.fates = tallies.fates;
+        if (distributions_.histories.empty()) {
             for (const auto& row : whole_.table("histories.csv"))
-                digest_.histories[row[0]] += cell_of<std::uint64_t>(whole_, "histories.csv", row, 1);
+                distributions_.histories[row[0]] += cell_of<std::uint64_t>(whole_, "histories.csv", row, 1);
         }
         if (!read_hits_) {
-            for (const StoredSensor& sensor : whole_.sensors()) digest_.sensor_hits[sensor.id] += sensor.hits;
-            digest_.of_hits.times = read_histogram("hit_times.csv", kTimeBins, time_bin);
+            for (const StoredSensor& sensor : whole_.sensors()) distributions_.sensor_hits[sensor.id] += sensor.hits;
+            distributions_.of_hits.times = read_histogram("hit_times.csv", kTimeBins, time_bin);
         }
-        if (digest_.of_hits.wavelengths.empty()) {
-            digest_.of_hits.wavelengths = read_histogram("hit_wavelengths.csv", kWavelengthBins, [](float low) {
+        if (distributions_.of_hits.wavelengths.empty()) {
+            distributions_.of_hits.wavelengths = read_histogram("hit_wavelengths.csv", kWavelengthBins, [](float low) {
                 return std::uint32_t(clamp(low, 0.0f, kWavelengthBins - 1.0f));
             });
         }
@@ -171,7 +171,7 @@ private:
 
     StoredEvent whole_;
     const Progress& progress_;
-    Digest digest_;
+    EventDistributions distributions_;
     SpectraTally hits_, ends_;
     bool read_hits_ = false;
     std::unordered_map<std::uint64_t, std::uint64_t> histories_;
@@ -179,6 +179,8 @@ private:
 
 }  // namespace
 
-Digest digest_of(const fs::path& folder, const Progress& progress) { return Reader(folder, progress).read(); }
+EventDistributions distributions_of(const fs::path& folder, const Progress& progress) {
+    return Reader(folder, progress).read();
+}
 
 }  // namespace lucerna

@@ -17,7 +17,7 @@ struct Spectra {
 };
 
 /// A run of several events gives their sums. What a folder cannot tell is absent or empty.
-struct Digest {
+struct EventDistributions {
     std::filesystem::path folder;
     std::optional<std::uint64_t> photons, hits;
     std::optional<FateCounts> fates;
@@ -32,6 +32,6 @@ struct Digest {
 };
 
 /// Reads Lucerna's folders, Opticks', and any that hold arrays in that layout. Throws InputError or Interrupted.
-Digest digest_of(const std::filesystem::path& folder, const Progress& progress);
+EventDistributions distributions_of(const std::filesystem::path& folder, const Progress& progress);
 
 }  // namespace lucerna

@@ -27,14 +27,14 @@ std::size_t tube_depth(const Scene& scene, std::uint32_t row) {
 bool stands_alone(const Scene& scene, std::uint32_t row) {
     const std::vector<Sensor>& sensors = scene.sensors().list();
     const std::span<const std::uint32_t> tube(sensors[row].path.data(), tube_depth(scene, row));
-    const auto shares = [&](std::size_t other) {
+    const auto fractions = [&](std::size_t other) {
         return other < sensors.size() && sensors[other].path.size() >= tube.size() &&
                std::equal(tube.begin(), tube.end(), sensors[other].path.begin());
     };
-    return !tube.empty() && !shares(std::size_t(row) - 1) && !shares(row + 1);
+    return !tube.empty() && !fractions(std::size_t(row) - 1) && !fractions(row + 1);
 }
 
-Property flat_index(double index) { return {"RINDEX", {1, 100}, {index, index}, "the bench"}; }
+Property flat_index(double index) { return {"RINDEX", {1, 100}, {index, index}, "the test stand"}; }
 
 /// Makes a placement the only one in a new world of the medium.
 Detector alone_in_medium(Detector detector, std::uint32_t placement, double half_size, double medium) {
@@ -42,7 +42,7 @@ Detector alone_in_medium(Detector detector, std::uint32_t placement, double half
         <structure><volume name="Bench"><materialref ref="G4_AIR"/><solidref ref="b"/></volume></structure>
         <setup name="Default" version="1"><world ref="Bench"/></setup></gdml>)",
                                                   2 * half_size),
-                                      "the bench");
+                                      "the test stand");
     detector.solids.push_back(empty.solids[empty.volumes[empty.world].solid]);
     detector.materials.push_back({.name = "Medium", .density_g_cm3 = 1, .properties = {flat_index(medium)}});
     detector.world = std::uint32_t(detector.volumes.size());
@@ -66,19 +66,19 @@ Detector plain_bulb(const PmtCategory& tube, double wavelength) {
         <skinsurface name="skin" surfaceproperty="@Cathode"><volumeref ref="Vacuum"/></skinsurface></structure>
         <setup name="Default" version="1"><world ref="World"/></setup></gdml>)",
                                                radius, 0.985 * radius),
-                                   "the bench");
+                                   "the test stand");
     const double glass = tube.is_small() ? 1.48 : tube.layers.front().n.at(kHc / wavelength);
     for (Material& material : detector.materials)
         material.properties = {flat_index(material.name == "Glass" ? glass : 1)};
     return alone_in_medium(detector, detector.volumes[detector.world].first_placement, 8 * radius, 1);
 }
 
-struct Bench {
+struct TestStand {
     std::shared_ptr<const Scene> scene;
     std::string shape;
 };
 
-Bench build_bench(const Scene& scene, const BenchSettings& settings) {
+TestStand build_test_stand(const Scene& scene, const TestStandSettings& settings) {
     SceneSettings own;
     PmtCategory& tube = own.pmt.categories.emplace_back(settings.tube);
     tube.ids.clear();
@@ -135,17 +135,18 @@ std::uint32_t material_round(const Scene& scene, std::uint32_t sensor) {
     return detector.volumes[volume].material;
 }
 
-BenchResult run_bench(Backend& backend, const Scene& scene, const BenchSettings& settings, Progress& progress) {
-    const Bench bench = build_bench(scene, settings);
-    const Detector& detector = bench.scene->detector();
-    const Sensor& sensor = bench.scene->sensors().list().at(0);
-    const Bounds& box = bench.scene->geometry().bounds(detector.placements[sensor.path[0]].volume);
-    const DVec3 front = normalize(sensor.pose.vector(bench.scene->cathodes().settings().front));
+TestStandResult run_test_stand(Backend& backend, const Scene& scene, const TestStandSettings& settings,
+                               Progress& progress) {
+    const TestStand test_stand = build_test_stand(scene, settings);
+    const Detector& detector = test_stand.scene->detector();
+    const Sensor& sensor = test_stand.scene->sensors().list().at(0);
+    const Bounds& box = test_stand.scene->geometry().bounds(detector.placements[sensor.path[0]].volume);
+    const DVec3 front = normalize(sensor.pose.vector(test_stand.scene->cathodes().settings().front));
     const DVec3 across = perpendicular(front), size = box.size();
     const double radius = 0.5 * dot(size, {std::fabs(across.x), std::fabs(across.y), std::fabs(across.z)});
     const double reach = 0.5 * length(size);
 
-    Engine engine(backend, bench.scene);
+    EventRunner runner(backend, test_stand.scene);
     std::uint32_t event = 0;
     progress.start((kPositions + kTilts) * settings.photons);
     const auto shine = [&](double at, DVec3 aim, DVec3 from, double width, double weight) {
@@ -156,14 +157,15 @@ BenchResult run_bench(Backend& backend, const Scene& scene, const BenchSettings&
                                .direction = -from,
                                .radius = width,
                                .wavelength = settings.wavelength};
-        const EventInput input = SourcePlan({.sources = {beam}}, *bench.scene, {}).make(0, event++);
+        const EventInput input = SourcePlan({.sources = {beam}}, *test_stand.scene, {}).make(0, event++);
         NullSink sink;
-        const double share =
-            double(engine.run(input, {.save = {}}, sink, progress).tallies.hits) / double(settings.photons);
-        return BenchPoint{at, weight * share, weight * std::sqrt(share * (1 - share) / double(settings.photons))};
+        const double fraction =
+            double(runner.run(input, {.save = {}}, sink, progress).tallies.hits) / double(settings.photons);
+        return TestStandPoint{at, weight * fraction,
+                              weight * std::sqrt(fraction * (1 - fraction) / double(settings.photons))};
     };
 
-    BenchResult result{bench.shape};
+    TestStandResult result{test_stand.shape};
     for (const double offset : evenly_spaced(-0.995 * radius, 0.995 * radius, kPositions))
         result.by_position.push_back(shine(offset, box.centre() + offset * across, front, 0, 1));
     for (const double tilt : evenly_spaced(0, 180, kTilts)) {

@@ -1,4 +1,4 @@
-// A test bench: one PMT alone in a clear medium, with real photons sent at it.
+// A test stand: one PMT alone in a clear medium, with real photons sent at it.
 #pragma once
 
 #include "core/progress.hpp"
@@ -6,27 +6,27 @@
 
 namespace lucerna {
 
-struct BenchSettings {
+struct TestStandSettings {
     PmtCategory tube;               ///< its QE scale and spread are left out
     std::uint32_t sensor = kNone;   ///< the row of the modelled sensor whose shape it has; else it is a plain bulb
     double medium = 1;              ///< the index round it
     double wavelength = 420;        // nm
     std::uint64_t photons = 20000;  ///< for each point; unpolarised
 
-    bool operator==(const BenchSettings&) const = default;
+    bool operator==(const TestStandSettings&) const = default;
 };
 
-struct BenchPoint {
+struct TestStandPoint {
     double at, efficiency, error;
 };
 
-struct BenchResult {
+struct TestStandResult {
     std::string shape;  ///< for the user
     /// Of a thin beam parallel to the axis, against its offset in mm.
-    std::vector<BenchPoint> by_position;
+    std::vector<TestStandPoint> by_position;
     /// Of a beam wider than the tube, against its tilt in degrees: hits for each photon that crosses an area the size
     /// of the tube's outline seen from the front.
-    std::vector<BenchPoint> by_tilt;
+    std::vector<TestStandPoint> by_tilt;
 };
 
 /// The row of a sensor that is modelled as a tube of this category, or failing that of any of its size; else kNone.
@@ -35,6 +35,7 @@ std::uint32_t find_modelled_sensor(const Scene& scene, std::uint32_t category, b
 /// The material round a modelled sensor's tube.
 std::uint32_t material_round(const Scene& scene, std::uint32_t sensor);
 
-BenchResult run_bench(Backend& backend, const Scene& scene, const BenchSettings& settings, Progress& progress);
+TestStandResult run_test_stand(Backend& backend, const Scene& scene, const TestStandSettings& settings,
+                               Progress& progress);
 
 }  // namespace lucerna

@@ -12,11 +12,11 @@ double surprise(double seen, double expected) {
 
 }  // namespace
 
-Estimate chance_of(std::uint64_t detected, std::uint64_t emitted) {
+Estimate probability_of(std::uint64_t detected, std::uint64_t emitted) {
     if (emitted == 0) return {};
     const auto trials = double(emitted);
-    const double chance = double(detected) / trials;
-    return {chance, max(std::sqrt(chance * (1 - chance) / trials), 1 / trials)};
+    const double probability = double(detected) / trials;
+    return {probability, max(std::sqrt(probability * (1 - probability) / trials), 1 / trials)};
 }
 
 double chi_square_tail(double chi_square, std::size_t degrees) {
@@ -32,9 +32,9 @@ double chi_square_tail(double chi_square, std::size_t degrees) {
 }
 
 double pull_of(std::uint64_t a, std::uint64_t total_a, std::uint64_t b, std::uint64_t total_b) {
-    const double share = double(a + b) / double(total_a + total_b);
-    const auto both_cells = [share](double count, double total) {
-        return surprise(count, share * total) + surprise(total - count, (1 - share) * total);
+    const double fraction = double(a + b) / double(total_a + total_b);
+    const auto both_cells = [fraction](double count, double total) {
+        return surprise(count, fraction * total) + surprise(total - count, (1 - fraction) * total);
     };
     const double deviance = 2 * (both_cells(double(a), double(total_a)) + both_cells(double(b), double(total_b)));
     return std::copysign(std::sqrt(max(deviance, 0.0)), double(b) / double(total_b) - double(a) / double(total_a));
@@ -51,8 +51,8 @@ double FineTimes::start_of(std::size_t bin) {
     return std::lerp(double(time_bin_start(coarse)), double(time_bin_start(coarse + 1)), double(bin % kParts) / kParts);
 }
 
-double FineTimes::quantile(double share) const {
-    double left = clamp(share, 0.0, 1.0) * double(std::reduce(counts.begin(), counts.end()));
+double FineTimes::quantile(double fraction) const {
+    double left = clamp(fraction, 0.0, 1.0) * double(std::reduce(counts.begin(), counts.end()));
     std::size_t bin = 0;
     for (; counts[bin] == 0 || left > double(counts[bin]); ++bin) left -= double(counts[bin]);
     return std::lerp(start_of(bin), start_of(bin + 1), left / double(counts[bin]));
@@ -89,8 +89,8 @@ Estimate Timing::spread() const {
 
 Estimate Timing::median() const {
     if (sums_[0] == 0) return {};
-    const auto at = [this](double share) { return clamp<double>(times_.quantile(share), least_, most_); };
-    // The share below the true median is binomial.
+    const auto at = [this](double fraction) { return clamp<double>(times_.quantile(fraction), least_, most_); };
+    // The fraction below the true median is binomial.
     const double deviation = 0.5 / std::sqrt(sums_[0]);
     return {at(0.5), sums_[0] > 1 ? (at(0.5 + deviation) - at(0.5 - deviation)) / 2 : NAN};
 }

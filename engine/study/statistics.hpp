@@ -14,9 +14,9 @@ struct Estimate {
 };
 
 /// The error is binomial, and at least one photon's worth.
-Estimate chance_of(std::uint64_t detected, std::uint64_t emitted);
+Estimate probability_of(std::uint64_t detected, std::uint64_t emitted);
 
-/// The chance of a chi-square at least this large.
+/// The probability of a chi-square at least this large.
 double chi_square_tail(double chi_square, std::size_t degrees);
 
 /// By how many standard deviations `b` of `total_b` exceeds `a` of `total_a`. It is the signed root of the deviance,
@@ -31,8 +31,8 @@ struct FineTimes {
 
     void add(float time);
     static double start_of(std::size_t bin);
-    /// The time before which `share` of them lie. There must be some.
-    double quantile(double share) const;
+    /// The time before which `fraction` of them lie. There must be some.
+    double quantile(double fraction) const;
 };
 
 /// The timing of hits. Equal hits in equal order give equal results.

@@ -12,8 +12,8 @@
 namespace lucerna {
 namespace {
 
-constexpr double kMostValues = 10'000;
-constexpr std::size_t kMostPoints = 1'000'000;
+constexpr double kMaxValues = 10'000;
+constexpr std::size_t kMaxPoints = 1'000'000;
 
 std::optional<double> number_in(std::string_view text) {
     if (text.starts_with('+')) text.remove_prefix(1);
@@ -40,11 +40,11 @@ std::vector<std::string> steps_of(std::string_view list, const std::vector<std::
     const auto number = [&](std::size_t i) { return i < parts.size() ? number_in(parts[i]).value_or(NAN) : NAN; };
     const double from = number(0), to = number(1), count = number(2);
     const bool logarithmic = parts.size() == 4 && lower_case(parts[3]) == "log";
-    if (std::isnan(to) || count != std::floor(count) || count < 2 || count > kMostValues ||
+    if (std::isnan(to) || count != std::floor(count) || count < 2 || count > kMaxValues ||
         (parts.size() > 3 && !logarithmic)) {
         throw InputError(
             "'{}' is not FROM:TO:N or FROM:TO:N:log, where N is how many values, from 2 to {}; such as 0.8:1:5", list,
-            kMostValues);
+            kMaxValues);
     }
     if (logarithmic && (from <= 0 || to <= 0)) throw InputError("'{}': both ends of a log range must be above 0", list);
 
@@ -68,7 +68,7 @@ public:
     Timing timing;
 };
 
-Setup setup_at(Setup setup, const Sweep& sweep, std::size_t point) {
+Settings setup_at(Settings setup, const Sweep& sweep, std::size_t point) {
     for (std::size_t axis = 0; axis < sweep.axes.size(); ++axis)
         set_key(setup, sweep.axes[axis].key + "=" + sweep.value(axis, point));
     return setup;
@@ -76,10 +76,10 @@ Setup setup_at(Setup setup, const Sweep& sweep, std::size_t point) {
 
 class Sweeper {
 public:
-    Sweeper(const Setup& setup, std::shared_ptr<const Model> model) : setup_(setup), model_(std::move(model)) {}
+    Sweeper(const Settings& setup, std::shared_ptr<const Model> model) : setup_(setup), model_(std::move(model)) {}
 
     /// Only what the keys change is made again.
-    std::shared_ptr<const Scene> scene_for(const Setup& setup) {
+    std::shared_ptr<const Scene> scene_for(const Settings& setup) {
         const bool same_model = setup.geometry == setup_.geometry && setup.gdml_setup == setup_.gdml_setup;
         if (!same_model) model_ = load_model(setup);
         if (!scene_ || !same_model || setup.scene != setup_.scene) scene_ = make_scene(model_, setup.scene);
@@ -88,9 +88,10 @@ public:
     }
 
     /// It is point `done` of `count`, as far as the progress goes.
-    SweepPoint measure(Backend& backend, const Setup& setup, std::size_t done, std::size_t count, Progress& progress) {
+    SweepPoint measure(Backend& backend, const Settings& setup, std::size_t done, std::size_t count,
+                       Progress& progress) {
         const std::shared_ptr<const Scene> scene = scene_for(setup);
-        if (!engine_ || &engine_->scene().host() != scene.get()) engine_.emplace(backend, scene);
+        if (!runner_ || &runner_->scene().host() != scene.get()) runner_.emplace(backend, scene);
         RunSettings settings = setup.run;
         settings.save = {Array::hit};
         settings.details = false;
@@ -102,25 +103,25 @@ public:
             const EventInput input = series.make(series.numbers[event]);
             progress.start(input.count() * series.numbers.size() * count);
             progress.add(input.count() * (series.numbers.size() * done + event));
-            sums.add(engine_->run(input, settings, sink, progress).tallies);
+            sums.add(runner_->run(input, settings, sink, progress).tallies);
         }
-        return {sums.photons,         sums.hits,           chance_of(sums.hits, sums.photons), sink.timing.mean(),
+        return {sums.photons,         sums.hits,           probability_of(sums.hits, sums.photons), sink.timing.mean(),
                 sink.timing.median(), sink.timing.spread()};
     }
 
 private:
-    Setup setup_;
+    Settings setup_;
     std::shared_ptr<const Model> model_;
     std::shared_ptr<const Scene> scene_;
-    std::optional<Engine> engine_;
+    std::optional<EventRunner> runner_;
 };
 
 /// Tries each value of each key, so that a long sweep does not fail near its end.
-void check_values(const Setup& setup, Sweep& sweep, Sweeper& sweeper, const Progress& progress) {
+void check_values(const Settings& setup, Sweep& sweep, Sweeper& sweeper, const Progress& progress) {
     if (sweep.axes.size() > 1 && sweep.axes[0].key == sweep.axes[1].key)
         throw InputError("{} is varied twice; give all its values at once", sweep.axes[0].key);
-    if (sweep.size() > kMostPoints)
-        throw InputError("{} points are too many for a sweep; the most is {}", sweep.size(), kMostPoints);
+    if (sweep.size() > kMaxPoints)
+        throw InputError("{} points are too many for a sweep; the most is {}", sweep.size(), kMaxPoints);
     if (setup.source.file && setup.source.file->kind == SourceFile::Kind::rays)
         throw InputError("rays make no hits, so there is nothing to sweep; give a source of light");
 
@@ -128,7 +129,7 @@ void check_values(const Setup& setup, Sweep& sweep, Sweeper& sweeper, const Prog
     bool detects = false;
     for (std::size_t point = 0; point < sweep.size(); point += point < row ? 1 : row) {
         progress.check();
-        const Setup tried = setup_at(setup, sweep, point);
+        const Settings tried = setup_at(setup, sweep, point);
         const std::shared_ptr<const Scene> scene = sweeper.scene_for(tried);
         detects = detects || !scene->sensors().list().empty() || tried.run.hit_mask.bits != 0;
         if (!tried.source.file) plan_events(tried, *scene, progress);
@@ -157,23 +158,24 @@ const std::string& Sweep::value(std::size_t axis, std::size_t point) const {
     return axes[axis].values[axis == 0 ? point % row : point / row];
 }
 
-Sweep run_sweep(Backend& backend, const Setup& setup, std::shared_ptr<const Model> model, std::vector<SweepAxis> axes,
-                Progress& progress, const std::function<void(const Sweep&)>& show, const Team& team) {
+Sweep run_sweep(Backend& backend, const Settings& setup, std::shared_ptr<const Model> model,
+                std::vector<SweepAxis> axes, Progress& progress, const std::function<void(const Sweep&)>& show,
+                const Communicator& communicator) {
     Sweep sweep{std::move(axes)};
     Sweeper sweeper(setup, std::move(model));
     check_values(setup, sweep, sweeper, progress);
 
     using Words = std::array<std::uint64_t, sizeof(SweepPoint) / sizeof(std::uint64_t)>;
-    const std::size_t members = team.share.count, laps = (sweep.size() + members - 1) / members;
+    const std::size_t members = communicator.shard.count, laps = (sweep.size() + members - 1) / members;
     for (std::size_t lap = 0; lap < laps; ++lap) {
-        // Each member fills in its own point and leaves zeros elsewhere, so a sum passes the points round.
+        // Each rank fills in its own point and leaves zeros elsewhere, so a sum passes the points round.
         std::vector<Words> points(min(members, sweep.size() - lap * members));
-        if (team.share.index < points.size()) {
-            const Setup own = setup_at(setup, sweep, lap * members + team.share.index);
-            points[team.share.index] = std::bit_cast<Words>(sweeper.measure(backend, own, lap, laps, progress));
+        if (communicator.shard.index < points.size()) {
+            const Settings own = setup_at(setup, sweep, lap * members + communicator.shard.index);
+            points[communicator.shard.index] = std::bit_cast<Words>(sweeper.measure(backend, own, lap, laps, progress));
         }
         for (Words& words : points) {
-            team.sum(words);
+            communicator.sum(words);
             sweep.points.push_back(std::bit_cast<SweepPoint>(words));
         }
         show(sweep);

@@ -37,11 +37,12 @@ struct Sweep {
     const std::string& value(std::size_t axis, std::size_t point) const;
 };
 
-/// Runs the setup once for each point, all with its seed. `model` is the setup's own. A team shares out the points,
+/// Runs the setup once for each point, all with its seed. `model` is the setup's own. The ranks share out the points,
 /// and `show` gets the sweep whenever more are done. Throws InputError, before any photon, for a value that will not
 /// do.
-Sweep run_sweep(Backend& backend, const Setup& setup, std::shared_ptr<const Model> model, std::vector<SweepAxis> axes,
-                Progress& progress, const std::function<void(const Sweep&)>& show, const Team& team = {});
+Sweep run_sweep(Backend& backend, const Settings& setup, std::shared_ptr<const Model> model,
+                std::vector<SweepAxis> axes, Progress& progress, const std::function<void(const Sweep&)>& show,
+                const Communicator& communicator = {});
 
 std::string to_csv(const Sweep& sweep);
 

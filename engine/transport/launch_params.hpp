@@ -8,10 +8,10 @@
 namespace lucerna {
 
 /// What a kernel is compiled to handle. A scene pays only for what it has.
-enum class Features { common, rare_physics, everything };
+enum class Features { common, full_physics, everything };
 
 /// A located photon, in its volume's coordinates.
-struct alignas(16) Start {
+struct alignas(16) TrackInitializer {
     Vec3 position_hi;
     float time;
     Vec3 position_lo;
@@ -22,28 +22,29 @@ struct alignas(16) Start {
     std::uint32_t depth;  ///< kNone outside the world
 };
 
-/// The Starts of a launch. Each quarter of one has an array of its own, so that a warp's accesses are contiguous.
-struct Starts {
-    static constexpr std::size_t kParts = sizeof(Start) / sizeof(Row);
+/// The TrackInitializers of a launch. Each quarter of one has an array of its own, so that a warp's accesses are
+/// contiguous.
+struct TrackInitializers {
+    static constexpr std::size_t kParts = sizeof(TrackInitializer) / sizeof(Row);
     Span<Row> parts;
 
-    LUCERNA_HD void put(std::size_t slot, const Start& start) const {
+    LUCERNA_HD void put(std::size_t slot, const TrackInitializer& start) const {
         Row rows[kParts];
         memcpy(rows, &start, sizeof start);
         for (std::size_t i = 0; i < kParts; ++i) parts[i * (parts.size / kParts) + slot] = rows[i];
     }
 
-    LUCERNA_HD Start get(std::size_t slot) const {
+    LUCERNA_HD TrackInitializer get(std::size_t slot) const {
         Row rows[kParts];
         for (std::size_t i = 0; i < kParts; ++i) rows[i] = parts[i * (parts.size / kParts) + slot];
-        Start start;
+        TrackInitializer start;
         memcpy(&start, rows, sizeof start);
         return start;
     }
 };
 
 /// Where and how a photon ended.
-struct alignas(16) Ending {
+struct alignas(16) TrackEnd {
     float time;
     std::uint32_t sensor;  ///< a row of Sensors::list(), or kNone
     std::uint32_t volume;  ///< the one it was in; for a detected photon, the sensor's. kNone outside the world
@@ -76,7 +77,7 @@ struct Draws {
 };
 
 /// What is kept of each step. Every span is by slot, zeroed beforehand, and empty when it is not wanted.
-struct Trail {
+struct StepRecords {
     Span<Sequence> seq;
     Span<Photon> record;
     Span<Intersection> prd;
@@ -86,7 +87,7 @@ struct Trail {
     bool wanted;  ///< any of them
 };
 
-struct Job {
+struct LaunchParams {
     SceneView scene;
     SourceView source;
     Batch batch;
@@ -95,17 +96,17 @@ struct Job {
     std::uint32_t max_bounce;
     HitMask hit_mask;
 
-    Starts starts;
-    Span<std::uint32_t> start_paths;  ///< level after level, each with a placement for every slot
+    TrackInitializers initializers;
+    Span<std::uint32_t> initial_paths;  ///< level after level, each with a placement for every slot
     Counters* counters;
 
     // By slot, and empty when not wanted. The last three are written for hits only, unless `keep_all` is set.
     Span<std::uint8_t> is_hit;
     Span<Photon> born;
-    Span<Ending> endings;
+    Span<TrackEnd> track_ends;
     Span<Photon> photons, local_photons;
     bool keep_all;
-    Trail trail;
+    StepRecords records;
 };
 
 }  // namespace lucerna

@@ -59,7 +59,7 @@ void check_fields(const Scene& scene, const ArraySet& saved) {
 
 }  // namespace
 
-Products::Products(Backend& backend) : endings(backend), hit_slots(backend) {
+LaunchOutput::LaunchOutput(Backend& backend) : track_ends(backend), hit_slots(backend) {
     for (Buffer<std::byte>& array : arrays_) array = Buffer<std::byte>(backend);
 }
 
@@ -83,77 +83,78 @@ void Launcher::configure(const RunSettings& settings) {
 }
 
 std::size_t Launcher::product_bytes_per_slot() const {
-    std::size_t bytes = sizeof(Ending) + sizeof(std::uint32_t);
+    std::size_t bytes = sizeof(TrackEnd) + sizeof(std::uint32_t);
     for (const Array array : made_.list()) bytes += format_of(array, settings_.max_record).row_bytes;
     return bytes;
 }
 
-void Launcher::reserve(std::size_t slots, Products& products) {
+void Launcher::reserve(std::size_t slots, LaunchOutput& output) {
     transport_.reserve(slots);
     is_hit_.resize(slots);
-    products.endings.resize(slots);
-    products.hit_slots.resize(slots);
+    output.track_ends.resize(slots);
+    output.hit_slots.resize(slots);
     for (std::size_t i = 0; i < kArrayCount; ++i) {
         const auto array = Array(i);
-        products.buffer(array).resize(made_.has(array) ? slots * format_of(array, settings_.max_record).row_bytes : 0);
+        output.buffer(array).resize(made_.has(array) ? slots * format_of(array, settings_.max_record).row_bytes : 0);
     }
 }
 
-Launcher::Outcome Launcher::run(const SourceView& source, std::uint32_t event, const Batch& batch, Products& products,
+Launcher::Outcome Launcher::run(const SourceView& source, std::uint32_t event, const Batch& batch, LaunchOutput& output,
                                 Progress& progress) {
-    reserve(batch.count, products);
-    products.batch = batch;
-    for (const Array array : {seq, record, prd, tag, flat}) products.buffer(array).fill_bytes(0);
-    const Job job{.scene = scene_.view(),
-                  .source = source,
-                  .batch = batch,
-                  .seed = settings_.seed,
-                  .event = event,
-                  .max_bounce = settings_.max_bounce,
-                  .hit_mask = settings_.hit_mask,
-                  .is_hit = is_hit_.span(),
-                  .born = products.rows<Photon>(inphoton),
-                  .endings = products.endings.span(),
-                  .photons = products.rows<Photon>(photon),
-                  .local_photons = products.rows<Photon>(photonlocal),
-                  .keep_all = settings_.details || settings_.save.has_any({photon, photonlite, photonlocal}),
-                  .trail = {products.rows<Sequence>(seq), products.rows<Photon>(record),
-                            products.rows<Intersection>(prd), products.rows<DrawLabels>(tag),
-                            products.rows<Draws>(flat), settings_.max_record, made_.has_any({seq, record, prd, tag})}};
+    reserve(batch.count, output);
+    output.batch = batch;
+    for (const Array array : {seq, record, prd, tag, flat}) output.buffer(array).fill_bytes(0);
+    const LaunchParams launch{
+        .scene = scene_.view(),
+        .source = source,
+        .batch = batch,
+        .seed = settings_.seed,
+        .event = event,
+        .max_bounce = settings_.max_bounce,
+        .hit_mask = settings_.hit_mask,
+        .is_hit = is_hit_.span(),
+        .born = output.rows<Photon>(inphoton),
+        .track_ends = output.track_ends.span(),
+        .photons = output.rows<Photon>(photon),
+        .local_photons = output.rows<Photon>(photonlocal),
+        .keep_all = settings_.details || settings_.save.has_any({photon, photonlite, photonlocal}),
+        .records = {output.rows<Sequence>(seq), output.rows<Photon>(record), output.rows<Intersection>(prd),
+                    output.rows<DrawLabels>(tag), output.rows<Draws>(flat), settings_.max_record,
+                    made_.has_any({seq, record, prd, tag})}};
 
     backend_.finish();
     const Stopwatch watch;
-    const Counters counters = transport_.run(job, progress);
+    const Counters counters = transport_.run(launch, progress);
     const double seconds = watch.seconds();
 
-    products.hit_slots.resize(algorithms_.select(is_hit_.span(), products.hit_slots.span()));
-    derive(source, products);
+    output.hit_slots.resize(algorithms_.select(is_hit_.span(), output.hit_slots.span()));
+    derive(source, output);
     return {counters, seconds};
 }
 
-void Launcher::derive(const SourceView& source, Products& products) {
-    const Span<const std::uint32_t> hits = products.hit_slots.span();
-    const Span<const Photon> locals = products.rows<Photon>(photonlocal);
+void Launcher::derive(const SourceView& source, LaunchOutput& output) {
+    const Span<const std::uint32_t> hits = output.hit_slots.span();
+    const Span<const Photon> locals = output.rows<Photon>(photonlocal);
     for (const Array array : {hit, hitlocal, hitlite}) {
-        if (made_.has(array)) products.buffer(array).resize(hits.size * format_of(array, 0).row_bytes);
+        if (made_.has(array)) output.buffer(array).resize(hits.size * format_of(array, 0).row_bytes);
     }
     // An array that is not made has no rows, and its kernel is not launched.
     const auto gather = [&](Span<const Photon> from, Array to) {
-        const Span<Photon> out = products.rows<Photon>(to);
+        const Span<Photon> out = output.rows<Photon>(to);
         backend_.for_each(out.size * GatherPhotons::kParts, GatherPhotons{from, hits, out});
     };
-    gather(products.rows<Photon>(photon), hit);
+    gather(output.rows<Photon>(photon), hit);
     gather(locals, hitlocal);
 
-    const auto lite_hits = products.rows<LitePhoton>(hitlite), lite_photons = products.rows<LitePhoton>(photonlite);
+    const auto lite_hits = output.rows<LitePhoton>(hitlite), lite_photons = output.rows<LitePhoton>(photonlite);
     backend_.for_each(lite_hits.size, MakeLite{locals, hits, lite_hits});
     backend_.for_each(lite_photons.size, MakeLite{locals, {}, lite_photons});
 
-    const auto packed = products.rows<PackedPoint>(rec);
-    backend_.for_each(packed.size, PackRecord{products.rows<Photon>(record), domain_of(scene_.host()), packed});
-    const auto seeds = products.rows<std::uint32_t>(seed), lengths = products.rows<std::uint32_t>(seqnib);
-    backend_.for_each(seeds.size, FindGensteps{source, products.batch, seeds});
-    backend_.for_each(lengths.size, CountNibbles{products.rows<Sequence>(seq), lengths});
+    const auto packed = output.rows<PackedPoint>(rec);
+    backend_.for_each(packed.size, PackRecord{output.rows<Photon>(record), domain_of(scene_.host()), packed});
+    const auto seeds = output.rows<std::uint32_t>(seed), lengths = output.rows<std::uint32_t>(seqnib);
+    backend_.for_each(seeds.size, FindGensteps{source, output.batch, seeds});
+    backend_.for_each(lengths.size, CountNibbles{output.rows<Sequence>(seq), lengths});
 }
 
 }  // namespace lucerna

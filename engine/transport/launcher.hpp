@@ -10,9 +10,9 @@
 namespace lucerna {
 
 /// The arrays of one launch, in memory that is kept for the next.
-class Products {
+class LaunchOutput {
 public:
-    explicit Products(Backend& backend);
+    explicit LaunchOutput(Backend& backend);
 
     /// Empty if the launch did not make that array.
     template <class Element>
@@ -24,7 +24,7 @@ public:
     const Buffer<std::byte>& buffer(Array array) const { return arrays_[std::size_t(array)]; }
 
     Batch batch;
-    Buffer<Ending> endings;           ///< by slot; for hits only, unless photons or details were asked for
+    Buffer<TrackEnd> track_ends;      ///< by slot; for hits only, unless photons or details were asked for
     Buffer<std::uint32_t> hit_slots;  ///< ascending
 
 private:
@@ -50,17 +50,17 @@ public:
     std::size_t working_bytes_per_slot() const { return transport_.bytes_per_slot() + 1; }
     std::size_t product_bytes_per_slot() const;
     /// Throws OutOfMemory.
-    void reserve(std::size_t slots, Products& products);
+    void reserve(std::size_t slots, LaunchOutput& output);
 
     /// Some of the work may still be queued when it returns.
-    Outcome run(const SourceView& source, std::uint32_t event, const Batch& batch, Products& products,
+    Outcome run(const SourceView& source, std::uint32_t event, const Batch& batch, LaunchOutput& output,
                 Progress& progress);
 
     Algorithms& algorithms() { return algorithms_; }
     std::size_t held_bytes() const { return transport_.held_bytes() + is_hit_.held_bytes() + algorithms_.held_bytes(); }
 
 private:
-    void derive(const SourceView& source, Products& products);
+    void derive(const SourceView& source, LaunchOutput& output);
 
     Backend& backend_;
     const DeviceScene& scene_;

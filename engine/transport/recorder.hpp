@@ -5,8 +5,8 @@
 
 namespace lucerna {
 
-/// What a photon carries besides its whereabouts.
-struct Baggage {
+/// What a photon carries besides its NavigationState.
+struct PhotonState {
     Vec3 polarisation;  ///< in its volume's coordinates
     float wavelength, time;
     Flag flag;
@@ -14,7 +14,7 @@ struct Baggage {
     std::uint32_t boundary;  ///< the last one met, with the orientation, placed as in Photon::boundary_flag
     std::uint32_t slot, steps;
 
-    LUCERNA_HD static Baggage at_birth(const Light& light, float time, Flag flag, std::uint32_t slot) {
+    LUCERNA_HD static PhotonState at_birth(const Light& light, float time, Flag flag, std::uint32_t slot) {
         return {light.polarisation, light.wavelength, time, flag, bit(flag), 0, slot, 0};
     }
 
@@ -23,7 +23,7 @@ struct Baggage {
         flag_mask |= bit(flag);
     }
     /// Whether it has neither ended nor run out of steps.
-    LUCERNA_HD bool flies_on(std::uint32_t max_bounce) const { return !is_final(flag) && steps < max_bounce; }
+    LUCERNA_HD bool is_alive(std::uint32_t max_bounce) const { return !is_final(flag) && steps < max_bounce; }
 };
 
 /// The last step, for prd, tag and flat.
@@ -38,23 +38,23 @@ struct StepNote {
 LUCERNA_HD std::uint32_t instance_index(SensorPlace sensor) { return sensor.row < 0xffff ? sensor.row + 1 : 0; }
 
 /// In the coordinates of the volume that is `levels` down the path.
-template <bool Rare>
-LUCERNA_HD Photon make_photon(const Job& job, const Navigator<Rare>& navigator, const Baggage& baggage,
-                              SensorPlace sensor, std::uint32_t levels) {
-    const std::uint64_t index = job.batch.index(baggage.slot);
-    const bool moved = baggage.flag_mask != bit(baggage.flag);
-    Vec3 polarisation = baggage.polarisation;
-    const Whereabouts ray = navigator.outer_ray(levels, polarisation);
+template <bool ComplexSolids>
+LUCERNA_HD Photon make_photon(const LaunchParams& launch, const Navigator<ComplexSolids>& navigator,
+                              const PhotonState& photon, SensorPlace sensor, std::uint32_t levels) {
+    const std::uint64_t index = launch.batch.index(photon.slot);
+    const bool moved = photon.flag_mask != bit(photon.flag);
+    Vec3 polarisation = photon.polarisation;
+    const NavigationState ray = navigator.outer_ray(levels, polarisation);
     return {ray.position.hi,
-            baggage.time,
+            photon.time,
             ray.direction,
             (moved ? 1U << 16 : 0) | instance_index(sensor),
             polarisation,
-            baggage.wavelength,
-            baggage.boundary | bit(baggage.flag),
-            std::uint32_t(index >> 32) << 24 | job.scene.identity(sensor),
+            photon.wavelength,
+            photon.boundary | bit(photon.flag),
+            std::uint32_t(index >> 32) << 24 | launch.scene.identity(sensor),
             std::uint32_t(index),
-            baggage.flag_mask};
+            photon.flag_mask};
 }
 
 /// Opticks' label for a step's draws after the first, which is the distance.
@@ -65,40 +65,40 @@ LUCERNA_HD std::uint32_t draw_label(Flag flag, bool on_surface) {
 }
 
 /// The stream is counter-based, so a step's draws are simply drawn again.
-LUCERNA_HD void record_draws(const Job& job, const Baggage& baggage, const StepNote& note) {
+LUCERNA_HD void record_draws(const LaunchParams& launch, const PhotonState& photon, const StepNote& note) {
     constexpr std::uint32_t kDistanceLabel = 4;
-    DrawLabels& labels = job.trail.tag[baggage.slot];
-    Random random(job.seed, job.event, job.batch.index(baggage.slot));
+    DrawLabels& labels = launch.records.tag[photon.slot];
+    Random random(launch.seed, launch.event, launch.batch.index(photon.slot));
     random.skip_to_block(note.draws_begin / 4);
     std::uint32_t at = labels.size();
     for (std::uint32_t i = note.draws_begin; i < note.draws_end && at < DrawLabels::kCapacity; ++i, ++at) {
-        labels.set(at, i == note.draws_begin ? kDistanceLabel : draw_label(baggage.flag, note.on_surface));
-        job.trail.flat[baggage.slot].values[at] = random.uniform();
+        labels.set(at, i == note.draws_begin ? kDistanceLabel : draw_label(photon.flag, note.on_surface));
+        launch.records.flat[photon.slot].values[at] = random.uniform();
     }
 }
 
-/// Adds the present state to the trail, as its point number `point`.
-LUCERNA_HD_COLD void record_point(const Job& job, PathRef path, Whereabouts where, Baggage baggage, std::uint32_t point,
-                                  StepNote note) {
-    const Trail& trail = job.trail;
-    const std::uint32_t boundary = baggage.boundary >> 16 & 0x7fff;
-    if (!trail.seq.empty() && point < Nibbles<2>::kCapacity && baggage.flag != Flag::miss) {
-        trail.seq[baggage.slot].history.set(point, nibble_of(baggage.flag));
-        trail.seq[baggage.slot].boundaries.set(point, boundary);
+/// Adds the present state to the step records, as its point number `point`.
+LUCERNA_HD_COLD void record_point(const LaunchParams& launch, PathRef path, NavigationState where, PhotonState photon,
+                                  std::uint32_t point, StepNote note) {
+    const StepRecords& records = launch.records;
+    const std::uint32_t boundary = photon.boundary >> 16 & 0x7fff;
+    if (!records.seq.empty() && point < Nibbles<2>::kCapacity && photon.flag != Flag::miss) {
+        records.seq[photon.slot].history.set(point, nibble_of(photon.flag));
+        records.seq[photon.slot].boundaries.set(point, boundary);
     }
-    if (!trail.tag.empty()) record_draws(job, baggage, note);
-    if (point > trail.max_record || (trail.record.empty() && trail.prd.empty())) return;
+    if (!records.tag.empty()) record_draws(launch, photon, note);
+    if (point > records.max_record || (records.record.empty() && records.prd.empty())) return;
 
-    const Navigator<false> navigator(job.scene.geometry, path, where);
-    const SensorPlace sensor = job.scene.sensor_at(path, where.depth);
-    const std::size_t row = std::size_t(baggage.slot) * trail.max_record;
-    if (!trail.record.empty() && point < trail.max_record) {
-        trail.record[row + point] = make_photon(job, navigator, baggage, sensor, 0);
+    const Navigator<false> navigator(launch.scene.geometry, path, where);
+    const SensorPlace sensor = launch.scene.sensor_at(path, where.depth);
+    const std::size_t row = std::size_t(photon.slot) * records.max_record;
+    if (!records.record.empty() && point < records.max_record) {
+        records.record[row + point] = make_photon(launch, navigator, photon, sensor, 0);
     }
-    if (!trail.prd.empty() && point > 0) {
-        trail.prd[row + point - 1] = {
+    if (!records.prd.empty() && point > 0) {
+        records.prd[row + point - 1] = {
             note.normal, note.distance, local_angles(navigator.outer_position(sensor.depth).hi),
-            instance_index(sensor) << 16 | job.scene.identity(sensor), (where.volume & 0xffff) << 16 | boundary};
+            instance_index(sensor) << 16 | launch.scene.identity(sensor), (where.volume & 0xffff) << 16 | boundary};
     }
 }
 

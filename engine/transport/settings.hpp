@@ -16,7 +16,7 @@ struct RunSettings {
     double merge_window = 0;  ///< ns; 0 merges nothing
     ArraySet save{Array::hit};
     bool details = false;  ///< also tally losses by place, histories, and hit times and wavelengths
-    Share share;           ///< the photons of each event that this process runs; no part of a setup file
+    Shard shard;           ///< the photons of each event that this process runs; no part of a setup file
 
     bool operator==(const RunSettings&) const = default;
 };

@@ -4,39 +4,39 @@ namespace lucerna {
 
 Transport::Transport(Backend& backend, const Scene& scene)
     : backend_(backend),
-      features_(scene.geometry().has_rare_solids() ? Features::everything
-                : scene.has_rare_physics()         ? Features::rare_physics
-                                                   : Features::common),
+      features_(scene.geometry().has_complex_solids() ? Features::everything
+                : scene.needs_full_physics()          ? Features::full_physics
+                                                      : Features::common),
       only_boxes_(scene.geometry().has_only_boxes()),
       depth_(scene.geometry().depth()),
-      rooms_(backend.is_cuda() ? Rooms() : Rooms(scene)),
-      starts_(backend),
+      packet_volumes_(backend.is_cuda() ? PacketVolumes() : PacketVolumes(scene)),
+      initializers_(backend),
       paths_(backend),
       counters_(backend, 1),
       host_counters_(backend, 1, Memory::staging),
-      parking_(backend) {}
+      saved_pools_(backend) {}
 
 void Transport::reserve(std::size_t slots) {
-    starts_.resize(slots * Starts::kParts);
+    initializers_.resize(slots * TrackInitializers::kParts);
     paths_.resize(slots * depth_);
 }
 
-Counters Transport::run(Job job, Progress& progress) {
+Counters Transport::run(LaunchParams launch, Progress& progress) {
     progress.check();
-    reserve(job.batch.count);
-    job.starts = {starts_.span()};
-    job.start_paths = paths_.span();
-    job.counters = counters_.data();
+    reserve(launch.batch.count);
+    launch.initializers = {initializers_.span()};
+    launch.initial_paths = paths_.span();
+    launch.counters = counters_.data();
     *host_counters_.data() = {};
     backend_.copy(counters_.data(), host_counters_.data(), sizeof(Counters));
 #ifdef LUCERNA_CUDA
-    if (backend_.is_cuda()) return run_on_cuda(job, progress);
+    if (backend_.is_cuda()) return run_on_cuda(launch, progress);
 #endif
-    return run_on_cpu(job, progress);
+    return run_on_cpu(launch, progress);
 }
 
-bool Transport::has_rare_births(const Job& job) const {
-    return features_ == Features::everything || !job.source.fills.empty();
+bool Transport::has_complex_sources(const LaunchParams& launch) const {
+    return features_ == Features::everything || !launch.source.fills.empty();
 }
 
 Counters Transport::read_counters() {

@@ -12,28 +12,30 @@ public:
     Transport(Backend& backend, const Scene& scene);
 
     /// Fills in the job's working memory, runs it and waits. Throws Interrupted.
-    Counters run(Job job, Progress& progress);
+    Counters run(LaunchParams launch, Progress& progress);
 
     /// Makes room for launches of this size. Throws OutOfMemory.
     void reserve(std::size_t slots);
-    std::size_t bytes_per_slot() const { return sizeof(Start) + depth_ * sizeof(std::uint32_t); }
-    std::size_t held_bytes() const { return starts_.held_bytes() + paths_.held_bytes() + parking_.held_bytes(); }
+    std::size_t bytes_per_slot() const { return sizeof(TrackInitializer) + depth_ * sizeof(std::uint32_t); }
+    std::size_t held_bytes() const {
+        return initializers_.held_bytes() + paths_.held_bytes() + saved_pools_.held_bytes();
+    }
 
 private:
-    Counters run_on_cpu(const Job& job, Progress& progress);
-    Counters run_on_cuda(const Job& job, Progress& progress);
-    bool has_rare_births(const Job& job) const;
+    Counters run_on_cpu(const LaunchParams& launch, Progress& progress);
+    Counters run_on_cuda(const LaunchParams& launch, Progress& progress);
+    bool has_complex_sources(const LaunchParams& launch) const;
     Counters read_counters();
 
     Backend& backend_;
     Features features_;
     bool only_boxes_;
     std::size_t depth_;
-    Rooms rooms_;  ///< on the CPU
-    Buffer<Row> starts_;
+    PacketVolumes packet_volumes_;  ///< on the CPU
+    Buffer<Row> initializers_;
     Buffer<std::uint32_t> paths_;
     Buffer<Counters> counters_, host_counters_;
-    Buffer<std::byte> parking_;  ///< photons in flight between two kernels
+    Buffer<std::byte> saved_pools_;  ///< photons in flight between two kernels
 };
 
 }  // namespace lucerna

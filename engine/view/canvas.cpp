@@ -4,15 +4,15 @@ namespace lucerna::view {
 namespace {
 
 /// The most ends that CPU threads draw in a frame.
-constexpr double kMostEndsOnCpu = 60'000;
+constexpr double kMaxEndsOnCpu = 60'000;
 
 struct Nib {
     float radius, weight;
 };
 
 /// Dots that are bold when few and faint when many, so that about the same share of the picture is covered.
-Nib nib_for(double count, const Lens& lens, float scale, double brightness) {
-    const double crowding = max(count, 1.0) * scale * scale / double(lens.pixels());
+Nib nib_for(double count, const Projection& projection, float scale, double brightness) {
+    const double crowding = max(count, 1.0) * scale * scale / double(projection.pixels());
     const auto radius = float(clamp(0.27 / std::pow(crowding, 0.3), 0.6, 2.4));
     const auto weight = float(brightness * clamp(0.04 / std::pow(crowding, 0.85), 0.008, 1.2));
     return {radius * scale, weight};
@@ -24,7 +24,7 @@ std::size_t every(const ChosenTracks& tracks) { return (tracks.rows.size + track
 
 Canvas::Canvas(Backend& backend, const std::shared_ptr<const Scene>& scene)
     : backend_(backend),
-      backdrop_(backend, scene),
+      geometry_pass_(backend, scene),
       algorithms_(backend),
       ink_(backend),
       picture_(backend),
@@ -35,7 +35,7 @@ Canvas::Canvas(Backend& backend, const std::shared_ptr<const Scene>& scene)
       marks_(backend) {}
 
 bool Canvas::paint(const Shot& shot, const Overlay& overlay, double seconds) {
-    if (!backdrop_.advance(shot, seconds) && overlay == overlay_) return false;
+    if (!geometry_pass_.advance(shot, seconds) && overlay == overlay_) return false;
     shot_ = shot;
     const Overlay before = std::exchange(overlay_, overlay);
     if (overlay.tracks != before.tracks || overlay.filter != before.filter) choose_tracks();
@@ -43,8 +43,8 @@ bool Canvas::paint(const Shot& shot, const Overlay& overlay, double seconds) {
         sensors_.upload(overlay.sensors ? std::span(*overlay.sensors) : std::span<const SensorPaint>());
     if (overlay.marks != before.marks)
         marks_.upload(overlay.marks ? std::span(*overlay.marks) : std::span<const Mark>());
-    if (ink_.size() != shot.lens.pixels()) {
-        ink_.resize(shot.lens.pixels());
+    if (ink_.size() != shot.projection.pixels()) {
+        ink_.resize(shot.projection.pixels());
         ink_.fill_bytes(0);
         picture_.resize(ink_.size());
     }
@@ -54,14 +54,14 @@ bool Canvas::paint(const Shot& shot, const Overlay& overlay, double seconds) {
     backend_.for_each(marks_.size(), PaintMarks{brush(), marks_.span()});
     const Vec3 top = rgb(shot.white ? 0xffffff : 0x151a22), bottom = rgb(shot.white ? 0xffffff : 0x0a0c10);
     backend_.for_each(picture_.size(),
-                      ComposePicture{backdrop_.pixels(), ink_.span(), sensors_.span(), overlay.ends_until, top, bottom,
-                                     !shot.white && shot.kind == Shot::Kind::solid, picture_.span()});
+                      ComposePicture{geometry_pass_.pixels(), ink_.span(), sensors_.span(), overlay.ends_until, top,
+                                     bottom, !shot.white && shot.kind == Shot::Kind::solid, picture_.span()});
     return true;
 }
 
 Brush Canvas::brush() {
-    const float near = shot_.lens.orthographic ? -overlay_.slab : 1e-3f;
-    return {shot_.lens, backdrop_.pixels(), ink_.span(), near, overlay_.slab, overlay_.scale};
+    const float near = shot_.projection.orthographic ? -overlay_.slab : 1e-3f;
+    return {shot_.projection, geometry_pass_.pixels(), ink_.span(), near, overlay_.slab, overlay_.scale};
 }
 
 void Canvas::choose_tracks() {
@@ -77,13 +77,13 @@ ChosenTracks Canvas::chosen(std::size_t most) const {
     const Tracks& tracks = *overlay_.tracks;
     most = max<std::size_t>(most, 1);
     const auto stride = std::uint32_t(max<std::size_t>(1, (chosen_.size() + most - 1) / most));
-    return {tracks.points(), tracks.outcomes.span(), tracks.room, chosen_.span(), stride};
+    return {tracks.points(), tracks.outcomes.span(), tracks.capacity, chosen_.span(), stride};
 }
 
 void Canvas::paint_tracks() {
     const LightStyle& style = overlay_.style;
     const ChosenTracks all = chosen(chosen_.size()), some = chosen(style.lines);
-    const std::size_t steps = every(some) * some.room;
+    const std::size_t steps = every(some) * some.capacity;
     const auto bright = float(style.brightness);
     const float now = overlay_.time;
     if (style.tracks) {
@@ -92,8 +92,8 @@ void Canvas::paint_tracks() {
         backend_.for_each(steps, PaintSteps{brush(), some, overlay_.colouring, {}, weight});
     }
     if (!style.photons) return;
-    const Nib nib = nib_for(double(chosen_.size()) * (overlay_.slab < kInfinity ? 0.15 : 1), shot_.lens, overlay_.scale,
-                            style.brightness);
+    const Nib nib = nib_for(double(chosen_.size()) * (overlay_.slab < kInfinity ? 0.15 : 1), shot_.projection,
+                            overlay_.scale, style.brightness);
     backend_.for_each(every(all), PaintPhotons{brush(), all, overlay_.colouring, now, nib.radius, nib.weight, 0});
     if (style.trails && overlay_.trail > 0) {
         backend_.for_each(steps,
@@ -110,9 +110,9 @@ void Canvas::paint_ends() {
     if (!style.hits && !style.ends) return;
     const double count = style.ends ? overlay_.passing_photons : overlay_.passing_hits;
     const bool moving = overlay_.tracks && style.photons;
-    const double stride = backend_.is_cuda() || !moving ? 1 : max(1.0, std::ceil(count / kMostEndsOnCpu));
+    const double stride = backend_.is_cuda() || !moving ? 1 : max(1.0, std::ceil(count / kMaxEndsOnCpu));
     // Among photons in flight, and on sensors that have a colour of their own, ends are kept faint.
-    const Nib nib = nib_for(count / stride, shot_.lens, overlay_.scale, style.brightness * (moving ? 0.3 : 4));
+    const Nib nib = nib_for(count / stride, shot_.projection, overlay_.scale, style.brightness * (moving ? 0.3 : 4));
     for (const auto& part : overlay_.sample->outcomes) {
         backend_.for_each(
             std::size_t(std::ceil(double(part->rows.size()) / stride)),
@@ -132,7 +132,7 @@ std::optional<std::uint32_t> Canvas::photon_at(Vec2 pixel, float reach) {
 }
 
 std::size_t Canvas::held_bytes() const {
-    return backdrop_.held_bytes() + ink_.held_bytes() + picture_.held_bytes() + chosen_.held_bytes() +
+    return geometry_pass_.held_bytes() + ink_.held_bytes() + picture_.held_bytes() + chosen_.held_bytes() +
            flags_.held_bytes() + sensors_.held_bytes() + marks_.held_bytes();
 }
 

@@ -6,7 +6,7 @@
 
 namespace lucerna::view {
 
-/// What is drawn over a backdrop. The pointers may be null, and stand for their contents in a comparison.
+/// What is drawn over the geometry pass. The pointers may be null, and stand for their contents in a comparison.
 struct Overlay {
     std::shared_ptr<const EventSample> sample;
     std::shared_ptr<const Tracks> tracks;
@@ -19,7 +19,7 @@ struct Overlay {
     Unroll unroll;
     float time = 0, trail = 0;     ///< ns
     float ends_until = kInfinity;  ///< ns; likewise for sensors
-    float slab = kInfinity;        ///< mm either side of an orthographic lens's plane
+    float slab = kInfinity;        ///< mm either side of an orthographic projection's plane
     float scale = 1;               ///< pixels to a point of the screen
 
     bool operator==(const Overlay&) const = default;
@@ -34,7 +34,7 @@ public:
 
     /// R, G, B, A from the top left, on the backend.
     const Buffer<std::uint32_t>& picture() const { return picture_; }
-    const Backdrop& backdrop() const { return backdrop_; }
+    const GeometryPass& geometry_pass() const { return geometry_pass_; }
     /// How many of the overlay's tracks pass its filter.
     std::size_t chosen_tracks() const { return chosen_.size(); }
     /// The row, in the overlay's tracks, of the photon in flight that is drawn nearest to a pixel.
@@ -49,7 +49,7 @@ private:
     void paint_ends();
 
     Backend& backend_;
-    Backdrop backdrop_;
+    GeometryPass geometry_pass_;
     Algorithms algorithms_;
     Shot shot_;
     Overlay overlay_;

@@ -20,6 +20,6 @@ LUCERNA_HD Vec3 colour_of(std::uint32_t packed) {
 }
 LUCERNA_HD float alpha_of(std::uint32_t packed) { return float(packed >> 24) * (1.0f / 255); }
 
-LUCERNA_HD Vec3 mix(Vec3 from, Vec3 to, float share) { return from + share * (to - from); }
+LUCERNA_HD Vec3 mix(Vec3 from, Vec3 to, float fraction) { return from + fraction * (to - from); }
 
 }  // namespace lucerna::view

@@ -100,11 +100,11 @@ std::vector<Look> choose_looks(const Scene& scene, const std::vector<Placements>
         const DVec3 size = scene.geometry().bounds(index).size();
         const bool wire = (size.x < kWireWidth) + (size.y < kWireWidth) + (size.z < kWireWidth) == 2 &&
                           scene.geometry().copies(index) + double(looks.size()) > 200;
-        const double share = length(size) / length(region.size());
+        const double fraction = length(size) / length(region.size());
         float opacity = 1;
         if (holds_light[index] || (within[index] > 0 && !is_sensor[index])) {
             opacity = clear && !gas && within[index] == 0 ? 0.05f : gas ? 0 : 0.02f;
-            if (share > 0.8) opacity = share > 1.001 ? 0 : 0.015f;
+            if (fraction > 0.8) opacity = fraction > 1.001 ? 0 : 0.015f;
         } else if (!is_sensor[index] && !coated[index]) {
             // The medium in the middle is seen through even if the file has left out its index.
             const bool medium = detector.volumes[index].material == middle_material;
@@ -116,16 +116,16 @@ std::vector<Look> choose_looks(const Scene& scene, const std::vector<Placements>
 }
 
 /// Whether a good share of the views of the middle is blocked.
-bool is_enclosed(const Scene& scene, const Staging& staging) {
+bool is_enclosed(const Scene& scene, const DefaultView& default_view) {
     constexpr int kRays = 128;
-    const Clip clip{to_float(staging.region.low), to_float(staging.region.high)};
+    const Clip clip{to_float(default_view.region.low), to_float(default_view.region.high)};
     int blocked = 0;
     for (int i = 0; i < kRays; ++i) {
-        const Sightline ray{to_wide(staging.focus.centre()),
+        const Sightline ray{to_wide(default_view.focus.centre()),
                             polar_direction(1 - float(2 * i + 1) / kRays, 0.618034f * float(i))};
         const std::vector<Face> faces = faces_along(scene, ray, clip.shorten(ray, {0, kInfinity}), 100);
-        blocked +=
-            std::ranges::any_of(faces, [&](const Face& face) { return staging.looks[face.forward.to].opacity >= 1; });
+        blocked += std::ranges::any_of(
+            faces, [&](const Face& face) { return default_view.looks[face.forward.to].opacity >= 1; });
     }
     return blocked > 0.3 * kRays;
 }
@@ -165,7 +165,7 @@ std::vector<SensorTie> sensor_ties(const Scene& scene) {
     return ties;
 }
 
-Staging stage_scene(const Scene& scene, std::span<const DVec3> lights) {
+DefaultView choose_default_view(const Scene& scene, std::span<const DVec3> lights) {
     std::vector<Placements> light_paths;
     Bounds lit;
     for (const DVec3 light : lights) {
@@ -176,23 +176,23 @@ Staging stage_scene(const Scene& scene, std::span<const DVec3> lights) {
             lit.add(light);
         }
     }
-    Staging staging{.region = region_of(scene, light_paths),
-                    .ties = sensor_ties(scene),
-                    .namesakes = first_namesakes(scene.detector())};
-    staging.region.add(lit);
-    if (light_paths.empty()) light_paths.push_back(path_at(scene, staging.region.centre()).value_or(Placements{}));
+    DefaultView default_view{.region = region_of(scene, light_paths),
+                             .ties = sensor_ties(scene),
+                             .namesakes = first_namesakes(scene.detector())};
+    default_view.region.add(lit);
+    if (light_paths.empty()) light_paths.push_back(path_at(scene, default_view.region.centre()).value_or(Placements{}));
 
     for (const Sensor& sensor : scene.sensors().list())
         lit.add(scene.geometry().bounds(sensor.volume).transformed(sensor.pose));
-    const DVec3 size = staging.region.size();
+    const DVec3 size = default_view.region.size();
     const bool outlines_detector = scene.sensors().list().size() > 1 && length(lit.size()) > 0.7 * length(size);
-    staging.focus = outlines_detector ? lit : staging.region;
-    staging.looks = choose_looks(scene, light_paths, staging.region);
-    staging.enclosed = is_enclosed(scene, staging);
+    default_view.focus = outlines_detector ? lit : default_view.region;
+    default_view.looks = choose_looks(scene, light_paths, default_view.region);
+    default_view.enclosed = is_enclosed(scene, default_view);
     // Tanks stand along z. Elsewhere z is usually the beam, and y is up.
-    staging.up = std::fabs(size.x - size.y) < 0.02 * size.x ? Axis::z : Axis::y;
-    staging.region = staging.region.padded(0.005 * length(size));
-    return staging;
+    default_view.up = std::fabs(size.x - size.y) < 0.02 * size.x ? Axis::z : Axis::y;
+    default_view.region = default_view.region.padded(0.005 * length(size));
+    return default_view;
 }
 
 }  // namespace lucerna::view

@@ -7,7 +7,7 @@
 
 namespace lucerna::view {
 
-struct Staging {
+struct DefaultView {
     Bounds region;            ///< the part of the world that holds the sensors and the light
     Bounds focus;             ///< what a camera should frame
     std::vector<Look> looks;  ///< by volume, coloured by material
@@ -18,7 +18,7 @@ struct Staging {
 };
 
 /// `lights` are where the sources are, if that is known.
-Staging stage_scene(const Scene& scene, std::span<const DVec3> lights);
+DefaultView choose_default_view(const Scene& scene, std::span<const DVec3> lights);
 
 /// By placement.
 std::vector<SensorTie> sensor_ties(const Scene& scene);

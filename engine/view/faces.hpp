@@ -35,7 +35,7 @@ Bounds bounds_of(const Scene& scene, std::span<const std::uint32_t> path);
 /// The path to one copy of a volume, if it is in the world.
 std::optional<std::vector<std::uint32_t>> find_copy(const Detector& detector, std::uint32_t volume);
 
-/// The chances of each outcome for unpolarised light, found by playing the boundary process itself.
+/// The probabilities of each outcome for unpolarised light, found by playing the boundary process itself.
 struct AngleScan {
     std::vector<double> degrees, transmitted, reflected, absorbed, detected;
 };

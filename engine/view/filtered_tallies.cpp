@@ -29,8 +29,8 @@ std::uint64_t sum(const std::vector<std::uint64_t>& counts) {
 
 }  // namespace
 
-float time_quantile(const std::vector<std::uint64_t>& bins, double share) {
-    const double wanted = share * double(sum(bins));
+float time_quantile(const std::vector<std::uint64_t>& bins, double fraction) {
+    const double wanted = fraction * double(sum(bins));
     double below = 0;
     for (std::uint32_t bin = 0; bin < bins.size(); ++bin) {
         const auto count = double(bins[bin]);
@@ -42,7 +42,7 @@ float time_quantile(const std::vector<std::uint64_t>& bins, double share) {
     return 0;
 }
 
-Census take_census(Backend& backend, const EventSample& sample, const Filter& filter) {
+FilteredTallies tally_filtered(Backend& backend, const EventSample& sample, const Filter& filter) {
     const Detector& detector = sample.scene->detector();
     const std::size_t sensors = sample.scene->sensors().list().size();
     std::vector<std::uint64_t> keys;
@@ -66,11 +66,11 @@ Census take_census(Backend& backend, const EventSample& sample, const Filter& fi
     counts.fill_bytes(0);
     first_times.fill_bytes(0xff);
 
-    Census census{.even_range = even_range_of(sample)};
+    FilteredTallies filtered{.even_range = even_range_of(sample)};
     const auto span = [&](Part part) { return counts.span().slice(starts[part], sizes[part]); };
     for (const auto& part : sample.outcomes) {
         backend.for_each(part->rows.size(),
-                         CountOutcomes{part->rows.span(), filter, device_keys.span(), census.even_range, span(fates),
+                         CountOutcomes{part->rows.span(), filter, device_keys.span(), filtered.even_range, span(fates),
                                        span(volumes), span(surfaces), span(histories), span(ends), span(hits),
                                        span(times), span(even), span(wavelengths), first_times.span()});
     }
@@ -79,7 +79,7 @@ Census take_census(Backend& backend, const EventSample& sample, const Filter& fi
     const auto values = [&](Part part) {
         return std::vector(all.begin() + std::ptrdiff_t(starts[part]), all.begin() + std::ptrdiff_t(starts[part + 1]));
     };
-    Tallies& tallies = census.tallies;
+    Tallies& tallies = filtered.tallies;
     tallies.fates = in_rows(values(fates))[0];
     tallies.photons = sum(values(fates));
     tallies.hits = sum(values(times));
@@ -91,10 +91,10 @@ Census take_census(Backend& backend, const EventSample& sample, const Filter& fi
     for (std::size_t i = 0; i < keys.size(); ++i) {
         if (const std::uint64_t count = all[starts[histories] + i]) tallies.details.histories[{keys[i]}] = count;
     }
-    census.end_times = values(ends);
-    census.even_times = values(even);
-    census.weight = double(sample.result.tallies.photons) / double(max<std::uint64_t>(sample.outcome_count(), 1));
-    return census;
+    filtered.end_times = values(ends);
+    filtered.even_times = values(even);
+    filtered.weight = double(sample.result.tallies.photons) / double(max<std::uint64_t>(sample.outcome_count(), 1));
+    return filtered;
 }
 
 }  // namespace lucerna::view

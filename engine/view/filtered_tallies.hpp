@@ -5,7 +5,7 @@
 
 namespace lucerna::view {
 
-struct Census {
+struct FilteredTallies {
     Tallies tallies;                        ///< of the sample, with details
     std::vector<std::uint64_t> end_times;   ///< of all photons, in the bins of hit times
     std::vector<std::uint64_t> even_times;  ///< of hits, over `even_range`
@@ -14,9 +14,9 @@ struct Census {
 };
 
 /// `even_range` is chosen from the sample's own tallies.
-Census take_census(Backend& backend, const EventSample& sample, const Filter& filter);
+FilteredTallies tally_filtered(Backend& backend, const EventSample& sample, const Filter& filter);
 
-/// The time below which this share of a histogram with the bins of time_bin() lies.
-float time_quantile(const std::vector<std::uint64_t>& bins, double share);
+/// The time below which this fraction of a histogram with the bins of time_bin() lies.
+float time_quantile(const std::vector<std::uint64_t>& bins, double fraction);
 
 }  // namespace lucerna::view

@@ -7,12 +7,12 @@ namespace lucerna::view {
 namespace {
 
 /// Beyond this many pixels, four rays to each would take more memory than smooth edges are worth.
-constexpr std::size_t kMostSupersampled = 5'000'000;
+constexpr std::size_t kMaxSupersampled = 5'000'000;
 constexpr float kCoarsest = 1.0f / 24;
 
 }  // namespace
 
-Backdrop::Backdrop(Backend& backend, const std::shared_ptr<const Scene>& scene)
+GeometryPass::GeometryPass(Backend& backend, const std::shared_ptr<const Scene>& scene)
     : backend_(backend),
       scene_(backend, scene),
       ties_(backend, sensor_ties(*scene)),
@@ -22,20 +22,20 @@ Backdrop::Backdrop(Backend& backend, const std::shared_ptr<const Scene>& scene)
     for (double& rate : texels_per_second_) rate = backend.is_cuda() ? 1e8 : 2e5;
 }
 
-float Backdrop::finest() const {
-    return shot_.kind == Shot::Kind::solid && shot_.lens.pixels() <= kMostSupersampled ? 2 : 1;
+float GeometryPass::finest() const {
+    return shot_.kind == Shot::Kind::solid && shot_.projection.pixels() <= kMaxSupersampled ? 2 : 1;
 }
 
-bool Backdrop::advance(const Shot& shot, double seconds) {
+bool GeometryPass::advance(const Shot& shot, double seconds) {
     const bool fresh = shot != shot_;
     if (!fresh && is_final()) return false;
     if (fresh) {
         if (shot.looks && shot.looks != shot_.looks) looks_.upload(*shot.looks);
         shot_ = shot;
-        pixels_.resize(shot.lens.pixels());
+        pixels_.resize(shot.projection.pixels());
     }
     if (shot.kind == Shot::Kind::blank) {
-        begin_pass(1 / float(max(shot.lens.width, shot.lens.height)));
+        begin_pass(1 / float(max(shot.projection.width, shot.projection.height)));
         const std::vector<Texel> nothing(texels_.size(), Texel{kInfinity, 0, kNone});
         texels_.upload(nothing);
         resolve();
@@ -45,61 +45,63 @@ bool Backdrop::advance(const Shot& shot, double seconds) {
 
     double& rate = texels_per_second_[int(shot.kind)];
     if (fresh || (std::isinf(seconds) && pass_factor_ < finest())) {
-        const auto affordable = float(std::sqrt(rate * seconds / double(shot.lens.pixels())));
+        const auto affordable = float(std::sqrt(rate * seconds / double(shot.projection.pixels())));
         begin_pass(affordable >= finest() ? finest() : clamp(affordable, kCoarsest, 1.0f));
     }
     // A whole number of slice runs, and of tiles.
     const int band = shot.kind == Shot::Kind::slice ? CutSlice::kRun : CastRays<false>::kTileRows;
     const Stopwatch watch;
     do {
-        const double left = pass_lens_.height - rows_done_;
-        const double share = fresh ? left : min(left, rate * seconds / 3 / pass_lens_.width);
-        cast_rows(max(1, int(std::ceil(share / band))) * band);
-    } while (rows_done_ < pass_lens_.height && watch.seconds() < seconds);
+        const double left = pass_projection_.height - rows_done_;
+        const double fraction = fresh ? left : min(left, rate * seconds / 3 / pass_projection_.width);
+        cast_rows(max(1, int(std::ceil(fraction / band))) * band);
+    } while (rows_done_ < pass_projection_.height && watch.seconds() < seconds);
     pass_seconds_ += watch.seconds();
-    if (rows_done_ < pass_lens_.height) return false;
+    if (rows_done_ < pass_projection_.height) return false;
 
-    rate = double(pass_lens_.pixels()) / max(pass_seconds_, 1e-6);
+    rate = double(pass_projection_.pixels()) / max(pass_seconds_, 1e-6);
     resolve();
     factor_ = pass_factor_;
     if (!is_final()) begin_pass(factor_ >= 1 ? 2 : factor_ > 0.22f ? 1 : 3 * factor_);
     return true;
 }
 
-void Backdrop::begin_pass(float factor) {
+void GeometryPass::begin_pass(float factor) {
     pass_factor_ = factor;
-    pass_lens_ = shot_.lens.resampled(factor);
-    texels_.resize(pass_lens_.pixels());
+    pass_projection_ = shot_.projection.resampled(factor);
+    texels_.resize(pass_projection_.pixels());
     rows_done_ = 0;
     pass_seconds_ = 0;
 }
 
-void Backdrop::cast_rows(int rows) {
+void GeometryPass::cast_rows(int rows) {
     const Stage stage{scene_.view().geometry, looks_.span(), ties_.span(), shot_.clip};
-    const std::size_t width = pass_lens_.width;
+    const std::size_t width = pass_projection_.width;
     if (shot_.kind == Shot::Kind::slice) {
-        rows = min(rows, pass_lens_.height - rows_done_);
-        backend_.for_each(std::size_t(rows) * CutSlice::runs(pass_lens_.width),
-                          CutSlice{stage, pass_lens_, texels_.span(), rows_done_, false});
-        backend_.for_each(width * CutSlice::runs(rows), CutSlice{stage, pass_lens_, texels_.span(), rows_done_, true});
-    } else if (scene_.host().geometry().has_rare_solids()) {
-        backend_.for_each(width * rows, CastRays<true>{stage, pass_lens_, texels_.span(), rows_done_});
+        rows = min(rows, pass_projection_.height - rows_done_);
+        backend_.for_each(std::size_t(rows) * CutSlice::runs(pass_projection_.width),
+                          CutSlice{stage, pass_projection_, texels_.span(), rows_done_, false});
+        backend_.for_each(width * CutSlice::runs(rows),
+                          CutSlice{stage, pass_projection_, texels_.span(), rows_done_, true});
+    } else if (scene_.host().geometry().has_complex_solids()) {
+        backend_.for_each(width * rows, CastRays<true>{stage, pass_projection_, texels_.span(), rows_done_});
     } else {
-        backend_.for_each(width * rows, CastRays<false>{stage, pass_lens_, texels_.span(), rows_done_});
+        backend_.for_each(width * rows, CastRays<false>{stage, pass_projection_, texels_.span(), rows_done_});
     }
     backend_.finish();
     rows_done_ += rows;
 }
 
-void Backdrop::resolve() {
+void GeometryPass::resolve() {
     const bool slice = shot_.kind == Shot::Kind::slice;
     // Coarse lines would be blots, and those of a supersampled picture are half as wide.
     const float solid_outline = !shot_.outlines || pass_factor_ < 0.5f ? 0 : pass_factor_ > 1 ? 0.45f : 0.25f;
-    backend_.for_each(pixels_.size(), ResolveTexels{texels_.span(), pass_lens_.width, pass_lens_.height, pass_factor_,
-                                                    slice ? 0.7f * min(1.0f, 2 * pass_factor_) : solid_outline,
-                                                    max(1, int(shot_.scale * min(pass_factor_, 1.0f) + 0.4f)),
-                                                    shot_.white ? rgb(0x20262e) : rgb(slice ? 0xd5dde8 : 0x8fa3bd),
-                                                    pixels_.span(), shot_.lens.width, shot_.lens.height});
+    backend_.for_each(pixels_.size(),
+                      ResolveTexels{texels_.span(), pass_projection_.width, pass_projection_.height, pass_factor_,
+                                    slice ? 0.7f * min(1.0f, 2 * pass_factor_) : solid_outline,
+                                    max(1, int(shot_.scale * min(pass_factor_, 1.0f) + 0.4f)),
+                                    shot_.white ? rgb(0x20262e) : rgb(slice ? 0xd5dde8 : 0x8fa3bd), pixels_.span(),
+                                    shot_.projection.width, shot_.projection.height});
 }
 
 }  // namespace lucerna::view

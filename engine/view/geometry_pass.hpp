@@ -6,11 +6,11 @@
 
 namespace lucerna::view {
 
-struct alignas(16) BackdropPixel {
+struct alignas(16) GeometryPixel {
     float depth;
     std::uint32_t colour;  ///< premultiplied, and without the sensor's
     std::uint32_t sensor;
-    float sensor_share;
+    float sensor_fraction;
 };
 
 /// For each pixel: averages the texels that it covers, and draws the outlines.
@@ -21,7 +21,7 @@ struct ResolveTexels {
     float outline;
     int reach;  ///< the width of a line, in texels
     Vec3 outline_colour;
-    Span<BackdropPixel> pixels;
+    Span<GeometryPixel> pixels;
     int width, height;
 
     LUCERNA_HD const Texel& at(int x, int y) const {
@@ -41,7 +41,7 @@ struct ResolveTexels {
         };
         const int left = first(i % width, width, texel_width), top = first(i / width, height, texel_height);
         const float weight = 1 / float(span * span);
-        BackdropPixel pixel{-kInfinity, 0, kNone, 0};
+        GeometryPixel pixel{-kInfinity, 0, kNone, 0};
         Vec3 colour{};
         float alpha = 0;
         for (int k = 0; k < span * span; ++k) {
@@ -59,19 +59,19 @@ struct ResolveTexels {
             alpha += weight * (alpha_of(texel.colour) * (1 - line) + line);
             pixel.depth = max(pixel.depth, texel.depth);
             if (texel.sensor != kNone) pixel.sensor = texel.sensor;
-            pixel.sensor_share += weight * (1 - line) * alpha_of(texel.normal);
+            pixel.sensor_fraction += weight * (1 - line) * alpha_of(texel.normal);
         }
         pixel.colour = pack_colour(colour, alpha);
         pixels[i] = pixel;
     }
 };
 
-/// All that a backdrop depends on.
+/// All that the pass depends on.
 struct Shot {
     enum class Kind { solid, slice, blank };
 
     Kind kind = Kind::blank;
-    Lens lens{};
+    Projection projection{};
     Clip clip{};
     std::shared_ptr<const std::vector<Look>> looks;  ///< by volume
     bool outlines = true;
@@ -81,9 +81,9 @@ struct Shot {
     bool operator==(const Shot&) const = default;
 };
 
-class Backdrop {
+class GeometryPass {
 public:
-    Backdrop(Backend& backend, const std::shared_ptr<const Scene>& scene);
+    GeometryPass(Backend& backend, const std::shared_ptr<const Scene>& scene);
 
     /// Works on `shot` for about `seconds`, and always has some picture of it afterwards. With infinite time it goes
     /// straight to the sharpest. Returns whether the pixels changed.
@@ -92,7 +92,7 @@ public:
     bool is_final() const { return factor_ >= finest(); }
     /// Rays to a pixel, each way, in the picture at hand.
     float sharpness() const { return factor_; }
-    Span<const BackdropPixel> pixels() const { return pixels_.span(); }
+    Span<const GeometryPixel> pixels() const { return pixels_.span(); }
     std::size_t held_bytes() const { return scene_.held_bytes() + texels_.held_bytes() + pixels_.held_bytes(); }
 
 private:
@@ -106,13 +106,13 @@ private:
     Buffer<SensorTie> ties_;
     Buffer<Look> looks_;
     Buffer<Texel> texels_;
-    Buffer<BackdropPixel> pixels_;
+    Buffer<GeometryPixel> pixels_;
 
     Shot shot_;
     float factor_ = 0;
     // The pass in progress.
     float pass_factor_ = 0;
-    Lens pass_lens_{};
+    Projection pass_projection_{};
     int rows_done_ = 0;
     double pass_seconds_ = 0;
     double texels_per_second_[2];  ///< as last measured, by the kind of shot

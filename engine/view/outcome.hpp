@@ -8,7 +8,7 @@ namespace lucerna::view {
 struct alignas(16) Outcome {
     Vec3 position;
     float wavelength;
-    Ending ending;
+    TrackEnd track_end;
     History history;
     std::uint32_t source;  ///< an index into EventSample::sources
     std::uint32_t is_hit;
@@ -18,7 +18,7 @@ struct Range {
     float low = -kInfinity, high = kInfinity;
 
     LUCERNA_HD bool holds(float value) const { return value >= low && value <= high; }
-    LUCERNA_HD float share(float value) const { return (value - low) / (high - low); }
+    LUCERNA_HD float fraction(float value) const { return (value - low) / (high - low); }
     bool operator==(const Range&) const = default;
 };
 
@@ -34,7 +34,7 @@ struct Filter {
     bool operator==(const Filter&) const = default;
 
     LUCERNA_HD bool passes(const Outcome& outcome) const {
-        const Ending& end = outcome.ending;
+        const TrackEnd& end = outcome.track_end;
         const auto is = [](std::uint32_t wanted, std::uint32_t value) { return wanted == kNone || wanted == value; };
         const bool only_hits = sensor != kNone || time.high < kInfinity || wavelength.high < kInfinity;
         return (history == kAnyHistory || history == outcome.history.key) && is(fate, std::uint32_t(end.fate())) &&
@@ -59,7 +59,7 @@ struct GatherOutcomes {
     Batch batch;
     std::uint64_t first_slot, slot_stride;
     Span<const Photon> photons;
-    Span<const Ending> endings;
+    Span<const TrackEnd> track_ends;
     Span<const Sequence> seq;
     HitMask hit_mask;
     std::uint32_t world;
@@ -71,12 +71,12 @@ struct GatherOutcomes {
     LUCERNA_HD void operator()(std::size_t i) const {
         const auto slot = std::uint32_t(first_slot + i * slot_stride);
         const Photon photon = photons[slot];
-        Ending ending = endings[slot];
-        ending.volume = namesakes[ending.volume == kNone ? world : ending.volume];
+        TrackEnd track_end = track_ends[slot];
+        track_end.volume = namesakes[track_end.volume == kNone ? world : track_end.volume];
         out[i] = {photon.position,
                   photon.wavelength,
-                  ending,
-                  History::of(seq[slot], ending.fate()),
+                  track_end,
+                  History::of(seq[slot], track_end.fate()),
                   sources[last_at_most(source_starts, batch.index(slot))],
                   hit_mask.selects(photon.flag_mask) ? 1U : 0U};
     }
@@ -105,7 +105,7 @@ struct CountOutcomes {
     LUCERNA_HD void operator()(std::size_t i) const {
         const Outcome outcome = outcomes[i];
         if (!filter.passes(outcome)) return;
-        const Ending& end = outcome.ending;
+        const TrackEnd& end = outcome.track_end;
         const auto fate = std::size_t(end.fate());
         atomic_count(fates[fate]);
         atomic_count(by_volume[std::size_t(end.volume) * kFateCount + fate]);
@@ -120,8 +120,8 @@ struct CountOutcomes {
         }
         atomic_count(hit_times[time_bin(end.time)]);
         atomic_count(wavelengths[std::uint32_t(clamp(outcome.wavelength, 0.0f, float(kWavelengthBins - 1)))]);
-        const float share = even_range.share(end.time);
-        if (share >= 0 && share < 1) atomic_count(even_times[std::uint32_t(share * kEvenTimeBins)]);
+        const float fraction = even_range.fraction(end.time);
+        if (fraction >= 0 && fraction < 1) atomic_count(even_times[std::uint32_t(fraction * kEvenTimeBins)]);
     }
 };
 

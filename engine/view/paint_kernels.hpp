@@ -1,4 +1,4 @@
-// Kernels that draw a sample of photons over the backdrop.
+// Kernels that draw a sample of photons over the geometry pass.
 #pragma once
 
 #include "view/brush.hpp"
@@ -15,8 +15,8 @@ struct Colouring {
 
     LUCERNA_HD Vec3 operator()(const Outcome& outcome, float wavelength, float time) const {
         if (by == LightColour::wavelength) return wavelength_colour(wavelength);
-        if (by == LightColour::time) return time_colour(times.share(time));
-        if (by == LightColour::fate) return fate_colour(outcome.ending.fate());
+        if (by == LightColour::time) return time_colour(times.fraction(time));
+        if (by == LightColour::fate) return fate_colour(outcome.track_end.fate());
         if (by == LightColour::source) return category_colour(outcome.source % kCategories);
         std::uint32_t rank = 0;
         while (rank < kCategories && histories[rank] != outcome.history.key) ++rank;
@@ -29,19 +29,19 @@ struct Colouring {
 struct ChosenTracks {
     Span<const Photon> points;
     Span<const Outcome> outcomes;
-    std::uint32_t room;
+    std::uint32_t capacity;
     Span<const std::uint32_t> rows;
     std::uint32_t stride;
 
     LUCERNA_HD std::uint32_t row(std::size_t i) const { return rows[i * stride]; }
-    LUCERNA_HD const Photon* begin(std::size_t i) const { return &points[std::size_t(row(i)) * room]; }
+    LUCERNA_HD const Photon* begin(std::size_t i) const { return &points[std::size_t(row(i)) * capacity]; }
     LUCERNA_HD bool has(const Photon* track, std::uint32_t point) const {
-        return point < room && track[point].flag() != Flag::none;
+        return point < capacity && track[point].flag() != Flag::none;
     }
     /// The point that begins the step in flight at `time`, or null.
     LUCERNA_HD const Photon* step_at(std::size_t i, float time) const {
         const Photon* const track = begin(i);
-        if (time < track->time || time > outcomes[row(i)].ending.time) return nullptr;
+        if (time < track->time || time > outcomes[row(i)].track_end.time) return nullptr;
         for (std::uint32_t k = 1; has(track, k); ++k) {
             if (time < track[k].time) return track + k - 1;
         }
@@ -67,8 +67,8 @@ struct PaintPhotons {
         if (step == nullptr) return;
         const Vec3 point = position_at(step, time);
         if (vector_length > 0) {
-            const Vec3 half =
-                0.5f * vector_length * brush.lens.pixel_size(brush.lens.to_view(point).z) * step->polarisation;
+            const Vec3 half = 0.5f * vector_length * brush.projection.pixel_size(brush.projection.to_view(point).z) *
+                              step->polarisation;
             brush.line(point - half, point + half, rgb(0xff9e64), rgb(0xff9e64), {weight, weight});
         } else {
             brush.dot(point, radius, colouring(tracks.outcomes[tracks.row(i)], step->wavelength, time), weight);
@@ -85,8 +85,8 @@ struct PaintSteps {
     float weight;
 
     LUCERNA_HD void operator()(std::size_t i) const {
-        const std::size_t which = i / tracks.room;
-        const auto k = std::uint32_t(i % tracks.room);
+        const std::size_t which = i / tracks.capacity;
+        const auto k = std::uint32_t(i % tracks.capacity);
         const Photon* const step = tracks.begin(which) + k;
         if (!tracks.has(step - k, k + 1)) return;
         const float from = max(step->time, times.low), to = min(step[1].time, times.high);
@@ -95,7 +95,7 @@ struct PaintSteps {
         const bool fades = times.low > -kInfinity;
         brush.line(position_at(step, from), position_at(step, to), colouring(outcome, step->wavelength, from),
                    colouring(outcome, step->wavelength, to),
-                   {fades ? weight * times.share(from) : weight, fades ? weight * times.share(to) : weight});
+                   {fades ? weight * times.fraction(from) : weight, fades ? weight * times.fraction(to) : weight});
     }
 };
 
@@ -113,9 +113,9 @@ struct PaintEnds {
 
     LUCERNA_HD void operator()(std::size_t i) const {
         const Outcome& outcome = outcomes[i * stride];
-        if (!(outcome.is_hit != 0 ? hits : others) || outcome.ending.time > until) return;
+        if (!(outcome.is_hit != 0 ? hits : others) || outcome.track_end.time > until) return;
         if (!filter.passes(outcome) || clip.cuts(outcome.position)) return;
-        brush.dot(unroll(outcome.position), radius, colouring(outcome, outcome.wavelength, outcome.ending.time),
+        brush.dot(unroll(outcome.position), radius, colouring(outcome, outcome.wavelength, outcome.track_end.time),
                   weight);
     }
 };
@@ -141,7 +141,7 @@ struct PaintMarks {
             brush.line(mark.start, mark.end, colour, colour, {weight, weight}, mark.size);
         } else {
             const float radius =
-                mark.size > 0 ? mark.size * brush.scale : max(-mark.size / brush.lens.pitch, brush.scale);
+                mark.size > 0 ? mark.size * brush.scale : max(-mark.size / brush.projection.pitch, brush.scale);
             brush.dot(mark.start, radius, colour, weight);
         }
     }
@@ -160,12 +160,12 @@ struct FindNearestPhoton {
     LUCERNA_HD void operator()(std::size_t i) const {
         const Photon* const step = tracks.step_at(i, time);
         if (step == nullptr) return;
-        const Vec3 view = brush.lens.to_view(position_at(step, time));
+        const Vec3 view = brush.projection.to_view(position_at(step, time));
         if (!(view.z >= brush.near && view.z <= brush.far)) return;
-        const Vec2 at = brush.lens.to_pixel(view);
-        const float share = std::sqrt(square(at.x - pixel.x) + square(at.y - pixel.y)) / reach;
-        if (!(share < 1) || !brush.shows(int(at.x), int(at.y), view.z)) return;
-        atomic_min(*nearest, std::uint32_t(share * 31) << kRowBits | tracks.row(i));
+        const Vec2 at = brush.projection.to_pixel(view);
+        const float fraction = std::sqrt(square(at.x - pixel.x) + square(at.y - pixel.y)) / reach;
+        if (!(fraction < 1) || !brush.shows(int(at.x), int(at.y), view.z)) return;
+        atomic_min(*nearest, std::uint32_t(fraction * 31) << kRowBits | tracks.row(i));
     }
 };
 
@@ -180,7 +180,7 @@ inline constexpr std::uint32_t kDarkSensor = 0x566173;
 
 /// For each pixel. It also wipes the ink for the next picture.
 struct ComposePicture {
-    Span<const BackdropPixel> backdrop;
+    Span<const GeometryPixel> geometry_pass;
     Span<Ink> ink;
     Span<const SensorPaint> sensors;
     float time;
@@ -189,12 +189,13 @@ struct ComposePicture {
     Span<std::uint32_t> picture;
 
     LUCERNA_HD void operator()(std::size_t i) const {
-        const BackdropPixel pixel = backdrop[i];
+        const GeometryPixel pixel = geometry_pass[i];
         Vec3 colour =
             colour_of(pixel.colour) + (1 - alpha_of(pixel.colour)) * mix(top, bottom, float(i) / float(picture.size));
         if (pixel.sensor != kNone) {
             const bool lit = pixel.sensor < sensors.size && sensors[pixel.sensor].from <= time;
-            colour = colour + pixel.sensor_share * (lit ? colour_of(sensors[pixel.sensor].colour) : rgb(kDarkSensor));
+            colour =
+                colour + pixel.sensor_fraction * (lit ? colour_of(sensors[pixel.sensor].colour) : rgb(kDarkSensor));
         }
         if (const Ink stain = ink[i]; stain.blue_weight != 0) {
             const float density = stain.weight() / Ink::kOpaque;

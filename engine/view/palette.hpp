@@ -7,8 +7,8 @@
 namespace lucerna::view {
 
 template <int N>
-LUCERNA_HD Vec3 gradient(const std::uint32_t (&stops)[N], float share) {
-    const float place = clamp(share, 0.0f, 1.0f) * (N - 1);
+LUCERNA_HD Vec3 gradient(const std::uint32_t (&stops)[N], float fraction) {
+    const float place = clamp(fraction, 0.0f, 1.0f) * (N - 1);
     const int low = min(int(place), N - 2);
     return mix(rgb(stops[low]), rgb(stops[low + 1]), place - float(low));
 }
@@ -23,15 +23,15 @@ LUCERNA_HD Vec3 wavelength_colour(float wavelength) {
 }
 
 /// From dark to bright, for counts.
-LUCERNA_HD Vec3 heat_colour(float share) {
+LUCERNA_HD Vec3 heat_colour(float fraction) {
     const std::uint32_t stops[] = {0x3b2a5e, 0x7a2f7c, 0xbb4068, 0xea6a45, 0xfba838, 0xfcec9a};
-    return gradient(stops, share);
+    return gradient(stops, fraction);
 }
 
 /// From early to late.
-LUCERNA_HD Vec3 time_colour(float share) {
+LUCERNA_HD Vec3 time_colour(float fraction) {
     const std::uint32_t stops[] = {0xfde74c, 0x86d957, 0x2fbf9b, 0x3893c9, 0x6f62d6};
-    return gradient(stops, share);
+    return gradient(stops, fraction);
 }
 
 inline constexpr std::uint32_t kCategories = 8;

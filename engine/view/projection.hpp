@@ -11,8 +11,8 @@ struct Sightline {
 };
 
 /// Pixel coordinates run right and down from the picture's corner; a pixel's centre is at a half.
-struct Lens {
-    WideVec eye;  ///< an orthographic lens also sees what is behind it
+struct Projection {
+    WideVec eye;  ///< an orthographic projection also sees what is behind it
     Vec3 right, up, forward;
     float pitch;  ///< of the pixels: mm if orthographic, else mm at a depth of 1 mm
     bool orthographic;
@@ -41,15 +41,15 @@ struct Lens {
     LUCERNA_HD std::size_t pixels() const { return std::size_t(width) * std::size_t(height); }
 
     /// The same view with `factor` times as many pixels each way, rounded up.
-    Lens resampled(float factor) const {
-        Lens other = *this;
+    Projection resampled(float factor) const {
+        Projection other = *this;
         other.width = int(std::ceil(float(width) * factor));
         other.height = int(std::ceil(float(height) * factor));
         other.pitch = pitch / factor;
         return other;
     }
 
-    bool operator==(const Lens& other) const {
+    bool operator==(const Projection& other) const {
         return eye.hi == other.eye.hi && eye.lo == other.eye.lo && right == other.right && up == other.up &&
                pitch == other.pitch && orthographic == other.orthographic && width == other.width &&
                height == other.height;
@@ -64,12 +64,12 @@ struct Stretch {
 
 /// A box, less what lies in front of some planes.
 struct Clip {
-    static constexpr int kMostPlanes = 4;
+    static constexpr int kMaxPlanes = 4;
 
     Vec3 low, high;
     int planes = 0;
-    Vec3 normals[kMostPlanes]{};
-    float offsets[kMostPlanes]{};
+    Vec3 normals[kMaxPlanes]{};
+    float offsets[kMaxPlanes]{};
 
     LUCERNA_HD bool cuts(Vec3 point) const {
         for (int i = 0; i < planes; ++i) {

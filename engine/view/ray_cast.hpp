@@ -17,7 +17,7 @@ struct Look {
 
 /// What one ray saw. A sensor's colour is left out, so that it can change without another cast.
 struct Texel {
-    float depth;           ///< of the opaque surface, along the lens's axis
+    float depth;           ///< of the opaque surface, along the camera's axis
     std::uint32_t colour;  ///< premultiplied
     std::uint32_t sensor;  ///< its row, or kNone
     std::uint32_t key;     ///< differs between rays that met different things
@@ -50,17 +50,19 @@ struct Stage {
     Clip clip;
 };
 
-LUCERNA_HD Stretch whole_ray(const Lens& lens) { return {lens.orthographic ? -kInfinity : 0, kInfinity}; }
+LUCERNA_HD Stretch whole_ray(const Projection& projection) {
+    return {projection.orthographic ? -kInfinity : 0, kInfinity};
+}
 
 /// For each texel of a band of rows.
-template <bool Rare>
+template <bool ComplexSolids>
 struct CastRays {
-    static constexpr int kMostCrossings = 256;
+    static constexpr int kMaxCrossings = 256;
     /// Neighbouring threads take a tile, whose rays stay together longer than those of a row.
     static constexpr int kTileRows = 4;
 
     Stage stage;
-    Lens lens;
+    Projection projection;
     Span<Texel> texels;
     int first_row;
 
@@ -79,17 +81,17 @@ struct CastRays {
     };
 
     LUCERNA_HD float lighting(Vec3 normal, Vec3 direction) const {
-        const Vec3 key_light = normalize(0.75f * lens.up - 0.45f * lens.right - 0.6f * lens.forward);
+        const Vec3 key_light = normalize(0.75f * projection.up - 0.45f * projection.right - 0.6f * projection.forward);
         return 0.3f + 0.3f * std::fabs(dot(normal, direction)) + 0.45f * max(dot(normal, key_light), 0.0f);
     }
 
     /// The outermost opaque volume beyond a boundary, else the outermost that shows at all, else the one left.
-    LUCERNA_HD std::uint32_t shown_volume(const SightWalk<Rare>& walk, const Path& path) const {
+    LUCERNA_HD std::uint32_t shown_volume(const SightWalk<ComplexSolids>& walk, const Path& path) const {
         const Beyond& beyond = walk.step.beyond;
         std::uint32_t shown = walk.navigator.volume;
         bool found = false;
         for (std::uint32_t i = 0; i < beyond.entered; ++i) {
-            const std::uint32_t volume = stage.geometry.instances[path.entered[i]].volume;
+            const std::uint32_t volume = stage.geometry.placements[path.entered[i]].volume;
             if (stage.looks[volume].opacity >= 1) return volume;
             if (!found && stage.looks[volume].opacity > 0) {
                 shown = volume;
@@ -104,8 +106,8 @@ struct CastRays {
 
     LUCERNA_HD Texel cast(const Sightline& ray) const {
         Path path;
-        SightWalk<Rare> walk(stage.geometry, path);
-        const Stretch stretch = stage.clip.shorten(ray, whole_ray(lens));
+        SightWalk<ComplexSolids> walk(stage.geometry, path);
+        const Stretch stretch = stage.clip.shorten(ray, whole_ray(projection));
         Gather gather;
         std::uint32_t solid = kNone;
         Vec3 normal{};
@@ -114,7 +116,7 @@ struct CastRays {
             solid = walk.navigator.volume;
             normal = stage.clip.normals[stretch.plane];
         }
-        for (int i = 0; going && solid == kNone && i < kMostCrossings && walk.fly(); ++i) {
+        for (int i = 0; going && solid == kNone && i < kMaxCrossings && walk.fly(); ++i) {
             const std::uint32_t shown = shown_volume(walk, path);
             normal = walk.navigator.outer_vector(walk.step.normal);
             going = walk.cross();
@@ -131,37 +133,37 @@ struct CastRays {
         }
 
         Texel texel{kInfinity, 0, kNone};
-        float share = 0;
+        float fraction = 0;
         if (solid != kNone) {
             const Look& look = stage.looks[solid];
             const float light = lighting(normal, ray.direction);
-            texel.depth = walk.distance * dot(ray.direction, lens.forward);
+            texel.depth = walk.distance * dot(ray.direction, projection.forward);
             if (look.is_sensor) texel.sensor = sensor_by(stage.ties, path.placements, walk.navigator.depth);
-            if (texel.sensor != kNone) share = gather.clear * light;
+            if (texel.sensor != kNone) fraction = gather.clear * light;
             gather.add(texel.sensor != kNone ? Vec3{} : light * look.colour, 1, normal, walk.navigator.placement());
         }
         texel.colour = pack_colour(gather.colour, 1 - gather.clear);
         texel.key = gather.key;
-        texel.normal = pack_colour(0.5f * gather.normal + Vec3{0.5f, 0.5f, 0.5f}, share);
+        texel.normal = pack_colour(0.5f * gather.normal + Vec3{0.5f, 0.5f, 0.5f}, fraction);
         return texel;
     }
 
     LUCERNA_HD void operator()(std::size_t i) const {
-        const auto band = std::size_t(lens.width) * kTileRows;
+        const auto band = std::size_t(projection.width) * kTileRows;
         const int x = int(i % band / kTileRows), y = first_row + int(i / band * kTileRows + i % kTileRows);
-        if (y >= lens.height) return;
-        texels[std::size_t(y) * lens.width + x] = cast(lens.ray(float(x) + 0.5f, float(y) + 0.5f));
+        if (y >= projection.height) return;
+        texels[std::size_t(y) * projection.width + x] = cast(projection.ray(float(x) + 0.5f, float(y) + 0.5f));
     }
 };
 
-/// For each run of texels in a band of an orthographic lens's own plane. Rays go along the rows, and then down the
-/// columns, so that a layer far thinner than a texel still leaves a line.
+/// For each run of texels in a band of an orthographic projection's own plane. Rays go along the rows, and then down
+/// the columns, so that a layer far thinner than a texel still leaves a line.
 struct CutSlice {
     static constexpr int kRun = 64;
-    static constexpr int kMostCrossings = 4096;
+    static constexpr int kMaxCrossings = 4096;
 
     Stage stage;
-    Lens lens;
+    Projection projection;
     Span<Texel> texels;
     int first_row;
     bool columns;  ///< only marks edges, so it comes second
@@ -169,22 +171,22 @@ struct CutSlice {
     LUCERNA_HD static int runs(int length) { return (length + kRun - 1) / kRun; }
 
     LUCERNA_HD void operator()(std::size_t i) const {
-        const int across = columns ? lens.width : runs(lens.width);
+        const int across = columns ? projection.width : runs(projection.width);
         const int x = int(i % across) * (columns ? 1 : kRun), y = first_row + int(i / across) * (columns ? kRun : 1);
-        const int count = min(int(kRun), columns ? lens.height - y : lens.width - x);
-        Texel* const first = &texels[std::size_t(y) * lens.width + x];
-        const std::size_t stride = columns ? lens.width : 1;
+        const int count = min(int(kRun), columns ? projection.height - y : projection.width - x);
+        Texel* const first = &texels[std::size_t(y) * projection.width + x];
+        const std::size_t stride = columns ? projection.width : 1;
         for (int k = 0; !columns && k < count; ++k) first[k] = {kInfinity, 0, kNone};
 
-        const Sightline ray{lens.ray(float(x) + (columns ? 0.5f : 0), float(y) + (columns ? 0 : 0.5f)).origin,
-                            columns ? -lens.up : lens.right};
+        const Sightline ray{projection.ray(float(x) + (columns ? 0.5f : 0), float(y) + (columns ? 0 : 0.5f)).origin,
+                            columns ? -projection.up : projection.right};
         Path path;
         SightWalk<true> walk(stage.geometry, path);
-        if (!walk.start(ray, stage.clip.shorten(ray, {0, float(count) * lens.pitch}))) return;
-        int next = int(walk.distance / lens.pitch + 0.5f);
-        for (int crossings = 0; crossings < kMostCrossings; ++crossings) {
+        if (!walk.start(ray, stage.clip.shorten(ray, {0, float(count) * projection.pitch}))) return;
+        int next = int(walk.distance / projection.pitch + 0.5f);
+        for (int crossings = 0; crossings < kMaxCrossings; ++crossings) {
             const bool crossed = walk.fly();
-            const float place = walk.distance / lens.pitch;
+            const float place = walk.distance / projection.pitch;
             const Look& look = stage.looks[walk.navigator.volume];
             for (; !columns && next < count && float(next) + 0.5f <= place; ++next) {
                 first[next].colour = pack_colour(look.opacity * look.colour, look.opacity);

@@ -10,8 +10,8 @@
 namespace lucerna::view {
 namespace {
 
-constexpr std::uint32_t kLeastRoom = 32;
-constexpr std::size_t kMostEmitters = 20'000;
+constexpr std::uint32_t kMinRecordPoints = 32;
+constexpr std::size_t kMaxEmitters = 20'000;
 
 struct SimtraceHead {
     Vec3 normal;
@@ -61,7 +61,7 @@ float first_birth(Backend& backend, const Tracks& tracks) {
     const std::size_t count = tracks.outcomes.size();
     for (std::size_t i = 0; i < count; i += divide_up(count, kLooks)) {
         float time = 0;
-        backend.copy(&time, &tracks.points().data[i * tracks.room].time, sizeof time);
+        backend.copy(&time, &tracks.points().data[i * tracks.capacity].time, sizeof time);
         backend.finish();
         first = min(first, time);
     }
@@ -70,13 +70,14 @@ float first_birth(Backend& backend, const Tracks& tracks) {
 
 }  // namespace
 
-std::size_t most_outcomes(const Backend& backend) {
+std::size_t max_outcomes(const Backend& backend) {
     return min<std::size_t>(backend.is_cuda() ? 20'000'000 : 2'000'000, backend.free_bytes() / 8 / sizeof(Outcome) + 1);
 }
 
-std::size_t most_tracks(const Backend& backend, std::uint32_t wanted, std::uint32_t room) {
+std::size_t max_tracks(const Backend& backend, std::uint32_t wanted, std::uint32_t capacity) {
     const std::size_t suits = backend.is_cuda() ? 1'000'000 : 20'000;
-    return min<std::size_t>(wanted > 0 ? wanted : suits, backend.free_bytes() / 4 / ((room + 4) * sizeof(Photon)) + 1);
+    return min<std::size_t>(wanted > 0 ? wanted : suits,
+                            backend.free_bytes() / 4 / ((capacity + 4) * sizeof(Photon)) + 1);
 }
 
 void add_intersections(std::span<const std::byte> rows, std::vector<Vec3>& points) {
@@ -115,7 +116,7 @@ std::uint64_t EventSample::outcome_count() const {
 Sampler::Sampler(std::shared_ptr<Backend> backend, const std::shared_ptr<const Scene>& scene)
     : backend_(std::move(backend)),
       scene_(scene),
-      engine_(*backend_, scene),
+      runner_(*backend_, scene),
       source_starts_(*backend_),
       sources_(*backend_),
       namesakes_(first_namesakes(scene->detector())),
@@ -126,7 +127,7 @@ void Sampler::label_sources(const EventInput& input, const std::vector<std::stri
     for (const std::string& name : sample.sources) known.emplace(name, known.size());
     std::vector<std::uint64_t> starts{0};
     std::vector<std::uint32_t> labels{0};
-    const std::size_t every = stride_for(input.gensteps.size(), kMostEmitters);
+    const std::size_t every = stride_for(input.gensteps.size(), kMaxEmitters);
     const Genstep* last = nullptr;
     std::uint64_t first = 0;
     for (std::size_t i = 0; i < input.gensteps.size(); first += input.gensteps[i++].count) {
@@ -146,28 +147,28 @@ void Sampler::label_sources(const EventInput& input, const std::vector<std::stri
     sources_.upload(labels);
 }
 
-void Sampler::gather(const Products& products, const RunSettings& settings, std::uint64_t first_slot,
+void Sampler::gather(const LaunchOutput& output, const RunSettings& settings, std::uint64_t first_slot,
                      std::uint64_t stride, Span<Outcome> out) {
     backend_->for_each(
-        out.size, GatherOutcomes{products.batch, first_slot, stride, products.rows<const Photon>(Array::photon),
-                                 products.endings.span(), products.rows<const Sequence>(Array::seq), settings.hit_mask,
+        out.size, GatherOutcomes{output.batch, first_slot, stride, output.rows<const Photon>(Array::photon),
+                                 output.track_ends.span(), output.rows<const Sequence>(Array::seq), settings.hit_mask,
                                  scene_->detector().world, device_namesakes_.span(), source_starts_.span(),
                                  sources_.span(), out});
 }
 
 void Sampler::run_event(const EventInput& input, EventSample& sample, Progress& progress) {
-    const std::uint64_t count = input.count(), most = most_outcomes(*backend_);
+    const std::uint64_t count = input.count(), most = max_outcomes(*backend_);
     const std::uint64_t stride = sample.outcomes.empty() ? stride_for(count, most) : sample.outcomes[0]->stride;
     const bool keep = sample.outcomes.empty() || sample.outcome_count() + divide_up(count, stride) <= most;
     const auto part = std::make_shared<Outcomes>(
         Outcomes{backend_, Buffer<Outcome>(*backend_, keep ? divide_up(count, stride) : 0), stride});
 
     NullSink sink;
-    EventResult result = engine_.run(input, sample.settings, sink, progress, [&](const Products& products) {
+    EventResult result = runner_.run(input, sample.settings, sink, progress, [&](const LaunchOutput& output) {
         if (!keep) return;
-        const Batch& batch = products.batch;
+        const Batch& batch = output.batch;
         const std::uint64_t begin = divide_up(batch.first, stride), end = divide_up(batch.first + batch.count, stride);
-        gather(products, sample.settings, begin * stride - batch.first, stride,
+        gather(output, sample.settings, begin * stride - batch.first, stride,
                part->rows.span().slice(begin, end - begin));
     });
     backend_->finish();
@@ -181,7 +182,7 @@ void Sampler::run_event(const EventInput& input, EventSample& sample, Progress& 
     sample.result.launches += result.launches;
     sample.result.transport_seconds += result.transport_seconds;
     sample.result.event_seconds += result.event_seconds;
-    sample.memory = engine_.memory();
+    sample.memory = runner_.memory();
 }
 
 EventSample Sampler::run(EventInput input, RunSettings settings, std::uint32_t tracks,
@@ -195,7 +196,7 @@ EventSample Sampler::run(EventInput input, RunSettings settings, std::uint32_t t
     sample.input = std::make_shared<EventInput>(std::move(input));
     sample.settings = settings;
     const std::uint64_t count = sample.input->count();
-    progress.start(count + min<std::uint64_t>(count, most_tracks(*backend_, tracks, kLeastRoom)));
+    progress.start(count + min<std::uint64_t>(count, max_tracks(*backend_, tracks, kMinRecordPoints)));
     label_sources(*sample.input, source_names, sample);
     run_event(*sample.input, sample, progress);
     sample.tracks = sample_tracks(sample, tracks, progress);
@@ -204,16 +205,16 @@ EventSample Sampler::run(EventInput input, RunSettings settings, std::uint32_t t
 }
 
 EventSample Sampler::trace(const EventInput& input, RunSettings settings, Progress& progress) {
-    IntersectionSink sink(stride_for(input.count(), kMostIntersections));
+    IntersectionSink sink(stride_for(input.count(), kMaxIntersections));
     settings.save = {Array::simtrace};
     settings.details = false;
     progress.start(input.count());
-    run_simtrace(*backend_, engine_.scene(), input, settings, sink, progress);
+    run_simtrace(*backend_, runner_.scene(), input, settings, sink, progress);
     EventSample sample;
     sample.scene = scene_;
     sample.tracks = std::make_shared<const Tracks>();
     sample.simtrace = std::move(sink.points);
-    sample.result.tallies = take_census(*backend_, sample, {}).tallies;
+    sample.result.tallies = tally_filtered(*backend_, sample, {}).tallies;
     return sample;
 }
 
@@ -226,23 +227,26 @@ EventSample Sampler::accumulate(EventSample sample, const EventInput& input,
     return sample;
 }
 
-Products Sampler::replay(const EventSample& sample, const Batch& batch, std::uint32_t room, Progress& progress) {
+LaunchOutput Sampler::replay(const EventSample& sample, const Batch& batch, std::uint32_t capacity,
+                             Progress& progress) {
     RunSettings settings = sample.settings;
     settings.save = {Array::record, Array::photon, Array::seq};
-    settings.max_record = room;
-    return engine_.replay(*sample.input, settings, batch, progress);
+    settings.max_record = capacity;
+    return runner_.replay(*sample.input, settings, batch, progress);
 }
 
 std::shared_ptr<const Tracks> Sampler::sample_tracks(const EventSample& sample, std::uint32_t wanted,
                                                      Progress& progress) {
-    const std::uint32_t room = max(kLeastRoom, sample.settings.max_record);
-    const std::uint64_t count = sample.input->count(), stride = stride_for(count, most_tracks(*backend_, wanted, room));
+    const std::uint32_t capacity = max(kMinRecordPoints, sample.settings.max_record);
+    const std::uint64_t count = sample.input->count(),
+                        stride = stride_for(count, max_tracks(*backend_, wanted, capacity));
     const Batch batch{0, stride, std::uint32_t(divide_up(count, stride))};
-    Products products = replay(sample, batch, room, progress);
-    auto tracks = std::make_shared<Tracks>(Tracks{backend_, Buffer<Outcome>(*backend_, batch.count), {}, room, stride});
-    gather(products, sample.settings, 0, 1, tracks->outcomes.span());
+    LaunchOutput output = replay(sample, batch, capacity, progress);
+    auto tracks =
+        std::make_shared<Tracks>(Tracks{backend_, Buffer<Outcome>(*backend_, batch.count), {}, capacity, stride});
+    gather(output, sample.settings, 0, 1, tracks->outcomes.span());
     backend_->finish();
-    tracks->record = std::move(products.buffer(Array::record));
+    tracks->record = std::move(output.buffer(Array::record));
     return tracks;
 }
 
@@ -255,16 +259,17 @@ std::shared_ptr<const Tracks> Sampler::find_tracks(const EventSample& sample, co
     backend_->for_each(flags.size(), FlagPassing{all.rows.span(), filter, flags.span()});
     places.resize(min(most, Algorithms(*backend_).select(flags.span(), places.span())));
 
-    const std::uint32_t room = sample.tracks->room;
-    const std::size_t row_bytes = room * sizeof(Photon);
-    auto tracks = std::make_shared<Tracks>(Tracks{backend_, Buffer<Outcome>(*backend_, places.size()),
-                                                  Buffer<std::byte>(*backend_, places.size() * row_bytes), room, 0});
+    const std::uint32_t capacity = sample.tracks->capacity;
+    const std::size_t row_bytes = capacity * sizeof(Photon);
+    auto tracks =
+        std::make_shared<Tracks>(Tracks{backend_, Buffer<Outcome>(*backend_, places.size()),
+                                        Buffer<std::byte>(*backend_, places.size() * row_bytes), capacity, 0});
     const Stopwatch watch;
     std::size_t found = 0;
     for (const std::uint32_t place : places.download()) {
         if (watch.seconds() > kPatienceSeconds) break;
-        const Products products = replay(sample, {place * all.stride, 1, 1}, room, progress);
-        backend_->copy(tracks->record.data() + found * row_bytes, products.buffer(Array::record).data(), row_bytes);
+        const LaunchOutput output = replay(sample, {place * all.stride, 1, 1}, capacity, progress);
+        backend_->copy(tracks->record.data() + found * row_bytes, output.buffer(Array::record).data(), row_bytes);
         backend_->copy(tracks->outcomes.data() + found++, all.rows.data() + place, sizeof(Outcome));
         backend_->finish();
     }
@@ -274,9 +279,9 @@ std::shared_ptr<const Tracks> Sampler::find_tracks(const EventSample& sample, co
 
 std::vector<Photon> Sampler::life(const EventSample& sample, std::uint64_t photon, std::uint32_t most,
                                   Progress& progress) {
-    const Products products = replay(sample, {photon, 1, 1}, most, progress);
+    const LaunchOutput output = replay(sample, {photon, 1, 1}, most, progress);
     std::vector<Photon> points(most);
-    backend_->copy(points.data(), products.buffer(Array::record).data(), most * sizeof(Photon));
+    backend_->copy(points.data(), output.buffer(Array::record).data(), most * sizeof(Photon));
     backend_->finish();
     points.erase(std::ranges::find(points, Flag::none, &Photon::flag), points.end());
     return points;

@@ -18,11 +18,11 @@ struct Tracks {
     std::shared_ptr<Backend> backend;
     Buffer<Outcome> outcomes;
     Buffer<std::byte> record;
-    std::uint32_t room = 0;  ///< points in a row
+    std::uint32_t capacity = 0;  ///< points in a row
     std::uint64_t stride = 1;
 
     Span<const Photon> points() const {
-        return {reinterpret_cast<const Photon*>(record.data()), outcomes.size() * room};
+        return {reinterpret_cast<const Photon*>(record.data()), outcomes.size() * capacity};
     }
 };
 
@@ -57,7 +57,7 @@ public:
     Sampler(std::shared_ptr<Backend> backend, const std::shared_ptr<const Scene>& scene);
 
     /// Keeps the steps of up to `tracks` photons, or with 0 as many as suits the backend. `source_names` go by the
-    /// gensteps' track numbers. Throws as Engine::run does.
+    /// gensteps' track numbers. Throws as EventRunner::run does.
     EventSample run(EventInput input, RunSettings settings, std::uint32_t tracks,
                     const std::vector<std::string>& source_names, Progress& progress);
 
@@ -74,16 +74,16 @@ public:
 
 private:
     void label_sources(const EventInput& input, const std::vector<std::string>& names, EventSample& sample);
-    void gather(const Products& products, const RunSettings& settings, std::uint64_t first_slot, std::uint64_t stride,
+    void gather(const LaunchOutput& output, const RunSettings& settings, std::uint64_t first_slot, std::uint64_t stride,
                 Span<Outcome> out);
     EventSample trace(const EventInput& input, RunSettings settings, Progress& progress);
     void run_event(const EventInput& input, EventSample& sample, Progress& progress);
-    Products replay(const EventSample& sample, const Batch& batch, std::uint32_t room, Progress& progress);
+    LaunchOutput replay(const EventSample& sample, const Batch& batch, std::uint32_t capacity, Progress& progress);
     std::shared_ptr<const Tracks> sample_tracks(const EventSample& sample, std::uint32_t wanted, Progress& progress);
 
     std::shared_ptr<Backend> backend_;
     std::shared_ptr<const Scene> scene_;
-    Engine engine_;
+    EventRunner runner_;
     Buffer<std::uint64_t> source_starts_;
     Buffer<std::uint32_t> sources_;
     std::vector<std::uint32_t> namesakes_;
@@ -91,12 +91,12 @@ private:
 };
 
 /// How many photons' ends, and how many photons' steps, a view keeps on this backend.
-std::size_t most_outcomes(const Backend& backend);
-std::size_t most_tracks(const Backend& backend, std::uint32_t wanted, std::uint32_t room);
+std::size_t max_outcomes(const Backend& backend);
+std::size_t max_tracks(const Backend& backend, std::uint32_t wanted, std::uint32_t capacity);
 
 /// Adds the intersections among these rows of simtrace.
 void add_intersections(std::span<const std::byte> rows, std::vector<Vec3>& points);
-inline constexpr std::size_t kMostIntersections = 200'000;
+inline constexpr std::size_t kMaxIntersections = 200'000;
 
 /// Where a genstep makes its light, if it says.
 std::optional<Emitter> emitter_of(const Genstep& genstep);

@@ -6,7 +6,7 @@
 
 namespace lucerna::view {
 
-template <bool Rare>
+template <bool ComplexSolids>
 class SightWalk {
 public:
     LUCERNA_HD SightWalk(const GeometryView& geometry, Path& path) : navigator(geometry, path) {}
@@ -36,7 +36,7 @@ public:
     }
 
     /// Flies to the next boundary, and stays on this side of it. Returns false at the end of the stretch, or if the
-    /// ray has gone astray.
+    /// ray is lost.
     LUCERNA_HD bool fly() {
         step = navigator.fly(max(end_ - distance, 0.0f));
         distance += step.distance;
@@ -50,7 +50,7 @@ public:
         return navigator.volume != kNone;
     }
 
-    Navigator<Rare> navigator;
+    Navigator<ComplexSolids> navigator;
     Step step{};
     float distance = 0;  ///< from the ray's origin
 

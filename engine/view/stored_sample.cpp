@@ -10,7 +10,7 @@ namespace {
 
 using namespace view;
 
-constexpr std::size_t kMostGensteps = 20'000, kMostForExtent = 20'000;
+constexpr std::size_t kMaxGensteps = 20'000, kMaxForExtent = 20'000;
 
 std::uint64_t stride_within(const StoredArray& array, std::size_t most) {
     return max<std::uint64_t>(1, (array.rows() + most - 1) / most);
@@ -33,26 +33,26 @@ std::vector<Vec3> simtrace_points(const StoredEvent& stored) {
     std::vector<Vec3> points;
     if (!stored.has(Array::simtrace)) return points;
     StoredArray array = stored.open(Array::simtrace);
-    add_intersections(array.sample<std::byte>(stride_within(array, kMostIntersections)), points);
+    add_intersections(array.sample<std::byte>(stride_within(array, kMaxIntersections)), points);
     return points;
 }
 
 class OutcomeMaker {
 public:
-    explicit OutcomeMaker(const Stand& stand) : stand_(stand) {
-        for (const Sensor& sensor : stand.scene->sensors().list()) rows_.emplace(sensor.id + 1, rows_.size());
+    explicit OutcomeMaker(const LoadedScene& loaded) : loaded_(loaded) {
+        for (const Sensor& sensor : loaded.scene->sensors().list()) rows_.emplace(sensor.id + 1, rows_.size());
     }
 
     /// One for each row of `points`, which ends with the photon's last state. `seq` may be empty.
-    std::vector<Outcome> operator()(const std::vector<Photon>& points, std::size_t room,
+    std::vector<Outcome> operator()(const std::vector<Photon>& points, std::size_t capacity,
                                     const std::vector<Sequence>& seq) const {
         std::vector<Outcome> outcomes;
-        for (std::size_t first = 0; first < points.size(); first += room) {
+        for (std::size_t first = 0; first < points.size(); first += capacity) {
             std::size_t last = first;
-            while (last + 1 < first + room && points[last + 1].flag() != Flag::none) ++last;
+            while (last + 1 < first + capacity && points[last + 1].flag() != Flag::none) ++last;
             Sequence sequence{};
             if (outcomes.size() < seq.size()) sequence = seq[outcomes.size()];
-            for (std::size_t k = 0; seq.empty() && room > 1 && k <= min<std::size_t>(last - first, History::kFlags);
+            for (std::size_t k = 0; seq.empty() && capacity > 1 && k <= min<std::size_t>(last - first, History::kFlags);
                  ++k) {
                 sequence.history.set(k, nibble_of(points[first + k].flag()));
             }
@@ -65,17 +65,17 @@ private:
     Outcome outcome_of(const Photon& photon, const Sequence& sequence) const {
         const Fate fate = fate_of(photon.flag());
         const auto row = rows_.find(photon.identity());
-        const Ending ending{photon.time, row == rows_.end() ? kNone : row->second, stand_.scene->detector().world,
-                            Ending::pack(kNone, fate, false)};
+        const TrackEnd track_end{photon.time, row == rows_.end() ? kNone : row->second, loaded_.scene->detector().world,
+                                 TrackEnd::pack(kNone, fate, false)};
         const std::uint32_t birth = (photon.flag_mask & bit(Flag::cerenkov)) != 0        ? 0
                                     : (photon.flag_mask & bit(Flag::scintillation)) != 0 ? 1
                                                                                          : 2;
         return {photon.position, photon.wavelength,
-                ending,          History::of(sequence, fate),
-                birth,           stand_.setup.run.hit_mask.selects(photon.flag_mask) ? 1U : 0U};
+                track_end,       History::of(sequence, fate),
+                birth,           loaded_.setup.run.hit_mask.selects(photon.flag_mask) ? 1U : 0U};
     }
 
-    const Stand& stand_;
+    const LoadedScene& loaded_;
     std::map<std::uint32_t, std::uint32_t> rows_;  ///< by identity
 };
 
@@ -83,17 +83,17 @@ struct Rows {
     std::vector<Photon> points;
     std::vector<Outcome> outcomes;
     std::uint64_t stride = 1;
-    std::uint32_t room = 1;
+    std::uint32_t capacity = 1;
 };
 
-Rows read_rows(const StoredEvent& stored, Array name, std::size_t most, const Stand& stand) {
+Rows read_rows(const StoredEvent& stored, Array name, std::size_t most, const LoadedScene& loaded) {
     StoredArray array = stored.open(name);
-    Rows rows{.stride = stride_within(array, most), .room = std::uint32_t(max<std::size_t>(array.points(), 1))};
+    Rows rows{.stride = stride_within(array, most), .capacity = std::uint32_t(max<std::size_t>(array.points(), 1))};
     rows.points = array.sample<Photon>(rows.stride);
     const bool with_seq = stored.has(Array::seq) && (name == Array::photon || name == Array::record);
-    rows.outcomes =
-        OutcomeMaker(stand)(rows.points, rows.room,
-                            with_seq ? stored.open(Array::seq).sample<Sequence>(rows.stride) : std::vector<Sequence>());
+    rows.outcomes = OutcomeMaker(loaded)(
+        rows.points, rows.capacity,
+        with_seq ? stored.open(Array::seq).sample<Sequence>(rows.stride) : std::vector<Sequence>());
     return rows;
 }
 
@@ -101,7 +101,7 @@ Rows read_rows(const StoredEvent& stored, Array name, std::size_t most, const St
 void tally(Backend& backend, EventSample& sample, const std::vector<Outcome>& outcomes, std::uint64_t stride) {
     Tallies& tallies = sample.result.tallies;
     for (const Outcome& outcome : outcomes) tallies.details.histories[outcome.history] = 0;
-    const Tallies counted = take_census(backend, sample, {}).tallies;
+    const Tallies counted = tally_filtered(backend, sample, {}).tallies;
     tallies = {};
     // Adds `stride` copies, by doubling.
     for (Tallies part = counted; stride > 0; stride /= 2, part.add(Tallies(part))) {
@@ -117,44 +117,44 @@ Bounds extent_of_event(const std::filesystem::path& folder) {
     for (const Vec3 point : simtrace_points(stored)) extent.add(to_double(point));
     if (const auto name = ends_array(stored)) {
         StoredArray array = stored.open(*name);
-        for (const Photon& photon : array.sample<Photon>(stride_within(array, kMostForExtent))) {
+        for (const Photon& photon : array.sample<Photon>(stride_within(array, kMaxForExtent))) {
             if (is_finite(photon.position) && max_abs(photon.position) < 1e10f) extent.add(to_double(photon.position));
         }
     }
     return extent;
 }
 
-EventSample read_sample(const std::filesystem::path& folder, const Stand& stand, std::string& note) {
+EventSample read_sample(const std::filesystem::path& folder, const LoadedScene& loaded, std::string& note) {
     const StoredEvent stored = first_event(folder);
-    const std::shared_ptr<Backend> backend = stand.backend->sibling();
+    const std::shared_ptr<Backend> backend = loaded.backend->sibling();
     EventSample sample{
-        .scene = stand.scene, .sources = {"Cerenkov", "scintillation", "other"}, .simtrace = simtrace_points(stored)};
+        .scene = loaded.scene, .sources = {"Cerenkov", "scintillation", "other"}, .simtrace = simtrace_points(stored)};
     if (stored.folder() != StoredEvent(folder).folder())
         note += fmt::format("Showing {}, the first event of the run. ", stored.folder().filename().native());
     if (const auto warning = stored.layout_warning()) note += *warning + ". ";
 
     const auto name = ends_array(stored);
     const Rows ends =
-        name ? read_rows(stored, *name, *name == Array::record ? most_tracks(*backend, 0, 32) : most_outcomes(*backend),
-                         stand)
+        name ? read_rows(stored, *name, *name == Array::record ? max_tracks(*backend, 0, 32) : max_outcomes(*backend),
+                         loaded)
              : Rows{};
     sample.outcomes.push_back(
         std::make_shared<const Outcomes>(Outcomes{backend, {*backend, ends.outcomes}, ends.stride}));
-    const Rows steps = stored.has(Array::record)
-                           ? read_rows(stored, Array::record, most_tracks(*backend, stand.setup.view.sample, 32), stand)
-                           : Rows{};
+    const Rows steps = stored.has(Array::record) ? read_rows(stored, Array::record,
+                                                             max_tracks(*backend, loaded.setup.view.sample, 32), loaded)
+                                                 : Rows{};
     sample.tracks = std::make_shared<const Tracks>(Tracks{backend,
                                                           {*backend, steps.outcomes},
                                                           {*backend, std::as_bytes(std::span(steps.points))},
-                                                          steps.room,
+                                                          steps.capacity,
                                                           steps.stride});
     if (!steps.points.empty()) sample.first_birth = steps.points.front().time;
-    for (std::size_t i = 0; i < steps.points.size(); i += steps.room)
+    for (std::size_t i = 0; i < steps.points.size(); i += steps.capacity)
         sample.first_birth = min(sample.first_birth, steps.points[i].time);
 
     if (stored.has(Array::genstep)) {
         StoredArray array = stored.open(Array::genstep);
-        for (const Genstep& genstep : array.sample<Genstep>(stride_within(array, kMostGensteps))) {
+        for (const Genstep& genstep : array.sample<Genstep>(stride_within(array, kMaxGensteps))) {
             if (const auto emitter = emitter_of(genstep)) sample.emitters.push_back(*emitter);
         }
     }

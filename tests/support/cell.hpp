@@ -100,7 +100,7 @@ struct Event {
     }
 };
 
-inline Event run_event(Engine& engine, const EventInput& input, const RunSettings& settings) {
+inline Event run_event(EventRunner& runner, const EventInput& input, const RunSettings& settings) {
     struct Keeper final : ArraySink {
         Event event;
         void write(Array array, std::span<const std::byte> rows) override {
@@ -108,7 +108,7 @@ inline Event run_event(Engine& engine, const EventInput& input, const RunSetting
         }
     } keeper;
     Progress progress;
-    keeper.event.result = engine.run(input, settings, keeper, progress);
+    keeper.event.result = runner.run(input, settings, keeper, progress);
     return std::move(keeper.event);
 }
 

@@ -7,24 +7,24 @@
 namespace lucerna::test {
 
 /// A detector with a setup, which need not name its geometry.
-struct Bench {
-    Bench(const std::string& gdml, const std::string& toml)
+struct LoadedSetup {
+    LoadedSetup(const std::string& gdml, const std::string& toml)
         : setup(parse_setup("geometry = 'test.gdml'\n" + toml, "test.toml")),
           scene(
               std::make_shared<const Scene>(std::make_shared<const Model>(parse_gdml(gdml, "test.gdml")), setup.scene)),
           series(plan_events(setup, *scene)) {}
 
     std::vector<Photon> rows(Backend& backend, const EventInput& input, Array array) const {
-        Engine engine(backend, scene);
+        EventRunner runner(backend, scene);
         RunSettings settings = setup.run;
         settings.save = {array};
         if (array == Array::inphoton) settings.max_bounce = 0;
-        return run_event(engine, input, settings).rows<Photon>(array);
+        return run_event(runner, input, settings).rows<Photon>(array);
     }
     std::vector<Photon> born(Backend& backend) const { return rows(backend, series.make(0), Array::inphoton); }
     std::vector<Photon> ended(Backend& backend) const { return rows(backend, series.make(0), Array::photon); }
 
-    Setup setup;
+    Settings setup;
     std::shared_ptr<const Scene> scene;
     EventSeries series;
 };
@@ -47,28 +47,29 @@ inline std::string box(std::string_view name, double x, double y, double z) {
     return fmt::format(R"(<box name="{}" x="{}" y="{}" z="{}"/>)", name, x, y, z);
 }
 
-/// Kolmogorov's test, at about 1 in 10^5, that `share_below` gives each photon a uniform number from 0 to 1.
-template <class ShareBelow>
-testing::AssertionResult is_uniform(const std::vector<Photon>& photons, const ShareBelow& share_below) {
+/// Kolmogorov's test, at about 1 in 10^5, that `fraction_below` gives each photon a uniform number from 0 to 1.
+template <class FractionBelow>
+testing::AssertionResult is_uniform(const std::vector<Photon>& photons, const FractionBelow& fraction_below) {
     if (photons.size() < 1000) return testing::AssertionFailure() << "only " << photons.size() << " photons";
-    std::vector<double> shares;
-    shares.reserve(photons.size());
+    std::vector<double> fractions;
+    fractions.reserve(photons.size());
     for (const Photon& photon : photons) {
-        shares.push_back(share_below(photon));
-        if (!(std::fabs(shares.back() - 0.5) < 0.501))
-            return testing::AssertionFailure() << "a share of " << shares.back();
+        fractions.push_back(fraction_below(photon));
+        if (!(std::fabs(fractions.back() - 0.5) < 0.501))
+            return testing::AssertionFailure() << "a share of " << fractions.back();
     }
-    std::ranges::sort(shares);
-    const auto count = double(shares.size());
+    std::ranges::sort(fractions);
+    const auto count = double(fractions.size());
     double gap = 0;
-    for (std::size_t i = 0; i < shares.size(); ++i) gap = max(gap, std::fabs(shares[i] - (double(i) + 0.5) / count));
+    for (std::size_t i = 0; i < fractions.size(); ++i)
+        gap = max(gap, std::fabs(fractions[i] - (double(i) + 0.5) / count));
     if (gap * std::sqrt(count) < 2.5) return testing::AssertionSuccess();
     return testing::AssertionFailure() << "the distributions differ by " << gap;
 }
 
 /// Within four deviations.
 template <class Predicate>
-testing::AssertionResult has_share(const std::vector<Photon>& photons, double expected, const Predicate& predicate) {
+testing::AssertionResult has_fraction(const std::vector<Photon>& photons, double expected, const Predicate& predicate) {
     const auto count = double(photons.size());
     const double found = double(std::ranges::count_if(photons, predicate)) / count;
     if (std::fabs(found - expected) <= 4 * std::sqrt(expected * (1 - expected) / count))

@@ -12,8 +12,8 @@ bool cancelled() {
     return clicked || ImGui::IsKeyPressed(ImGuiKey_Escape, false);
 }
 
-void draw_unsaved(Workbench& bench) {
-    if (!bench.unless_unsaved || !begin_dialog("unsaved")) return;
+void draw_unsaved(Workbench& workbench) {
+    if (!workbench.unless_unsaved || !begin_dialog("unsaved")) return;
     heading("The setup has changed");
     text("Save it before going on? Otherwise the changes are lost.");
     ImGui::Spacing();
@@ -24,27 +24,26 @@ void draw_unsaved(Workbench& bench) {
     const bool done = cancelled() || save || discard;
     end_dialog(done);
     if (!done) return;
-    const std::function<void()> action = std::exchange(bench.unless_unsaved, nullptr);
-    if (save) save_setup(bench, false, action);
+    const std::function<void()> action = std::exchange(workbench.unless_unsaved, nullptr);
+    if (save) save_setup(workbench, false, action);
     if (discard) action();
 }
 
 }  // namespace
 
-void Desk::draw_picture_dialog(Workbench& bench) {
+void MainLayout::draw_picture_dialog(Workbench& workbench) {
     if (!picture_) return;
     PictureRequest& request = *picture_;
-    if (request.width == 0) request = {.width = 1920, .height = 1080, .panels = false, .white = bench.view.white};
+    if (request.width == 0) request = {.width = 1920, .height = 1080, .panels = false, .white = workbench.view.white};
     ImGui::SetNextWindowSize({em(22), 0});
     if (!begin_dialog("picture")) return;
     heading("Picture or animation");
     count_field("Width", request.width, "pixels", "Of the picture, whatever the window's",
-                {kLeastPictureSide, kMostPictureSide});
-    count_field("Height", request.height, "pixels", "Text and lines grow with it",
-                {kLeastPictureSide, kMostPictureSide});
+                {kMinPictureSide, kMaxPictureSide});
+    count_field("Height", request.height, "pixels", "Text and lines grow with it", {kMinPictureSide, kMaxPictureSide});
     count_field("Frames", request.frames, "",
                 "More than one runs through the time slider's span, as numbered files in a new folder",
-                {1, kMostFrames});
+                {1, kMaxFrames});
     flag_field("With panels", request.panels, "Otherwise only the picture of the tab in front, with its legends");
     flag_field("On white", request.white, "For print");
     ImGui::Spacing();
@@ -53,33 +52,33 @@ void Desk::draw_picture_dialog(Workbench& bench) {
     end_dialog(done);
     if (save) {
         const bool film = request.frames > 1;
-        bench.choose_file({film ? FileRequest::Kind::save_folder : FileRequest::Kind::save,
-                           film ? "A new folder for the frames" : "Save picture",
-                           {".png"},
-                           film ? "frames" : "picture.png",
-                           [&bench, request](const fs::path& file) {
-                               bench.picture_request = request;
-                               bench.picture_request->file = file;
-                           }});
+        workbench.choose_file({film ? FileRequest::Kind::save_folder : FileRequest::Kind::save,
+                               film ? "A new folder for the frames" : "Save picture",
+                               {".png"},
+                               film ? "frames" : "picture.png",
+                               [&workbench, request](const fs::path& file) {
+                                   workbench.picture_request = request;
+                                   workbench.picture_request->file = file;
+                               }});
     }
     if (done) picture_.reset();
 }
 
-void Desk::draw_dialogs(Workbench& bench) {
-    if (auto request = std::exchange(bench.file_request, std::nullopt))
-        file_dialog_.open(std::move(*request), bench.file().parent_path());
+void MainLayout::draw_dialogs(Workbench& workbench) {
+    if (auto request = std::exchange(workbench.file_request, std::nullopt))
+        file_dialog_.open(std::move(*request), workbench.file().parent_path());
     // One at a time, or each would close the other.
     if (file_dialog_.is_open()) return file_dialog_.draw();
-    if (bench.unless_unsaved) return draw_unsaved(bench);
-    if (picture_) return draw_picture_dialog(bench);
+    if (workbench.unless_unsaved) return draw_unsaved(workbench);
+    if (picture_) return draw_picture_dialog(workbench);
     if (shows_keys_) shows_keys_ = draw_keys_dialog();
 }
 
-void draw_message(Workbench& bench) {
-    if (!bench.message) return;
-    const Message message = *bench.message;
+void draw_message(Workbench& workbench) {
+    if (!workbench.message) return;
+    const Message message = *workbench.message;
     if (!message.failure && message.age.seconds() > 3 + 0.06 * double(message.text.size()))
-        return bench.message.reset();
+        return workbench.message.reset();
     const ImVec2 display = ImGui::GetIO().DisplaySize;
     ImGui::SetNextWindowPos({display.x / 2, em(7.5f)}, ImGuiCond_Always, {0.5f, 0});
     ImGui::PushStyleColor(ImGuiCol_WindowBg, message.failure ? IM_COL32(70, 34, 36, 248) : IM_COL32(33, 44, 60, 244));
@@ -91,7 +90,7 @@ void draw_message(Workbench& bench) {
     wrapped(message.text, 0, min(em(37), 0.8f * display.x));
     ImGui::SameLine();
     ImGui::PushStyleColor(ImGuiCol_Button, 0);
-    if (icon_button("dismiss", Icon::close, "")) bench.message.reset();
+    if (icon_button("dismiss", Icon::close, "")) workbench.message.reset();
     ImGui::PopStyleColor(1);
     ImGui::End();
     ImGui::PopStyleColor(2);

@@ -36,9 +36,9 @@ bool draw_keys_dialog() {
     return !done;
 }
 
-void Desk::obey_view_keys(Workbench& bench) {
-    ViewSettings& settings = bench.view;
-    Clock& clock = bench.clock;
+void MainLayout::obey_view_keys(Workbench& workbench) {
+    ViewSettings& settings = workbench.view;
+    Clock& clock = workbench.clock;
     if (pressed(ImGuiKey_Space)) clock.playing = !clock.playing;
     if (pressed(ImGuiKey_Home)) clock.time = clock.span.low;
     if (const int step = int(ImGui::IsKeyPressed(ImGuiKey_RightArrow)) - int(ImGui::IsKeyPressed(ImGuiKey_LeftArrow))) {
@@ -48,41 +48,41 @@ void Desk::obey_view_keys(Workbench& bench) {
     }
     if (pressed(ImGuiKey_T)) settings.light.tracks = !settings.light.tracks;
     if (pressed(ImGuiKey_Escape)) {
-        bench.set_filter({});
-        bench.picked = {};
-        bench.message.reset();
+        workbench.set_filter({});
+        workbench.picked = {};
+        workbench.message.reset();
     }
     if (tab_ == TabId::section && pressed(ImGuiKey_F)) settings.section.height = 0;
     if (tab_ != TabId::scene) return;
-    if (pressed(ImGuiKey_F)) scene_.fit(bench);
-    if (pressed(ImGuiKey_I)) SceneTab::look_from_within(bench);
+    if (pressed(ImGuiKey_F)) scene_.fit(workbench);
+    if (pressed(ImGuiKey_I)) SceneTab::look_from_within(workbench);
     if (pressed(ImGuiKey_O)) settings.camera.orthographic = !settings.camera.orthographic;
-    if (pressed(ImGuiKey_C)) set_cut_away(bench, !is_cut_away(bench));
+    if (pressed(ImGuiKey_C)) set_cut_away(workbench, !is_cut_away(workbench));
     for (const Axis axis : {Axis::x, Axis::y, Axis::z}) {
-        if (pressed(ImGuiKey_X + int(axis))) SceneTab::look_along(bench, axis);
+        if (pressed(ImGuiKey_X + int(axis))) SceneTab::look_along(workbench, axis);
     }
 }
 
-void Desk::obey_keys(Workbench& bench) {
+void MainLayout::obey_keys(Workbench& workbench) {
     if (ImGui::IsPopupOpen("", ImGuiPopupFlags_AnyPopup)) return;
-    if (pressed(ImGuiKey_F5)) bench.run();
-    if (pressed(ImGuiMod_Shift | ImGuiKey_F5)) bench.stop_work();
+    if (pressed(ImGuiKey_F5)) workbench.run();
+    if (pressed(ImGuiMod_Shift | ImGuiKey_F5)) workbench.stop_work();
     if (ImGui::GetIO().WantTextInput) return;
     if (pressed(ImGuiKey_F1)) shows_keys_ = true;
-    if (pressed(ImGuiMod_Ctrl | ImGuiKey_O)) ask_to_open(bench);
-    if (pressed(ImGuiMod_Ctrl | ImGuiKey_R)) bench.reload();
-    if (pressed(ImGuiMod_Ctrl | ImGuiKey_S)) save_setup(bench, false);
-    if (pressed(ImGuiMod_Ctrl | ImGuiMod_Shift | ImGuiKey_S)) save_setup(bench, true);
+    if (pressed(ImGuiMod_Ctrl | ImGuiKey_O)) ask_to_open(workbench);
+    if (pressed(ImGuiMod_Ctrl | ImGuiKey_R)) workbench.reload();
+    if (pressed(ImGuiMod_Ctrl | ImGuiKey_S)) save_setup(workbench, false);
+    if (pressed(ImGuiMod_Ctrl | ImGuiMod_Shift | ImGuiKey_S)) save_setup(workbench, true);
     if (pressed(ImGuiMod_Ctrl | ImGuiKey_P)) picture_.emplace();
-    if (pressed(ImGuiMod_Ctrl | ImGuiKey_Q)) ask_to_quit(bench);
-    if (pressed(ImGuiMod_Ctrl | ImGuiKey_Z)) bench.undo();
-    if (pressed(ImGuiMod_Ctrl | ImGuiKey_Y) || pressed(ImGuiMod_Ctrl | ImGuiMod_Shift | ImGuiKey_Z)) bench.redo();
+    if (pressed(ImGuiMod_Ctrl | ImGuiKey_Q)) ask_to_quit(workbench);
+    if (pressed(ImGuiMod_Ctrl | ImGuiKey_Z)) workbench.undo();
+    if (pressed(ImGuiMod_Ctrl | ImGuiKey_Y) || pressed(ImGuiMod_Ctrl | ImGuiMod_Shift | ImGuiKey_Z)) workbench.redo();
     if (pressed(ImGuiMod_Ctrl | ImGuiKey_Equal) || pressed(ImGuiMod_Ctrl | ImGuiMod_Shift | ImGuiKey_Equal)) magnify(1);
     if (pressed(ImGuiMod_Ctrl | ImGuiKey_Minus)) magnify(-1);
     for (int i = 0; i < int(kTabs.size()); ++i) {
-        if (pressed(ImGuiKey_1 + i)) bench.show_tab(TabId(i));
+        if (pressed(ImGuiKey_1 + i)) workbench.show_tab(TabId(i));
     }
-    if (is_view(tab_)) obey_view_keys(bench);
+    if (is_view(tab_)) obey_view_keys(workbench);
 }
 
 }  // namespace lucerna::ui

@@ -10,13 +10,13 @@ namespace {
 
 constexpr ImGuiWindowFlags kNoScrolling = ImGuiWindowFlags_NoScrollbar | ImGuiWindowFlags_NoScrollWithMouse;
 
-void tile(Workbench& bench, const char* name, ImVec2 low, ImVec2 high, const std::function<void()>& contents) {
+void tile(Workbench& workbench, const char* name, ImVec2 low, ImVec2 high, const std::function<void()>& contents) {
     ImGui::SetCursorScreenPos(low);
     ImGui::PushStyleColor(ImGuiCol_ChildBg, ImPlot::GetStyle().Colors[ImPlotCol_FrameBg]);  // so plots have no frame
     const bool seen = ImGui::BeginChild(name, {max(high.x - low.x, 1.0f), max(high.y - low.y, 1.0f)},
                                         ImGuiChildFlags_AlwaysUseWindowPadding, kNoScrolling);
     ImGui::PopStyleColor();
-    if (seen) guarded(bench, contents);
+    if (seen) guarded(workbench, contents);
     ImGui::EndChild();
 }
 
@@ -63,7 +63,7 @@ void pages(const char* name, const std::vector<Page>& all) {
 
 }  // namespace
 
-void guarded(Workbench& bench, const std::function<void()>& work) {
+void guarded(Workbench& workbench, const std::function<void()>& work) {
     ImGuiErrorRecoveryState state;
     ImGui::ErrorRecoveryStoreState(&state);
     try {
@@ -72,44 +72,44 @@ void guarded(Workbench& bench, const std::function<void()>& work) {
         ImGuiIO& io = ImGui::GetIO();
         io.ConfigErrorRecoveryEnableAssert = io.ConfigErrorRecoveryEnableTooltip = false;
         ImGui::ErrorRecoveryTryToRecoverState(&state);
-        bench.fail(std::current_exception());
+        workbench.fail(std::current_exception());
     }
 }
 
-Desk::Desk(Screen& screen) : viewport_(screen) {
+MainLayout::MainLayout(Screen& screen) : viewport_(screen) {
     for (std::size_t i = 0; i < kTabs.size(); ++i) {
         if (!is_view(TabId(i))) tabs_[i] = kTabs[i].make();
     }
 }
 
-bool Desk::is_moving(const Workbench& bench) const {
+bool MainLayout::is_moving(const Workbench& workbench) const {
     const bool timed = tab_ == TabId::scene || tab_ == TabId::section;
-    const bool playing =
-        timed && bench.clock.playing && bench.shown().sample() && bench.shown().tracks()->outcomes.size() > 0;
-    return playing || !viewport_.is_settled() || (bench.flight && tab_ == TabId::scene) || bench.wanted_tab ||
-           bench.file_request || bench.map_file;
+    const bool playing = timed && workbench.clock.playing && workbench.shown().sample() &&
+                         workbench.shown().tracks()->outcomes.size() > 0;
+    return playing || !viewport_.is_settled() || (workbench.flight && tab_ == TabId::scene) || workbench.wanted_tab ||
+           workbench.file_request || workbench.map_file;
 }
 
-void Desk::ask_to_quit(Workbench& bench) {
-    bench.guard_edits([this] { quits_ = true; });
+void MainLayout::ask_to_quit(Workbench& workbench) {
+    workbench.guard_edits([this] { quits_ = true; });
 }
 
-void Desk::draw_tab(Workbench& bench) {
-    if (tab_ == TabId::scene) return scene_.draw(bench, viewport_);
-    if (tab_ == TabId::section) return section_.draw(bench, viewport_);
-    if (tab_ == TabId::sensors) return sensors_.draw(bench, viewport_);
+void MainLayout::draw_tab(Workbench& workbench) {
+    if (tab_ == TabId::scene) return scene_.draw(workbench, viewport_);
+    if (tab_ == TabId::section) return section_.draw(workbench, viewport_);
+    if (tab_ == TabId::sensors) return sensors_.draw(workbench, viewport_);
     Tab& tab = *tabs_[std::size_t(tab_)];
-    tab.prepare(bench);
+    tab.prepare(workbench);
     if (!viewport_.bare) {
-        if (ImGui::BeginChild("controls", {em(16), 0})) tab.draw_controls(bench);
+        if (ImGui::BeginChild("controls", {em(16), 0})) tab.draw_controls(workbench);
         ImGui::EndChild();
         ImGui::SameLine(0, em(0.8f));
     }
-    if (ImGui::BeginChild("results", {}, 0, kNoScrolling)) tab.draw_results(bench);
+    if (ImGui::BeginChild("results", {}, 0, kNoScrolling)) tab.draw_results(workbench);
     ImGui::EndChild();
 }
 
-void Desk::draw_centre(Workbench& bench) {
+void MainLayout::draw_centre(Workbench& workbench) {
     std::vector<const char*> titles(kTabs.size());
     std::ranges::transform(kTabs, titles.begin(), &TabKind::title);
     if (!begin_tabs("views", titles)) return;
@@ -123,53 +123,53 @@ void Desk::draw_centre(Workbench& bench) {
         landmark(fmt::format("tab {}", titles[i]));
         if (!selected) continue;
         ImGui::EndTabItem();
-        if (std::exchange(selected_, TabId(i)) == front && TabId(i) != front) bench.show_tab(TabId(i));
+        if (std::exchange(selected_, TabId(i)) == front && TabId(i) != front) workbench.show_tab(TabId(i));
     }
     ImGui::EndTabBar();
-    if (ImGui::BeginChild(titles[std::size_t(front)], {}, 0, kNoScrolling)) draw_tab(bench);
+    if (ImGui::BeginChild(titles[std::size_t(front)], {}, 0, kNoScrolling)) draw_tab(workbench);
     ImGui::EndChild();
 }
 
-std::vector<Page> Desk::plot_pages(Workbench& bench) {
+std::vector<Page> MainLayout::plot_pages(Workbench& workbench) {
     constexpr const char* kHelp =
         "Drag across the plot to see only those hits. The wheel zooms, the right button pans, and a double click fits.";
-    return {{"Hit times", [&] { plots_.draw_times(bench); }, kHelp},
-            {"Wavelengths", [&] { plots_.draw_wavelengths(bench); }, kHelp},
-            {"Hits per sensor", [&] { plots_.draw_occupancy(bench); }}};
+    return {{"Hit times", [&] { plots_.draw_times(workbench); }, kHelp},
+            {"Wavelengths", [&] { plots_.draw_wavelengths(workbench); }, kHelp},
+            {"Hits per sensor", [&] { plots_.draw_occupancy(workbench); }}};
 }
 
-std::vector<Page> Desk::table_pages(Workbench& bench) {
-    return {
-        {"Loss budget", [&] { draw_loss_budget(bench); }, "Where every photon ended. Click a row to see only those."},
-        {"Histories", [&] { draw_histories(bench); },
-         "What happened to the photons, step by step. Click a row to see only those."},
-        {"Memory, timing",
-         [&] { draw_costs(bench, viewport_.canvas() != nullptr ? viewport_.canvas()->held_bytes() : 0); }}};
+std::vector<Page> MainLayout::table_pages(Workbench& workbench) {
+    return {{"Loss budget", [&] { draw_loss_budget(workbench); },
+             "Where every photon ended. Click a row to see only those."},
+            {"Histories", [&] { draw_histories(workbench); },
+             "What happened to the photons, step by step. Click a row to see only those."},
+            {"Memory, timing",
+             [&] { draw_costs(workbench, viewport_.canvas() != nullptr ? viewport_.canvas()->held_bytes() : 0); }}};
 }
 
-void Desk::draw_left(Workbench& bench, bool with_inspector, bool with_statistics) {
+void MainLayout::draw_left(Workbench& workbench, bool with_inspector, bool with_statistics) {
     std::vector<Page> all{
-        {"Setup", [&] { draw_setup(bench); }},
-        {"Display", [&] { draw_display(bench); }},
-        {"Volumes", [&] { volumes_.draw(bench); }},
-        {"Audit", [&] { draw_audit(bench); }, "What in the file will make light behave otherwise than was meant"}};
-    if (with_inspector) all.push_back({"Inspector", [&] { inspector_.draw(bench); }});
+        {"Setup", [&] { draw_setup(workbench); }},
+        {"Display", [&] { draw_display(workbench); }},
+        {"Volumes", [&] { volumes_.draw(workbench); }},
+        {"Audit", [&] { draw_audit(workbench); }, "What in the file will make light behave otherwise than was meant"}};
+    if (with_inspector) all.push_back({"Inspector", [&] { inspector_.draw(workbench); }});
     if (with_statistics) {
-        std::ranges::copy(plot_pages(bench), std::back_inserter(all));
-        std::ranges::copy(table_pages(bench), std::back_inserter(all));
+        std::ranges::copy(plot_pages(workbench), std::back_inserter(all));
+        std::ranges::copy(table_pages(workbench), std::back_inserter(all));
     }
     pages("left", all);
 }
 
-void Desk::draw_bottom(Workbench& bench, ImVec2 low, ImVec2 high) {
+void MainLayout::draw_bottom(Workbench& workbench, ImVec2 low, ImVec2 high) {
     const float gap = std::round(em(0.33f)), middle = std::round(std::lerp(low.x, high.x, tiles_.split));
-    tile(bench, "plots", low, {middle, high.y}, [&] { pages("plots", plot_pages(bench)); });
-    tile(bench, "tables", {middle + gap, low.y}, high, [&] { pages("tables", table_pages(bench)); });
+    tile(workbench, "plots", low, {middle, high.y}, [&] { pages("plots", plot_pages(workbench)); });
+    tile(workbench, "tables", {middle + gap, low.y}, high, [&] { pages("tables", table_pages(workbench)); });
     const float shift = splitter("plots|tables", {middle, low.y}, {middle + gap, high.y}, true);
     tiles_.split = clamp(tiles_.split + shift / (high.x - low.x), 0.15f, 0.85f);
 }
 
-void Desk::draw_tiles(Workbench& bench) {
+void MainLayout::draw_tiles(Workbench& workbench) {
     const float gap = std::round(em(0.33f));
     const ImVec2 display = ImGui::GetIO().DisplaySize;
     const ImVec2 low{gap, ImGui::GetCursorScreenPos().y}, high = display - ImVec2(gap, gap);
@@ -184,30 +184,30 @@ void Desk::draw_tiles(Workbench& bench) {
     const float bottom = high.y - size(tiles_.show_bottom && views && !squat, tiles_.bottom, 0.6f * display.y);
 
     if (left > low.x) {
-        tile(bench, "left", low, {left - gap, bottom}, [&] { draw_left(bench, narrow, squat); });
+        tile(workbench, "left", low, {left - gap, bottom}, [&] { draw_left(workbench, narrow, squat); });
         tiles_.left = clamp(tiles_.left + splitter("left|", {left - gap, low.y}, {left, bottom}, true) / em(), 12.0f,
                             max(17.5f, 0.4f * display.x / em()));
     }
-    tile(bench, "centre", {left, low.y}, {right, bottom}, [&] { draw_centre(bench); });
+    tile(workbench, "centre", {left, low.y}, {right, bottom}, [&] { draw_centre(workbench); });
     if (right < high.x) {
-        tile(bench, "right", {right + gap, low.y}, {high.x, bottom},
-             [&] { pages("right", {{"Inspector", [&] { inspector_.draw(bench); }}}); });
+        tile(workbench, "right", {right + gap, low.y}, {high.x, bottom},
+             [&] { pages("right", {{"Inspector", [&] { inspector_.draw(workbench); }}}); });
         tiles_.right = clamp(tiles_.right - splitter("|right", {right, low.y}, {right + gap, bottom}, true) / em(),
                              12.0f, max(16.5f, 0.3f * display.x / em()));
     }
     if (bottom < high.y) {
-        draw_bottom(bench, {low.x, bottom + gap}, high);
+        draw_bottom(workbench, {low.x, bottom + gap}, high);
         tiles_.bottom = clamp(tiles_.bottom - splitter("bottom", {low.x, bottom}, {high.x, bottom + gap}, false) / em(),
                               8.0f, 0.6f * display.y / em());
     }
 }
 
-void Desk::draw(Workbench& bench, Frame frame) {
-    if (const auto file = std::exchange(bench.map_file, std::nullopt); file) {
-        bench.show_tab(TabId::map);
-        guarded(bench, [&] { tabs_[std::size_t(TabId::map)]->open(bench, *file); });
+void MainLayout::draw(Workbench& workbench, Frame frame) {
+    if (const auto file = std::exchange(workbench.map_file, std::nullopt); file) {
+        workbench.show_tab(TabId::map);
+        guarded(workbench, [&] { tabs_[std::size_t(TabId::map)]->open(workbench, *file); });
     }
-    tab_ = std::exchange(bench.wanted_tab, std::nullopt).value_or(tab_);
+    tab_ = std::exchange(workbench.wanted_tab, std::nullopt).value_or(tab_);
     viewport_.new_frame();
     viewport_.bare = frame == Frame::bare;
 
@@ -223,19 +223,19 @@ void Desk::draw(Workbench& bench, Frame frame) {
                      ImGuiWindowFlags_NoBringToFrontOnFocus | (viewport_.bare ? 0 : ImGuiWindowFlags_MenuBar));
     ImGui::PopStyleVar(4);
     if (viewport_.bare && is_view(tab_)) {
-        guarded(bench, [&] { draw_tab(bench); });
+        guarded(workbench, [&] { draw_tab(workbench); });
     } else if (viewport_.bare) {
-        tile(bench, "figure", {}, ImGui::GetIO().DisplaySize, [&] { draw_tab(bench); });
+        tile(workbench, "figure", {}, ImGui::GetIO().DisplaySize, [&] { draw_tab(workbench); });
     } else {
-        guarded(bench, [&] { draw_menu_bar(bench); });
-        draw_tiles(bench);
+        guarded(workbench, [&] { draw_menu_bar(workbench); });
+        draw_tiles(workbench);
     }
     if (frame == Frame::live) {
-        guarded(bench, [&] { obey_keys(bench); });
-        guarded(bench, [&] { draw_dialogs(bench); });
+        guarded(workbench, [&] { obey_keys(workbench); });
+        guarded(workbench, [&] { draw_dialogs(workbench); });
     }
     ImGui::End();
-    if (frame == Frame::live) draw_message(bench);
+    if (frame == Frame::live) draw_message(workbench);
 }
 
 }  // namespace lucerna::ui

@@ -15,7 +15,7 @@ struct Page {
     const char* help = "";
 };
 
-class Desk {
+class MainLayout {
 public:
     /// What a frame holds.
     enum class Frame {
@@ -24,17 +24,17 @@ public:
         bare,     ///< nor any panels
     };
 
-    explicit Desk(Screen& screen);
+    explicit MainLayout(Screen& screen);
 
     /// Between ImGui::NewFrame() and ImGui::Render().
-    void draw(Workbench& bench, Frame frame);
+    void draw(Workbench& workbench, Frame frame);
 
     /// Asks first, if edits would be lost.
-    void ask_to_quit(Workbench& bench);
+    void ask_to_quit(Workbench& workbench);
     bool quits() const { return quits_; }
     TabId tab() const { return tab_; }
     /// Whether the next frame would differ, even if nothing is touched.
-    bool is_moving(const Workbench& bench) const;
+    bool is_moving(const Workbench& workbench) const;
     /// The factor by which the user has made everything larger.
     float magnification() const { return std::pow(1.125f, float(size_steps_)); }
     Viewport& viewport() { return viewport_; }
@@ -47,28 +47,28 @@ private:
         bool show_left = true, show_right = true, show_bottom = true;
     };
 
-    // desk.cpp
-    void draw_tiles(Workbench& bench);
-    void draw_left(Workbench& bench, bool with_inspector, bool with_statistics);
-    std::vector<Page> plot_pages(Workbench& bench);
-    std::vector<Page> table_pages(Workbench& bench);
-    void draw_centre(Workbench& bench);
-    void draw_tab(Workbench& bench);
-    void draw_bottom(Workbench& bench, ImVec2 low, ImVec2 high);
+    // main_layout.cpp
+    void draw_tiles(Workbench& workbench);
+    void draw_left(Workbench& workbench, bool with_inspector, bool with_statistics);
+    std::vector<Page> plot_pages(Workbench& workbench);
+    std::vector<Page> table_pages(Workbench& workbench);
+    void draw_centre(Workbench& workbench);
+    void draw_tab(Workbench& workbench);
+    void draw_bottom(Workbench& workbench, ImVec2 low, ImVec2 high);
 
     // menus.cpp
-    void draw_menu_bar(Workbench& bench);
-    void draw_file_menu(Workbench& bench);
-    void draw_view_menu(Workbench& bench);
+    void draw_menu_bar(Workbench& workbench);
+    void draw_file_menu(Workbench& workbench);
+    void draw_view_menu(Workbench& workbench);
     void magnify(int steps) { size_steps_ = clamp(size_steps_ + steps, -4, 10); }
 
     // keys.cpp
-    void obey_keys(Workbench& bench);
-    void obey_view_keys(Workbench& bench);
+    void obey_keys(Workbench& workbench);
+    void obey_view_keys(Workbench& workbench);
 
     // dialogs.cpp
-    void draw_dialogs(Workbench& bench);
-    void draw_picture_dialog(Workbench& bench);
+    void draw_dialogs(Workbench& workbench);
+    void draw_picture_dialog(Workbench& workbench);
 
     Viewport viewport_;
     SceneTab scene_;
@@ -89,12 +89,12 @@ private:
 };
 
 /// Runs `work`, and turns what it throws into a message, with ImGui's stacks put back as they were.
-void guarded(Workbench& bench, const std::function<void()>& work);
+void guarded(Workbench& workbench, const std::function<void()>& work);
 /// To its own file; it asks for one if it has none, or if `elsewhere`. `then` follows if it was saved.
-void save_setup(Workbench& bench, bool elsewhere, const std::function<void()>& then = {});
-void ask_to_open(Workbench& bench);
+void save_setup(Workbench& workbench, bool elsewhere, const std::function<void()>& then = {});
+void ask_to_open(Workbench& workbench);
 /// Returns whether it stays open.
 bool draw_keys_dialog();
-void draw_message(Workbench& bench);
+void draw_message(Workbench& workbench);
 
 }  // namespace lucerna::ui

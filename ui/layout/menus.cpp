@@ -32,14 +32,14 @@ bool file_item(int index, const std::string& name) {
     return chosen;
 }
 
-void draw_examples(Workbench& bench) {
+void draw_examples(Workbench& workbench) {
     constexpr std::string_view kFolder = "assets/examples/";
     for (int index = 0; const Asset& asset : assets()) {
         if (!asset.name.starts_with(kFolder) || !asset.name.ends_with(".toml")) continue;
         const std::string name(asset.name.substr(kFolder.size()));
         if (name.find('/') != std::string::npos) continue;
         const std::string_view first_line = asset.bytes.substr(0, asset.bytes.find('\n'));
-        if (file_item(index++, fs::path(name).stem())) bench.open(std::string(kExamplePrefix) + name, "");
+        if (file_item(index++, fs::path(name).stem())) workbench.open(std::string(kExamplePrefix) + name, "");
         if (first_line.starts_with("# ")) {
             ImGui::SameLine(em(9));
             text(first_line.substr(2), kMuted);
@@ -47,37 +47,38 @@ void draw_examples(Workbench& bench) {
     }
 }
 
-void draw_array_menu(Workbench& bench) {
+void draw_array_menu(Workbench& workbench) {
     for (std::size_t i = 0; i < kArrayCount; ++i) {
         const std::string name(name_of(Array(i)));
         if (!item(name.c_str())) continue;
-        bench.choose_file({Kind::save,
-                           "Export " + name,
-                           {".csv", ".npy", ".h5", ".txt"},
-                           name + ".csv",
-                           [&bench, i](const fs::path& file) { bench.export_array(Array(i), file); }});
+        workbench.choose_file({Kind::save,
+                               "Export " + name,
+                               {".csv", ".npy", ".h5", ".txt"},
+                               name + ".csv",
+                               [&workbench, i](const fs::path& file) { workbench.export_array(Array(i), file); }});
     }
 }
 
-void draw_edit_menu(Workbench& bench) {
-    if (item("Undo", "Ctrl+Z", bench.edits().can_undo())) bench.undo();
-    if (item("Redo", "Ctrl+Y", bench.edits().can_redo())) bench.redo();
+void draw_edit_menu(Workbench& workbench) {
+    if (item("Undo", "Ctrl+Z", workbench.edits().can_undo())) workbench.undo();
+    if (item("Redo", "Ctrl+Y", workbench.edits().can_redo())) workbench.redo();
     ImGui::Separator();
-    if (item("Take off all filters", "Esc", bench.shown().is_filtered())) bench.set_filter({});
+    if (item("Take off all filters", "Esc", workbench.shown().is_filtered())) workbench.set_filter({});
 }
 
-void draw_run_controls(Workbench& bench) {
-    const std::vector<Jobs::Status> work = bench.work();
+void draw_run_controls(Workbench& workbench) {
+    const std::vector<Jobs::Status> work = workbench.work();
     ImGui::SetCursorPos(ImGui::GetCursorPos() + ImVec2(em(0.8f), 0));
-    if (primary_button("Run", em(4.2f))) bench.run();
+    if (primary_button("Run", em(4.2f))) workbench.run();
     tip("Run the setup's first event (F5)");
     ImGui::BeginDisabled(work.empty());
-    if (toggle_button("Stop", false, "Stop all work, and keep what was shown before (Shift+F5)")) bench.stop_work();
+    if (toggle_button("Stop", false, "Stop all work, and keep what was shown before (Shift+F5)")) workbench.stop_work();
     ImGui::EndDisabled();
     ImGui::SetNextItemWidth(em(7.2f));
     landmark("mode", ImGui::GetCursorScreenPos(), ImGui::GetCursorScreenPos() + ImVec2(em(7), em()));
-    if (choice_box("##mode", bench.mode, {"Once", "Live", "Accumulate"}) && bench.mode == Workbench::Mode::accumulate)
-        bench.run();
+    if (choice_box("##mode", workbench.mode, {"Once", "Live", "Accumulate"}) &&
+        workbench.mode == Workbench::Mode::accumulate)
+        workbench.run();
     tip("Live runs again whenever the setup changes. Accumulate adds event after event until you stop it.");
 
     if (!work.empty()) {
@@ -85,16 +86,16 @@ void draw_run_controls(Workbench& bench) {
         ImGui::ProgressBar(job.fraction > 0 ? float(job.fraction) : -float(job.seconds) / 2,
                            {em(7), ImGui::GetFrameHeight()}, "");
         text(job.name + (work.size() > 1 ? fmt::format(", and {} more", work.size() - 1) : "…"), kMuted);
-    } else if (const Tallies* const tallies = bench.tallies()) {
+    } else if (const Tallies* const tallies = workbench.tallies()) {
         text(fmt::format("{} photons, {} hits", rounded(double(tallies->photons)), rounded(double(tallies->hits))),
              kMuted);
     }
 }
 
-void draw_device(const Workbench& bench, const Screen& screen) {
-    const Backend& backend = *bench.stand().backend;
+void draw_device(const Workbench& workbench, const Screen& screen) {
+    const Backend& backend = *workbench.loaded().backend;
     std::string status = backend.is_cuda() ? fmt::format("CUDA, {}", screen.route()) : backend.device();
-    if (const auto& sample = bench.shown().sample(); sample && sample->result.transport_seconds > 0) {
+    if (const auto& sample = workbench.shown().sample(); sample && sample->result.transport_seconds > 0) {
         status += fmt::format("  ·  {} photons/s",
                               rounded(double(sample->result.tallies.photons) / sample->result.transport_seconds));
     }
@@ -103,77 +104,79 @@ void draw_device(const Workbench& bench, const Screen& screen) {
     ImGui::SetCursorPosX(start);
     text(status, kMuted);
     if (!ImGui::IsItemHovered()) return;
-    const std::string& fallback = bench.stand().fallback_reason;
+    const std::string& fallback = workbench.loaded().fallback_reason;
     if (!fallback.empty()) return tip("Using the CPU: " + fallback);
     tip(backend.is_cuda() && !screen.excuse().empty() ? screen.excuse() : backend.device());
 }
 
 }  // namespace
 
-void ask_to_open(Workbench& bench) {
-    bench.choose_file({Kind::open,
-                       "Open a detector, a setup, an event folder or a light map",
-                       {".gdml", ".gdml.gz", ".toml", ".h5", ".hdf5"},
-                       "",
-                       [&bench](const fs::path& file) { bench.open(file, ""); }});
+void ask_to_open(Workbench& workbench) {
+    workbench.choose_file({Kind::open,
+                           "Open a detector, a setup, an event folder or a light map",
+                           {".gdml", ".gdml.gz", ".toml", ".h5", ".hdf5"},
+                           "",
+                           [&workbench](const fs::path& file) { workbench.open(file, ""); }});
 }
 
-void save_setup(Workbench& bench, bool elsewhere, const std::function<void()>& then) {
-    const auto save = [&bench, then](const fs::path& file) {
-        bench.save(file);
+void save_setup(Workbench& workbench, bool elsewhere, const std::function<void()>& then) {
+    const auto save = [&workbench, then](const fs::path& file) {
+        workbench.save(file);
         if (then) then();
     };
-    if (!elsewhere && !bench.setup_file().empty()) return save(bench.setup_file());
-    std::string name = bench.file().filename();
+    if (!elsewhere && !workbench.setup_file().empty()) return save(workbench.setup_file());
+    std::string name = workbench.file().filename();
     if (is_example(name)) name.erase(0, kExamplePrefix.size());
-    bench.choose_file({Kind::save, "Save the setup", {".toml"}, name.substr(0, name.find('.', 1)) + ".toml", save});
+    workbench.choose_file({Kind::save, "Save the setup", {".toml"}, name.substr(0, name.find('.', 1)) + ".toml", save});
 }
 
-void Desk::draw_file_menu(Workbench& bench) {
-    if (item("Open…", "Ctrl+O")) ask_to_open(bench);
+void MainLayout::draw_file_menu(Workbench& workbench) {
+    if (item("Open…", "Ctrl+O")) ask_to_open(workbench);
     if (menu("Recent")) {
         const std::vector<fs::path> files = recent_files();
         for (int i = 0; i < int(files.size()); ++i) {
-            if (file_item(i, files[i])) bench.open(files[i], "");
+            if (file_item(i, files[i])) workbench.open(files[i], "");
         }
         if (files.empty()) text("Nothing yet", kMuted);
         ImGui::EndMenu();
     }
     if (menu("Examples")) {
-        draw_examples(bench);
+        draw_examples(workbench);
         ImGui::EndMenu();
     }
     if (item("Lay event over detector…")) {
-        bench.choose_file({Kind::open_folder,
-                           "Choose an event folder, Lucerna's or Opticks'",
-                           {},
-                           "",
-                           [&bench](const fs::path& folder) { bench.lay_event_over(folder); }});
+        workbench.choose_file({Kind::open_folder,
+                               "Choose an event folder, Lucerna's or Opticks'",
+                               {},
+                               "",
+                               [&workbench](const fs::path& folder) { workbench.lay_event_over(folder); }});
     }
-    if (item("Reload geometry", "Ctrl+R")) bench.reload();
-    if (item("Reload when it changes", nullptr, true, bench.follow_file)) bench.follow_file = !bench.follow_file;
+    if (item("Reload geometry", "Ctrl+R")) workbench.reload();
+    if (item("Reload when it changes", nullptr, true, workbench.follow_file))
+        workbench.follow_file = !workbench.follow_file;
     ImGui::Separator();
-    if (item("Save setup", "Ctrl+S")) save_setup(bench, false);
-    if (item("Save setup as…", "Ctrl+Shift+S")) save_setup(bench, true);
+    if (item("Save setup", "Ctrl+S")) save_setup(workbench, false);
+    if (item("Save setup as…", "Ctrl+Shift+S")) save_setup(workbench, true);
     if (item("Write results…")) {
-        bench.choose_file(
-            {Kind::save_folder, "Run the setup into an event folder", {}, "results", [&bench](const fs::path& folder) {
-                 bench.write_results(folder);
-             }});
+        workbench.choose_file({Kind::save_folder,
+                               "Run the setup into an event folder",
+                               {},
+                               "results",
+                               [&workbench](const fs::path& folder) { workbench.write_results(folder); }});
     }
     if (menu("Export array")) {
-        draw_array_menu(bench);
+        draw_array_menu(workbench);
         ImGui::EndMenu();
     }
     if (item("Picture or animation…", "Ctrl+P")) picture_.emplace();
     ImGui::Separator();
-    if (item("Quit", "Ctrl+Q")) ask_to_quit(bench);
+    if (item("Quit", "Ctrl+Q")) ask_to_quit(workbench);
 }
 
-void Desk::draw_view_menu(Workbench& bench) {
-    ViewSettings& settings = bench.view;
-    if (item("Fit the detector", "F")) scene_.fit(bench);
-    if (item("From within", "I")) SceneTab::look_from_within(bench);
+void MainLayout::draw_view_menu(Workbench& workbench) {
+    ViewSettings& settings = workbench.view;
+    if (item("Fit the detector", "F")) scene_.fit(workbench);
+    if (item("From within", "I")) SceneTab::look_from_within(workbench);
     if (item("Orthographic", "O", true, settings.camera.orthographic))
         settings.camera.orthographic = !settings.camera.orthographic;
     if (item("White background", nullptr, true, settings.white)) settings.white = !settings.white;
@@ -187,12 +190,12 @@ void Desk::draw_view_menu(Workbench& bench) {
     if (item("Smaller", "Ctrl+−")) magnify(-1);
 }
 
-void Desk::draw_menu_bar(Workbench& bench) {
+void MainLayout::draw_menu_bar(Workbench& workbench) {
     if (!ImGui::BeginMenuBar()) return;
     ImGui::SetCursorPosY(std::round(em(0.33f)));
-    const std::pair<const char*, std::function<void()>> menus[] = {{"File", [&] { draw_file_menu(bench); }},
-                                                                   {"Edit", [&] { draw_edit_menu(bench); }},
-                                                                   {"View", [&] { draw_view_menu(bench); }},
+    const std::pair<const char*, std::function<void()>> menus[] = {{"File", [&] { draw_file_menu(workbench); }},
+                                                                   {"Edit", [&] { draw_edit_menu(workbench); }},
+                                                                   {"View", [&] { draw_view_menu(workbench); }},
                                                                    {"Help", [&] {
                                                                         shows_keys_ =
                                                                             item("Mouse and keys", "F1") || shows_keys_;
@@ -200,11 +203,11 @@ void Desk::draw_menu_bar(Workbench& bench) {
                                                                     }}};
     for (const auto& [label, contents] : menus) {
         if (!menu(label)) continue;
-        guarded(bench, contents);
+        guarded(workbench, contents);
         ImGui::EndMenu();
     }
-    draw_run_controls(bench);
-    draw_device(bench, viewport_.screen());
+    draw_run_controls(workbench);
+    draw_device(workbench, viewport_.screen());
     ImGui::EndMenuBar();
 }
 

@@ -23,48 +23,48 @@ std::shared_ptr<const Model> empty_world(const Bounds& extent) {
     return std::make_shared<const Model>(parse_gdml(gdml, "no detector", ""));
 }
 
-Stand stand_for(const Setup& setup, std::shared_ptr<const Model> model, const Stand* earlier) {
-    Stand stand{setup, make_scene(std::move(model), setup.scene)};
+LoadedScene loaded_scene_for(const Settings& setup, std::shared_ptr<const Model> model, const LoadedScene* earlier) {
+    LoadedScene loaded{setup, make_scene(std::move(model), setup.scene)};
     if (earlier != nullptr && earlier->setup.backend == setup.backend && earlier->setup.threads == setup.threads) {
-        stand.backend = earlier->backend;
-        stand.fallback_reason = earlier->fallback_reason;
+        loaded.backend = earlier->backend;
+        loaded.fallback_reason = earlier->fallback_reason;
     } else {
-        stand.backend = make_backend(setup.backend, setup.threads, stand.fallback_reason);
+        loaded.backend = make_backend(setup.backend, setup.threads, loaded.fallback_reason);
     }
     std::vector<DVec3> lights;
-    for (const SourceSpot& spot : source_spots(setup, *stand.scene, stand.automatic_spot))
+    for (const SourceSpot& spot : source_spots(setup, *loaded.scene, loaded.automatic_spot))
         lights.push_back(spot.position);
-    stand.staging = view::stage_scene(*stand.scene, lights);
-    return stand;
+    loaded.default_view = view::choose_default_view(*loaded.scene, lights);
+    return loaded;
 }
 
 /// Results may have been made elsewhere. Without their detector, they stand in an empty world round `extent`.
-Opened open_results(Opened::Kind kind, const fs::path& file, const Setup& setup, const Bounds& extent,
-                    const Stand* earlier) {
+Opened open_results(Opened::Kind kind, const fs::path& file, const Settings& setup, const Bounds& extent,
+                    const LoadedScene* earlier) {
     std::error_code ignored;
     if (is_example(setup.geometry) || fs::exists(setup.geometry, ignored))
-        return {kind, file, make_stand(setup, earlier)};
-    Stand stand = stand_for({.backend = setup.backend, .threads = setup.threads, .view = setup.view},
-                            empty_world(extent), earlier);
-    if (!extent.empty()) stand.staging.focus = extent.padded(0.02 * length(extent.size()) + 0.01);
-    return {kind, file, std::make_shared<const Stand>(std::move(stand)), nullptr,
+        return {kind, file, load_for_window(setup, earlier)};
+    LoadedScene loaded = loaded_scene_for({.backend = setup.backend, .threads = setup.threads, .view = setup.view},
+                                          empty_world(extent), earlier);
+    if (!extent.empty()) loaded.default_view.focus = extent.padded(0.02 * length(extent.size()) + 0.01);
+    return {kind, file, std::make_shared<const LoadedScene>(std::move(loaded)), nullptr,
             setup.geometry.empty() ? "This folder names no detector. "
                                    : fmt::format("Its detector, {}, is missing. ", setup.geometry.native())};
 }
 
-Opened open_event(const fs::path& folder, const Stand* earlier, const std::function<void(Setup&)>& change) {
+Opened open_event(const fs::path& folder, const LoadedScene* earlier, const std::function<void(Settings&)>& change) {
     const Bounds extent = extent_of_event(folder);
-    Setup setup = fs::exists(folder / "setup.toml") ? open_setup(folder) : Setup{};
+    Settings setup = fs::exists(folder / "setup.toml") ? open_setup(folder) : Settings{};
     if (change) change(setup);
     Opened opened = open_results(Opened::Kind::event, folder, setup, extent, earlier);
     if (!opened.note.empty()) opened.note += "To see both, open the GDML file and use File > Lay event over detector. ";
-    opened.event = std::make_shared<const view::EventSample>(read_sample(folder, *opened.stand, opened.note));
+    opened.event = std::make_shared<const view::EventSample>(read_sample(folder, *opened.loaded, opened.note));
     return opened;
 }
 
 }  // namespace
 
-bool Stand::serves(const Setup& other) const {
+bool LoadedScene::serves(const Settings& other) const {
     return setup.geometry == other.geometry && setup.gdml_setup == other.gdml_setup && setup.scene == other.scene &&
            setup.backend == other.backend && setup.threads == other.threads;
 }
@@ -74,29 +74,29 @@ fs::file_time_type written_at(const fs::path& file) {
     return fs::last_write_time(file, ignored);
 }
 
-std::shared_ptr<const Stand> make_stand(const Setup& setup, const Stand* earlier, bool read_again) {
+std::shared_ptr<const LoadedScene> load_for_window(const Settings& setup, const LoadedScene* earlier, bool read_again) {
     const Stopwatch watch;
     const bool same = !read_again && earlier != nullptr && earlier->setup.geometry == setup.geometry &&
                       earlier->setup.gdml_setup == setup.gdml_setup;
     const fs::file_time_type time = same ? earlier->geometry_time : written_at(setup.geometry);
-    Stand stand = stand_for(setup, same ? earlier->scene->model() : load_model(setup), earlier);
-    stand.geometry_time = time;
-    stand.load_seconds = same ? earlier->load_seconds : watch.seconds();
-    return std::make_shared<const Stand>(std::move(stand));
+    LoadedScene loaded = loaded_scene_for(setup, same ? earlier->scene->model() : load_model(setup), earlier);
+    loaded.geometry_time = time;
+    loaded.load_seconds = same ? earlier->load_seconds : watch.seconds();
+    return std::make_shared<const LoadedScene>(std::move(loaded));
 }
 
-Opened open_file(const fs::path& file, const Stand* earlier, const std::function<void(Setup&)>& change) {
+Opened open_file(const fs::path& file, const LoadedScene* earlier, const std::function<void(Settings&)>& change) {
     const fs::path whole = is_example(file) ? file : fs::absolute(file).lexically_normal();
     std::error_code ignored;
     if (fs::is_directory(whole, ignored)) return open_event(whole, earlier, change);
     const bool is_map = is_map_file(file);
-    Setup setup = is_map ? setup_of_map(file) : open_setup(file);
+    Settings setup = is_map ? setup_of_map(file) : open_setup(file);
     if (change) change(setup);
     if (is_map) return open_results(Opened::Kind::map, whole, setup, MapFile(file).outline().grid.box, earlier);
-    return {Opened::Kind::setup, whole, make_stand(setup, earlier, true)};
+    return {Opened::Kind::setup, whole, load_for_window(setup, earlier, true)};
 }
 
-std::vector<SourceSpot> source_spots(const Setup& setup, const Scene& scene, std::optional<DVec3>& automatic) {
+std::vector<SourceSpot> source_spots(const Settings& setup, const Scene& scene, std::optional<DVec3>& automatic) {
     std::vector<SourceSpot> spots;
     if (setup.source.file || setup.geometry.empty()) return spots;
     std::vector<LightSource> sources = setup.source.sources;

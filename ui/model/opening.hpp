@@ -8,38 +8,40 @@
 namespace lucerna::ui {
 
 /// A setup's scene on its stand: compiled, staged, and with a backend to draw it. It never changes once made.
-struct Stand {
-    Setup setup;  ///< that it was made from
+struct LoadedScene {
+    Settings setup;  ///< that it was made from
     std::shared_ptr<const Scene> scene;
     std::shared_ptr<Backend> backend;  ///< the UI thread's; other threads take siblings
     std::string fallback_reason;       ///< why that is the CPU, if it was not asked for
-    view::Staging staging;
+    view::DefaultView default_view;
     std::optional<DVec3> automatic_spot;
     std::filesystem::file_time_type geometry_time;  ///< when its file was last written
     double load_seconds = 0;
 
     /// Whether it would be the same if made from `other`.
-    bool serves(const Setup& other) const;
+    bool serves(const Settings& other) const;
 };
 
 /// Takes the compiled geometry and the backend from `earlier`, if given, where they still serve. Throws InputError.
-std::shared_ptr<const Stand> make_stand(const Setup& setup, const Stand* earlier, bool read_again = false);
+std::shared_ptr<const LoadedScene> load_for_window(const Settings& setup, const LoadedScene* earlier,
+                                                   bool read_again = false);
 
 struct Opened {
     enum class Kind { setup, event, map };
 
     Kind kind = Kind::setup;
     std::filesystem::path file;
-    std::shared_ptr<const Stand> stand;
+    std::shared_ptr<const LoadedScene> loaded;
     std::shared_ptr<const view::EventSample> event;  ///< of an event folder
     std::string note;                                ///< for the user
 };
 
 /// `change` may alter the setup before it is used. Throws InputError.
-Opened open_file(const std::filesystem::path& file, const Stand* earlier, const std::function<void(Setup&)>& change);
+Opened open_file(const std::filesystem::path& file, const LoadedScene* earlier,
+                 const std::function<void(Settings&)>& change);
 
 /// The arrays of an event folder, or of a run's first event, as a view's sample. Throws InputError.
-view::EventSample read_sample(const std::filesystem::path& folder, const Stand& stand, std::string& note);
+view::EventSample read_sample(const std::filesystem::path& folder, const LoadedScene& loaded, std::string& note);
 /// A box round what an event folder holds.
 Bounds extent_of_event(const std::filesystem::path& folder);
 
@@ -53,6 +55,6 @@ struct SourceSpot {
     std::optional<DVec3> direction;
 };
 /// The place of an automatic source takes a while to find, so it is kept in `automatic`.
-std::vector<SourceSpot> source_spots(const Setup& setup, const Scene& scene, std::optional<DVec3>& automatic);
+std::vector<SourceSpot> source_spots(const Settings& setup, const Scene& scene, std::optional<DVec3>& automatic);
 
 }  // namespace lucerna::ui

@@ -9,7 +9,7 @@
 namespace lucerna::ui {
 namespace {
 
-constexpr std::size_t kMostRecent = 10;
+constexpr std::size_t kMaxRecent = 10;
 
 std::filesystem::path from_environment(const char* name) {
     const char* const value = std::getenv(name);
@@ -29,7 +29,7 @@ std::filesystem::path home_folder() { return from_environment("HOME"); }
 std::vector<std::filesystem::path> recent_files() {
     std::vector<std::filesystem::path> files;
     std::ifstream list(list_file());
-    for (std::string line; files.size() < kMostRecent && std::getline(list, line);) {
+    for (std::string line; files.size() < kMaxRecent && std::getline(list, line);) {
         if (!line.empty()) files.emplace_back(line);
     }
     return files;

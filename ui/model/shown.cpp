@@ -19,7 +19,7 @@ void Clock::advance(double seconds) {
 }
 
 void Shown::show(std::shared_ptr<const EventSample> sample, Backend& backend) {
-    if (sample) all_ = take_census(backend, *sample, {});
+    if (sample) all_ = tally_filtered(backend, *sample, {});
     if (!sample || !sample_ || sample->tracks != sample_->tracks) found_.reset();
     sample_ = std::move(sample);
     histories_.clear();
@@ -37,7 +37,7 @@ void Shown::set_filter(const Filter& filter, Backend& backend) {
 }
 
 void Shown::count(Backend& backend) {
-    if (is_filtered()) chosen_ = take_census(backend, *sample_, filter_);
+    if (is_filtered()) chosen_ = tally_filtered(backend, *sample_, filter_);
     Filter any_sensor = filter_;
     any_sensor.sensor = kNone;
     const auto take = [&](const Tallies& from, double weight) {
@@ -48,13 +48,14 @@ void Shown::count(Backend& backend) {
     if (any_sensor == Filter{}) {
         take(tallies(), 1);
     } else {
-        take(any_sensor == filter_ ? chosen_.tallies : take_census(backend, *sample_, any_sensor).tallies, all_.weight);
+        take(any_sensor == filter_ ? chosen_.tallies : tally_filtered(backend, *sample_, any_sensor).tallies,
+             all_.weight);
     }
 }
 
 Range Shown::natural_span() const {
     const float start = min(sample_->first_birth, time_quantile(all_.end_times, 0.01));
-    const auto after = [&](double share) { return time_quantile(all_.end_times, share) - start; };
+    const auto after = [&](double fraction) { return time_quantile(all_.end_times, fraction) - start; };
     // A slow scintillation tail would leave the flight itself a sliver of the slider.
     const float length = max(min(1.15f * after(0.95), 5 * after(0.3)), 1e-3f);
     const float grain = std::pow(10.0f, std::floor(std::log10(length)) - 1);

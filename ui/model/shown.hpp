@@ -39,8 +39,8 @@ public:
     // These need a sample.
 
     const Tallies& tallies() const { return sample_->result.tallies; }
-    const view::Census& all() const { return all_; }
-    const view::Census& chosen() const { return is_filtered() ? chosen_ : all_; }
+    const view::FilteredTallies& all() const { return all_; }
+    const view::FilteredTallies& chosen() const { return is_filtered() ? chosen_ : all_; }
     const std::shared_ptr<const view::Tracks>& tracks() const { return found_ ? found_ : sample_->tracks; }
     /// The commonest first.
     const std::vector<HistoryRow>& histories() const { return histories_; }
@@ -60,7 +60,7 @@ private:
     std::shared_ptr<const view::EventSample> sample_;
     std::shared_ptr<const view::Tracks> found_;
     view::Filter filter_;
-    view::Census all_, chosen_;
+    view::FilteredTallies all_, chosen_;
     std::vector<HistoryRow> histories_;
     std::vector<double> sensor_hits_;
     std::vector<float> first_times_;

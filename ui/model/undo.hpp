@@ -16,7 +16,7 @@ public:
         if (state == states_[at_]) return;
         states_.erase(states_.begin() + std::ptrdiff_t(at_) + 1, states_.end());
         states_.push_back(state);
-        if (states_.size() > kMostStates) states_.pop_front();
+        if (states_.size() > kMaxStates) states_.pop_front();
         at_ = states_.size() - 1;
     }
 
@@ -26,7 +26,7 @@ public:
     const State& redo() { return states_[can_redo() ? ++at_ : at_]; }
 
 private:
-    static constexpr std::size_t kMostStates = 200;
+    static constexpr std::size_t kMaxStates = 200;
 
     std::deque<State> states_;
     std::size_t at_ = 0;

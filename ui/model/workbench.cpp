@@ -20,7 +20,7 @@ void Workbench::update(double seconds, bool editing) {
     if (!editing) undo_.record(setup_);
     watch_file();
 
-    const bool live = mode == Mode::live, served = stand_->serves(setup_);
+    const bool live = mode == Mode::live, served = loaded_->serves(setup_);
     if (served) attempted_.reset();
     if (!served && (!editing || live) && (attempted_ != setup_ || wants_run_) && !running(kBuildJob)) rebuild(false);
     find_spots();
@@ -43,7 +43,7 @@ void Workbench::find_spots() {
 
 bool Workbench::busy() const { return wants_run_ || accumulating_ || !work().empty(); }
 
-void Workbench::edit(Setup setup) {
+void Workbench::edit(Settings setup) {
     setup_ = std::move(setup);
     setup_.view = {};
 }
@@ -72,23 +72,23 @@ void Workbench::rebuild(bool read_again) {
     // A run that waits for this scene is asked for again once there is one.
     const bool then_run = std::exchange(wants_run_, false) || (read_again && ran_);
     attempted_ = setup_;
-    jobs_.start(kBuildJob, [this, setup = setup_, earlier = stand_, read_again, then_run](Progress&) {
-        return [this, stand = make_stand(setup, earlier.get(), read_again), read_again, then_run] {
-            take_stand(stand);
+    jobs_.start(kBuildJob, [this, setup = setup_, earlier = loaded_, read_again, then_run](Progress&) {
+        return [this, loaded = load_for_window(setup, earlier.get(), read_again), read_again, then_run] {
+            take_scene(loaded);
             wants_run_ = wants_run_ || then_run;
             if (message && message->failure) message.reset();
-            if (read_again) notify("Read " + stand->setup.geometry.filename().native() + " again", false);
+            if (read_again) notify("Read " + loaded->setup.geometry.filename().native() + " again", false);
         };
     });
 }
 
-void Workbench::take_stand(std::shared_ptr<const Stand> stand) {
+void Workbench::take_scene(std::shared_ptr<const LoadedScene> loaded) {
     // The event stays in view while its rows and indices still mean the same.
-    const auto shape = [](const Stand& of) {
+    const auto shape = [](const LoadedScene& of) {
         return std::tuple(of.scene->model(), of.backend, of.scene->sensors().list().size(),
                           of.scene->detector().surfaces.size());
     };
-    const bool alike = stand_ && shape(*stand_) == shape(*stand);
+    const bool alike = loaded_ && shape(*loaded_) == shape(*loaded);
     for (const char* job : {kRunJob, kAuditJob}) stop(job);
     if (!alike) {
         stop_replays();
@@ -97,13 +97,13 @@ void Workbench::take_stand(std::shared_ptr<const Stand> stand) {
         event_folder_.clear();
     }
     if (!alike || std::holds_alternative<PickedFace>(picked)) picked = {};
-    stand_ = std::move(stand);
-    seen_time_ = reloaded_time_ = stand_->geometry_time;
+    loaded_ = std::move(loaded);
+    seen_time_ = reloaded_time_ = loaded_->geometry_time;
     sampler_ = std::make_shared<std::unique_ptr<view::Sampler>>();
     accumulating_ = audit_started_ = false;
     audit_.reset();
     spotted_.reset();
-    automatic_spot_ = stand_->automatic_spot;
+    automatic_spot_ = loaded_->automatic_spot;
     ran_.reset();
     ++revision;
 }
@@ -112,7 +112,7 @@ void Workbench::watch_file() {
     if (!follow_file || since_look_.seconds() < 0.4 || is_example(setup_.geometry)) return;
     since_look_ = {};
     // An editor may still be writing, so a time must be seen twice.
-    const auto time = written_at(stand_->setup.geometry);
+    const auto time = written_at(loaded_->setup.geometry);
     if (std::exchange(seen_time_, time) != time || time == reloaded_time_ || time == decltype(time)::min()) return;
     reloaded_time_ = time;
     reload();
@@ -132,7 +132,7 @@ const Audit* Workbench::audit(bool again) {
 }
 
 void Workbench::start(const std::string& name, Work work) {
-    jobs_.start(name, [work = std::move(work), backend = stand_->backend](Progress& progress) {
+    jobs_.start(name, [work = std::move(work), backend = loaded_->backend](Progress& progress) {
         return work(*backend->sibling(), progress);
     });
 }

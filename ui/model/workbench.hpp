@@ -36,7 +36,7 @@ struct Message {
     Stopwatch age;
 };
 
-inline constexpr int kLeastPictureSide = 64, kMostPictureSide = 8192, kMostFrames = 10'000;
+inline constexpr int kMinPictureSide = 64, kMaxPictureSide = 8192, kMaxFrames = 10'000;
 
 /// A picture that the application is asked to make.
 struct PictureRequest {
@@ -53,7 +53,7 @@ struct Services {
     std::function<void()> wake;                                  ///< asks for a frame, from any thread
     std::function<void(const std::filesystem::path&)> remember;  ///< adds to the recent files; may be empty
     /// Runs a setup into an event folder.
-    std::function<void(const Setup&, Backend&, const std::filesystem::path&, Progress&)> write_results;
+    std::function<void(const Settings&, Backend&, const std::filesystem::path&, Progress&)> write_results;
 };
 
 class Workbench final : public Host {
@@ -69,15 +69,15 @@ public:
 
     // The setup and its scene.
 
-    const Setup& setup() const override { return setup_; }
-    Setup& draft() { return setup_; }
-    void edit(Setup setup) override;
-    const Stand& stand() const { return *stand_; }
-    const std::shared_ptr<const Scene>& scene() const override { return stand_->scene; }
+    const Settings& setup() const override { return setup_; }
+    Settings& draft() { return setup_; }
+    void edit(Settings setup) override;
+    const LoadedScene& loaded() const { return *loaded_; }
+    const std::shared_ptr<const Scene>& scene() const override { return loaded_->scene; }
     const std::vector<SourceSpot>& spots() const { return spots_; }
     /// Makes the source one that stands where it is told, and puts it there.
     void move_source(const SourceSpot& spot, DVec3 position);
-    const Undo<Setup>& edits() const { return undo_; }
+    const Undo<Settings>& edits() const { return undo_; }
     void undo();
     void redo();
     /// Null until it has been asked for and has ended.
@@ -140,7 +140,7 @@ public:
     /// Changes with the stand, the event and the filter, so that panels can keep what they derive.
     std::uint64_t revision = 0;
 
-    // What is asked of the desk or of the application, which clear it.
+    // What is asked of the layout or of the application, which clear it.
     std::optional<Message> message;
     std::optional<TabId> wanted_tab;
     std::optional<FileRequest> file_request;
@@ -152,7 +152,7 @@ public:
 
 private:
     void adopt(const Opened& opened, const std::string& history);
-    void take_stand(std::shared_ptr<const Stand> stand);
+    void take_scene(std::shared_ptr<const LoadedScene> loaded);
     void rebuild(bool read_again);
     void watch_file();
     void find_spots();
@@ -162,16 +162,16 @@ private:
     void find_tracks();
     void stop_replays();
     void inspect(std::uint64_t number, std::vector<Photon> points);
-    Setup whole_setup() const;
+    Settings whole_setup() const;
 
     Services services_;
     std::filesystem::path file_, event_folder_;
-    Setup setup_, saved_;
-    Undo<Setup> undo_{{}};
-    std::shared_ptr<const Stand> stand_;
-    std::optional<Setup> attempted_;  ///< the last that a stand was sought for
-    std::optional<Setup> ran_;        ///< the last that a run was started for
-    std::optional<Setup> shown_setup_;
+    Settings setup_, saved_;
+    Undo<Settings> undo_{{}};
+    std::shared_ptr<const LoadedScene> loaded_;
+    std::optional<Settings> attempted_;  ///< the last that a stand was sought for
+    std::optional<Settings> ran_;        ///< the last that a run was started for
+    std::optional<Settings> shown_setup_;
     std::optional<SourceSettings> spotted_;
     std::vector<SourceSpot> spots_;
     std::optional<DVec3> automatic_spot_;

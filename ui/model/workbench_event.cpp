@@ -13,9 +13,9 @@ constexpr const char* kTracksJob = "Finding tracks";
 constexpr const char* kPhotonJob = "Replaying a photon";
 /// If a filter leaves fewer tracks than this in the sample, more are sought in the whole event.
 constexpr std::size_t kEnoughTracks = 300;
-constexpr std::uint32_t kMostPoints = 20'000;
+constexpr std::uint32_t kMaxPoints = 20'000;
 
-std::vector<std::string> source_names(const Setup& setup) {
+std::vector<std::string> source_names(const Settings& setup) {
     std::vector<std::string> names;
     for (const LightSource& source : setup.source.sources) {
         const std::string_view kind = kSourceKindNames[std::size_t(source.kind)];
@@ -33,47 +33,47 @@ void Workbench::start_run() {
     wants_run_ = accumulating_ = false;
     ran_ = setup_;
     if (setup_.geometry.empty()) return notify("There is no detector to run. Open a GDML file or a setup.", true);
-    jobs_.start(
-        kRunJob, [this, setup = setup_, stand = stand_, sampler = sampler_, tracks = view.sample](Progress& progress) {
-            const EventSeries series = plan_events(setup, *stand->scene, progress);
-            if (series.numbers.empty()) throw InputError("The source holds no event");
-            if (!*sampler) *sampler = std::make_unique<Sampler>(stand->backend->sibling(), stand->scene);
-            const auto sample = std::make_shared<const EventSample>(
-                (*sampler)->run(series.make(series.numbers.front()), setup.run, tracks, source_names(setup), progress));
-            return [this, setup, sample, notes = series.notes] {
-                shown_setup_ = setup;
-                run_notes_ = notes;
-                event_folder_.clear();
-                if (message && message->failure) message.reset();
-                show(sample, true);
-                accumulating_ = mode == Mode::accumulate && sample->input;
-                const Tallies& tallies = sample->result.tallies;
-                if (tallies.photons > 0 && tallies.born_outside == tallies.photons) {
-                    notify("The source lies outside the world; positions are in mm", true);
-                }
-            };
-        });
+    jobs_.start(kRunJob,
+                [this, setup = setup_, loaded = loaded_, sampler = sampler_, tracks = view.sample](Progress& progress) {
+                    const EventSeries series = plan_events(setup, *loaded->scene, progress);
+                    if (series.numbers.empty()) throw InputError("The source holds no event");
+                    if (!*sampler) *sampler = std::make_unique<Sampler>(loaded->backend->sibling(), loaded->scene);
+                    const auto sample = std::make_shared<const EventSample>((*sampler)->run(
+                        series.make(series.numbers.front()), setup.run, tracks, source_names(setup), progress));
+                    return [this, setup, sample, notes = series.notes] {
+                        shown_setup_ = setup;
+                        run_notes_ = notes;
+                        event_folder_.clear();
+                        if (message && message->failure) message.reset();
+                        show(sample, true);
+                        accumulating_ = mode == Mode::accumulate && sample->input;
+                        const Tallies& tallies = sample->result.tallies;
+                        if (tallies.photons > 0 && tallies.born_outside == tallies.photons) {
+                            notify("The source lies outside the world; positions are in mm", true);
+                        }
+                    };
+                });
 }
 
 void Workbench::start_accumulating() {
-    jobs_.start(
-        kRunJob, [this, setup = setup_, stand = stand_, sampler = sampler_, sum = shown_.sample()](Progress& progress) {
-            // A file's events are taken in turn, and again with other random numbers.
-            const std::uint32_t number = sum->input->number + sum->events;
-            Setup next = setup;
-            if (!setup.source.file) next.first_event = number;
-            const EventSeries series = plan_events(next, *stand->scene, progress);
-            EventInput input = series.make(series.numbers[setup.source.file ? sum->events % series.numbers.size() : 0]);
-            input.number = number;
-            const auto sample =
-                std::make_shared<const EventSample>((*sampler)->accumulate(*sum, input, source_names(setup), progress));
-            return [this, sample] { show(sample, false); };
-        });
+    jobs_.start(kRunJob, [this, setup = setup_, loaded = loaded_, sampler = sampler_,
+                          sum = shown_.sample()](Progress& progress) {
+        // A file's events are taken in turn, and again with other random numbers.
+        const std::uint32_t number = sum->input->number + sum->events;
+        Settings next = setup;
+        if (!setup.source.file) next.first_event = number;
+        const EventSeries series = plan_events(next, *loaded->scene, progress);
+        EventInput input = series.make(series.numbers[setup.source.file ? sum->events % series.numbers.size() : 0]);
+        input.number = number;
+        const auto sample =
+            std::make_shared<const EventSample>((*sampler)->accumulate(*sum, input, source_names(setup), progress));
+        return [this, sample] { show(sample, false); };
+    });
 }
 
 void Workbench::show(std::shared_ptr<const EventSample> sample, bool fresh) {
     const bool first = !shown_.sample();
-    shown_.show(std::move(sample), *stand_->backend);
+    shown_.show(std::move(sample), *loaded_->backend);
     ++runs;
     ++revision;
     if (!fresh) return;
@@ -97,7 +97,7 @@ void Workbench::stop_replays() {
 
 void Workbench::set_filter(const Filter& filter) {
     if (filter == shown_.filter()) return;
-    shown_.set_filter(filter, *stand_->backend);
+    shown_.set_filter(filter, *loaded_->backend);
     ++revision;
     find_tracks();
 }
@@ -109,7 +109,7 @@ void Workbench::find_tracks() {
     const double expected = double(shown_.chosen().tallies.photons) * double(sample->tracks->outcomes.size()) /
                             double(max<std::uint64_t>(sample->outcome_count(), 1));
     if (sample->tracks->stride <= sample->outcomes.front()->stride || expected >= kEnoughTracks / 2.0) return;
-    jobs_.start(kTracksJob, [this, sample, filter = shown_.filter(), backend = stand_->backend](Progress& progress) {
+    jobs_.start(kTracksJob, [this, sample, filter = shown_.filter(), backend = loaded_->backend](Progress& progress) {
         return [this,
                 tracks =
                     Sampler(backend->sibling(), sample->scene).find_tracks(*sample, filter, kEnoughTracks, progress)] {
@@ -137,10 +137,10 @@ void Workbench::inspect(std::uint64_t number, std::vector<Photon> points) {
 
 void Workbench::pick_track(std::uint32_t row) {
     const Tracks& tracks = *shown_.tracks();
-    std::vector<Photon> points(tracks.room);
-    stand_->backend->copy(points.data(), tracks.points().data + std::size_t(row) * tracks.room,
-                          tracks.room * sizeof(Photon));
-    stand_->backend->finish();
+    std::vector<Photon> points(tracks.capacity);
+    loaded_->backend->copy(points.data(), tracks.points().data + std::size_t(row) * tracks.capacity,
+                           tracks.capacity * sizeof(Photon));
+    loaded_->backend->finish();
     const auto end = std::ranges::find(points, Flag::none, &Photon::flag);
     const bool whole = end != points.end();
     points.erase(end, points.end());
@@ -164,8 +164,8 @@ void Workbench::pick_photon(std::uint64_t number) {
             fmt::format("There is no photon {}: the event has {}, counted from 0", number, sample->input->count()),
             true);
     }
-    jobs_.start(kPhotonJob, [this, sample, number, backend = stand_->backend](Progress& progress) {
-        const std::uint32_t most = min(sample->settings.max_bounce, kMostPoints) + 2;
+    jobs_.start(kPhotonJob, [this, sample, number, backend = loaded_->backend](Progress& progress) {
+        const std::uint32_t most = min(sample->settings.max_bounce, kMaxPoints) + 2;
         return
             [this, number, points = Sampler(backend->sibling(), sample->scene).life(*sample, number, most, progress)] {
                 inspect(number, points);

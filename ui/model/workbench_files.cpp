@@ -18,12 +18,12 @@ constexpr const char* kOpenJob = "Opening";
 
 void Workbench::adopt(const Opened& opened, const std::string& history) {
     stop_work();
-    stand_.reset();
-    take_stand(opened.stand);
+    loaded_.reset();
+    take_scene(opened.loaded);
     file_ = opened.file;
     event_folder_ = opened.event ? opened.file : "";
-    view = stand_->setup.view;
-    edit(stand_->setup);
+    view = loaded_->setup.view;
+    edit(loaded_->setup);
     saved_ = setup_;
     undo_ = Undo(setup_);
     find_spots();
@@ -60,7 +60,7 @@ void Workbench::guard_edits(std::function<void()> action) {
 
 void Workbench::open(const fs::path& file, const std::string& history) {
     guard_edits([this, file, history] {
-        jobs_.start(kOpenJob, [this, file, history, earlier = stand_](Progress&) {
+        jobs_.start(kOpenJob, [this, file, history, earlier = loaded_](Progress&) {
             return [this, history, opened = open_file(file, earlier.get(), {})] {
                 adopt(opened, history);
                 if (!is_example(file_) && services_.remember) services_.remember(file_);
@@ -70,11 +70,12 @@ void Workbench::open(const fs::path& file, const std::string& history) {
 }
 
 void Workbench::lay_event_over(const fs::path& folder) {
-    jobs_.start(kOpenJob, [this, folder, stand = stand_](Progress&) {
+    jobs_.start(kOpenJob, [this, folder, loaded = loaded_](Progress&) {
         std::string note;
-        const auto sample = std::make_shared<const view::EventSample>(read_sample(folder, *stand, note));
-        return [this, folder, stand, sample, note] {
-            if (stand != stand_) throw InputError("The detector changed while {} was read; try again", folder.native());
+        const auto sample = std::make_shared<const view::EventSample>(read_sample(folder, *loaded, note));
+        return [this, folder, loaded, sample, note] {
+            if (loaded != loaded_)
+                throw InputError("The detector changed while {} was read; try again", folder.native());
             stop(kRunJob);
             mode = Mode::once;
             wants_run_ = accumulating_ = false;
@@ -93,8 +94,8 @@ fs::path Workbench::setup_file() const {
     return !is_example(file_) && lower_case(file_.extension().native()) == ".toml" ? file_ : fs::path();
 }
 
-Setup Workbench::whole_setup() const {
-    Setup setup = setup_;
+Settings Workbench::whole_setup() const {
+    Settings setup = setup_;
     setup.view = view;
     setup.view.time = clock.playing ? std::nullopt : std::optional<double>(clock.time);
     return setup;
@@ -123,7 +124,7 @@ void Workbench::write_results(const fs::path& folder) {
 
 void Workbench::export_array(Array array, const fs::path& file) {
     // Arrays are not kept, but the same setup and seed give the same photons again.
-    Setup setup = shown_setup_.value_or(setup_);
+    Settings setup = shown_setup_.value_or(setup_);
     setup.run.save = {array};
     setup.run.details = false;
     setup.events = 1;

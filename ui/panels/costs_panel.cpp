@@ -10,8 +10,8 @@ std::string bytes_text(std::size_t bytes) {
 
 }  // namespace
 
-void draw_costs(const Workbench& bench, std::size_t picture_bytes) {
-    const auto& sample = bench.shown().sample();
+void draw_costs(const Workbench& workbench, std::size_t picture_bytes) {
+    const auto& sample = workbench.shown().sample();
     if (!ImGui::BeginTable("costs", 2, ImGuiTableFlags_SizingStretchSame | ImGuiTableFlags_BordersInnerV)) return;
     const auto line = [](std::string_view name, const std::string& value) {
         text(name, kMuted);
@@ -19,7 +19,7 @@ void draw_costs(const Workbench& bench, std::size_t picture_bytes) {
         right_aligned(value);
     };
     ImGui::TableNextColumn();
-    line("Loading", fmt::format("{:.3g} s", bench.stand().load_seconds));
+    line("Loading", fmt::format("{:.3g} s", workbench.loaded().load_seconds));
     if (sample && sample->input) {
         const EventResult& result = sample->result;
         const auto photons = double(max<std::uint64_t>(result.tallies.photons, 1));

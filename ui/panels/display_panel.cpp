@@ -4,8 +4,8 @@
 namespace lucerna::ui {
 namespace {
 
-void draw_light_style(Workbench& bench) {
-    LightStyle& light = bench.view.light;
+void draw_light_style(Workbench& workbench) {
+    LightStyle& light = workbench.view.light;
     const float second_column = ImGui::GetCursorPosX() + max(em(6.5f), ImGui::GetContentRegionAvail().x / 2);
     flag_field("Photons", light.photons, "Where they are at the moment shown");
     ImGui::SameLine(second_column);
@@ -23,17 +23,17 @@ void draw_light_style(Workbench& bench) {
     count_field("Lines", light.lines, "", "The most photons that get a trail, a track or a polarisation vector",
                 {1, 1e6});
     count_field(
-        "Sample", bench.view.sample, "",
+        "Sample", workbench.view.sample, "",
         "Photons whose steps are kept, from the next run on. 0 keeps a million on a GPU, and 20 000 on the CPU.",
         {0, 1e8, 0, "automatic"});
 }
 
-void draw_cuts(Workbench& bench) {
-    ViewSettings& settings = bench.view;
-    const Bounds& focus = bench.stand().staging.focus;
-    bool cutaway = is_cut_away(bench);
+void draw_cuts(Workbench& workbench) {
+    ViewSettings& settings = workbench.view;
+    const Bounds& focus = workbench.loaded().default_view.focus;
+    bool cutaway = is_cut_away(workbench);
     if (flag_field("Cut away the near side", cutaway, "The cut turns with the camera (C)")) {
-        set_cut_away(bench, cutaway);
+        set_cut_away(workbench, cutaway);
     }
     flag_field("Crop to the optical part", settings.crop,
                "Leave out what lies beyond the volume that holds the sensors and the light");
@@ -51,19 +51,19 @@ void draw_cuts(Workbench& bench) {
         if (ImGui::Button("Remove")) settings.cuts.erase(settings.cuts.begin() + i);
         ImGui::PopID();
     }
-    if (settings.cuts.size() < kMostCutPlanes && ImGui::Button("Add a cut plane")) {
+    if (settings.cuts.size() < kMaxCutPlanes && ImGui::Button("Add a cut plane")) {
         const DVec3 axis = unit(Axis(settings.cuts.size()));
         const DVec3 normal = dot(axis, basis_of(settings.camera).back) < 0 ? -axis : axis;
         settings.cuts.push_back({normal, dot(normal, focus.centre())});
-        set_cut_away(bench, false);
+        set_cut_away(workbench, false);
     }
 }
 
 }  // namespace
 
-void draw_display(Workbench& bench) {
-    ViewSettings& settings = bench.view;
-    if (section("Light", true)) draw_light_style(bench);
+void draw_display(Workbench& workbench) {
+    ViewSettings& settings = workbench.view;
+    if (section("Light", true)) draw_light_style(workbench);
     ImGui::PushID("sensors");
     if (section("Sensors", true)) {
         choice_field("Colour by", settings.sensor_colour, {"Hits", "First hit time", "Nothing"},
@@ -78,7 +78,7 @@ void draw_display(Workbench& bench) {
         flag_field("Outlines", settings.outlines, "Lines along edges and silhouettes");
         same_line_if_room(em(5));
         flag_field("White", settings.white, "A white background, for print");
-        draw_cuts(bench);
+        draw_cuts(workbench);
     }
     ImGui::PopID();
     if (section("Camera", false)) {

@@ -8,7 +8,7 @@
 namespace lucerna::ui {
 namespace {
 
-constexpr int kMostBins = 170;
+constexpr int kMaxBins = 170;
 
 struct Bars {
     std::vector<double> edges;           ///< one more than there are bins
@@ -115,10 +115,10 @@ bool Histogram::draw(Host& host, const Data& data, view::Range* range) {
         moved_ = refit_ = false;
     }
     if (log_x) limits_.first = max(limits_.first, min(data.all.width, limits_.second / 10));
-    const double room = clamp(double(ImGui::GetContentRegionAvail().x / em(0.25f)), 20.0, double(kMostBins));
+    const double capacity = clamp(double(ImGui::GetContentRegionAvail().x / em(0.25f)), 20.0, double(kMaxBins));
     const auto total = double(std::accumulate(data.all.counts.begin(), data.all.counts.end(), std::uint64_t{0}));
-    const std::size_t joined =
-        bins_to_join(min((limits_.second - limits_.first) / data.all.width, 1e6), min(room, 12 + 2 * std::sqrt(total)));
+    const std::size_t joined = bins_to_join(min((limits_.second - limits_.first) / data.all.width, 1e6),
+                                            min(capacity, 12 + 2 * std::sqrt(total)));
     const Bars all = join(data.all, joined);
     const std::optional<Bars> chosen = data.chosen ? std::optional(join(*data.chosen, joined)) : std::nullopt;
     const double bin_width = double(joined) * data.all.width, top = tallest(all, limits_);
@@ -160,10 +160,10 @@ bool Histogram::draw(Host& host, const Data& data, view::Range* range) {
 namespace {
 
 /// Returns false if there is nothing to plot.
-bool draw_scale_buttons(const Workbench& bench, Histogram& histogram, bool sampled) {
-    if (bench.tallies() == nullptr || bench.tallies()->hits == 0) {
-        placeholder(bench.tallies() == nullptr ? "Run an event to see its hits"
-                    : bench.tallies()->photons == 0
+bool draw_scale_buttons(const Workbench& workbench, Histogram& histogram, bool sampled) {
+    if (workbench.tallies() == nullptr || workbench.tallies()->hits == 0) {
+        placeholder(workbench.tallies() == nullptr ? "Run an event to see its hits"
+                    : workbench.tallies()->photons == 0
                         ? "This event has no photons"
                         : "No photon was detected. The loss budget tells where they ended.");
         return false;
@@ -171,9 +171,9 @@ bool draw_scale_buttons(const Workbench& bench, Histogram& histogram, bool sampl
     ImGui::BeginGroup();
     if (toggle_button("log y", histogram.log_y, "A logarithmic scale of counts")) histogram.log_y = !histogram.log_y;
     if (toggle_button("log x", histogram.log_x, "A logarithmic scale across")) histogram.log_x = !histogram.log_x;
-    if (sampled && bench.shown().all().weight > 1) {
+    if (sampled && workbench.shown().all().weight > 1) {
         text("sample", kMuted);
-        tip(fmt::format("From one photon in {:.3g}, scaled up", bench.shown().all().weight));
+        tip(fmt::format("From one photon in {:.3g}, scaled up", workbench.shown().all().weight));
     }
     ImGui::EndGroup();
     ImGui::SameLine();
@@ -182,36 +182,37 @@ bool draw_scale_buttons(const Workbench& bench, Histogram& histogram, bool sampl
 
 }  // namespace
 
-Binned hit_times_of(const view::Census& census) {
-    const view::Range range = census.even_range;
-    return {range.low, to_digits((range.high - range.low) / view::kEvenTimeBins, 3), census.even_times, census.weight};
+Binned hit_times_of(const view::FilteredTallies& filtered) {
+    const view::Range range = filtered.even_range;
+    return {range.low, to_digits((range.high - range.low) / view::kEvenTimeBins, 3), filtered.even_times,
+            filtered.weight};
 }
 
-void HitPlots::draw_times(Workbench& bench) {
-    if (!draw_scale_buttons(bench, times_, true)) return;
-    const Shown& shown = bench.shown();
+void HitPlots::draw_times(Workbench& workbench) {
+    if (!draw_scale_buttons(workbench, times_, true)) return;
+    const Shown& shown = workbench.shown();
     view::Filter filter = shown.filter();
     const auto chosen = shown.is_filtered() ? std::optional(hit_times_of(shown.chosen())) : std::nullopt;
-    if (times_.draw(bench, {hit_times_of(shown.all()), chosen, bench.runs, 0.02}, &filter.time))
-        bench.set_filter(filter);
+    if (times_.draw(workbench, {hit_times_of(shown.all()), chosen, workbench.runs, 0.02}, &filter.time))
+        workbench.set_filter(filter);
 }
 
-void HitPlots::draw_wavelengths(Workbench& bench) {
-    const Shown& shown = bench.shown();
-    if (!draw_scale_buttons(bench, wavelengths_, shown.is_filtered())) return;
+void HitPlots::draw_wavelengths(Workbench& workbench) {
+    const Shown& shown = workbench.shown();
+    if (!draw_scale_buttons(workbench, wavelengths_, shown.is_filtered())) return;
     view::Filter filter = shown.filter();
     const auto chosen =
         shown.is_filtered()
             ? std::optional(Binned{0, 1, shown.chosen().tallies.details.hit_wavelengths, shown.chosen().weight})
             : std::nullopt;
-    if (wavelengths_.draw(bench, {{0, 1, shown.tallies().details.hit_wavelengths}, chosen, bench.runs, 0.001},
+    if (wavelengths_.draw(workbench, {{0, 1, shown.tallies().details.hit_wavelengths}, chosen, workbench.runs, 0.001},
                           &filter.wavelength))
-        bench.set_filter(filter);
+        workbench.set_filter(filter);
 }
 
-void HitPlots::draw_occupancy(Workbench& bench) {
-    const Shown& shown = bench.shown();
-    if (!draw_scale_buttons(bench, occupancy_, shown.is_filtered())) return;
+void HitPlots::draw_occupancy(Workbench& workbench) {
+    const Shown& shown = workbench.shown();
+    if (!draw_scale_buttons(workbench, occupancy_, shown.is_filtered())) return;
     const std::vector<std::uint64_t>& hits = shown.tallies().sensor_hits;
     if (hits.empty()) return placeholder("No sensor is known");
     const auto most = double(std::ranges::max(hits));
@@ -223,7 +224,8 @@ void HitPlots::draw_occupancy(Workbench& bench) {
     };
     const std::vector<std::uint64_t> all = count(hits), chosen = count(shown.sensor_hits());
     occupancy_.draw(
-        bench, {{0, width, all}, chosen != all ? std::optional(Binned{0, width, chosen}) : std::nullopt, bench.runs, 0},
+        workbench,
+        {{0, width, all}, chosen != all ? std::optional(Binned{0, width, chosen}) : std::nullopt, workbench.runs, 0},
         nullptr);
 }
 

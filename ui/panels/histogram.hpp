@@ -11,7 +11,7 @@ struct Binned {
     double weight = 1;  ///< what each count stands for
 };
 
-Binned hit_times_of(const view::Census& census);
+Binned hit_times_of(const view::FilteredTallies& filtered);
 
 /// A plot of counts with their errors: the whole event, and over it the part that the filter leaves.
 class Histogram {
@@ -25,7 +25,7 @@ public:
         Binned all;
         std::optional<Binned> chosen;
         std::uint64_t edition;  ///< the axes are fitted afresh when it changes, unless the user has moved them
-        double tail = 0.003;    ///< the share that the first view may leave out at the right
+        double tail = 0.003;    ///< the fraction that the first view may leave out at the right
     };
 
     explicit Histogram(Labels labels) : labels_(std::move(labels)) {}
@@ -48,9 +48,9 @@ private:
 /// The three plots of hits.
 class HitPlots {
 public:
-    void draw_times(Workbench& bench);
-    void draw_wavelengths(Workbench& bench);
-    void draw_occupancy(Workbench& bench);
+    void draw_times(Workbench& workbench);
+    void draw_wavelengths(Workbench& workbench);
+    void draw_occupancy(Workbench& workbench);
 
 private:
     Histogram times_{{"hit_times", "Time", "ns"}}, wavelengths_{{"hit_wavelengths", "Wavelength", "nm"}};

@@ -66,11 +66,12 @@ std::string unit_of(std::string_view property) {
 }
 
 /// The mean wavelength of the hits, or blue.
-double typical_wavelength(const Workbench& bench) {
+double typical_wavelength(const Workbench& workbench) {
     double sum = 0, count = 0;
-    for (std::size_t nm = 0; bench.tallies() != nullptr && nm < bench.tallies()->details.hit_wavelengths.size(); ++nm) {
-        sum += double(nm * bench.tallies()->details.hit_wavelengths[nm]);
-        count += double(bench.tallies()->details.hit_wavelengths[nm]);
+    for (std::size_t nm = 0; workbench.tallies() != nullptr && nm < workbench.tallies()->details.hit_wavelengths.size();
+         ++nm) {
+        sum += double(nm * workbench.tallies()->details.hit_wavelengths[nm]);
+        count += double(workbench.tallies()->details.hit_wavelengths[nm]);
     }
     return count > 0 ? max(1.0, std::round(sum / count)) : 420;
 }
@@ -102,31 +103,33 @@ void draw_efficiency(const Scene& scene, std::uint32_t row, double wavelength) {
 
 }  // namespace
 
-void Inspector::draw_sensor(Workbench& bench, std::uint32_t row) {
-    const Scene& scene = *bench.scene();
+void Inspector::draw_sensor(Workbench& workbench, std::uint32_t row) {
+    const Scene& scene = *workbench.scene();
     const Sensor& sensor = scene.sensors().list()[row];
     heading(fmt::format("Sensor {}", sensor.id));
     fact("Volume", name_of_volume(scene.detector(), sensor.volume));
     tip(path_name(scene.detector(), sensor.path));
     fact("Position", point_text(sensor.position));
-    draw_efficiency(scene, row, typical_wavelength(bench));
-    const Shown& shown = bench.shown();
+    draw_efficiency(scene, row, typical_wavelength(workbench));
+    const Shown& shown = workbench.shown();
     if (shown.sample()) {
         const double hits = shown.sensor_hits()[row];
         fact("Hits", fmt::format("{} ± {:.0f}", grouped(std::llround(hits)), std::sqrt(hits)));
         if (hits > 0) fact("First hit", time_text(shown.first_times()[row]));
     }
     if (toggle_button("Fly there", false, "Look at this sensor from the middle of the detector"))
-        focus_on_sensor(bench, row);
+        focus_on_sensor(workbench, row);
     same_line_if_room(em(5));
-    if (toggle_button("PMT lab##jump", false, "Its films, QE and collection efficiency")) bench.show_tab(TabId::pmt);
+    if (toggle_button("PMT lab##jump", false, "Its films, QE and collection efficiency"))
+        workbench.show_tab(TabId::pmt);
     if (!shown.sample() || shown.chosen().tallies.hits == 0) return;
     ImGui::BeginChild("times", {0, em(9)});
-    sensor_times_.draw(bench, {hit_times_of(shown.chosen()), std::nullopt, bench.revision, 0.02}, nullptr);
+    sensor_times_.draw(workbench, {hit_times_of(shown.chosen()), std::nullopt, workbench.revision, 0.02}, nullptr);
     ImGui::EndChild();
 }
 
-void Inspector::draw_curves(Workbench& bench, const std::vector<std::pair<std::string, const Properties*>>& owners) {
+void Inspector::draw_curves(Workbench& workbench,
+                            const std::vector<std::pair<std::string, const Properties*>>& owners) {
     std::vector<std::string> names;
     std::vector<const Property*> curves;
     for (const auto& [owner, properties] : owners) {
@@ -159,7 +162,7 @@ void Inspector::draw_curves(Workbench& bench, const std::vector<std::pair<std::s
     if (wavelengths.size() < 30) ImPlot::SetNextMarkerStyle(ImPlotMarker_Circle, em(0.15f));
     ImPlot::PlotLine("curve", wavelengths.data(), property.values.data(), int(wavelengths.size()));
     ImPlot::EndPlot();
-    plot_export(bench, "property", [&] {
+    plot_export(workbench, "property", [&] {
         std::string csv = "energy_ev,wavelength,value\n";
         for (std::size_t i = 0; i < wavelengths.size(); ++i)
             csv += fmt::format("{},{},{}\n", property.energies[i], wavelengths[i], property.values[i]);
@@ -167,15 +170,16 @@ void Inspector::draw_curves(Workbench& bench, const std::vector<std::pair<std::s
     });
 }
 
-void Inspector::draw_outcomes(Workbench& bench, const Face& face) {
+void Inspector::draw_outcomes(Workbench& workbench, const Face& face) {
     heading("Outcomes against angle");
     choice_field("Light going", backward_, {"from A to B", "from B to A"}, "Unpolarised");
     number_field("Wavelength", wavelength_, "nm", "Of the light in this plot", {1, 1e6, 1});
     const Crossing& crossing = backward_ ? face.backward : face.forward;
-    if (bench.scene()->host_view().cathodes.models(crossing.surface))
+    if (workbench.scene()->host_view().cathodes.models(crossing.surface))
         return wrapped("The PMT lab shows what the model does here.", kMuted);
-    const auto key = std::tuple(bench.revision, crossing.from, crossing.to, crossing.surface, wavelength_);
-    if (std::exchange(scanned_, key) != key) scan_ = view::scan_angles(*bench.scene(), crossing, float(wavelength_));
+    const auto key = std::tuple(workbench.revision, crossing.from, crossing.to, crossing.surface, wavelength_);
+    if (std::exchange(scanned_, key) != key)
+        scan_ = view::scan_angles(*workbench.scene(), crossing, float(wavelength_));
 
     const SmallType small;
     if (!ImPlot::BeginPlot("##outcomes", {-1, em(13)}, kSmallPlot)) return;
@@ -193,7 +197,7 @@ void Inspector::draw_outcomes(Workbench& bench, const Face& face) {
         ImPlot::PlotLine(name, scan_.degrees.data(), values->data(), int(values->size()));
     }
     ImPlot::EndPlot();
-    plot_export(bench, "outcomes", [&] {
+    plot_export(workbench, "outcomes", [&] {
         std::string csv = "angle_deg,transmitted,absorbed,detected,reflected\n";
         for (std::size_t i = 0; i < scan_.degrees.size(); ++i) {
             csv += fmt::format("{},{:.4f},{:.4f},{:.4f},{:.4f}\n", scan_.degrees[i], scan_.transmitted[i],
@@ -203,8 +207,8 @@ void Inspector::draw_outcomes(Workbench& bench, const Face& face) {
     });
 }
 
-void Inspector::draw_face(Workbench& bench, PickedFace& picked) {
-    const Detector& detector = bench.scene()->detector();
+void Inspector::draw_face(Workbench& workbench, PickedFace& picked) {
+    const Detector& detector = workbench.scene()->detector();
     heading("Face");
     std::vector<std::string> names;
     for (const Face& face : picked.along) {
@@ -239,15 +243,15 @@ void Inspector::draw_face(Workbench& bench, PickedFace& picked) {
     wrapped(point_text(face.position), kMuted);
     for (const bool forward : {true, false}) {
         text(forward ? "From A to B" : "From B to A", kMuted);
-        wrapped(explain(*bench.scene(), forward ? face.forward : face.backward));
+        wrapped(explain(*workbench.scene(), forward ? face.forward : face.backward));
     }
-    draw_outcomes(bench, face);
-    draw_curves(bench, owners);
-    if (chosen) bench.picked = *chosen;
+    draw_outcomes(workbench, face);
+    draw_curves(workbench, owners);
+    if (chosen) workbench.picked = *chosen;
 }
 
-void Inspector::draw_volume(Workbench& bench, const PickedVolume& picked) {
-    const Scene& scene = *bench.scene();
+void Inspector::draw_volume(Workbench& workbench, const PickedVolume& picked) {
+    const Scene& scene = *workbench.scene();
     const Detector& detector = scene.detector();
     const Volume& volume = detector.volumes[picked.volume];
     const Material& material = material_of(detector, picked.volume);
@@ -266,20 +270,21 @@ void Inspector::draw_volume(Workbench& bench, const PickedVolume& picked) {
         fact("Skin", describe_surface(detector.surfaces[skin]));
         owners.emplace_back(display_name(detector.surfaces[skin].name), &detector.surfaces[skin].properties);
     }
-    draw_opacity(bench, picked.volume);
+    draw_opacity(workbench, picked.volume);
     if (picked.path && toggle_button("Fly there##volume", false, "Frame one copy, in the scene and in the section"))
-        focus_on(bench, view::bounds_of(scene, *picked.path));
-    draw_curves(bench, owners);
+        focus_on(workbench, view::bounds_of(scene, *picked.path));
+    draw_curves(workbench, owners);
 }
 
-void Inspector::draw(Workbench& bench) {
-    if (bench.tallies() != nullptr && std::exchange(suited_, bench.openings) != bench.openings)
-        wavelength_ = typical_wavelength(bench);
-    if (const auto* const photon = std::get_if<PickedPhoton>(&bench.picked)) draw_photon(bench, *photon);
-    if (const auto* const volume = std::get_if<PickedVolume>(&bench.picked)) draw_volume(bench, *volume);
-    if (bench.picked_sensor() != kNone) draw_sensor(bench, bench.picked_sensor());
-    if (auto* const face = std::get_if<PickedFace>(&bench.picked)) draw_face(bench, *face);
-    if (bench.picked_sensor() == kNone && std::holds_alternative<std::monostate>(bench.picked)) draw_overview(bench);
+void Inspector::draw(Workbench& workbench) {
+    if (workbench.tallies() != nullptr && std::exchange(suited_, workbench.openings) != workbench.openings)
+        wavelength_ = typical_wavelength(workbench);
+    if (const auto* const photon = std::get_if<PickedPhoton>(&workbench.picked)) draw_photon(workbench, *photon);
+    if (const auto* const volume = std::get_if<PickedVolume>(&workbench.picked)) draw_volume(workbench, *volume);
+    if (workbench.picked_sensor() != kNone) draw_sensor(workbench, workbench.picked_sensor());
+    if (auto* const face = std::get_if<PickedFace>(&workbench.picked)) draw_face(workbench, *face);
+    if (workbench.picked_sensor() == kNone && std::holds_alternative<std::monostate>(workbench.picked))
+        draw_overview(workbench);
 
     ImGui::Spacing();
     ImGui::SetNextItemWidth(-FLT_MIN);
@@ -293,9 +298,9 @@ void Inspector::draw(Workbench& bench) {
     const auto [end, failure] =
         std::from_chars(photon_number_.data(), photon_number_.data() + photon_number_.size(), number);
     if (failure != std::errc{} || end != photon_number_.data() + photon_number_.size())
-        return bench.notify("A photon's number is a whole number, from 0", true);
+        return workbench.notify("A photon's number is a whole number, from 0", true);
     photon_number_.clear();
-    bench.pick_photon(number);
+    workbench.pick_photon(number);
 }
 
 }  // namespace lucerna::ui

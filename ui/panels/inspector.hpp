@@ -7,15 +7,15 @@ namespace lucerna::ui {
 /// Tells of what was picked: a face, a volume, a sensor or a photon.
 class Inspector {
 public:
-    void draw(Workbench& bench);
+    void draw(Workbench& workbench);
 
 private:
-    void draw_sensor(Workbench& bench, std::uint32_t row);
-    void draw_face(Workbench& bench, PickedFace& picked);
-    void draw_outcomes(Workbench& bench, const view::Face& face);
-    void draw_volume(Workbench& bench, const PickedVolume& picked);
+    void draw_sensor(Workbench& workbench, std::uint32_t row);
+    void draw_face(Workbench& workbench, PickedFace& picked);
+    void draw_outcomes(Workbench& workbench, const view::Face& face);
+    void draw_volume(Workbench& workbench, const PickedVolume& picked);
     /// `owners` name the materials and surfaces whose properties can be chosen.
-    void draw_curves(Workbench& bench, const std::vector<std::pair<std::string, const Properties*>>& owners);
+    void draw_curves(Workbench& workbench, const std::vector<std::pair<std::string, const Properties*>>& owners);
 
     Histogram sensor_times_{{"sensor_times", "Time", "ns"}};
     double wavelength_ = 420;
@@ -27,7 +27,7 @@ private:
     view::AngleScan scan_;
 };
 
-void draw_overview(const Workbench& bench);
-void draw_photon(Workbench& bench, const PickedPhoton& photon);
+void draw_overview(const Workbench& workbench);
+void draw_photon(Workbench& workbench, const PickedPhoton& photon);
 
 }  // namespace lucerna::ui

@@ -6,12 +6,12 @@ namespace lucerna::ui {
 namespace {
 
 /// One that changes nothing yet: the first curve of a material, times 1.
-Override harmless_override(const Workbench& bench) {
-    const Detector& detector = bench.scene()->detector();
+Override harmless_override(const Workbench& workbench) {
+    const Detector& detector = workbench.scene()->detector();
     Override change{.action = Override::Action::scale, .property = "ABSLENGTH", .values = {1}, .origin = "override"};
     for (std::uint32_t i = 0; i < detector.volumes.size(); ++i) {
         const Material& material = detector.materials[detector.volumes[i].material];
-        if (bench.scene()->geometry().copies(i) == 0) continue;
+        if (workbench.scene()->geometry().copies(i) == 0) continue;
         const bool absorbs = find_property(material.properties, "ABSLENGTH") != nullptr;
         if (!absorbs && (!change.name.empty() || find_property(material.properties, "RINDEX") == nullptr)) continue;
         change.name = display_name(material.name);
@@ -97,14 +97,14 @@ bool draw_override(const Scene& scene, Override& change) {
 
 }  // namespace
 
-void draw_overrides(Workbench& bench) {
-    std::vector<Override>& overrides = bench.draft().scene.overrides;
+void draw_overrides(Workbench& workbench) {
+    std::vector<Override>& overrides = workbench.draft().scene.overrides;
     for (int i = 0; i < int(overrides.size()); ++i) {
         ImGui::PushID(i);
-        if (!draw_override(*bench.scene(), overrides[i])) overrides.erase(overrides.begin() + i);
+        if (!draw_override(*workbench.scene(), overrides[i])) overrides.erase(overrides.begin() + i);
         ImGui::PopID();
     }
-    if (ImGui::Button("Add an override")) overrides.push_back(harmless_override(bench));
+    if (ImGui::Button("Add an override")) overrides.push_back(harmless_override(workbench));
     landmark("Add an override");
     tip("Change an optical property without touching the GDML file");
 }

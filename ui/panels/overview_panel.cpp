@@ -5,31 +5,31 @@
 
 namespace lucerna::ui {
 
-void draw_overview(const Workbench& bench) {
-    const Scene& scene = *bench.scene();
-    if (!bench.setup().geometry.empty()) {
+void draw_overview(const Workbench& workbench) {
+    const Scene& scene = *workbench.scene();
+    if (!workbench.setup().geometry.empty()) {
         double volumes = 0;
         for (std::uint32_t i = 0; i < scene.detector().volumes.size(); ++i) volumes += scene.geometry().copies(i);
-        heading(bench.setup().geometry.filename().native());
+        heading(workbench.setup().geometry.filename().native());
         fact("Volumes", grouped(std::uint64_t(min(volumes, 1e18))), "Once the tree is expanded");
         fact("Sensors", grouped(scene.sensors().list().size()));
     }
-    if (const Tallies* const tallies = bench.tallies()) {
+    if (const Tallies* const tallies = workbench.tallies()) {
         heading("Event");
-        if (!bench.event_folder().empty()) fact("Read from", bench.event_folder().native());
+        if (!workbench.event_folder().empty()) fact("Read from", workbench.event_folder().native());
         fact("Photons", grouped(tallies->photons));
         fact("Hits", fmt::format("{} ({:.3g}%)", grouped(tallies->hits),
                                  100 * double(tallies->hits) / double(max<std::uint64_t>(tallies->photons, 1))));
         const auto lit = std::ranges::count_if(tallies->sensor_hits, [](std::uint64_t hits) { return hits > 0; });
         if (!tallies->sensor_hits.empty()) fact("Sensors hit", grouped(lit));
         if (lit > 0) fact("First hit", time_text(std::ranges::min(tallies->first_times)));
-        if (const std::uint64_t cut = tallies->fate(Fate::truncated); cut > 0 && bench.shown().sample()->input) {
+        if (const std::uint64_t cut = tallies->fate(Fate::truncated); cut > 0 && workbench.shown().sample()->input) {
             wrapped(
                 fmt::format("{} photons were cut off. Raise Max steps, under Physics, to follow them.", grouped(cut)),
                 kWarning);
         }
     }
-    if (scene.sensors().list().empty() && !bench.setup().geometry.empty())
+    if (scene.sensors().list().empty() && !workbench.setup().geometry.empty())
         wrapped(scene.sensors().description(), kWarning);
     ImGui::Spacing();
     wrapped("Click a face or a sensor to inspect it. Ctrl-click a photon to follow it.", kMuted);

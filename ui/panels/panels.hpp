@@ -6,17 +6,17 @@
 
 namespace lucerna::ui {
 
-void draw_sources(Workbench& bench);
-void draw_overrides(Workbench& bench);
+void draw_sources(Workbench& workbench);
+void draw_overrides(Workbench& workbench);
 /// The sources, sensors, physics, overrides, outputs and backend.
-void draw_setup(Workbench& bench);
-void draw_display(Workbench& bench);
-void draw_audit(Workbench& bench);
+void draw_setup(Workbench& workbench);
+void draw_display(Workbench& workbench);
+void draw_audit(Workbench& workbench);
 
-void draw_loss_budget(Workbench& bench);
-void draw_histories(Workbench& bench);
+void draw_loss_budget(Workbench& workbench);
+void draw_histories(Workbench& workbench);
 /// `picture_bytes` are what the view itself holds.
-void draw_costs(const Workbench& bench, std::size_t picture_bytes);
+void draw_costs(const Workbench& workbench, std::size_t picture_bytes);
 
 /// Of the volumes, materials or surfaces that are in the world, sorted, without repeats.
 std::vector<std::string> volume_names(const Scene& scene);

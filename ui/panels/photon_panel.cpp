@@ -24,13 +24,13 @@ std::string steps_csv(const PickedPhoton& photon) {
     return csv;
 }
 
-void draw_step(Workbench& bench, const PickedPhoton& photon, int index) {
+void draw_step(Workbench& workbench, const PickedPhoton& photon, int index) {
     const Photon& point = photon.points[index];
     ImGui::PushID(index);
     if (choosable(fmt::format("{}  {}", flag_names(bit(point.flag())), flag_text(point.flag())),
-                  bench.clock.time == point.time)) {
-        bench.clock.time = point.time;
-        bench.clock.playing = false;
+                  workbench.clock.time == point.time)) {
+        workbench.clock.time = point.time;
+        workbench.clock.playing = false;
     }
     const auto triple = [](Vec3 v) { return fmt::format("{:.4f}, {:.4f}, {:.4f}", v.x, v.y, v.z); };
     if (ImGui::IsItemHovered()) {
@@ -43,14 +43,14 @@ void draw_step(Workbench& bench, const PickedPhoton& photon, int index) {
     std::string flight;
     if (std::size_t(index) < photon.volumes.size() && photon.volumes[index] != kNone) {
         flight = fmt::format("      {} in {}", length_text(length(photon.points[index + 1].position - point.position)),
-                             display_name(bench.scene()->detector().volumes[photon.volumes[index]].name));
+                             display_name(workbench.scene()->detector().volumes[photon.volumes[index]].name));
     }
     text(flight, kMuted);
 }
 
 }  // namespace
 
-void draw_photon(Workbench& bench, const PickedPhoton& photon) {
+void draw_photon(Workbench& workbench, const PickedPhoton& photon) {
     heading(fmt::format("Photon {}", photon.number));
     if (photon.points.empty()) return wrapped("It has no recorded steps.", kMuted);
     const Photon &first = photon.points.front(), &last = photon.points.back();
@@ -62,15 +62,15 @@ void draw_photon(Workbench& bench, const PickedPhoton& photon) {
     if (toggle_button("Fly there##photon", false, "Frame its whole path")) {
         Bounds box;
         for (const Photon& point : photon.points) box.add(to_double(point.position));
-        focus_on(bench, box.padded(0.01));
+        focus_on(workbench, box.padded(0.01));
     }
     ImGui::SameLine();
-    if (ImGui::Button("Save…")) save_csv(bench, fmt::format("photon_{}", photon.number), steps_csv(photon));
+    if (ImGui::Button("Save…")) save_csv(workbench, fmt::format("photon_{}", photon.number), steps_csv(photon));
     ImGui::PushStyleVarY(ImGuiStyleVar_ItemSpacing, em(0.12f));
     ImGuiListClipper clipper;
     clipper.Begin(int(photon.points.size()));
     while (clipper.Step()) {
-        for (int i = clipper.DisplayStart; i < clipper.DisplayEnd; ++i) draw_step(bench, photon, i);
+        for (int i = clipper.DisplayStart; i < clipper.DisplayEnd; ++i) draw_step(workbench, photon, i);
     }
     ImGui::PopStyleVar();
 }

@@ -3,26 +3,27 @@
 namespace lucerna::ui {
 namespace {
 
-void draw_sensors(Workbench& bench) {
-    SceneSettings& settings = bench.draft().scene;
+void draw_sensors(Workbench& workbench) {
+    SceneSettings& settings = workbench.draft().scene;
     form_label("Rule",
                "efficiency: optical surfaces with EFFICIENCY detect, as in Geant4. tagged: volumes that the file marks "
                "as photon detectors. Or type volume names, with * and ?.");
     name_combo("##rule", settings.sensors.rule, [&] {
-        std::vector<std::string> names = volume_names(*bench.scene());
+        std::vector<std::string> names = volume_names(*workbench.scene());
         names.insert(names.begin(), {"auto", "efficiency", "tagged"});
         return names;
     });
-    wrapped(bench.scene()->sensors().description(), bench.scene()->sensors().list().empty() ? kWarning : kMuted);
+    wrapped(workbench.scene()->sensors().description(),
+            workbench.scene()->sensors().list().empty() ? kWarning : kMuted);
     if (!settings.pmt.categories.empty())
         flag_field("PMT model", settings.pmt.enabled,
                    "Thin films, QE and collection efficiency, as set in the PMT lab");
-    if (const std::string& model = bench.scene()->cathodes().description(); !model.empty()) wrapped(model, kMuted);
+    if (const std::string& model = workbench.scene()->cathodes().description(); !model.empty()) wrapped(model, kMuted);
 }
 
-void draw_physics(Setup& setup) {
+void draw_physics(Settings& setup) {
     count_field("Max steps", setup.run.max_bounce, "", "A photon is cut off after this many steps of any kind",
-                {0, double(kMostSteps)});
+                {0, double(kMaxSteps)});
     count_field("Seed", setup.run.seed, "", "The same seed gives the same photons", {0, 0x1p53});
     flag_field("Re-emission", setup.scene.optics.reemission,
                "By REEMISSIONPROB, as in Opticks. Stock Geant4 has none.");
@@ -44,8 +45,8 @@ void draw_arrays(RunSettings& run) {
     ImGui::EndCombo();
 }
 
-void draw_outputs(Workbench& bench) {
-    Setup& setup = bench.draft();
+void draw_outputs(Workbench& workbench) {
+    Settings& setup = workbench.draft();
     draw_arrays(setup.run);
     std::string flags = flag_names(setup.run.hit_mask.bits);
     if (text_field("Hit mask", flags, "SD or EC", "A hit has all these flags, such as SD,SC")) {
@@ -55,31 +56,32 @@ void draw_outputs(Workbench& bench) {
                  "The time bucket of hitmerged and hitlitemerged; 0 merges nothing", {0, 1e9, 0.1, "none"});
     count_field("Record points", setup.run.max_record, "",
                 "Points in a row of record, rec and prd. Drawn tracks have at least 32.",
-                {1, double(kMostRecordPoints)});
+                {1, double(kMaxRecordPoints)});
     count_field("Events", setup.events, "", "How many are written. The window shows the first.",
-                {1, double(kMostEvents)});
+                {1, double(kMaxEvents)});
 }
 
-void draw_backend(Workbench& bench) {
-    Setup& setup = bench.draft();
+void draw_backend(Workbench& workbench) {
+    Settings& setup = workbench.draft();
     choice_field("Backend", setup.backend, {"auto", "cpu", "cuda"}, "auto takes the GPU if there is one");
     count_field("Threads", setup.threads, "", "On the CPU; 0 uses every core",
-                {0, double(kMostThreads), 0, "every core"});
+                {0, double(kMaxThreads), 0, "every core"});
     count_field("Launch size", setup.run.max_slot, "", "Photons in a launch; 0 chooses by the free memory",
                 {0, double(kMaxPhotons), 0, "automatic"});
-    if (!bench.stand().fallback_reason.empty()) wrapped("Using the CPU: " + bench.stand().fallback_reason, kMuted);
+    if (!workbench.loaded().fallback_reason.empty())
+        wrapped("Using the CPU: " + workbench.loaded().fallback_reason, kMuted);
 }
 
 }  // namespace
 
-void draw_setup(Workbench& bench) {
-    if (bench.setup().geometry.empty()) return placeholder("This event has no detector to run.");
-    if (section("Sources", true)) draw_sources(bench);
-    if (section("Sensors", false)) draw_sensors(bench);
-    if (section("Physics", false)) draw_physics(bench.draft());
-    if (section("Property overrides", false)) draw_overrides(bench);
-    if (section("Outputs", false)) draw_outputs(bench);
-    if (section("Computing", false)) draw_backend(bench);
+void draw_setup(Workbench& workbench) {
+    if (workbench.setup().geometry.empty()) return placeholder("This event has no detector to run.");
+    if (section("Sources", true)) draw_sources(workbench);
+    if (section("Sensors", false)) draw_sensors(workbench);
+    if (section("Physics", false)) draw_physics(workbench.draft());
+    if (section("Property overrides", false)) draw_overrides(workbench);
+    if (section("Outputs", false)) draw_outputs(workbench);
+    if (section("Computing", false)) draw_backend(workbench);
 }
 
 }  // namespace lucerna::ui

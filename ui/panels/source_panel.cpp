@@ -37,8 +37,8 @@ void draw_torch(Torch& torch, double step) {
     float_field("Azimuth to", torch.azimuth.y, "", "As a fraction of a turn");
 }
 
-void draw_place(Workbench& bench, LightSource& source, double step) {
-    const auto volumes = [&] { return volume_names(*bench.scene()); };
+void draw_place(Workbench& workbench, LightSource& source, double step) {
+    const auto volumes = [&] { return volume_names(*workbench.scene()); };
     if (uses(source, "position"))
         vector_field("Position (mm)", source.position,
                      "In world coordinates. Its marker can be dragged in the picture.", step);
@@ -47,9 +47,10 @@ void draw_place(Workbench& bench, LightSource& source, double step) {
         form_label("Aim at", "A volume's name, or sensor:ID. The source then points at it.");
         name_combo("##aim", source.aim, [&] {
             std::vector<std::string> names = volumes();
-            if (bench.picked_sensor() != kNone)
-                names.insert(names.begin(),
-                             fmt::format("sensor:{}", bench.scene()->sensors().list()[bench.picked_sensor()].id));
+            if (workbench.picked_sensor() != kNone)
+                names.insert(
+                    names.begin(),
+                    fmt::format("sensor:{}", workbench.scene()->sensors().list()[workbench.picked_sensor()].id));
             names.insert(names.begin(), "");
             return names;
         });
@@ -124,85 +125,85 @@ void draw_light(LightSource& source) {
 }
 
 /// So that a source works as soon as it has another kind.
-void suit_kind(const Workbench& bench, LightSource& source, Kind before, DVec3 place) {
+void suit_kind(const Workbench& workbench, LightSource& source, Kind before, DVec3 place) {
     if (before == Kind::automatic || before == Kind::torch) source.position = place;
     if (source.kind == Kind::torch) source.torch.centre = to_float(place);
-    const double size = decade_of(length(bench.stand().staging.focus.size()) / 20 + 1e-3);
+    const double size = decade_of(length(workbench.loaded().default_view.focus.size()) / 20 + 1e-3);
     if (uses(source, "radius") && source.radius == 0) source.radius = size;
-    const auto path = view::path_at(*bench.scene(), place);
+    const auto path = view::path_at(*workbench.scene(), place);
     if (source.kind == Kind::volume && source.volume.empty() && path) {
-        source.volume =
-            display_name(bench.scene()->detector().volumes[view::volume_of(bench.scene()->detector(), *path)].name);
+        source.volume = display_name(
+            workbench.scene()->detector().volumes[view::volume_of(workbench.scene()->detector(), *path)].name);
     }
 }
 
-void draw_source(Workbench& bench, LightSource& source) {
-    const double step = decade_of(length(bench.stand().staging.focus.size()) / 400 + 1e-6);
+void draw_source(Workbench& workbench, LightSource& source) {
+    const double step = decade_of(length(workbench.loaded().default_view.focus.size()) / 400 + 1e-6);
     const Kind before = source.kind;
     word_field("Kind", source.kind, kSourceKindNames, "auto is a point in the medium that the sensors face");
     if (source.kind != before) {
         DVec3 place = source.position;
-        for (const SourceSpot& spot : bench.spots())
-            place = spot.source == bench.current_source ? spot.position : place;
-        suit_kind(bench, source, before, place);
+        for (const SourceSpot& spot : workbench.spots())
+            place = spot.source == workbench.current_source ? spot.position : place;
+        suit_kind(workbench, source, before, place);
     }
     if (uses(source, "count"))
         count_field("Photons", source.count, "", "Click and type, such as 1e7", {0, double(kMaxPhotons)});
     if (source.kind == Kind::torch) {
         draw_torch(source.torch, step);
     } else {
-        draw_place(bench, source, step);
+        draw_place(workbench, source, step);
         draw_particle(source, step);
         draw_light(source);
     }
     for (const Problem& problem : validate(source)) wrapped(fmt::format("{} {}", problem.key, problem.text), kFailure);
 }
 
-void draw_add_menu(Workbench& bench) {
-    SourceSettings& settings = bench.draft().source;
+void draw_add_menu(Workbench& workbench) {
+    SourceSettings& settings = workbench.draft().source;
     if (ImGui::MenuItem("Another source")) {
         if (settings.sources.empty() && !settings.file) settings.sources.push_back({.kind = Kind::automatic});
         settings.file.reset();
-        const Bounds& focus = bench.stand().staging.focus;
+        const Bounds& focus = workbench.loaded().default_view.focus;
         settings.sources.push_back({.position = focus.centre()});
-        bench.current_source = settings.sources.size() - 1;
+        workbench.current_source = settings.sources.size() - 1;
     }
     ImGui::Separator();
     const auto from_file = [&](const char* title, SourceFile::Kind kind, std::vector<std::string> extensions) {
         if (!ImGui::MenuItem(title)) return;
-        bench.choose_file({FileRequest::Kind::open, title, std::move(extensions), "",
-                           [&bench, kind](const std::filesystem::path& file) {
-                               bench.draft().source = {{}, SourceFile{kind, file}};
-                           }});
+        workbench.choose_file({FileRequest::Kind::open, title, std::move(extensions), "",
+                               [&workbench, kind](const std::filesystem::path& file) {
+                                   workbench.draft().source = {{}, SourceFile{kind, file}};
+                               }});
     };
     from_file("Photons from a file…", SourceFile::Kind::photons, {".npy", ".csv", ".txt"});
     from_file("Gensteps from a file…", SourceFile::Kind::gensteps, {".npy"});
     from_file("A particle's steps from a file…", SourceFile::Kind::steps, {".csv"});
     if (ImGui::MenuItem("A torch in eic-opticks' JSON…")) {
-        bench.choose_file(
-            {FileRequest::Kind::open, "Torch", {".json"}, "", [&bench](const std::filesystem::path& file) {
-                 bench.draft().source = {{read_torch(file)}, {}};
+        workbench.choose_file(
+            {FileRequest::Kind::open, "Torch", {".json"}, "", [&workbench](const std::filesystem::path& file) {
+                 workbench.draft().source = {{read_torch(file)}, {}};
              }});
     }
 }
 
-void draw_list(Workbench& bench) {
-    SourceSettings& settings = bench.draft().source;
+void draw_list(Workbench& workbench) {
+    SourceSettings& settings = workbench.draft().source;
     std::vector<std::string> names;
     if (settings.file) names.push_back(settings.file->path.filename().native());
     for (const LightSource& source : settings.sources)
         names.push_back(source.name.empty() ? fmt::format("Source {}", names.size() + 1) : source.name);
     if (names.empty()) names.emplace_back("Chosen for you");
-    int index = int(min(bench.current_source, names.size() - 1));
+    int index = int(min(workbench.current_source, names.size() - 1));
     ImGui::SetNextItemWidth(-2 * (ImGui::GetFrameHeight() + ImGui::GetStyle().ItemSpacing.x));
     combo("##sources", index, names);
-    bench.current_source = index;
+    workbench.current_source = index;
 
     ImGui::SameLine();
     if (ImGui::Button("+", {ImGui::GetFrameHeight(), 0})) ImGui::OpenPopup("add");
     tip("Add a source, or take the light from a file");
     if (ImGui::BeginPopup("add")) {
-        draw_add_menu(bench);
+        draw_add_menu(workbench);
         ImGui::EndPopup();
     }
     ImGui::SameLine();
@@ -232,21 +233,21 @@ void draw_run_notes(const std::vector<std::string>& notes) {
 
 }  // namespace
 
-void draw_sources(Workbench& bench) {
-    draw_list(bench);
-    SourceSettings& settings = bench.draft().source;
+void draw_sources(Workbench& workbench) {
+    draw_list(workbench);
+    SourceSettings& settings = workbench.draft().source;
     if (settings.file) {
         wrapped(settings.file->path.native(), kMuted);
     } else if (settings.sources.empty()) {
         const LightSource automatic{.kind = Kind::automatic};
         LightSource edited = automatic;
-        draw_source(bench, edited);
+        draw_source(workbench, edited);
         if (edited != automatic) settings.sources.push_back(edited);
     } else {
-        bench.current_source = min(bench.current_source, settings.sources.size() - 1);
-        draw_source(bench, settings.sources[bench.current_source]);
+        workbench.current_source = min(workbench.current_source, settings.sources.size() - 1);
+        draw_source(workbench, settings.sources[workbench.current_source]);
     }
-    draw_run_notes(bench.run_notes());
+    draw_run_notes(workbench.run_notes());
 }
 
 }  // namespace lucerna::ui

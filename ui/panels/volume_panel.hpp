@@ -10,7 +10,7 @@ namespace lucerna::ui {
 /// so it stays quick however many placements there are.
 class VolumePanel {
 public:
-    void draw(Workbench& bench);
+    void draw(Workbench& workbench);
 
 private:
     using Placements = std::vector<std::uint32_t>;
@@ -20,9 +20,9 @@ private:
         std::optional<Placements> path;  ///< to the first copy; absent among the results of a search
     };
 
-    void list_rows(const Stand& stand);
-    void add_rows(const Stand& stand, Row row);
-    void draw_row(Workbench& bench, const Row& row);
+    void list_rows(const LoadedScene& loaded);
+    void add_rows(const LoadedScene& loaded, Row row);
+    void draw_row(Workbench& workbench, const Row& row);
 
     std::weak_ptr<const Model> model_;
     std::string search_;
@@ -32,6 +32,6 @@ private:
 };
 
 /// The opacity of a volume, as a line of a form.
-void draw_opacity(Workbench& bench, std::uint32_t volume);
+void draw_opacity(Workbench& workbench, std::uint32_t volume);
 
 }  // namespace lucerna::ui

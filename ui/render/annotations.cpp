@@ -28,7 +28,7 @@ class Legends {
 public:
     Legends(ImVec2 corner, bool white) : corner_(corner), white_(white) {}
 
-    void scale(const std::string& title, Range range, Vec3 (*colour)(float share)) {
+    void scale(const std::string& title, Range range, Vec3 (*colour)(float fraction)) {
         constexpr int kParts = 30;
         const float width = max(em(9.5f), width_of(title));
         const ImVec2 start = begin_card({width, em(2.9f)});
@@ -87,9 +87,9 @@ std::vector<std::pair<std::string, Vec3>> categories(const Shown& shown, LightCo
 }
 
 /// Each part of the filter in words, with the filter that is left without it.
-std::vector<std::pair<std::string, Filter>> filter_parts(const Workbench& bench) {
-    const Filter filter = bench.shown().filter();
-    const Detector& detector = bench.scene()->detector();
+std::vector<std::pair<std::string, Filter>> filter_parts(const Workbench& workbench) {
+    const Filter filter = workbench.shown().filter();
+    const Detector& detector = workbench.scene()->detector();
     std::vector<std::pair<std::string, Filter>> parts;
     const auto add = [&](auto member, const auto& describe) {
         Filter rest = filter;
@@ -105,7 +105,7 @@ std::vector<std::pair<std::string, Filter>> filter_parts(const Workbench& bench)
                            surface == Filter::kBare ? "no surface" : display_name(detector.surfaces[surface].name));
     });
     add(&Filter::sensor,
-        [&](std::uint32_t row) { return fmt::format("sensor {}", bench.scene()->sensors().list()[row].id); });
+        [&](std::uint32_t row) { return fmt::format("sensor {}", workbench.scene()->sensors().list()[row].id); });
     add(&Filter::time, [](Range range) { return fmt::format("{:.4g} to {:.4g} ns", range.low, range.high); });
     add(&Filter::wavelength, [](Range range) { return fmt::format("{:.4g} to {:.4g} nm", range.low, range.high); });
     return parts;
@@ -156,15 +156,15 @@ void draw_scale_bar(const Area& area, double height_mm, bool white) {
     write(0.5f * (left + right) - ImVec2(width_of(label) / 2, em(1.35f)), ink(white), label);
 }
 
-void draw_legends(const Workbench& bench, const Viewport& viewport, const Area& area, std::optional<LightColour> light,
-                  bool sensors) {
-    const Shown& shown = bench.shown();
+void draw_legends(const Workbench& workbench, const Viewport& viewport, const Area& area,
+                  std::optional<LightColour> light, bool sensors) {
+    const Shown& shown = workbench.shown();
     if (!shown.sample() || shown.tallies().photons == 0 || area.size.y < em(10)) return;
     const Annotating annotating(area);
-    Legends legends(area.high() - ImVec2(em(0.6f), em(0.6f)), bench.view.white);
+    Legends legends(area.high() - ImVec2(em(0.6f), em(0.6f)), workbench.view.white);
     if (light == LightColour::wavelength) {
-        legends.scale("Wavelength (nm)", {kShortestColoured, kLongestColoured}, [](float share) {
-            return wavelength_colour(std::lerp(kShortestColoured, kLongestColoured, share));
+        legends.scale("Wavelength (nm)", {kShortestColoured, kLongestColoured}, [](float fraction) {
+            return wavelength_colour(std::lerp(kShortestColoured, kLongestColoured, fraction));
         });
     }
     if (light == LightColour::time) legends.scale("Time (ns)", shown.natural_span(), time_colour);
@@ -172,16 +172,16 @@ void draw_legends(const Workbench& bench, const Viewport& viewport, const Area& 
 
     using enum ViewSettings::SensorColour;
     if (!sensors || shown.tallies().hits == 0 || shown.sensor_hits().empty()) return;
-    if (bench.view.sensor_colour == count)
+    if (workbench.view.sensor_colour == count)
         legends.scale("Hits per sensor", viewport.painter.sensor_range(), heat_colour);
-    if (bench.view.sensor_colour == first_time)
+    if (workbench.view.sensor_colour == first_time)
         legends.scale("First hit (ns)", viewport.painter.sensor_range(), time_colour);
 }
 
-std::string sample_caption(const Workbench& bench, const Viewport& viewport) {
-    const Shown& shown = bench.shown();
+std::string sample_caption(const Workbench& workbench, const Viewport& viewport) {
+    const Shown& shown = workbench.shown();
     if (!shown.sample() || shown.tracks()->outcomes.size() == 0) return {};
-    const LightStyle& style = bench.view.light;
+    const LightStyle& style = workbench.view.light;
     const double all = double(shown.chosen().tallies.photons) * shown.chosen().weight;
     const auto drawn = double(viewport.canvas()->chosen_tracks());
     std::string caption = drawn < all - 0.5 ? fmt::format("Sample: {} of {} photons", rounded(drawn), rounded(all))
@@ -192,9 +192,9 @@ std::string sample_caption(const Workbench& bench, const Viewport& viewport) {
     return caption;
 }
 
-void draw_captions(Workbench& bench, const Viewport& viewport, const Area& area, const std::string& caption) {
+void draw_captions(Workbench& workbench, const Viewport& viewport, const Area& area, const std::string& caption) {
     const Annotating annotating(area);
-    const bool white = bench.view.white;
+    const bool white = workbench.view.white;
     const ImVec2 resume = ImGui::GetCursorScreenPos(), margin{em(0.5f), em(0.25f)};
     ImVec2 at = area.low + ImVec2(em(0.6f), em(0.6f));
     const auto line = [&](const std::string& words, ImU32 colour, ImU32 ground, float extra) {
@@ -204,19 +204,19 @@ void draw_captions(Workbench& bench, const Viewport& viewport, const Area& area,
         at.y += size.y + em(0.25f);
         return size;
     };
-    const bool timed = viewport.bare && bench.shown().sample() && bench.view.light.photons;
-    if (timed) line("t = " + time_text(bench.clock.time), ink(white), card(white), 0);
+    const bool timed = viewport.bare && workbench.shown().sample() && workbench.view.light.photons;
+    if (timed) line("t = " + time_text(workbench.clock.time), ink(white), card(white), 0);
     if (!caption.empty()) line(caption, white ? ink(true) : kMuted, card(white), 0);
-    if (bench.is_stale()) line("The setup has changed since this run", kWarning, card(false), 0);
+    if (workbench.is_stale()) line("The setup has changed since this run", kWarning, card(false), 0);
 
-    for (const auto& [words, rest] : filter_parts(bench)) {
+    for (const auto& [words, rest] : filter_parts(workbench)) {
         const ImVec2 start = at, size = line("Only " + words, IM_COL32_WHITE, IM_COL32(40, 104, 176, 235),
                                              viewport.bare ? 0 : em(1));
         if (viewport.bare) continue;
         write(start + ImVec2(size.x - em(1.05f), margin.y), IM_COL32_WHITE, "×");
         ImGui::SetCursorScreenPos(start);
         ImGui::PushID(int(start.y));
-        if (ImGui::InvisibleButton("filter", size)) bench.set_filter(rest);
+        if (ImGui::InvisibleButton("filter", size)) workbench.set_filter(rest);
         tip("Take this filter off. Esc takes off all.");
         ImGui::PopID();
     }
@@ -224,34 +224,35 @@ void draw_captions(Workbench& bench, const Viewport& viewport, const Area& area,
     ImGui::Dummy({});
 }
 
-void draw_picked_point(const Workbench& bench, const Area& area, const Lens& lens) {
+void draw_picked_point(const Workbench& workbench, const Area& area, const Projection& projection) {
     const Annotating annotating(area);
     ImDrawList& list = *ImGui::GetWindowDrawList();
-    const auto* const face = std::get_if<PickedFace>(&bench.picked);
-    if (const auto at = face != nullptr ? area.place_of(lens, face->along[face->index].position) : std::nullopt) {
+    const auto* const face = std::get_if<PickedFace>(&workbench.picked);
+    if (const auto at = face != nullptr ? area.place_of(projection, face->along[face->index].position) : std::nullopt) {
         list.AddCircleFilled(*at, em(0.34f), IM_COL32(0, 0, 0, 200));
         list.AddCircleFilled(*at, em(0.23f), IM_COL32_WHITE);
     }
-    const auto* const volume = std::get_if<PickedVolume>(&bench.picked);
-    if (const auto at = volume != nullptr && volume->flaw ? area.place_of(lens, *volume->flaw) : std::nullopt) {
+    const auto* const volume = std::get_if<PickedVolume>(&workbench.picked);
+    if (const auto at = volume != nullptr && volume->flaw ? area.place_of(projection, *volume->flaw) : std::nullopt) {
         list.AddCircle(*at, em(1), kFailure, 0, em(0.15f));
         landmark("flaw", *at, *at);
     }
 }
 
-void draw_source_handles(Workbench& bench, const Viewport& viewport, const Area& area, const Lens& lens) {
-    if (!bench.view.light.gensteps) return;
+void draw_source_handles(Workbench& workbench, const Viewport& viewport, const Area& area,
+                         const Projection& projection) {
+    if (!workbench.view.light.gensteps) return;
     const Annotating annotating(area);
-    for (const SourceSpot& spot : bench.spots()) {
-        const auto at = area.place_of(lens, spot.position);
+    for (const SourceSpot& spot : workbench.spots()) {
+        const auto at = area.place_of(projection, spot.position);
         if (!at || at->x < area.low.x || at->y < area.low.y || at->x > area.high().x || at->y > area.high().y) continue;
         const double mm_per_unit =
-            lens.pixel_size(lens.to_view(to_float(spot.position)).z) * float(area.height) / area.size.y;
+            projection.pixel_size(projection.to_view(to_float(spot.position)).z) * float(area.height) / area.size.y;
         std::optional<ImVec2> heading;
         if (spot.direction)
-            heading =
-                area.place_of(lens, spot.position + em(3) * mm_per_unit * normalize(*spot.direction)).value_or(*at) -
-                *at;
+            heading = area.place_of(projection, spot.position + em(3) * mm_per_unit * normalize(*spot.direction))
+                          .value_or(*at) -
+                      *at;
         if (viewport.bare) {
             draw_marker(*at, heading, false);
             continue;
@@ -263,12 +264,12 @@ void draw_source_handles(Workbench& bench, const Viewport& viewport, const Area&
         landmark(fmt::format("source {}", spot.source + 1));
         draw_marker(*at, heading, ImGui::IsItemHovered() || ImGui::IsItemActive());
         if (!ImGui::IsItemActive()) tip(fmt::format("Source at {}. Drag to move it.", point_text(spot.position)));
-        if (ImGui::IsItemActivated()) bench.current_source = spot.source;
+        if (ImGui::IsItemActivated()) workbench.current_source = spot.source;
         const ImVec2 shift = ImGui::GetMousePos() - *at;
         if (!ImGui::IsItemActive() || !ImGui::IsMouseDragging(ImGuiMouseButton_Left) ||
             std::hypot(shift.x, shift.y) < 1)
             continue;
-        DVec3 position = spot.position + mm_per_unit * to_double(shift.x * lens.right - shift.y * lens.up);
+        DVec3 position = spot.position + mm_per_unit * to_double(shift.x * projection.right - shift.y * projection.up);
         const double grain = decade_of(mm_per_unit / 2);
         for (int axis = 0; axis < 3; ++axis) {
             if (std::fabs(position[axis] - spot.position[axis]) > grain / 2) {
@@ -277,7 +278,7 @@ void draw_source_handles(Workbench& bench, const Viewport& viewport, const Area&
                 position[axis] = spot.position[axis];
             }
         }
-        bench.move_source(spot, position);
+        workbench.move_source(spot, position);
     }
 }
 

@@ -39,7 +39,7 @@ Basis basis_of(const SectionPlane& plane, Axis up) {
 
 double height_of(const Camera& camera) { return 2 * camera.distance * std::tan(camera.field_deg * kDegree / 2); }
 
-view::Lens flat_lens(DVec3 centre, const Basis& basis, double height_mm, int width, int height) {
+view::Projection flat_projection(DVec3 centre, const Basis& basis, double height_mm, int width, int height) {
     return {to_wide(centre),
             to_float(basis.right),
             to_float(basis.up),
@@ -50,13 +50,13 @@ view::Lens flat_lens(DVec3 centre, const Basis& basis, double height_mm, int wid
             height};
 }
 
-view::Lens lens_of(const Camera& camera, int width, int height) {
+view::Projection projection_of(const Camera& camera, int width, int height) {
     const Basis basis = basis_of(camera);
-    if (camera.orthographic) return flat_lens(camera.target, basis, height_of(camera), width, height);
-    view::Lens lens = flat_lens(camera.target + camera.distance * basis.back, basis,
-                                height_of(camera) / camera.distance, width, height);
-    lens.orthographic = false;
-    return lens;
+    if (camera.orthographic) return flat_projection(camera.target, basis, height_of(camera), width, height);
+    view::Projection projection = flat_projection(camera.target + camera.distance * basis.back, basis,
+                                                  height_of(camera) / camera.distance, width, height);
+    projection.orthographic = false;
+    return projection;
 }
 
 double height_to_fit(const Bounds& box, const Basis& basis, double aspect) {
@@ -95,17 +95,17 @@ Camera facing(Camera camera, DVec3 towards_eye) {
     return camera;
 }
 
-Camera between(const Camera& from, const Camera& to, double share) {
-    if (share >= 1 || from.up != to.up) return to;
+Camera between(const Camera& from, const Camera& to, double fraction) {
+    if (fraction >= 1 || from.up != to.up) return to;
     Camera camera = to;
-    camera.distance = from.distance * std::pow(to.distance / from.distance, share);
+    camera.distance = from.distance * std::pow(to.distance / from.distance, fraction);
     // The target keeps pace with the distance, so that what is flown to stays in sight.
     const bool zooms = std::fabs(to.distance - from.distance) > 0.1 * from.distance;
-    const double travelled = zooms ? (camera.distance - from.distance) / (to.distance - from.distance) : share;
+    const double travelled = zooms ? (camera.distance - from.distance) / (to.distance - from.distance) : fraction;
     camera.target = from.target + travelled * (to.target - from.target);
-    camera.azimuth_deg = from.azimuth_deg + share * std::remainder(to.azimuth_deg - from.azimuth_deg, 360);
-    camera.elevation_deg = std::lerp(from.elevation_deg, to.elevation_deg, share);
-    camera.field_deg = std::lerp(from.field_deg, to.field_deg, share);
+    camera.azimuth_deg = from.azimuth_deg + fraction * std::remainder(to.azimuth_deg - from.azimuth_deg, 360);
+    camera.elevation_deg = std::lerp(from.elevation_deg, to.elevation_deg, fraction);
+    camera.field_deg = std::lerp(from.field_deg, to.field_deg, fraction);
     return camera;
 }
 

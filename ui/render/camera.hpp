@@ -18,8 +18,8 @@ Basis basis_of(const SectionPlane& plane, Axis up);
 
 /// How much the picture takes in at the target, from top to bottom, in mm.
 double height_of(const Camera& camera);
-view::Lens lens_of(const Camera& camera, int width, int height);
-view::Lens flat_lens(DVec3 centre, const Basis& basis, double height_mm, int width, int height);
+view::Projection projection_of(const Camera& camera, int width, int height);
+view::Projection flat_projection(DVec3 centre, const Basis& basis, double height_mm, int width, int height);
 
 /// Turned as it is, and just far enough away to show the box in a picture `aspect` times as wide as high.
 Camera framing(Camera camera, const Bounds& box, double aspect);
@@ -27,8 +27,8 @@ Camera framing(Camera camera, const Bounds& box, double aspect);
 double height_to_fit(const Bounds& box, const Basis& basis, double aspect);
 /// Seen from this direction.
 Camera facing(Camera camera, DVec3 towards_eye);
-/// A share of the way from one camera to another.
-Camera between(const Camera& from, const Camera& to, double share);
+/// A fraction of the way from one camera to another.
+Camera between(const Camera& from, const Camera& to, double fraction);
 
 /// Where a flat picture's centre goes when it is dragged, and then scaled about a point. Both are in picture heights,
 /// right and up from the centre.

@@ -8,30 +8,30 @@
 namespace lucerna::ui {
 
 /// As the view's settings have it, or else the staging.
-float opacity_of(const Workbench& bench, std::uint32_t volume);
-void set_opacity(Workbench& bench, std::uint32_t volume, double opacity);
-Vec3 volume_colour(const Workbench& bench, std::uint32_t volume);
+float opacity_of(const Workbench& workbench, std::uint32_t volume);
+void set_opacity(Workbench& workbench, std::uint32_t volume, double opacity);
+Vec3 volume_colour(const Workbench& workbench, std::uint32_t volume);
 
-bool is_cut_away(const Workbench& bench);
-void set_cut_away(Workbench& bench, bool cut);
+bool is_cut_away(const Workbench& workbench);
+void set_cut_away(Workbench& workbench, bool cut);
 /// Gives a camera that has no distance yet its first view.
-void settle_camera(Workbench& bench, double aspect);
+void settle_camera(Workbench& workbench, double aspect);
 /// Flies the camera to a box, and centres the section on it.
-void focus_on(Workbench& bench, const Bounds& box);
-void focus_on_sensor(Workbench& bench, std::uint32_t row);
+void focus_on(Workbench& workbench, const Bounds& box);
+void focus_on_sensor(Workbench& workbench, std::uint32_t row);
 
 /// Keeps what it derives for as long as that holds, since a Canvas compares by pointer.
 class Painter {
 public:
-    view::Shot scene_shot(const Workbench& bench, int width, int height);
-    view::Shot slice_shot(const Workbench& bench, int width, int height);
+    view::Shot scene_shot(const Workbench& workbench, int width, int height);
+    view::Shot slice_shot(const Workbench& workbench, int width, int height);
     /// With `marks` and those of the emitters and of the picked photon.
-    view::Overlay overlay(const Workbench& bench, float scale, std::vector<view::Mark> marks = {});
+    view::Overlay overlay(const Workbench& workbench, float scale, std::vector<view::Mark> marks = {});
     /// The hits alone, at all times.
-    static view::Overlay overlay_of_hits(const Workbench& bench, LightColour colour);
+    static view::Overlay overlay_of_hits(const Workbench& workbench, LightColour colour);
     std::shared_ptr<const std::vector<view::Mark>> kept(std::vector<view::Mark> marks);
 
-    const std::shared_ptr<const std::vector<view::SensorPaint>>& sensor_paints(const Workbench& bench);
+    const std::shared_ptr<const std::vector<view::SensorPaint>>& sensor_paints(const Workbench& workbench);
     /// The ends of the sensors' colour scale: hits, or ns.
     view::Range sensor_range() const { return sensor_range_; }
 
@@ -44,7 +44,7 @@ private:
         bool operator==(const LookKey&) const = default;
     };
 
-    void update_looks(const Workbench& bench);
+    void update_looks(const Workbench& workbench);
 
     LookKey look_key_;
     std::shared_ptr<const std::vector<view::Look>> solid_looks_, slice_looks_;

@@ -6,11 +6,11 @@ namespace lucerna::ui {
 
 Vec2 Area::mouse_pixel() const { return {float(0.5 * width + cursor.x * height), float((0.5 - cursor.y) * height)}; }
 
-std::optional<ImVec2> Area::place_of(const view::Lens& lens, DVec3 point) const {
-    const Vec3 offset = difference(to_wide(point), lens.eye);
-    const Vec3 seen{dot(offset, lens.right), dot(offset, lens.up), dot(offset, lens.forward)};
-    if (!lens.sees(seen)) return std::nullopt;
-    const Vec2 pixel = lens.to_pixel(seen);
+std::optional<ImVec2> Area::place_of(const view::Projection& projection, DVec3 point) const {
+    const Vec3 offset = difference(to_wide(point), projection.eye);
+    const Vec3 seen{dot(offset, projection.right), dot(offset, projection.up), dot(offset, projection.forward)};
+    if (!projection.sees(seen)) return std::nullopt;
+    const Vec2 pixel = projection.to_pixel(seen);
     return low + (size.y / float(height)) * ImVec2(pixel.x, pixel.y);
 }
 
@@ -18,9 +18,9 @@ float Viewport::scale() { return em() / kFontSize * ImGui::GetIO().DisplayFrameb
 
 Area Viewport::begin(const char* name, float below, float right) {
     const ImGuiIO& io = ImGui::GetIO();
-    const ImVec2 room = ImGui::GetContentRegionAvail();
+    const ImVec2 capacity = ImGui::GetContentRegionAvail();
     Area area{ImGui::GetCursorScreenPos(),
-              {std::floor(max(room.x - right, 8.0f)), std::floor(max(room.y - below, 8.0f))}};
+              {std::floor(max(capacity.x - right, 8.0f)), std::floor(max(capacity.y - below, 8.0f))}};
     area.width = max(1, int(area.size.x * io.DisplayFramebufferScale.x));
     area.height = max(1, int(area.size.y * io.DisplayFramebufferScale.y));
 
@@ -44,29 +44,29 @@ Area Viewport::begin(const char* name, float below, float right) {
     return area;
 }
 
-void Viewport::paint(const Workbench& bench, const Area& area, view::Shot shot, const view::Overlay& overlay) {
+void Viewport::paint(const Workbench& workbench, const Area& area, view::Shot shot, const view::Overlay& overlay) {
     if (resting && canvas_) return;
     shot.scale = scale();
-    if (!canvas_ || scene_ != bench.scene() || backend_ != bench.stand().backend) {
+    if (!canvas_ || scene_ != workbench.scene() || backend_ != workbench.loaded().backend) {
         canvas_.reset();
-        scene_ = bench.scene();
-        backend_ = bench.stand().backend;
+        scene_ = workbench.scene();
+        backend_ = workbench.loaded().backend;
         canvas_ = std::make_unique<view::Canvas>(*backend_, scene_);
     }
     // Half a frame at 60 a second on a GPU; on CPU threads, little enough for the panels to stay lively.
     const double seconds = patient ? HUGE_VAL : backend_->is_cuda() ? 0.008 : 0.025;
     if (canvas_->paint(shot, overlay, seconds))
         texture_ = screen_.show(*backend_, canvas_->picture(), area.width, area.height);
-    settled_ = canvas_->backdrop().is_final();
+    settled_ = canvas_->geometry_pass().is_final();
     ImGui::GetWindowDrawList()->AddImage(texture_, area.low, area.high());
 }
 
-bool Viewport::follow_photon(Workbench& bench, const Area& area) {
+bool Viewport::follow_photon(Workbench& workbench, const Area& area) {
     if (!ImGui::GetIO().KeyCtrl) return false;
     if (const auto row = canvas_->photon_at(area.mouse_pixel(), 12 * scale())) {
-        bench.pick_track(*row);
+        workbench.pick_track(*row);
     } else {
-        bench.notify("No photon is in flight there at this moment", false);
+        workbench.notify("No photon is in flight there at this moment", false);
     }
     return true;
 }

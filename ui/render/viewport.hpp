@@ -33,8 +33,8 @@ struct Area {
     ImVec2 high() const { return low + size; }
     double aspect() const { return double(width) / height; }
     Vec2 mouse_pixel() const;
-    /// Absent behind the lens.
-    std::optional<ImVec2> place_of(const view::Lens& lens, DVec3 point) const;
+    /// Absent behind the camera.
+    std::optional<ImVec2> place_of(const view::Projection& projection, DVec3 point) const;
     bool moves() const { return dragged >= 0 || zoom != 1; }
 };
 
@@ -44,9 +44,9 @@ public:
 
     /// Takes the rest of the window, less this much below and to the right.
     Area begin(const char* name, float below = 0, float right = 0);
-    void paint(const Workbench& bench, const Area& area, view::Shot shot, const view::Overlay& overlay);
+    void paint(const Workbench& workbench, const Area& area, view::Shot shot, const view::Overlay& overlay);
     /// After paint(), for a click. With Ctrl held it picks the photon there, and returns true.
-    bool follow_photon(Workbench& bench, const Area& area);
+    bool follow_photon(Workbench& workbench, const Area& area);
 
     /// Before each frame, which may have no picture.
     void new_frame() { settled_ = true; }
@@ -77,20 +77,21 @@ private:
 void draw_axes(const Area& area, const Basis& basis, bool white);
 void draw_scale_bar(const Area& area, double height_mm, bool white);
 /// Of the light, the sensors, or both.
-void draw_legends(const Workbench& bench, const Viewport& viewport, const Area& area, std::optional<LightColour> light,
-                  bool sensors);
+void draw_legends(const Workbench& workbench, const Viewport& viewport, const Area& area,
+                  std::optional<LightColour> light, bool sensors);
 /// Says what is filtered, with buttons to undo it, and how much of the light is drawn.
-void draw_captions(Workbench& bench, const Viewport& viewport, const Area& area, const std::string& caption);
+void draw_captions(Workbench& workbench, const Viewport& viewport, const Area& area, const std::string& caption);
 /// What a caption says of the tracks in the last picture.
-std::string sample_caption(const Workbench& bench, const Viewport& viewport);
+std::string sample_caption(const Workbench& workbench, const Viewport& viewport);
 /// Marks where a face was picked, or where the audit found a flaw.
-void draw_picked_point(const Workbench& bench, const Area& area, const view::Lens& lens);
+void draw_picked_point(const Workbench& workbench, const Area& area, const view::Projection& projection);
 /// Markers that drag the sources in the picture's plane.
-void draw_source_handles(Workbench& bench, const Viewport& viewport, const Area& area, const view::Lens& lens);
+void draw_source_handles(Workbench& workbench, const Viewport& viewport, const Area& area,
+                         const view::Projection& projection);
 
 /// A list of the ways to colour light, for a row of tools.
 void draw_light_colour(LightColour& colour);
 float timeline_height();
-void draw_timeline(Workbench& bench);
+void draw_timeline(Workbench& workbench);
 
 }  // namespace lucerna::ui

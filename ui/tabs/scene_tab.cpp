@@ -8,11 +8,12 @@ namespace {
 using namespace view;
 
 constexpr double kFlightSeconds = 0.45, kDegreesPerHeight = 220, kWithinField = 80;
-constexpr std::size_t kMostFaces = 256;
+constexpr std::size_t kMaxFaces = 256;
 
-std::optional<PickedFace> face_at(const Workbench& bench, const Shot& shot, Vec2 pixel) {
-    const Sightline ray = shot.lens.ray(pixel.x, pixel.y);
-    PickedFace picked{faces_along(*bench.scene(), ray, shot.clip.shorten(ray, whole_ray(shot.lens)), kMostFaces)};
+std::optional<PickedFace> face_at(const Workbench& workbench, const Shot& shot, Vec2 pixel) {
+    const Sightline ray = shot.projection.ray(pixel.x, pixel.y);
+    PickedFace picked{
+        faces_along(*workbench.scene(), ray, shot.clip.shorten(ray, whole_ray(shot.projection)), kMaxFaces)};
     const auto opacity = [&](std::uint32_t volume) { return (*shot.looks)[volume].opacity; };
     auto face = std::ranges::find_if(picked.along, [&](const Face& each) { return opacity(each.forward.to) >= 1; });
     if (face == picked.along.end()) {
@@ -24,63 +25,63 @@ std::optional<PickedFace> face_at(const Workbench& bench, const Shot& shot, Vec2
     return picked;
 }
 
-void pick_in_scene(Workbench& bench, const Shot& shot, Vec2 pixel) {
-    const std::optional<PickedFace> picked = face_at(bench, shot, pixel);
-    if (!picked) return bench.pick_sensor(kNone);
+void pick_in_scene(Workbench& workbench, const Shot& shot, Vec2 pixel) {
+    const std::optional<PickedFace> picked = face_at(workbench, shot, pixel);
+    if (!picked) return workbench.pick_sensor(kNone);
     const Face& face = picked->along[picked->index];
-    const Staging& staging = bench.stand().staging;
-    const bool on_sensor = staging.looks[face.forward.to].is_sensor;
-    bench.pick_sensor(
-        on_sensor ? sensor_by({staging.ties.data(), staging.ties.size()}, face.far_path.data(), face.far_path.size())
-                  : kNone);
-    bench.picked = *picked;
+    const DefaultView& default_view = workbench.loaded().default_view;
+    const bool on_sensor = default_view.looks[face.forward.to].is_sensor;
+    workbench.pick_sensor(on_sensor ? sensor_by({default_view.ties.data(), default_view.ties.size()},
+                                                face.far_path.data(), face.far_path.size())
+                                    : kNone);
+    workbench.picked = *picked;
 }
 
 }  // namespace
 
-void SceneTab::fit(Workbench& bench) const {
-    Camera camera = bench.view.camera;
+void SceneTab::fit(Workbench& workbench) const {
+    Camera camera = workbench.view.camera;
     if (camera.field_deg == kWithinField) camera.field_deg = Camera{}.field_deg;
-    bench.flight = framing(camera, bench.stand().staging.focus, aspect_);
+    workbench.flight = framing(camera, workbench.loaded().default_view.focus, aspect_);
 }
 
-void SceneTab::look_along(Workbench& bench, Axis axis) {
-    const Camera& camera = bench.view.camera;
-    bench.flight = facing(camera, basis_of(camera).back[int(axis)] > 0.9999 ? -unit(axis) : unit(axis));
+void SceneTab::look_along(Workbench& workbench, Axis axis) {
+    const Camera& camera = workbench.view.camera;
+    workbench.flight = facing(camera, basis_of(camera).back[int(axis)] > 0.9999 ? -unit(axis) : unit(axis));
 }
 
-void SceneTab::look_from_within(Workbench& bench) {
-    const Bounds& focus = bench.stand().staging.focus;
-    Camera camera = bench.view.camera;
+void SceneTab::look_from_within(Workbench& workbench) {
+    const Bounds& focus = workbench.loaded().default_view.focus;
+    Camera camera = workbench.view.camera;
     camera.target = focus.centre();
     camera.distance = 0.25 * min(focus.size().x, min(focus.size().y, focus.size().z)) + 1e-3;
     camera.field_deg = kWithinField;
     camera.orthographic = false;
-    bench.flight = camera;
+    workbench.flight = camera;
 }
 
-void SceneTab::draw_tools(Workbench& bench) const {
-    ViewSettings& settings = bench.view;
-    if (toggle_button("Fit", false, "Show the whole detector (F)")) fit(bench);
+void SceneTab::draw_tools(Workbench& workbench) const {
+    ViewSettings& settings = workbench.view;
+    if (toggle_button("Fit", false, "Show the whole detector (F)")) fit(workbench);
     for (const Axis axis : {Axis::x, Axis::y, Axis::z}) {
         ImGui::SameLine(0, em(0.2f));
         const std::string name(1, "XYZ"[int(axis)]);
         if (toggle_button(name.c_str(), false,
                           fmt::format("Look along this axis; again, from the other side ({})", name)))
-            look_along(bench, axis);
+            look_along(workbench, axis);
     }
     same_line_if_room(em(4));
     const bool within = settings.camera.field_deg == kWithinField;
     if (toggle_button("Within", within, "Stand inside the detector, and look around (I)"))
-        within ? fit(bench) : look_from_within(bench);
+        within ? fit(workbench) : look_from_within(workbench);
     same_line_if_room(em(3.6f));
     if (toggle_button("Ortho", settings.camera.orthographic,
                       "Orthographic: no perspective, and one scale at every depth (O)")) {
         settings.camera.orthographic = !settings.camera.orthographic;
     }
     same_line_if_room(em(4.8f));
-    if (toggle_button("Cutaway", is_cut_away(bench), "Take away the side that is nearer to the camera (C)")) {
-        set_cut_away(bench, !is_cut_away(bench));
+    if (toggle_button("Cutaway", is_cut_away(workbench), "Take away the side that is nearer to the camera (C)")) {
+        set_cut_away(workbench, !is_cut_away(workbench));
     }
     same_line_if_room(em(4));
     if (toggle_button("Tracks", settings.light.tracks, "Draw whole tracks (T)"))
@@ -89,15 +90,15 @@ void SceneTab::draw_tools(Workbench& bench) const {
     draw_light_colour(settings.light.colour);
 }
 
-void SceneTab::move_camera(Workbench& bench, const Area& area) {
-    Camera& camera = bench.view.camera;
-    if (area.moves()) bench.flight.reset();
-    if (bench.flight) {
+void SceneTab::move_camera(Workbench& workbench, const Area& area) {
+    Camera& camera = workbench.view.camera;
+    if (area.moves()) workbench.flight.reset();
+    if (workbench.flight) {
         if (!departure_) departure_ = camera;
         flown_ = min(1.0, flown_ + ImGui::GetIO().DeltaTime / kFlightSeconds);
-        camera = between(*departure_, *bench.flight, flown_ * flown_ * (3 - 2 * flown_));
+        camera = between(*departure_, *workbench.flight, flown_ * flown_ * (3 - 2 * flown_));
         if (flown_ < 1) return;
-        bench.flight.reset();
+        workbench.flight.reset();
     }
     departure_.reset();
     flown_ = 0;
@@ -113,31 +114,31 @@ void SceneTab::move_camera(Workbench& bench, const Area& area) {
     camera.elevation_deg = clamp(camera.elevation_deg - kDegreesPerHeight * area.drag.y, -90.0, 90.0);
 }
 
-void SceneTab::draw(Workbench& bench, Viewport& viewport) {
-    if (!viewport.bare) draw_tools(bench);
+void SceneTab::draw(Workbench& workbench, Viewport& viewport) {
+    if (!viewport.bare) draw_tools(workbench);
     const Area area = viewport.begin("scene", viewport.bare ? 0 : timeline_height());
     aspect_ = area.aspect();
-    settle_camera(bench, aspect_);
-    move_camera(bench, area);
+    settle_camera(workbench, aspect_);
+    move_camera(workbench, area);
 
-    const Shot shot = viewport.painter.scene_shot(bench, area.width, area.height);
-    viewport.paint(bench, area, shot, viewport.painter.overlay(bench, Viewport::scale()));
-    if (area.clicked && !viewport.follow_photon(bench, area)) pick_in_scene(bench, shot, area.mouse_pixel());
-    if (const auto picked = area.double_clicked ? face_at(bench, shot, area.mouse_pixel()) : std::nullopt) {
-        bench.flight = bench.view.camera;
-        bench.flight->target = picked->along[picked->index].position;
-        bench.flight->distance /= 2;
+    const Shot shot = viewport.painter.scene_shot(workbench, area.width, area.height);
+    viewport.paint(workbench, area, shot, viewport.painter.overlay(workbench, Viewport::scale()));
+    if (area.clicked && !viewport.follow_photon(workbench, area)) pick_in_scene(workbench, shot, area.mouse_pixel());
+    if (const auto picked = area.double_clicked ? face_at(workbench, shot, area.mouse_pixel()) : std::nullopt) {
+        workbench.flight = workbench.view.camera;
+        workbench.flight->target = picked->along[picked->index].position;
+        workbench.flight->distance /= 2;
     }
 
     const ImVec2 below = ImGui::GetCursorScreenPos();
-    draw_picked_point(bench, area, shot.lens);
-    draw_source_handles(bench, viewport, area, shot.lens);
-    draw_axes(area, basis_of(bench.view.camera), bench.view.white);
-    draw_scale_bar(area, height_of(bench.view.camera), bench.view.white);
-    draw_legends(bench, viewport, area, bench.view.light.colour, true);
+    draw_picked_point(workbench, area, shot.projection);
+    draw_source_handles(workbench, viewport, area, shot.projection);
+    draw_axes(area, basis_of(workbench.view.camera), workbench.view.white);
+    draw_scale_bar(area, height_of(workbench.view.camera), workbench.view.white);
+    draw_legends(workbench, viewport, area, workbench.view.light.colour, true);
     ImGui::SetCursorScreenPos(below);
-    draw_captions(bench, viewport, area, sample_caption(bench, viewport));
-    if (!viewport.bare) draw_timeline(bench);
+    draw_captions(workbench, viewport, area, sample_caption(workbench, viewport));
+    if (!viewport.bare) draw_timeline(workbench);
 }
 
 }  // namespace lucerna::ui

@@ -28,13 +28,13 @@ void enlarge(std::vector<float>& radii, const Bounds& map) {
     if (std::ranges::max(radii) < least / 2) std::ranges::fill(radii, least);
 }
 
-std::string sensors_csv(const Workbench& bench) {
+std::string sensors_csv(const Workbench& workbench) {
     std::string csv = "id,path,x,y,z,hits,first_time\n";
-    const Shown& shown = bench.shown();
-    for (std::size_t row = 0; const Sensor& sensor : bench.scene()->sensors().list()) {
+    const Shown& shown = workbench.shown();
+    for (std::size_t row = 0; const Sensor& sensor : workbench.scene()->sensors().list()) {
         const double hits = shown.sample() ? shown.sensor_hits()[row] : 0;
         csv += fmt::format("{},{},{},{},{},{:.10g},{}\n", sensor.id,
-                           csv_text(path_name(bench.scene()->detector(), sensor.path)), sensor.position.x,
+                           csv_text(path_name(workbench.scene()->detector(), sensor.path)), sensor.position.x,
                            sensor.position.y, sensor.position.z, hits,
                            hits > 0 ? fmt::to_string(shown.first_times()[row]) : "");
         ++row;
@@ -44,14 +44,14 @@ std::string sensors_csv(const Workbench& bench) {
 
 }  // namespace
 
-void SensorsTab::survey(const Workbench& bench) {
-    const Scene& scene = *bench.scene();
+void SensorsTab::survey(const Workbench& workbench) {
+    const Scene& scene = *workbench.scene();
     const std::vector<Sensor>& sensors = scene.sensors().list();
     // With no sensors at all, the hits of a stored event are all there is to go by.
-    const bool fresh = scene_.lock() != bench.scene() || (sensors.empty() && revision_ != bench.revision);
-    revision_ = bench.revision;
+    const bool fresh = scene_.lock() != workbench.scene() || (sensors.empty() && revision_ != workbench.revision);
+    revision_ = workbench.revision;
     if (!fresh) return;
-    scene_ = bench.scene();
+    scene_ = workbench.scene();
     points_.clear();
     radii_.clear();
     for (const Sensor& sensor : sensors) {
@@ -60,7 +60,8 @@ void SensorsTab::survey(const Workbench& bench) {
     }
     show_hits_ = sensors.size() < kFewSensors;
     for (std::size_t row = 0; row < max<std::size_t>(sensors.size(), 1) && show_hits_; ++row) {
-        const Bounds box = sensors.empty() ? bench.stand().staging.focus : bounds_of(scene, sensors[row].path);
+        const Bounds box =
+            sensors.empty() ? workbench.loaded().default_view.focus : bounds_of(scene, sensors[row].path);
         for (int i = 0; i < 8; ++i) {
             points_.push_back(to_float({(i & 1) != 0 ? box.low.x : box.high.x, (i & 2) != 0 ? box.low.y : box.high.y,
                                         (i & 4) != 0 ? box.low.z : box.high.z}));
@@ -88,7 +89,7 @@ void SensorsTab::lay_out() {
     height_ = 0;
 }
 
-void SensorsTab::draw_tools(Workbench& bench) {
+void SensorsTab::draw_tools(Workbench& workbench) {
     if (toggle_button("Fit", false, "Show the whole map")) height_ = 0;
     ImGui::SameLine();
     int shape = int(unroll_.shape) - 1;
@@ -114,25 +115,25 @@ void SensorsTab::draw_tools(Workbench& bench) {
         draw_light_colour(hit_colour_);
     } else {
         ImGui::SetNextItemWidth(em(8.5f));
-        choice_box("##by", bench.view.sensor_colour, {"By hits", "By first time", "Plain"});
+        choice_box("##by", workbench.view.sensor_colour, {"By hits", "By first time", "Plain"});
         tip("What the colour of a sensor tells");
     }
 }
 
 std::uint32_t SensorsTab::sensor_under(const Area& area) const {
-    const Vec3 point = lens_.ray(area.mouse_pixel().x, area.mouse_pixel().y).origin.hi;
+    const Vec3 point = projection_.ray(area.mouse_pixel().x, area.mouse_pixel().y).origin.hi;
     std::uint32_t found = kNone;
     float nearest = kInfinity;
     for (std::uint32_t row = 0; row < flat_.size(); ++row) {
         const float distance = length(flat_[row] - point);
-        if (distance >= nearest || distance > radii_[row] + 4 * Viewport::scale() * lens_.pitch) continue;
+        if (distance >= nearest || distance > radii_[row] + 4 * Viewport::scale() * projection_.pitch) continue;
         nearest = distance;
         found = row;
     }
     return found;
 }
 
-void SensorsTab::draw_map(Workbench& bench, Viewport& viewport, const Area& area) {
+void SensorsTab::draw_map(Workbench& workbench, Viewport& viewport, const Area& area) {
     if (height_ == 0 || fitted_) {
         // The legend takes the foot of the picture.
         height_ = 1.1 * height_to_fit(extent_, kFlat, area.aspect());
@@ -145,13 +146,13 @@ void SensorsTab::draw_map(Workbench& bench, Viewport& viewport, const Area& area
         height_ *= zoom;
         fitted_ = false;
     }
-    lens_ = flat_lens(centre_, kFlat, height_, area.width, area.height);
+    projection_ = flat_projection(centre_, kFlat, height_, area.width, area.height);
 
-    Overlay overlay = Painter::overlay_of_hits(bench, hit_colour_);
+    Overlay overlay = Painter::overlay_of_hits(workbench, hit_colour_);
     overlay.style.hits = show_hits_;
     overlay.unroll = unroll_;
     overlay.scale = Viewport::scale();
-    const std::vector<SensorPaint>& paints = *viewport.painter.sensor_paints(bench);
+    const std::vector<SensorPaint>& paints = *viewport.painter.sensor_paints(workbench);
     std::vector<Mark> discs;
     for (std::size_t row = 0; row < flat_.size() && (!show_hits_ || flat_.size() >= kFewSensors); ++row) {
         const std::uint32_t idle = pack_colour(rgb(kDarkSensor), show_hits_ ? 0.16f : 0.5f);
@@ -159,28 +160,28 @@ void SensorsTab::draw_map(Workbench& bench, Viewport& viewport, const Area& area
                          show_hits_ || paints[row].from == kInfinity ? idle : paints[row].colour, -radii_[row]});
     }
     overlay.marks = viewport.painter.kept(std::move(discs));
-    viewport.paint(bench, area, {.lens = lens_, .white = bench.view.white}, overlay);
+    viewport.paint(workbench, area, {.projection = projection_, .white = workbench.view.white}, overlay);
 
     const std::uint32_t under = area.hovered && area.dragged < 0 ? sensor_under(area) : kNone;
     if (under != kNone) {
-        tip(fmt::format("Sensor {}: {:.6g} hits", bench.scene()->sensors().list()[under].id,
-                        bench.shown().sample() ? bench.shown().sensor_hits()[under] : 0));
+        tip(fmt::format("Sensor {}: {:.6g} hits", workbench.scene()->sensors().list()[under].id,
+                        workbench.shown().sample() ? workbench.shown().sensor_hits()[under] : 0));
     }
-    if (area.clicked) bench.pick_sensor(under);
-    if (const std::uint32_t row = bench.picked_sensor(); row != kNone) {
+    if (area.clicked) workbench.pick_sensor(under);
+    if (const std::uint32_t row = workbench.picked_sensor(); row != kNone) {
         ImGui::PushClipRect(area.low, area.high(), true);
-        ImGui::GetWindowDrawList()->AddCircle(*area.place_of(lens_, to_double(flat_[row])),
+        ImGui::GetWindowDrawList()->AddCircle(*area.place_of(projection_, to_double(flat_[row])),
                                               float(radii_[row] / height_) * area.size.y + em(0.35f), kAccent, 0,
                                               em(0.14f));
         ImGui::PopClipRect();
     }
-    draw_scale_bar(area, height_, bench.view.white);
-    draw_legends(bench, viewport, area, show_hits_ ? std::optional(hit_colour_) : std::nullopt, !show_hits_);
+    draw_scale_bar(area, height_, workbench.view.white);
+    draw_legends(workbench, viewport, area, show_hits_ ? std::optional(hit_colour_) : std::nullopt, !show_hits_);
 }
 
-void SensorsTab::draw_table(Workbench& bench) {
-    const std::vector<Sensor>& sensors = bench.scene()->sensors().list();
-    const Shown& shown = bench.shown();
+void SensorsTab::draw_table(Workbench& workbench) {
+    const std::vector<Sensor>& sensors = workbench.scene()->sensors().list();
+    const Shown& shown = workbench.shown();
     if (!ImGui::BeginTable(
             "sensors", 3,
             ImGuiTableFlags_Sortable | ImGuiTableFlags_ScrollY | ImGuiTableFlags_RowBg | ImGuiTableFlags_PadOuterX))
@@ -198,32 +199,33 @@ void SensorsTab::draw_table(Workbench& bench) {
     };
     ImGuiTableSortSpecs* const specs = ImGui::TableGetSortSpecs();
     if (specs != nullptr && specs->SpecsCount > 0 &&
-        (specs->SpecsDirty || order_.size() != sensors.size() || sorted_revision_ != bench.revision)) {
+        (specs->SpecsDirty || order_.size() != sensors.size() || sorted_revision_ != workbench.revision)) {
         order_.resize(sensors.size());
         std::iota(order_.begin(), order_.end(), 0);
         const double sign = specs->Specs[0].SortDirection == ImGuiSortDirection_Ascending ? 1 : -1;
         std::ranges::stable_sort(order_, {},
                                  [&](std::uint32_t row) { return sign * value(row, specs->Specs[0].ColumnIndex); });
         specs->SpecsDirty = false;
-        sorted_revision_ = bench.revision;
+        sorted_revision_ = workbench.revision;
     }
 
     ImGuiListClipper clipper;
     clipper.Begin(int(order_.size()));
     const bool scroll =
-        std::exchange(scrolled_to_, bench.picked_sensor()) != bench.picked_sensor() && scrolled_to_ != kNone;
+        std::exchange(scrolled_to_, workbench.picked_sensor()) != workbench.picked_sensor() && scrolled_to_ != kNone;
     if (scroll && !order_.empty())
         clipper.IncludeItemByIndex(int(std::ranges::find(order_, scrolled_to_) - order_.begin()));
     while (clipper.Step()) {
         for (int i = clipper.DisplayStart; i < clipper.DisplayEnd; ++i) {
             const std::uint32_t row = order_[i];
-            const bool chosen = row == bench.picked_sensor();
+            const bool chosen = row == workbench.picked_sensor();
             ImGui::TableNextColumn();
             ImGui::PushID(i);
             if (choosable(std::to_string(sensors[row].id), chosen, ImGuiSelectableFlags_SpanAllColumns))
-                bench.pick_sensor(scrolled_to_ = chosen ? kNone : row);
+                workbench.pick_sensor(scrolled_to_ = chosen ? kNone : row);
             if (ImGui::IsItemHovered())
-                tip(path_name(bench.scene()->detector(), sensors[row].path) + "\n" + point_text(sensors[row].position));
+                tip(path_name(workbench.scene()->detector(), sensors[row].path) + "\n" +
+                    point_text(sensors[row].position));
             if (i == 0) landmark("first sensor");
             if (scroll && chosen) ImGui::SetScrollHereY();
             ImGui::PopID();
@@ -236,25 +238,25 @@ void SensorsTab::draw_table(Workbench& bench) {
     ImGui::EndTable();
 }
 
-void SensorsTab::draw(Workbench& bench, Viewport& viewport) {
-    survey(bench);
-    const bool none = bench.scene()->sensors().list().empty();
-    if (none && (bench.tallies() == nullptr || bench.tallies()->hits == 0))
-        return placeholder(bench.scene()->sensors().description());
-    if (!viewport.bare) draw_tools(bench);
+void SensorsTab::draw(Workbench& workbench, Viewport& viewport) {
+    survey(workbench);
+    const bool none = workbench.scene()->sensors().list().empty();
+    if (none && (workbench.tallies() == nullptr || workbench.tallies()->hits == 0))
+        return placeholder(workbench.scene()->sensors().description());
+    if (!viewport.bare) draw_tools(workbench);
     const float table_width = viewport.bare || none || ImGui::GetContentRegionAvail().x < em(28) ? 0 : em(13);
     const Area area = viewport.begin("map", 0, table_width);
-    draw_map(bench, viewport, area);
-    const bool sampled = show_hits_ && bench.shown().sample() && bench.shown().all().weight > 1;
-    draw_captions(bench, viewport, area,
-                  sampled ? fmt::format("Sample: one hit in {:.3g}", bench.shown().all().weight) : "");
+    draw_map(workbench, viewport, area);
+    const bool sampled = show_hits_ && workbench.shown().sample() && workbench.shown().all().weight > 1;
+    draw_captions(workbench, viewport, area,
+                  sampled ? fmt::format("Sample: one hit in {:.3g}", workbench.shown().all().weight) : "");
     if (table_width == 0) return;
 
     ImGui::SetCursorScreenPos({area.high().x + em(0.4f), area.low.y});
     ImGui::BeginChild("table");
-    if (ImGui::Button("Save as CSV…", {-FLT_MIN, 0})) save_csv(bench, "sensors", sensors_csv(bench));
+    if (ImGui::Button("Save as CSV…", {-FLT_MIN, 0})) save_csv(workbench, "sensors", sensors_csv(workbench));
     landmark("save sensors");
-    draw_table(bench);
+    draw_table(workbench);
     ImGui::EndChild();
 }
 

@@ -13,7 +13,7 @@
 namespace lucerna {
 class Backend;
 class Scene;
-struct Setup;
+struct Settings;
 struct Tallies;
 }  // namespace lucerna
 
@@ -50,9 +50,9 @@ public:
     virtual ~Host() = default;
 
     /// As the user has edited it. Its `view` is left at the defaults.
-    virtual const Setup& setup() const = 0;
+    virtual const Settings& setup() const = 0;
     /// As if edited in a panel: it can be undone, and the scene follows shortly.
-    virtual void edit(Setup setup) = 0;
+    virtual void edit(Settings setup) = 0;
     /// Never null. It is another object after each change, so the pointer tells when to compute again.
     virtual const std::shared_ptr<const Scene>& scene() const = 0;
     /// Of the event that is shown, with details; or null.
@@ -107,7 +107,7 @@ std::unique_ptr<Tab> make_compare_tab();
 struct TabKind {
     std::string_view name;  ///< for --tab
     const char* title;
-    std::unique_ptr<Tab> (*make)() = nullptr;  ///< null for the views of the detector, which the desk holds itself
+    std::unique_ptr<Tab> (*make)() = nullptr;  ///< null for the views of the detector, which the layout holds itself
 };
 
 /// By TabId.

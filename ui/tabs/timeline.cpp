@@ -3,8 +3,8 @@
 namespace lucerna::ui {
 namespace {
 
-void draw_span(Workbench& bench) {
-    Clock& clock = bench.clock;
+void draw_span(Workbench& workbench) {
+    Clock& clock = workbench.clock;
     ImGui::Dummy({em(14), 0});
     double time = clock.time, from = clock.span.low, to = clock.span.high, seconds = clock.loop_seconds;
     if (number_field("Now", time, "ns", "The moment that is shown")) clock.playing = false;
@@ -12,11 +12,11 @@ void draw_span(Workbench& bench) {
     number_field("To", to, "ns", "Where the slider ends", {.least = from + 1e-3});
     number_field("Lasts", seconds, "s", "How long the animation takes", {0.5, 600});
     clock = {{float(from), float(to)}, float(time), clock.playing, float(seconds)};
-    if (ImGui::Button("Suit the event")) clock.span = bench.shown().natural_span();
+    if (ImGui::Button("Suit the event")) clock.span = workbench.shown().natural_span();
 }
 
-void draw_slider(Workbench& bench, float width) {
-    Clock& clock = bench.clock;
+void draw_slider(Workbench& workbench, float width) {
+    Clock& clock = workbench.clock;
     const ImVec2 low = ImGui::GetCursorScreenPos(), size{max(width, em(3)), ImGui::GetFrameHeight()};
     ImGui::InvisibleButton("time", size);
     landmark("time slider");
@@ -26,7 +26,7 @@ void draw_slider(Workbench& bench, float width) {
         clock.time =
             std::lerp(clock.span.low, clock.span.high, clamp((ImGui::GetMousePos().x - left) / length, 0.0f, 1.0f));
     }
-    const float now = left + length * clamp(clock.span.share(clock.time), 0.0f, 1.0f), half = em(0.12f);
+    const float now = left + length * clamp(clock.span.fraction(clock.time), 0.0f, 1.0f), half = em(0.12f);
     ImDrawList& list = *ImGui::GetWindowDrawList();
     list.AddRectFilled({left, middle - half}, {left + length, middle + half},
                        ImGui::GetColorU32(ImGuiCol_FrameBgHovered), half);
@@ -44,21 +44,21 @@ void draw_light_colour(LightColour& colour) {
 
 float timeline_height() { return ImGui::GetFrameHeightWithSpacing(); }
 
-void draw_timeline(Workbench& bench) {
-    Clock& clock = bench.clock;
-    ImGui::BeginDisabled(!bench.shown().sample());
+void draw_timeline(Workbench& workbench) {
+    Clock& clock = workbench.clock;
+    ImGui::BeginDisabled(!workbench.shown().sample());
     if (icon_button("rewind", Icon::rewind, "Back to the first light (Home)")) clock.time = clock.span.low;
     ImGui::SameLine();
     if (icon_button("play", clock.playing ? Icon::pause : Icon::play, "Play or pause (Space). The arrow keys step."))
         clock.playing = !clock.playing;
     ImGui::SameLine();
-    draw_slider(bench, ImGui::GetContentRegionAvail().x - em(5.5f) - ImGui::GetStyle().ItemSpacing.x);
+    draw_slider(workbench, ImGui::GetContentRegionAvail().x - em(5.5f) - ImGui::GetStyle().ItemSpacing.x);
     ImGui::SameLine();
     if (ImGui::Button((time_text(clock.time) + "###now").c_str(), {em(5.5f), 0})) ImGui::OpenPopup("span");
     tip("Click to type a time, or to change the span and the pace");
     ImGui::EndDisabled();
     if (ImGui::BeginPopup("span")) {
-        if (bench.shown().sample()) draw_span(bench);
+        if (workbench.shown().sample()) draw_span(workbench);
         ImGui::EndPopup();
     }
 }

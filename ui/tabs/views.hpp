@@ -7,17 +7,17 @@ namespace lucerna::ui {
 
 class SceneTab {
 public:
-    void draw(Workbench& bench, Viewport& viewport);
+    void draw(Workbench& workbench, Viewport& viewport);
 
     /// Flies back to the first view of the detector.
-    void fit(Workbench& bench) const;
+    void fit(Workbench& workbench) const;
     /// From the positive side; or from the other, if it is seen from there already.
-    static void look_along(Workbench& bench, Axis axis);
-    static void look_from_within(Workbench& bench);
+    static void look_along(Workbench& workbench, Axis axis);
+    static void look_from_within(Workbench& workbench);
 
 private:
-    void draw_tools(Workbench& bench) const;
-    void move_camera(Workbench& bench, const Area& area);
+    void draw_tools(Workbench& workbench) const;
+    void move_camera(Workbench& workbench, const Area& area);
 
     double aspect_ = 1.5;
     // Of the flight in progress.
@@ -27,24 +27,24 @@ private:
 
 class SectionTab {
 public:
-    void draw(Workbench& bench, Viewport& viewport);
+    void draw(Workbench& workbench, Viewport& viewport);
 
 private:
-    void draw_tools(Workbench& bench);
+    void draw_tools(Workbench& workbench);
 
     bool all_depths_ = false;
 };
 
 class SensorsTab {
 public:
-    void draw(Workbench& bench, Viewport& viewport);
+    void draw(Workbench& workbench, Viewport& viewport);
 
 private:
-    void survey(const Workbench& bench);
+    void survey(const Workbench& workbench);
     void lay_out();
-    void draw_tools(Workbench& bench);
-    void draw_map(Workbench& bench, Viewport& viewport, const Area& area);
-    void draw_table(Workbench& bench);
+    void draw_tools(Workbench& workbench);
+    void draw_map(Workbench& workbench, Viewport& viewport, const Area& area);
+    void draw_table(Workbench& workbench);
     std::uint32_t sensor_under(const Area& area) const;
 
     std::uint64_t revision_ = 0;
@@ -59,7 +59,7 @@ private:
     Bounds extent_;
     DVec3 centre_{};
     double height_ = 0;  ///< mm; 0 fits the map
-    view::Lens lens_{};
+    view::Projection projection_{};
 
     std::vector<std::uint32_t> order_;
     std::uint64_t sorted_revision_ = 0;

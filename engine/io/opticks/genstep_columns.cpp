@@ -10,11 +10,11 @@ namespace {
 
 enum Kind : unsigned {
     torch = 1,
-    lamp = 2,
+    params = 2,
     cerenkov = 4,
     scintillation = 8,
     frame = 16,
-    light = torch | lamp,
+    light = torch | params,
     step = cerenkov | scintillation,
 };
 
@@ -44,7 +44,7 @@ constexpr Field kIntegers[] = {{"shape", "", torch, 19}, {"pdg", "", step, 8}, {
 unsigned kind_of(Gencode code) {
     switch (code) {
         case Gencode::torch: return torch;
-        case Gencode::lamp: return lamp;
+        case Gencode::light_source: return params;
         case Gencode::cerenkov:
         case Gencode::cerenkov_modified: return cerenkov;
         case Gencode::scintillation:
@@ -54,12 +54,12 @@ unsigned kind_of(Gencode code) {
     }
 }
 
-/// A lamp is read as the torch with the same fields.
+/// A source genstep is read as the torch with the same fields.
 template <class Number>
 Number value_of(Genstep genstep, const Field& field) {
     if ((kind_of(genstep.code) & field.kinds) == 0) return std::numeric_limits<Number>::quiet_NaN();  // 0 if integer
-    if (genstep.code == Gencode::lamp) {
-        const auto body = genstep.as<Lamp>();
+    if (genstep.code == Gencode::light_source) {
+        const auto body = genstep.as<SourceGenstep>();
         genstep = make_genstep(
             Gencode::torch, 0,
             Torch{.centre = body.centre.hi, .time = body.time, .direction = body.axis, .wavelength = body.wavelength});

@@ -45,7 +45,7 @@ public:
             case Gencode::frame: return kNone;  // simtrace checks its own
             case Gencode::input_simtrace:
                 throw InputError("gencode 20 only stands for input rays; give those with --rays");
-            case Gencode::lamp:
+            case Gencode::light_source:
                 throw InputError("this genstep only stands for a source of a setup; run the setup.toml beside it");
         }
         throw InputError(
@@ -74,7 +74,7 @@ private:
     }
 
     std::uint32_t check(const CerenkovStep& given) const {
-        require(all_finite({given.inverse_beta, given.shortest, given.longest, given.most_sin2, given.start_yield,
+        require(all_finite({given.inverse_beta, given.shortest, given.longest, given.max_sin2, given.start_yield,
                             given.end_yield, given.end_speed}),
                 kNotFinite);
         require(given.shortest >= 1 && given.longest >= given.shortest,

@@ -12,7 +12,7 @@ namespace lucerna {
 namespace {
 
 namespace fs = std::filesystem;
-using Shape = std::vector<std::size_t>;
+using ArrayShape = std::vector<std::size_t>;
 
 constexpr std::string_view kCreator = "creator:lucerna";
 
@@ -29,7 +29,7 @@ ScanReport stream_npy(Scanner& scanner, ScanKind kind, const ScanSettings& setti
 void start(Progress& progress, const Scanner& scanner, std::span<const ScanKind> kinds, const ScanSettings& settings) {
     std::size_t values = 0;
     for (const ScanKind kind : kinds) {
-        const Shape shape = scanner.shape(kind, settings);
+        const ArrayShape shape = scanner.shape(kind, settings);
         values += std::reduce(shape.begin(), shape.end(), std::size_t{1}, std::multiplies{});
     }
     progress.start(values);
@@ -52,7 +52,7 @@ public:
     }
 
     template <class T>
-    void add(std::string_view stem, const std::vector<T>& values, const Shape& row = {}) {
+    void add(std::string_view stem, const std::vector<T>& values, const ArrayShape& row = {}) {
         NpyWriter out(add(stem), std::is_same_v<T, float> ? "<f4" : "<i4", row, draft_.target());
         out.write(std::as_bytes(std::span(values)));
         out.close();
@@ -93,7 +93,7 @@ private:
 
 /// Pads curves to one length, and ends each with its number of points as integer bits. A constant is a flat curve from
 /// `low` to `high`.
-void add_packed(IndexedFolder& folder, const char* stem, std::vector<PmtCurve> curves, Shape row, double scale,
+void add_packed(IndexedFolder& folder, const char* stem, std::vector<PmtCurve> curves, ArrayShape row, double scale,
                 double low, double high) {
     std::size_t longest = 2;
     for (PmtCurve& curve : curves) {
@@ -186,7 +186,7 @@ ScanReport write_scan(Scanner& scanner, ScanKind kind, const ScanSettings& setti
         return report;
     }
     const ScanTable table(scanner, kind, settings);
-    const Shape shape = scanner.shape(kind, settings);
+    const ArrayShape shape = scanner.shape(kind, settings);
     const std::size_t each = std::reduce(shape.begin() + 1, shape.end(), std::size_t{1}, std::multiplies{});
     OutputFile out(file);
     out.write(table.header());

@@ -47,19 +47,19 @@ void add_saved(RunSettings& run, std::string_view name) {
     }
 }
 
-void describe_run(Keys& keys, Setup& setup) {
+void describe_run(Keys& keys, Settings& setup) {
     RunSettings& run = setup.run;
-    keys.number("events", setup.events, {1, kMostEvents});
+    keys.number("events", setup.events, {1, kMaxEvents});
     keys.number("first_event", setup.first_event);
     keys.number("seed", run.seed);
     describe_saved(keys, run);
     describe_hit_mask(keys, run.hit_mask);
     keys.number("merge_window", run.merge_window, {0}, "ns");
-    keys.number("max_bounce", run.max_bounce, {0, kMostSteps});
-    keys.number("max_record", run.max_record, {1, kMostRecordPoints});
+    keys.number("max_bounce", run.max_bounce, {0, kMaxSteps});
+    keys.number("max_record", run.max_record, {1, kMaxRecordPoints});
     keys.number("max_slot", run.max_slot, {0, kMaxPhotons}, "0: from the free memory");
     keys.choice("backend", setup.backend, {"auto", "cpu", "cuda"});
-    keys.number("threads", setup.threads, {0, kMostThreads}, "0: every core");
+    keys.number("threads", setup.threads, {0, kMaxThreads}, "0: every core");
 }
 
 }  // namespace lucerna

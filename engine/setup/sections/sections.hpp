@@ -7,7 +7,7 @@
 namespace lucerna {
 
 // These name the keys within their own table.
-void describe_run(Keys& keys, Setup& setup);
+void describe_run(Keys& keys, Settings& setup);
 void describe_sensors(Keys& keys, SensorSettings& sensors);
 void describe_physics(Keys& keys, OpticsOptions& optics);
 void describe_pmt(Keys& keys, SceneSettings& scene);

@@ -63,7 +63,7 @@ void describe_view(Keys& keys, ViewSettings& view) {
         describe_normal(inner, cut.normal);
         inner.number("offset", cut.offset, {}, "mm");
     });
-    if (view.cuts.size() > kMostCutPlanes) keys.fail("cut", "has too many planes; the most is 3");
+    if (view.cuts.size() > kMaxCutPlanes) keys.fail("cut", "has too many planes; the most is 3");
     keys.tables("volume", view.volumes, [](Keys& inner, VolumeOpacity& volume) {
         inner.text("name", volume.name);
         inner.number("opacity", volume.opacity, {0, 1});

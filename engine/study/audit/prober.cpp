@@ -99,14 +99,15 @@ double Prober::distance(std::uint32_t volume, DVec3 point, DVec3 direction) cons
 }
 
 std::vector<SurfacePoint> Prober::surface_points(std::uint32_t volume, std::size_t count) const {
-    constexpr std::size_t kMostRaysEach = 8;
+    constexpr std::size_t kMaxRaysEach = 8;
     const Bounds& box = survey_.geometry.bounds(volume);
     std::vector<SurfacePoint> points;
     if (!(survey_.thickness(volume) > 0)) return points;
 
-    // The lines are isotropic once the box is made a cube, so the ends of a wire and the rim of a foil get their share.
+    // The lines are isotropic once the box is made a cube, so the ends of a wire and the rim of a foil get their
+    // fraction.
     const auto stretched = [size = box.size()](DVec3 v) { return DVec3{v.x * size.x, v.y * size.y, v.z * size.z}; };
-    for (std::size_t ray = 0; ray < 64 + kMostRaysEach * count && points.size() < count; ++ray) {
+    for (std::size_t ray = 0; ray < 64 + kMaxRaysEach * count && points.size() < count; ++ray) {
         Random random(0, 0, ray);
         random.refill();
         const DVec3 through = stretched({random.uniform() - 0.5, random.uniform() - 0.5, random.uniform() - 0.5});

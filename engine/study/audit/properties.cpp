@@ -12,11 +12,11 @@
 namespace lucerna::auditing {
 namespace {
 
-constexpr double kBlueEnergy = kHc / 400;                    // eV
-constexpr double kLeastEnergy = 0.1, kGreatestEnergy = 200;  // eV: from the far infrared to soft X-rays
-constexpr double kShortLength = 10;                          // mm; clear aerogel scatters blue light in about 50
-constexpr double kLargeMedium = 500, kVastMedium = 3000;     // mm
-constexpr double kLeastDenseMedium = 0.05;                   // g/cm3
+constexpr double kBlueEnergy = kHc / 400;                  // eV
+constexpr double kMinEnergy = 0.1, kGreatestEnergy = 200;  // eV: from the far infrared to soft X-rays
+constexpr double kShortLength = 10;                        // mm; clear aerogel scatters blue light in about 50
+constexpr double kLargeMedium = 500, kVastMedium = 3000;   // mm
+constexpr double kMinDenseMedium = 0.05;                   // g/cm3
 
 /// What people write for a name that no slip of the fingers would give.
 constexpr std::pair<std::string_view, std::string_view> kSynonyms[] = {{"refractiveindex", "RINDEX"},
@@ -81,7 +81,7 @@ public:
         const Owner owner{PropertyOwner::surface, fmt::format("surface '{}'", display_name(surface.name)),
                           surface.properties, surface.origin, volume};
         review_names(owner);
-        review_shares(owner);
+        review_fractions(owner);
         review_roughness(owner, surface);
     }
 
@@ -154,7 +154,7 @@ private:
         if (property.is_constant() || property.name.find("YIELD") != std::string::npos) return;
         if (is_flat(property) && !spectrum) return;
         const double low = property.energies.front(), high = property.energies.back();
-        if (high >= kLeastEnergy && low <= kGreatestEnergy) return;
+        if (high >= kMinEnergy && low <= kGreatestEnergy) return;
         const char* remedy = low > 5e7 && high < 3e9 ? "if these are wavelengths in nm, write each as 1239.84/nm*eV"
                              : low > 1e5             ? "a bare number is in MeV: write 2.5*eV"
                                                      : "give photon energies, such as 2.5*eV";
@@ -226,7 +226,7 @@ private:
 
     void review_clearness(const Owner& owner, const Material& material) {
         const double thickness = survey_.thickness(owner.volume);
-        if (thickness < kLargeMedium || material.density_g_cm3 < kLeastDenseMedium) return;
+        if (thickness < kLargeMedium || material.density_g_cm3 < kMinDenseMedium) return;
         const bool absorbs = owner.find("ABSLENGTH") != nullptr || owner.find("WLSABSLENGTH") != nullptr;
         const bool scatters = rayleigh_length(material) || owner.find("MIEHG") != nullptr;
         if ((absorbs && scatters) || ((absorbs || scatters) && thickness < kVastMedium)) return;
@@ -240,7 +240,7 @@ private:
             fmt::format("give it {}", missing), missing);
     }
 
-    void review_shares(const Owner& owner) {
+    void review_fractions(const Owner& owner) {
         constexpr double kRounding = 1e-3;
         if (const double sum = greatest_sum(owner, {"REFLECTIVITY", "TRANSMITTANCE"}); sum > 1 + kRounding) {
             add(owner, nullptr, Severity::warning, Kind::out_of_range,

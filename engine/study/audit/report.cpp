@@ -8,7 +8,7 @@ namespace {
 
 using Severity = Finding::Severity;
 
-constexpr std::size_t kMostOfAKind = 6, kMostSimilar = 3;
+constexpr std::size_t kMaxOfAKind = 6, kMaxSimilar = 3;
 
 std::size_t count(const Audit& audit, Severity severity) {
     return std::ranges::count(audit.findings, severity, &Finding::severity);
@@ -24,13 +24,13 @@ double volume_count(const Scene& scene) {
     return sum;
 }
 
-std::string paragraph(const Finding& finding, const std::string& file, std::size_t most_similar) {
+std::string paragraph(const Finding& finding, const std::string& file, std::size_t max_similar) {
     std::string where = finding.origin == file ? "" : finding.origin;
     if (where.starts_with(file + ':')) where = "line " + where.substr(file.size() + 1);
     std::string text = fmt::format("{} [{}]{}{}\n  {}\n", name_of(finding.severity), name_of(finding.kind),
                                    where.empty() ? "" : " ", where, finding.message);
     // Naming one more takes no more room than counting it.
-    const std::size_t shown = finding.similar.size() - 1 > most_similar ? most_similar : finding.similar.size();
+    const std::size_t shown = finding.similar.size() - 1 > max_similar ? max_similar : finding.similar.size();
     for (std::size_t i = 0; i < min(shown, finding.similar.size()); ++i) {
         text += fmt::format("  also: {}\n", finding.similar[i]);
     }
@@ -48,8 +48,8 @@ std::string audit_text(const Scene& scene, const Audit& audit, bool everything) 
         const auto end = std::find_if(first, audit.findings.end(), [&](const Finding& finding) {
             return finding.severity != first->severity || finding.kind != first->kind;
         });
-        const auto cut = everything ? end : first + min<std::ptrdiff_t>(end - first, kMostOfAKind);
-        for (auto at = first; at != cut; ++at) text += paragraph(*at, file, everything ? SIZE_MAX : kMostSimilar);
+        const auto cut = everything ? end : first + min<std::ptrdiff_t>(end - first, kMaxOfAKind);
+        for (auto at = first; at != cut; ++at) text += paragraph(*at, file, everything ? SIZE_MAX : kMaxSimilar);
         if (cut != end) {
             text += fmt::format("{} [{}]\n  {} more; --all lists them\n\n", name_of(first->severity),
                                 name_of(first->kind), end - cut);

@@ -7,7 +7,7 @@ namespace lucerna::auditing {
 namespace {
 
 constexpr double kPointBudget = 400'000;  // in all
-constexpr double kMostPoints = 4000, kLeastPoints = 4;
+constexpr double kMaxPoints = 4000, kMinPoints = 4;
 constexpr std::size_t kEnoughForContacts = 100;
 
 /// In mm. A thinner overlap is a contact, which a ray passes straight through; a thinner gap is taken for rounding.
@@ -15,7 +15,7 @@ constexpr double kHairline = 1e-4;
 constexpr double kGraveOverlap = 0.1;  // mm
 /// The faces of a gap are parallel to within this, in radians. It keeps out the cusp where a wire lies on a plane.
 constexpr double kParallel = 2e-5;
-constexpr int kMostMeasurements = 24;  // of one overlap's depth
+constexpr int kMaxMeasurements = 24;  // of one overlap's depth
 
 /// An overlap or a gap between two logical volumes in one mother, where it is greatest.
 struct Flaw {
@@ -39,13 +39,13 @@ public:
         contacts_.fine.assign(detector_.placements.size(), false);
         std::size_t placements = 0, visited = 0, total = 0, fewest = SIZE_MAX, most = 0;
         double owed = 0;
-        for (const auto& [mother, share] : shares_) {
+        for (const auto& [mother, fraction] : fractions_) {
             const Volume& volume = detector_.volumes[mother];
             for (std::uint32_t i = volume.first_placement; i < volume.first_placement + volume.placement_count; ++i) {
                 progress.check();
                 ++placements;
-                owed += share;
-                if (owed < kLeastPoints) continue;
+                owed += fraction;
+                if (owed < kMinPoints) continue;
                 const auto count = std::size_t(owed);
                 owed -= double(count);
                 search(mother, i, count, visited++);
@@ -92,12 +92,12 @@ private:
         for (std::uint32_t index = 0; index < detector_.volumes.size(); ++index) {
             const double count = detector_.volumes[index].placement_count;
             if (survey_.geometry.copies(index) == 0 || count == 0) continue;
-            shares_.emplace_back(index, 1 / std::sqrt(count));
+            fractions_.emplace_back(index, 1 / std::sqrt(count));
             weights += std::sqrt(count);
         }
-        for (auto& [mother, share] : shares_) {
-            share = effort * min(kMostPoints, kPointBudget * share / (weights * cost_of_point(mother)));
-            planned_points_ += share * detector_.volumes[mother].placement_count;
+        for (auto& [mother, fraction] : fractions_) {
+            fraction = effort * min(kMaxPoints, kPointBudget * fraction / (weights * cost_of_point(mother)));
+            planned_points_ += fraction * detector_.volumes[mother].placement_count;
         }
     }
 
@@ -165,7 +165,7 @@ private:
         if (prober_.contains(second.volume, to_second.point(at.point)) != (other != kNone)) return;
         if (!prober_.contains(first.volume, to_first.point(at.point))) return;
         Flaw& known = flaw(overlaps_, mother, placement, other);
-        if (++known.measurements > kMostMeasurements && known.size > kHairline) return;
+        if (++known.measurements > kMaxMeasurements && known.size > kHairline) return;
 
         // The depth is the shortest chord of the common part, along the normal or an axis of either solid.
         const auto run = [&](DVec3 direction) {
@@ -261,7 +261,8 @@ private:
     const Detector& detector_;
     Contacts& contacts_;
     Prober prober_;
-    std::vector<std::pair<std::uint32_t, double>> shares_;  ///< each mother, and the points for each of its daughters
+    std::vector<std::pair<std::uint32_t, double>>
+        fractions_;  ///< each mother, and the points for each of its daughters
     double planned_points_ = 0;
     std::map<std::uint32_t, Stock> stocks_;  ///< by solid
     Flaws overlaps_, gaps_;

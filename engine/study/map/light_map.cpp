@@ -48,8 +48,8 @@ std::pair<std::vector<std::uint64_t>, std::uint64_t> review(const std::vector<st
         }
     }
     if (!shards.empty()) order_shards(shards);
-    if (count > kMostPhotonsPerVoxel)
-        throw InputError("these maps have {} photons a voxel, and one can hold {}", count, kMostPhotonsPerVoxel);
+    if (count > kMaxPhotonsPerVoxel)
+        throw InputError("these maps have {} photons a voxel, and one can hold {}", count, kMaxPhotonsPerVoxel);
     std::vector<std::uint64_t> ascending;
     ascending.reserve(seeds.size());
     for (const auto& [seed, file] : seeds) ascending.push_back(seed);

@@ -16,17 +16,17 @@
 namespace lucerna {
 
 /// What the sums of a voxel have room for.
-inline constexpr std::uint64_t kMostPhotonsPerVoxel = std::uint64_t{1} << 36;
+inline constexpr std::uint64_t kMaxPhotonsPerVoxel = std::uint64_t{1} << 36;
 
 struct MapSettings {
     std::string volume;  ///< a name, or a glob on names
     std::array<std::uint32_t, 3> shape{20, 20, 20};
     std::optional<Bounds> region;  ///< by default, the box round every placement of the volume
     std::uint64_t count = 10'000;  ///< photons a voxel; with a target error, the most
-    double target_error = 0;       ///< relative, of a voxel's chance of detection; 0 runs to the count
+    double target_error = 0;       ///< relative, of a voxel's probability of detection; 0 runs to the count
     double wavelength = 0;         ///< nm; 0 for the medium's scintillation spectrum, or else 420 nm
     bool per_sensor = true;
-    Share shard;
+    Shard shard;
 };
 
 /// Voxels are numbered in C order of (x, y, z), in world coordinates.
@@ -83,7 +83,7 @@ struct MapHeader {
     std::uint64_t count = 0;
     double target_error = 0;
     std::vector<std::uint64_t> seeds;  ///< ascending; one for each map that was added in
-    Share shard;
+    Shard shard;
     bool per_sensor = true;
     bool shifts = false;  ///< whether anything in the detector can shift a wavelength
     std::vector<MapSensor> sensors;

@@ -91,8 +91,8 @@ private:
         const auto sums = [&](std::size_t channel, std::size_t row) {
             return map_.pick(map_.channel(channel), kind, row);
         };
-        const auto chance = [&](std::size_t channel, std::size_t row) {
-            return chance_of(sums(channel, row).count, map_.emitted[row]);
+        const auto probability = [&](std::size_t channel, std::size_t row) {
+            return probability_of(sums(channel, row).count, map_.emitted[row]);
         };
         const auto time = [&](std::size_t channel, std::size_t row) { return mean_time_of(sums(channel, row)); };
         const auto write_both = [&](const std::string& name, const char* unit, const auto& estimate) {
@@ -101,7 +101,7 @@ private:
                                [&](auto... at) { return estimate(at...).error; });
         };
         write_grids<Count>(group + "detected", by_sensor, "photons", 0, [&](auto... at) { return sums(at...).count; });
-        write_both(group + "probability", "1", chance);
+        write_both(group + "probability", "1", probability);
         write_both(group + "mean_time", "ns", time);
     }
 
@@ -246,8 +246,8 @@ bool is_map_file(const fs::path& file) {
     return extension == ".h5" || extension == ".hdf5" || extension == ".checkpoint";
 }
 
-Setup setup_of_map(const fs::path& file) {
-    Setup setup = parse_setup(MapFile(file).outline().setup, file);
+Settings setup_of_map(const fs::path& file) {
+    Settings setup = parse_setup(MapFile(file).outline().setup, file);
     const fs::path beside = fs::absolute(file).parent_path() / setup.geometry.filename();
     std::error_code ignored;
     if (!fs::exists(setup.geometry, ignored) && fs::exists(beside, ignored)) setup.geometry = beside;

@@ -9,7 +9,7 @@
 
 namespace lucerna {
 
-struct Setup;
+struct Settings;
 
 /// The one written, and the newest that is read.
 inline constexpr std::uint64_t kMapFormat = 1;
@@ -36,6 +36,6 @@ private:
 bool is_map_file(const std::filesystem::path& file);
 
 /// The setup that a map was made with. If its geometry has gone, a file of that name beside the map stands in.
-Setup setup_of_map(const std::filesystem::path& file);
+Settings setup_of_map(const std::filesystem::path& file);
 
 }  // namespace lucerna

@@ -26,22 +26,22 @@ struct MapRound {
 
 /// The medium's scintillation spectrum, or one wavelength.
 struct MapLight {
-    Span<const float> shares_through;  ///< of its components; empty for one wavelength
+    Span<const float> fractions_through;  ///< of its components; empty for one wavelength
     float wavelength;
 
     LUCERNA_HD float draw(const OpticsView& optics, std::uint32_t material, Random& random) const {
-        if (shares_through.empty()) return wavelength;
-        const float share = random.uniform();
+        if (fractions_through.empty()) return wavelength;
+        const float fraction = random.uniform();
         std::uint32_t component = 0;
-        while (shares_through[component] < share) ++component;
+        while (fractions_through[component] < fraction) ++component;
         return float(kHc) / sample_energy(optics.scintillation_spectrum(material, component + 1), random);
     }
 };
 
 /// Makes a launch's photons: isotropic, unpolarised, at time 0.
-template <bool RareSolids>
+template <bool ComplexSolids>
 struct FillVoxels {
-    static constexpr int kMostTries = 2048;
+    static constexpr int kMaxTries = 2048;
 
     SceneView scene;
     Filling filling;
@@ -66,8 +66,8 @@ struct FillVoxels {
         photon.wavelength = light.draw(scene.optics, filling.material, random);
 
         bool found = false;
-        for (int tries = 0; tries < kMostTries && !found; ++tries)
-            found = filling.try_point<RareSolids>(scene, own, random, photon.position);
+        for (int tries = 0; tries < kMaxTries && !found; ++tries)
+            found = filling.try_point<ComplexSolids>(scene, own, random, photon.position);
         if (!found) photon.position = nowhere;
         photons[slot] = photon;
         rows[slot] = found ? row : kNone;
@@ -86,22 +86,23 @@ struct CountEmitted {
 /// For each hit.
 struct TallyArrivals {
     Span<const std::uint32_t> slots, rows;
-    Span<const Ending> endings;
+    Span<const TrackEnd> track_ends;
     std::size_t shifted_offset, channel_size;
     bool per_sensor;
     Span<Arrivals> arrivals;
     std::uint64_t* late;
 
     LUCERNA_HD void operator()(std::size_t hit) const {
-        const Ending ending = endings[slots[hit]];
-        const float exact = std::rint(ending.time * Arrivals::kTicksPerNs);
+        const TrackEnd track_end = track_ends[slots[hit]];
+        const float exact = std::rint(track_end.time * Arrivals::kTicksPerNs);
         const bool fits = exact < 0x1p32f;
         if (!fits) atomic_add(*late, 1);
         const std::uint64_t ticks = fits ? std::uint32_t(exact) : 0xffffffffU;
 
-        const std::size_t place = rows[slots[hit]] + (ending.shifted() ? shifted_offset : 0);
+        const std::size_t place = rows[slots[hit]] + (track_end.shifted() ? shifted_offset : 0);
         add(arrivals[place], ticks);
-        if (per_sensor && ending.sensor != kNone) add(arrivals[(ending.sensor + 1) * channel_size + place], ticks);
+        if (per_sensor && track_end.sensor != kNone)
+            add(arrivals[(track_end.sensor + 1) * channel_size + place], ticks);
     }
 
     LUCERNA_HD static void add(Arrivals& sums, std::uint64_t ticks) {

@@ -12,7 +12,7 @@
 namespace lucerna {
 namespace {
 
-constexpr double kMostCopies = 1e7;
+constexpr double kMaxCopies = 1e7;
 constexpr std::size_t kSuggested = 6;
 
 std::string advice_on(const Scene& scene, const std::string& name) {
@@ -37,7 +37,7 @@ std::string advice_on(const Scene& scene, const std::string& name) {
 
 /// By volume: whether it is chosen or holds one that is.
 std::vector<bool> leads_to(const Detector& detector, const std::vector<std::uint8_t>& chosen) {
-    std::vector<bool> leads(chosen.begin(), chosen.end());
+    std::vector<bool> is_root(chosen.begin(), chosen.end());
     for (std::size_t i = 0; i < leads.size(); ++i) {
         const Volume& volume = detector.volumes[i];
         for (std::uint32_t k = 0; k < volume.placement_count && !leads[i]; ++k)
@@ -91,9 +91,9 @@ MapVolume::MapVolume(const Scene& scene, const std::string& name) : chosen(scene
     }
     if (count == 0)
         throw InputError("{}: no volume in the world is named '{}'; {}", detector.file, name, advice_on(scene, name));
-    if (count > kMostCopies) {
+    if (count > kMaxCopies) {
         throw InputError("{}: '{}' is placed {:.0f} times, and a map takes {:.0f}; map a volume that holds them",
-                         detector.file, name, count, kMostCopies);
+                         detector.file, name, count, kMaxCopies);
     }
     copies = copies_of(scene, chosen);
     for (const Copy& copy : copies) box.add(copy.box);

@@ -14,15 +14,15 @@ namespace lucerna {
 namespace {
 
 constexpr float kDefaultWavelength = 420;
-constexpr double kMostVoxels = 1 << 28;
+constexpr double kMaxVoxels = 1 << 28;
 /// What the survey and the bookkeeping take on the host.
 constexpr double kBytesPerVoxel = 160;
 /// For each multiprocessor; and for each thread, where launches are short so that the map can be watched.
-constexpr std::size_t kCudaSlots = 1 << 16, kCpuSlots = 1 << 14, kMostSlots = 1 << 30;
-/// The members of a team meet after so many launches.
-constexpr std::uint64_t kTeamLaunches = 8;
+constexpr std::size_t kCudaSlots = 1 << 16, kCpuSlots = 1 << 14, kMaxSlots = 1 << 30;
+/// The ranks add up their progress after so many launches.
+constexpr std::uint64_t kLaunchesPerSum = 8;
 /// With a target error, a round gives a voxel a quarter more than it has, and at least this.
-constexpr std::uint64_t kLeastRound = 1024;
+constexpr std::uint64_t kMinRound = 1024;
 
 bool can_shift(const Scene& scene, const OpticsOptions& options) {
     const Span<const MaterialRecord> materials = scene.host_view().optics.materials;
@@ -33,8 +33,8 @@ bool can_shift(const Scene& scene, const OpticsOptions& options) {
 }
 
 /// The part of a setup that bears on a map.
-Setup essentials_of(const Setup& setup) {
-    Setup kept{.geometry = setup.geometry, .gdml_setup = setup.gdml_setup, .scene = setup.scene};
+Settings essentials_of(const Settings& setup) {
+    Settings kept{.geometry = setup.geometry, .gdml_setup = setup.gdml_setup, .scene = setup.scene};
     kept.run.max_bounce = setup.run.max_bounce;
     return kept;
 }
@@ -48,14 +48,14 @@ void check_memory(const Backend& backend, const MapHeader& map) {
     const auto need = [&](std::size_t channels) {
         return totals * double(channels) * (backend.is_cuda() ? 1 : 2) + voxels * kBytesPerVoxel;
     };
-    if (voxels <= kMostVoxels && need(map.channels()) <= room) return;
+    if (voxels <= kMaxVoxels && need(map.channels()) <= room) return;
     throw InputError(
         "a grid of {} x {} x {} voxels{} needs {:.1f} GB of memory, and there is room for {:.1f} GB{}; "
         "use a coarser --grid or a smaller --region{}",
         nx, ny, nz, map.per_sensor ? fmt::format(" for {} sensors", map.sensors.size()) : "",
         need(map.channels()) / 1e9, room / 1e9,
-        voxels > kMostVoxels ? fmt::format(" and {:.0f} voxels", kMostVoxels) : "",
-        voxels <= kMostVoxels && need(1) <= room ? ", or add --totals-only" : "");
+        voxels > kMaxVoxels ? fmt::format(" and {:.0f} voxels", kMaxVoxels) : "",
+        voxels <= kMaxVoxels && need(1) <= room ? ", or add --totals-only" : "");
 }
 
 void check_sense(const Scene& scene, const Material& material, const MapSettings& settings) {
@@ -74,20 +74,20 @@ void check_sense(const Scene& scene, const Material& material, const MapSettings
 
 }  // namespace
 
-Mapper::Mapper(Backend& backend, const Setup& setup, const std::shared_ptr<const Scene>& scene,
-               const MapSettings& settings, Progress& progress, Team team)
+Mapper::Mapper(Backend& backend, const Settings& setup, const std::shared_ptr<const Scene>& scene,
+               const MapSettings& settings, Progress& progress, Communicator communicator)
     : backend_(backend),
       progress_(progress),
-      team_(std::move(team)),
+      communicator_(std::move(communicator)),
       scene_(backend, scene),
       launcher_(backend, scene_),
-      products_(backend),
+      output_(backend),
       active_(backend) {
     const MapVolume volume(*scene, settings.volume);
     material_ = volume.material;
     const Material& material = scene->detector().materials[material_];
     check_sense(*scene, material, settings);
-    const Setup essentials = essentials_of(setup);
+    const Settings essentials = essentials_of(setup);
     header_ = {.setup = to_toml(essentials, {}),
                .volume = settings.volume,
                .material = std::string(display_name(material.name)),
@@ -116,15 +116,15 @@ Mapper::Mapper(Backend& backend, const Setup& setup, const std::shared_ptr<const
 }
 
 void Mapper::choose_light(const Scene& scene, double wavelength) {
-    std::vector<float> shares;
+    std::vector<float> fractions;
     double through = 0;
     for (const ScintillationComponent& component : scintillation_of(scene.detector().materials[material_]).components)
-        shares.push_back(float(through += component.share));
-    if (wavelength > 0 || through == 0) shares.clear();
-    for (float& share : shares) share /= float(through);
-    shares_ = Buffer<float>(backend_, shares);
+        fractions.push_back(float(through += component.fraction));
+    if (wavelength > 0 || through == 0) fractions.clear();
+    for (float& fraction : fractions) fraction /= float(through);
+    fractions_ = Buffer<float>(backend_, fractions);
     wavelength_ = wavelength > 0 ? float(wavelength) : kDefaultWavelength;
-    header_.light = shares.empty() ? fmt::format("{} nm", wavelength_) : "its scintillation spectrum";
+    header_.light = fractions.empty() ? fmt::format("{} nm", wavelength_) : "its scintillation spectrum";
 }
 
 void Mapper::place_births(const MapVolume& volume, int threads) {
@@ -157,8 +157,8 @@ void Mapper::reserve(const RunSettings& settings) {
                                  sizeof(Photon) + sizeof(std::uint32_t);
     const std::size_t usual = (backend_.is_cuda() ? kCudaSlots : kCpuSlots) * backend_.workers();
     slots_ = std::min({settings.max_slot > 0 ? settings.max_slot : usual, header_.count * header_.voxels.size(),
-                       backend_.free_bytes() / 2 / per_slot + 1, kMostSlots});
-    launcher_.reserve(slots_, products_);
+                       backend_.free_bytes() / 2 / per_slot + 1, kMaxSlots});
+    launcher_.reserve(slots_, output_);
     photons_ = Buffer<Photon>(backend_, slots_);
     rows_ = Buffer<std::uint32_t>(backend_, slots_);
 }
@@ -172,7 +172,7 @@ bool Mapper::continues(const LightMap& checkpoint) const {
 
 void Mapper::resume(const LightMap& checkpoint) {
     cursor_ = checkpoint.cursor;
-    if (team_.leads()) {
+    if (communicator_.is_root()) {
         fates_ = checkpoint.fates;
         late_.upload(std::span(&checkpoint.late, 1));
         emitted_.upload(checkpoint.emitted);
@@ -184,29 +184,29 @@ void Mapper::resume(const LightMap& checkpoint) {
 std::uint64_t Mapper::per_voxel() const {
     const std::uint64_t left = header_.count - cursor_.given;
     if (header_.target_error == 0) return left;
-    return min(left, max(kLeastRound, cursor_.given / 4 / MapRound::kTurn * MapRound::kTurn));
+    return min(left, max(kMinRound, cursor_.given / 4 / MapRound::kTurn * MapRound::kTurn));
 }
 
 void Mapper::begin_round(std::uint64_t photons_to_come) {
     active_.upload(cursor_.active);
     const std::uint64_t done = cursor_.round_first + cursor_.next - header_.shard.begin(round_size());
     const std::uint64_t left = max(photons_to_come, header_.shard.end(round_size()) - cursor_.next);
-    progress_.start((done + left) / team_.share.count);
-    progress_.add(done / team_.share.count);
+    progress_.start((done + left) / communicator_.shard.count);
+    progress_.add(done / communicator_.shard.count);
 }
 
 void Mapper::advance() {
-    // The team's members may differ in launch size, but must agree on how far they go.
-    std::uint64_t leg = slots_ * (team_.share.count > 1 ? kTeamLaunches : 1);
-    team_.sum(std::span(&leg, 1));
+    // Ranks may differ in launch size, but must agree on how far they go.
+    std::uint64_t stretch = slots_ * (communicator_.shard.count > 1 ? kLaunchesPerSum : 1);
+    communicator_.sum(std::span(&stretch, 1));
     const std::uint64_t round_end = header_.shard.end(round_size());
-    leg = min(leg, round_end - cursor_.next);
+    stretch = min(stretch, round_end - cursor_.next);
 
-    const std::uint64_t origin = cursor_.round_first + cursor_.next, end = team_.share.end(leg);
-    for (std::uint64_t at = team_.share.begin(leg); at < end; at += slots_)
+    const std::uint64_t origin = cursor_.round_first + cursor_.next, end = communicator_.shard.end(stretch);
+    for (std::uint64_t at = communicator_.shard.begin(stretch); at < end; at += slots_)
         launch(origin + at, std::uint32_t(min<std::uint64_t>(slots_, end - at)));
-    photons_run_ += leg;
-    cursor_.next += leg;
+    photons_run_ += stretch;
+    cursor_.next += stretch;
     if (cursor_.next == round_end) end_round();
 }
 
@@ -214,30 +214,30 @@ void Mapper::launch(std::uint64_t first, std::uint32_t count) {
     photons_.resize(count);
     const Scene& scene = scene_.host();
     const auto beyond = float(2 * scene.geometry().bounds(scene.detector().world).reach());
-    const auto fill = [&]<bool RareSolids>() {
-        backend_.for_each(count, FillVoxels<RareSolids>{scene_.view(),
-                                                        {chosen_.span(), material_},
-                                                        boxes_.span(),
-                                                        first_boxes_.span(),
-                                                        {shares_.span(), wavelength_},
-                                                        {cursor_.round_first, per_voxel(), active_.span()},
-                                                        header_.seeds[0],
-                                                        first,
-                                                        {beyond, beyond, beyond},
-                                                        photons_.span(),
-                                                        rows_.span()});
+    const auto fill = [&]<bool ComplexSolids>() {
+        backend_.for_each(count, FillVoxels<ComplexSolids>{scene_.view(),
+                                                           {chosen_.span(), material_},
+                                                           boxes_.span(),
+                                                           first_boxes_.span(),
+                                                           {fractions_.span(), wavelength_},
+                                                           {cursor_.round_first, per_voxel(), active_.span()},
+                                                           header_.seeds[0],
+                                                           first,
+                                                           {beyond, beyond, beyond},
+                                                           photons_.span(),
+                                                           rows_.span()});
     };
-    scene.geometry().has_rare_solids() ? fill.operator()<true>() : fill.operator()<false>();
+    scene.geometry().has_complex_solids() ? fill.operator()<true>() : fill.operator()<false>();
 
     const SourceView source{.gensteps = genstep_.span(), .firsts = zero_.span(), .photons = photons_.span()};
-    const Counters counters = launcher_.run(source, 0, {first, 1, count}, products_, progress_).counters;
+    const Counters counters = launcher_.run(source, 0, {first, 1, count}, output_, progress_).counters;
     for (std::size_t fate = 0; fate < kFateCount; ++fate) fates_[fate] += counters.fates[fate];
     fates_[std::size_t(Fate::escaped)] -= counters.born_outside;
 
     backend_.for_each(count, CountEmitted{rows_.span(), emitted_.span()});
     backend_.for_each(
-        products_.hit_slots.size(),
-        TallyArrivals{products_.hit_slots.span(), rows_.span(), products_.endings.span(), header_.voxels.size(),
+        output_.hit_slots.size(),
+        TallyArrivals{output_.hit_slots.span(), rows_.span(), output_.track_ends.span(), header_.voxels.size(),
                       header_.channel_size(), header_.per_sensor, arrivals_.span(), late_.data()});
 }
 
@@ -251,14 +251,15 @@ void Mapper::end_round() {
     std::vector<std::uint64_t> born = emitted(), detected(born.size());
     const std::vector<Arrivals> totals = channel(0);
     for (std::size_t row = 0; row < born.size(); ++row) detected[row] = header_.pick(totals, LightKind::all, row).count;
-    team_.sum(born);
-    team_.sum(detected);
+    communicator_.sum(born);
+    communicator_.sum(detected);
 
     MapCursor next{round_first, given};
     double to_come = 0;
     for (const std::uint32_t row : cursor_.active) {
-        const Estimate chance = chance_of(detected[row], born[row]);
-        const double excess = detected[row] > 0 ? chance.error / chance.value / header_.target_error : HUGE_VAL;
+        const Estimate probability = probability_of(detected[row], born[row]);
+        const double excess =
+            detected[row] > 0 ? probability.error / probability.value / header_.target_error : HUGE_VAL;
         if (excess <= 1) continue;
         next.active.push_back(row);
         to_come += min(double(given) * square(excess), double(header_.count)) - double(given);
@@ -276,7 +277,7 @@ std::vector<Arrivals> Mapper::channel(std::size_t index) const {
 
 LightMap Mapper::collect() const {
     LightMap map{header_, cursor_, fates_, late_.download()[0], emitted(), arrivals_.download()};
-    for (const std::span<std::uint64_t> sums : map.sums()) team_.sum(sums);
+    for (const std::span<std::uint64_t> sums : map.sums()) communicator_.sum(sums);
     return map;
 }
 

@@ -15,8 +15,8 @@ class Mapper {
 public:
     /// Of the setup, the sources and the outputs play no part. Throws InputError, at once if the map is too large for
     /// memory; or Interrupted.
-    Mapper(Backend& backend, const Setup& setup, const std::shared_ptr<const Scene>& scene, const MapSettings& settings,
-           Progress& progress, Team team = {});
+    Mapper(Backend& backend, const Settings& setup, const std::shared_ptr<const Scene>& scene,
+           const MapSettings& settings, Progress& progress, Communicator communicator = {});
 
     const MapHeader& header() const { return header_; }
     /// What the sums take.
@@ -24,18 +24,19 @@ public:
 
     /// Whether that map is a stage of this very one.
     bool continues(const LightMap& checkpoint) const;
-    /// Before any advance(). Only the team's leader needs the sums.
+    /// Before any advance(). Only rank 0 needs the sums.
     void resume(const LightMap& checkpoint);
 
     bool finished() const { return cursor_.active.empty(); }
-    /// Runs a launch, or in a team a few. After Interrupted, a mapper that works alone is as it was before.
+    /// Runs a launch, or a few if there are several ranks. After Interrupted, a mapper that works alone is as it was
+    /// before.
     void advance();
-    /// The photons that this mapper's team has run, since any resume().
+    /// The photons that all ranks have run, since any resume().
     std::uint64_t photons() const { return photons_run_; }
 
-    /// The whole team's map so far. Every member must call it.
+    /// The map so far, summed over the ranks. Every rank must call it.
     LightMap collect() const;
-    /// This member's sums so far, which are small enough to watch.
+    /// This rank's sums so far, which are small enough to watch.
     std::vector<std::uint64_t> emitted() const { return emitted_.download(); }
     std::vector<Arrivals> channel(std::size_t index) const;
 
@@ -51,10 +52,10 @@ private:
 
     Backend& backend_;
     Progress& progress_;
-    Team team_;
+    Communicator communicator_;
     DeviceScene scene_;
     Launcher launcher_;
-    Products products_;
+    LaunchOutput output_;
     std::size_t slots_ = 0;
 
     MapHeader header_;
@@ -64,7 +65,7 @@ private:
 
     std::uint32_t material_ = 0;
     float wavelength_ = 0;
-    Buffer<float> shares_;
+    Buffer<float> fractions_;
     Buffer<std::uint8_t> chosen_;
     Buffer<BirthBox> boxes_;
     Buffer<std::uint32_t> first_boxes_, active_, rows_;

@@ -15,7 +15,7 @@ LUCERNA_HD std::uint32_t extend_tag(std::uint32_t tag, std::uint32_t placement) 
 /// A box within a voxel that may hold some of one placement. Those of a voxel cover all its material.
 struct alignas(16) BirthBox {
     Vec3 low;
-    float share_through;  ///< of the voxel's boxes by volume, this one included
+    float fraction_through;  ///< of the voxel's boxes by volume, this one included
     Vec3 size;
     std::uint32_t tag;
 };
@@ -26,10 +26,10 @@ struct Filling {
     std::uint32_t material;
 
     /// Whether a point lies in it, and in the placement with that tag.
-    template <bool RareSolids>
+    template <bool ComplexSolids>
     LUCERNA_HD bool holds(const SceneView& scene, Vec3 point, std::uint32_t tag) const {
         Path path;
-        Navigator<RareSolids> navigator(scene.geometry, path);
+        Navigator<ComplexSolids> navigator(scene.geometry, path);
         Vec3 unused{};
         navigator.locate({point, {}}, {0, 0, 1}, unused);
         if (navigator.volume == kNone || scene.volumes[navigator.volume].material != material) return false;
@@ -38,7 +38,7 @@ struct Filling {
         std::uint32_t its_tag = 0;
         for (std::uint32_t level = 0; level < navigator.depth; ++level) {
             const std::uint32_t placement = path.placements[level];
-            const bool is_chosen = chosen[scene.geometry.instances[placement].volume] != 0;
+            const bool is_chosen = chosen[scene.geometry.placements[placement].volume] != 0;
             if (within && !is_chosen && scene.placement(placement).is_sensor != 0) return false;
             if (!within) its_tag = extend_tag(its_tag, placement);
             within = within || is_chosen;
@@ -47,14 +47,14 @@ struct Filling {
     }
 
     /// Draws a point evenly from a voxel's boxes, and returns whether it will do.
-    template <bool RareSolids>
+    template <bool ComplexSolids>
     LUCERNA_HD bool try_point(const SceneView& scene, Span<const BirthBox> boxes, Random& random, Vec3& point) const {
         random.refill();
-        const float share = random.uniform();
+        const float fraction = random.uniform();
         std::uint32_t low = 0, high = std::uint32_t(boxes.size) - 1;
         while (low < high) {
             const std::uint32_t middle = (low + high) / 2;
-            if (boxes[middle].share_through < share) {
+            if (boxes[middle].fraction_through < fraction) {
                 low = middle + 1;
             } else {
                 high = middle;
@@ -63,7 +63,7 @@ struct Filling {
         const BirthBox box = boxes[low];
         point =
             box.low + Vec3{box.size.x * random.uniform(), box.size.y * random.uniform(), box.size.z * random.uniform()};
-        return holds<RareSolids>(scene, point, box.tag);
+        return holds<ComplexSolids>(scene, point, box.tag);
     }
 };
 

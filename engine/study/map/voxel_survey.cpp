@@ -6,8 +6,8 @@ namespace lucerna {
 namespace {
 
 /// A voxel's boxes are split until most of so many points fall in the material.
-constexpr int kProbes = 16, kProbesWanted = 13, kLastProbes = 1024, kMostSplits = 12;
-constexpr std::size_t kBoxesInAll = 1 << 21, kMostBoxesPerVoxel = 2048, kLeastBoxesPerVoxel = 8;
+constexpr int kProbes = 16, kProbesWanted = 13, kLastProbes = 1024, kMaxSplits = 12;
+constexpr std::size_t kBoxesInAll = 1 << 21, kMaxBoxesPerVoxel = 2048, kMinBoxesPerVoxel = 8;
 
 /// Whether a ball may hold a point that is inside a piece (or, if not `inside`, outside it). No is certain.
 bool may_reach(const GeometryView& geometry, const Piece& piece, Vec3 centre, float radius, bool inside) {
@@ -66,7 +66,7 @@ public:
     Surveyor(const Scene& scene, const MapVolume& volume, std::size_t voxels)
         : view_(scene.host_view()),
           filling_{{volume.chosen.data(), volume.chosen.size()}, volume.material},
-          most_boxes_(clamp(kBoxesInAll / voxels, kLeastBoxesPerVoxel, kMostBoxesPerVoxel)) {
+          max_boxes_(clamp(kBoxesInAll / voxels, kMinBoxesPerVoxel, kMaxBoxesPerVoxel)) {
         const Detector& detector = scene.detector();
         for (const Volume& each : detector.volumes) {
             bool has = each.material == volume.material;
@@ -84,7 +84,7 @@ public:
         for (int splits = 0; !best.empty(); ++splits) {
             const int found = probe(best, random, kProbes, kProbesWanted);
             seen = seen || found > 0;
-            if (found == kProbesWanted || splits == kMostSplits || parts.size() > most_boxes_) break;
+            if (found == kProbesWanted || splits == kMaxSplits || parts.size() > max_boxes_) break;
             const std::size_t dropped = split(parts);
             if (dropped > 0) best = boxes_of(parts);
         }
@@ -124,7 +124,7 @@ private:
         const GeometryView& geometry = view_.geometry;
         const DVec3 centre = part.box.centre(), local = part.copy->from_world.point(centre);
         const auto radius = float(0.51 * length(part.box.size()) + kFloatError * max(max_abs(centre), max_abs(local)));
-        if (!may_reach(geometry, geometry.cells[part.copy->volume].shell, to_float(local), radius, true)) return true;
+        if (!may_reach(geometry, geometry.volumes[part.copy->volume].shell, to_float(local), radius, true)) return true;
 
         Path path;
         Navigator<true> navigator(geometry, path);
@@ -133,9 +133,9 @@ private:
         if (navigator.volume == kNone) return false;
         bool within = filling_.chosen[geometry.world] != 0;
         for (std::uint32_t level = 0; level < navigator.depth; ++level) {
-            const std::uint32_t volume = geometry.instances[path.placements[level]].volume;
+            const std::uint32_t volume = geometry.placements[path.placements[level]].volume;
             if (within && !has_material_[volume]) {
-                return !may_reach(geometry, geometry.cells[volume].shell, navigator.outer_position(level + 1).hi,
+                return !may_reach(geometry, geometry.volumes[volume].shell, navigator.outer_position(level + 1).hi,
                                   radius, false);
             }
             within = within || filling_.chosen[volume] != 0;
@@ -145,7 +145,7 @@ private:
 
     SceneView view_;
     Filling filling_;
-    std::size_t most_boxes_;
+    std::size_t max_boxes_;
     std::vector<bool> has_material_;  ///< by volume, in itself or below
 };
 

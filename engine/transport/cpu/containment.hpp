@@ -11,11 +11,11 @@ struct Points {
     Lanes<std::uint32_t> are_sure;  ///< to be where they are expected
 };
 
-/// Clears `are_sure` of the points that are on the wrong side of a fence, or too near it to tell in float.
-void check_fences(const std::vector<Fence>& fences, Points& points);
+/// Clears `are_sure` of the points that are on the wrong side of a solid, or too near its surface to tell in float.
+void test_containment(const std::vector<ContainmentTest>& tests, Points& points);
 
-/// Takes points from the world's coordinates to those of a room that has thresholds, and expects them there. For the
-/// sure ones, Navigator::locate() gives the same bits.
-void locate_in(const Room& room, Points& points);
+/// Takes points from the world's coordinates to those of a packet volume that has `crossings`, and expects them there.
+/// For the sure ones, Navigator::locate() gives the same bits.
+void locate_in(const PacketVolume& packet_volume, Points& points);
 
 }  // namespace lucerna

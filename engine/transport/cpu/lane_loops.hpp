@@ -4,7 +4,7 @@
 #include "core/lanes.hpp"
 #include "transport/cpu/packet_volumes.hpp"
 
-/// For a function that holds loops over lanes. It is called only where there are Rooms, so AVX2 is present.
+/// For a function that holds loops over lanes. It is called only where there are PacketVolumes, so AVX2 is present.
 #define LUCERNA_VECTORISED [[gnu::target("avx2"), gnu::flatten, gnu::noinline]]
 
 namespace lucerna {

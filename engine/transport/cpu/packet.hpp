@@ -1,7 +1,7 @@
-// A step for many photons of one room at once, in the CPU's vector registers.
+// A step for many photons of one volume at once, in the CPU's vector registers.
 //
-// It runs the functions that a Flight runs, and gives the same bits. It takes only the usual way through them: a photon
-// that needs any other is left at that stage, for a Flight to go on with.
+// It runs the functions that a Stepper runs, and gives the same bits. It takes only the usual way through them: a
+// photon that needs any other is left at that stage, for a Stepper to go on with.
 #pragma once
 
 #include "transport/cpu/containment.hpp"
@@ -10,55 +10,55 @@
 namespace lucerna {
 
 struct Packet {
-    std::uint32_t room = kNone;
-    std::size_t size = 0;  ///< the other lanes hold stale riders, whose results go unread
-    Lanes<Rider> riders;
+    std::uint32_t packet_volume = kNone;
+    std::size_t size = 0;  ///< the other lanes hold stale tracks, whose results go unread
+    Lanes<PacketTrack> tracks;
 };
 
 /// A Nearest, as far as it has been searched.
-struct Sighting {
+struct NearestFace {
     float reach;
     float t = kInfinity, low = kInfinity;
-    std::uint32_t door = kNone, face = 0, sure = 0;
+    std::uint32_t side = kNone, face = 0, sure = 0;
 };
 
-/// How far its step has taken a rider.
+/// How far its step has taken a track.
 enum class Advance : std::uint32_t {
     none,
     drawn,    ///< its limit is drawn, and no more
     to_bulk,  ///< it is searched, and has not moved
     to_face,  ///< likewise
-    stayed,   ///< the step is done, and it is on this side of its door
+    stayed,   ///< the step is done, and it is on this side of the boundary
     crossed,
 };
 
-/// A rider on the face of a door, in the room's coordinates.
-struct AtDoor {
+/// A track that has reached a boundary, in the coordinates of its volume.
+struct BoundaryPoint {
     WideVec position;
     Vec3 normal;
     float distance;
 };
 
-/// What a door is to light of one wavelength.
-struct DoorOptics {
+/// The optical properties of a boundary at one wavelength.
+struct BoundaryOptics {
     Medium far;
     Coating coating;
 };
 
-/// What a step leaves besides the riders.
+/// What a step gives besides the changed tracks.
 struct PacketResults {
     Lanes<Advance> advances;
-    Lanes<Sighting> sightings;
+    Lanes<NearestFace> nearest_faces;
     Lanes<Random::Paused> random;
     Lanes<float> limits;
 
-    // Of no use afterwards.
+    // Working memory of the step.
     Lanes<RandomBlock> blocks;
-    Lanes<AtDoor> arrivals;
+    Lanes<BoundaryPoint> arrivals;
     Points beyond;
-    Lanes<DoorOptics> optics;
+    Lanes<BoundaryOptics> optics;
 };
 
-void step_packet(const Job& job, const Room& room, Packet& packet, PacketResults& results);
+void step_packet(const LaunchParams& launch, const PacketVolume& packet_volume, Packet& packet, PacketResults& results);
 
 }  // namespace lucerna

@@ -6,7 +6,7 @@ namespace lucerna {
 namespace {
 
 /// Fewer photons than this are quicker flown one by one.
-constexpr std::size_t kFewestRiders = 12;
+constexpr std::size_t kMinTracks = 12;
 
 std::unique_ptr<Packet> take_last(std::vector<std::unique_ptr<Packet>>& packets) {
     std::unique_ptr<Packet> packet = std::move(packets.back());
@@ -16,26 +16,26 @@ std::unique_ptr<Packet> take_last(std::vector<std::unique_ptr<Packet>>& packets)
 
 }  // namespace
 
-std::unique_ptr<Packet> Boarding::take_full() { return take_last(full_); }
+std::unique_ptr<Packet> PacketQueues::take_full() { return take_last(full_); }
 
-std::unique_ptr<Packet> Boarding::take_fullest() {
+std::unique_ptr<Packet> PacketQueues::take_fullest() {
     if (has_full()) return take_full();
     const auto size_of = [](const std::unique_ptr<Packet>& packet) { return packet ? packet->size : 0; };
     const auto fullest = std::ranges::max_element(filling_, {}, size_of);
     if (fullest == filling_.end()) return nullptr;
-    if (size_of(*fullest) < kFewestRiders) std::ranges::fill(is_open_, 0);
+    if (size_of(*fullest) < kMinTracks) std::ranges::fill(is_open_, 0);
     return std::move(*fullest);
 }
 
-void Boarding::give_back(std::unique_ptr<Packet> packet) { spare_.push_back(std::move(packet)); }
+void PacketQueues::give_back(std::unique_ptr<Packet> packet) { spare_.push_back(std::move(packet)); }
 
-std::unique_ptr<Packet> Boarding::empty_packet(std::uint32_t room) {
+std::unique_ptr<Packet> PacketQueues::empty_packet(std::uint32_t packet_volume) {
     std::unique_ptr<Packet> packet = spare_.empty() ? std::make_unique<Packet>() : take_last(spare_);
-    packet->room = room;
+    packet->packet_volume = packet_volume;
     packet->size = 0;
     return packet;
 }
 
-void Boarding::set_aside(std::unique_ptr<Packet>& packet) { full_.push_back(std::move(packet)); }
+void PacketQueues::set_aside(std::unique_ptr<Packet>& packet) { full_.push_back(std::move(packet)); }
 
 }  // namespace lucerna

@@ -14,31 +14,31 @@ void fetch(const Record& record) {
 
 }  // namespace
 
-[[gnu::flatten]] bool Scout::run(const SceneView& scene, const Cell& cell, const Packet& packet,
-                                 const Lanes<float>& limits) {
+[[gnu::flatten]] bool PacketTraversal::run(const SceneView& scene, const VolumeRecord& mother, const Packet& packet,
+                                           const Lanes<float>& limits) {
     const GeometryView& geometry = scene.geometry;
     for (std::uint32_t lane = 0; lane < packet.size; ++lane) {
-        Rider rider = packet.riders[lane];
-        rays_[lane] = {geometry.in_tree(cell, rider.position.hi), geometry.in_tree(cell, rider.direction)};
-        visits_[lane] = {cell.daughters, 0, lane};
+        PacketTrack track = packet.tracks[lane];
+        rays_[lane] = {geometry.in_tree(mother, track.position.hi), geometry.in_tree(mother, track.direction)};
+        visits_[lane] = {mother.daughters, 0, lane};
     }
     const std::uint32_t leaves = walk(geometry, packet.size, limits);
     std::ranges::fill(lengths_, leaves == kNone ? kLongestShortlist + 1 : 0);
     if (leaves == kNone) return false;
 
     for (const auto& [link, entry, lane] : std::span(leaves_, leaves)) {
-        fetch(geometry.instances[link & ~kLeaf]);
+        fetch(geometry.placements[link & ~kLeaf]);
         fetch(scene.placement(link & ~kLeaf));
         if (lengths_[lane]++ < kLongestShortlist) shortlists_[lane][lengths_[lane] - 1] = {link, entry};
     }
     return true;
 }
 
-std::uint32_t Scout::walk(const GeometryView& geometry, std::size_t lanes, const Lanes<float>& limits) {
+std::uint32_t PacketTraversal::walk(const GeometryView& geometry, std::size_t lanes, const Lanes<float>& limits) {
     std::size_t visits = lanes, leaves = 0;
     for (std::size_t first = 0, count = 0; first < visits; first += count) {
         count = min(visits - first, kLaneCount);
-        if (visits + 2 * count > kMostVisits) return kNone;
+        if (visits + 2 * count > kMaxVisits) return kNone;
         // In two loops, so that no test waits to learn where the last one's results go.
         Visit children[2 * kLaneCount];
         for (std::size_t i = 0; i < count; ++i) {
@@ -62,7 +62,7 @@ std::uint32_t Scout::walk(const GeometryView& geometry, std::size_t lanes, const
     return std::uint32_t(leaves);
 }
 
-Span<Pending> Scout::shortlist(std::size_t lane) {
+Span<Pending> PacketTraversal::shortlist(std::size_t lane) {
     if (lengths_[lane] > kLongestShortlist) return {};
     const std::span boxes(shortlists_[lane], lengths_[lane]);
     std::ranges::sort(boxes, std::greater{}, &Pending::entry);

@@ -6,17 +6,17 @@
 
 namespace lucerna {
 
-class Scout {
+class PacketTraversal {
 public:
     /// Finds the daughters whose boxes each lane meets within its limit. Returns false, having found none, if the lanes
     /// meet so many boxes that a lone walk, which stops at the first solid, is quicker.
-    bool run(const SceneView& scene, const Cell& cell, const Packet& packet, const Lanes<float>& limits);
+    bool run(const SceneView& scene, const VolumeRecord& mother, const Packet& packet, const Lanes<float>& limits);
 
     /// With the nearest last. It points nowhere if they are too many.
     Span<Pending> shortlist(std::size_t lane);
 
 private:
-    static constexpr std::size_t kMostVisits = 48 * kLaneCount, kLongestShortlist = 8;
+    static constexpr std::size_t kMaxVisits = 48 * kLaneCount, kLongestShortlist = 8;
 
     struct alignas(16) Visit {
         std::uint32_t link;
@@ -28,8 +28,8 @@ private:
     std::uint32_t walk(const GeometryView& geometry, std::size_t lanes, const Lanes<float>& limits);
 
     BoxRay rays_[kLaneCount];
-    Visit visits_[kMostVisits];
-    Visit leaves_[kMostVisits + kLaneCount];  ///< a lane meets at most one more leaf than nodes
+    Visit visits_[kMaxVisits];
+    Visit leaves_[kMaxVisits + kLaneCount];  ///< a lane meets at most one more leaf than nodes
     Pending shortlists_[kLaneCount][kLongestShortlist];
     std::size_t lengths_[kLaneCount];
 };

@@ -15,58 +15,59 @@ struct PlainSolid {
 };
 
 /// A solid that a point must surely be inside, or outside, to be where it is expected.
-struct Fence {
+struct ContainmentTest {
     PlainSolid solid;
     Frame frame;  ///< from the point's coordinates
     bool inside;
     float tolerance;  ///< the touch tolerance at its largest
 };
 
-/// A placement that is not turned, and what shows that a point which goes through it meets no third volume.
-struct Threshold {
+/// A placement that is not rotated, and what shows that a point which goes through it meets no third volume.
+struct PlacementCrossing {
     Frame frame;
-    std::vector<Fence> fences;  ///< in the coordinates of the side that the point arrives on
+    std::vector<ContainmentTest> tests;  ///< in the coordinates of the side that the point arrives on
 };
 
-/// A way out of a room: through its own surface, or into a daughter.
-struct Door {
+/// A boundary of a packet volume: its own surface, or that of a daughter.
+struct PacketBoundary {
     PlainSolid solid;
     std::uint32_t piece;
-    std::uint32_t instance;  ///< that daughter, or kNone
+    std::uint32_t daughter;  ///< that daughter, or kNone
 
     /// If there is none, or the interface is not smooth, photons pass it one by one and nothing below is set.
-    std::optional<Threshold> threshold;
+    std::optional<PlacementCrossing> crossing;
     std::uint32_t far_volume = kNone;
     Interface interface{};
 };
 
 /// A volume that is placed once, so that its photons share a path. If it is plain and has a few plain daughters or
-/// none, they need no tree of boxes, and all run the same instructions. If it has many, it is a hall.
-struct Room {
+/// none, they need no tree of boxes, and all run the same instructions. If it has very many, its photons walk the tree
+/// of boxes together (PacketTraversal).
+struct PacketVolume {
     std::uint32_t volume;
     std::vector<std::uint32_t> path;
     /// The way out of each placement of the path, if all have one.
-    std::optional<std::vector<Threshold>> thresholds;
-    std::vector<Door> doors;    ///< its own first
-    std::vector<Fence> fences;  ///< round a point that is in it: one for each door
+    std::optional<std::vector<PlacementCrossing>> crossings;
+    std::vector<PacketBoundary> sides;   ///< its own first
+    std::vector<ContainmentTest> tests;  ///< that a point in it passes: one for each side
 
-    /// It has no doors or fences. Its photons only begin their searches together.
-    bool is_hall() const { return doors.empty(); }
+    /// It then has no sides or tests, and its photons only begin their searches together.
+    bool has_many_daughters() const { return sides.empty(); }
 };
 
-class Rooms {
+class PacketVolumes {
 public:
-    Rooms() = default;
+    PacketVolumes() = default;
     /// There are none on a processor without AVX2.
-    explicit Rooms(const Scene& scene);
+    explicit PacketVolumes(const Scene& scene);
 
-    std::size_t size() const { return rooms_.size(); }
-    const Room& operator[](std::uint32_t index) const { return rooms_[index]; }
-    /// kNone if that volume is no room.
+    std::size_t size() const { return packet_volumes_.size(); }
+    const PacketVolume& operator[](std::uint32_t index) const { return packet_volumes_[index]; }
+    /// kNone if that volume is not a packet volume.
     std::uint32_t index_of(std::uint32_t volume) const { return volume < indices_.size() ? indices_[volume] : kNone; }
 
 private:
-    std::vector<Room> rooms_;
+    std::vector<PacketVolume> packet_volumes_;
     std::vector<std::uint32_t> indices_;
 };
 

@@ -4,8 +4,8 @@
 
 namespace lucerna {
 
-FlyKernel fly_among_boxes(Features features) {
-    return features == Features::common ? fly<Features::common> : fly<Features::rare_physics>;
+TransportKernel fly_among_boxes(Features features) {
+    return features == Features::common ? transport_kernel<Features::common> : transport_kernel<Features::full_physics>;
 }
 
 }  // namespace lucerna

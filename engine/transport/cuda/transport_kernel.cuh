@@ -6,19 +6,19 @@
 
 namespace lucerna {
 
-using FlyKernel = void (*)(Job, PoolShape, uint4*, bool);
+using TransportKernel = void (*)(LaunchParams, PoolShape, uint4*, bool);
 
 /// For a geometry that has only boxes, and so no rare solids.
-FlyKernel fly_among_boxes(Features features);
+TransportKernel fly_among_boxes(Features features);
 
 // Each file that includes this has kernels of its own, which differ by kOnlyBoxes.
 namespace {
 
-/// A kernel parks its pools and returns after this long, so that a display stays alive and Stop is prompt.
+/// A kernel saves its pools and returns after this long, so that a display stays alive and Stop is prompt.
 constexpr std::uint64_t kTimeSliceNs = 50'000'000;
 constexpr unsigned kPassesUntimed = 32, kIdleNs = 200;
 /// With more, each would have too few registers.
-constexpr unsigned kMostThreads = 512;
+constexpr unsigned kMaxThreads = 512;
 
 __device__ std::uint64_t nanoseconds() {
     std::uint64_t time = 0;
@@ -35,85 +35,88 @@ struct Sums {
 };
 
 template <Features Built>
-class Server {
+class StageDispatcher {
 public:
-    __device__ Server(const Job& job, Pool& pool, Sums& sums) : job_(job), pool_(pool), sums_(sums) {}
+    __device__ StageDispatcher(const LaunchParams& launch, Pool& pool, Sums& sums)
+        : launch_(launch), pool_(pool), sums_(sums) {}
 
     /// Runs the stage that a queue waits for, and returns the photon's next queue. `peers` are the lanes taking part.
-    __device__ Queue serve(Queue queue, unsigned row, unsigned peers) {
-        if (queue <= Queue::kept) return turn_over(queue, row, peers);
+    __device__ Queue dispatch(Queue queue, unsigned row, unsigned peers) {
+        if (queue <= Queue::kept) return replace_ended(queue, row, peers);
         if (queue <= Queue::wide_search) {
-            return run<offsetof(FlightState, leg)>(row, pool_.load(row), [](auto& flight) { return flight.search(); });
+            return run<offsetof(StepperState, segment)>(row, pool_.load(row),
+                                                        [](auto& stepper) { return stepper.search(); });
         }
-        if (queue == Queue::doubt) return run(row, pool_.load(row), [](auto& flight) { return flight.settle_doubt(); });
-        if (queue == Queue::bulk) return run(row, pool_.load(row), [](auto& flight) { return flight.meet_bulk(); });
+        if (queue == Queue::ambiguous)
+            return run(row, pool_.load(row), [](auto& stepper) { return stepper.resolve_ambiguity(); });
+        if (queue == Queue::bulk) return run(row, pool_.load(row), [](auto& stepper) { return stepper.meet_bulk(); });
         return meet_boundary(row);
     }
 
 private:
     template <std::size_t ChangesFrom = 0, class Work>
-    __device__ Queue run(unsigned row, const FlightState& before, Work work) {
-        Flight<Built> flight(job_, pool_.path(row), before);
-        const Stage stage = work(flight);
-        const FlightState state = flight.state();
+    __device__ Queue run(unsigned row, const StepperState& before, Work work) {
+        Stepper<Built> stepper(launch_, pool_.path(row), before);
+        const Stage stage = work(stepper);
+        const StepperState state = stepper.state();
         pool_.store<ChangesFrom>(row, state);
         switch (stage) {
             case Stage::search:
-                return is_node(job_.scene.geometry.cells[state.where.volume].daughters) ? Queue::wide_search
-                                                                                        : Queue::search;
-            case Stage::doubt: return Queue::doubt;
+                return is_node(launch_.scene.geometry.volumes[state.where.volume].daughters) ? Queue::wide_search
+                                                                                             : Queue::search;
+            case Stage::ambiguous: return Queue::ambiguous;
             case Stage::bulk: return Queue::bulk;
-            case Stage::boundary: return state.leg.nearest.instance == kNone ? Queue::way_out : Queue::way_in;
-            default: return flight.is_kept() ? Queue::kept : Queue::dropped;
+            case Stage::boundary: return state.segment.nearest.daughter == kNone ? Queue::way_out : Queue::way_in;
+            default: return stepper.is_kept() ? Queue::kept : Queue::dropped;
         }
     }
 
-    /// The cargo is loaded only for the second half, which leaves the first more registers.
+    /// The physics state is loaded only for the second half, which leaves the first more registers.
     __device__ Queue meet_boundary(unsigned row) {
-        Flight<Built> flight(job_, pool_.path(row), pool_.load(row));
+        Stepper<Built> stepper(launch_, pool_.path(row), pool_.load(row));
         Step step{};
-        const bool crossed = flight.reach_face(step);
-        FlightState state = pool_.load(row);
-        state.where = flight.state().where;
-        state.leg = flight.state().leg;
-        return run(row, state, [&](auto& rest) { return crossed ? rest.meet_boundary(step) : Stage::doubt; });
+        const bool crossed = stepper.reach_face(step);
+        StepperState state = pool_.load(row);
+        state.where = stepper.state().where;
+        state.segment = stepper.state().segment;
+        return run(row, state, [&](auto& rest) { return crossed ? rest.meet_boundary(step) : Stage::ambiguous; });
     }
 
-    /// Writes out the photons that have ended, and seats new ones.
-    __device__ Queue turn_over(Queue queue, unsigned row, unsigned peers) {
+    /// Writes out the photons that have ended, and starts new ones in their slots.
+    __device__ Queue replace_ended(Queue queue, unsigned row, unsigned peers) {
         const unsigned lane = Pool::lane(), rank = __popc(peers & ((1U << lane) - 1));
         std::uint32_t first = 0;
-        if (rank == 0) first = atomicAdd(&job_.counters->next_slot, __popc(peers));
+        if (rank == 0) first = atomicAdd(&launch_.counters->next_slot, __popc(peers));
         if (queue != Queue::vacant) {
-            const Flight<Built> flight(job_, pool_.path(row), pool_.load(row));
-            atomicAdd(&sums_.fates[int(flight.finish())][lane], 1);
-            atomicAdd(&sums_.steps[lane], flight.steps());
+            const Stepper<Built> stepper(launch_, pool_.path(row), pool_.load(row));
+            atomicAdd(&sums_.fates[int(stepper.finish())][lane], 1);
+            atomicAdd(&sums_.steps[lane], stepper.steps());
         }
         first = __shfl_sync(peers, first, __ffs(int(peers)) - 1);
-        if (first + rank >= job_.batch.count) {
+        if (first + rank >= launch_.batch.count) {
             pool_.set_exhausted();
             return Queue::vacant;
         }
         fetch_ahead(first, rank);
-        return run(row, {}, [slot = first + rank](auto& flight) { return flight.start(slot); });
+        return run(row, {}, [slot = first + rank](auto& stepper) { return stepper.start(slot); });
     }
 
     /// Brings the starts that some warp will need shortly into the second-level cache; a lane to each array.
     __device__ void fetch_ahead(std::uint32_t first, unsigned rank) const {
         constexpr std::uint32_t kAhead = 1 << 15;
-        const std::size_t count = job_.batch.count, slot = first + kAhead;
+        const std::size_t count = launch_.batch.count, slot = first + kAhead;
         if (slot + kLanes >= count) return;
         // Of each part, 32 starts take four lines of the cache.
-        constexpr unsigned kLines = 4, kPartLanes = Starts::kParts * kLines;
+        constexpr unsigned kLines = 4, kPartLanes = TrackInitializers::kParts * kLines;
         const std::size_t level = (rank - kPartLanes) * count + slot;
         if (rank < kPartLanes) {
-            prefetch(&job_.starts.parts[rank / kLines * count + slot + rank % kLines * (kLanes / kLines)]);
-        } else if (level < job_.start_paths.size) {
-            prefetch(&job_.start_paths[level]);
+            prefetch(&launch_.initializers.parts[rank / kLines * count + slot + rank % kLines * (kLanes / kLines)]);
+        } else if (level < launch_.initial_paths.size) {
+            prefetch(&launch_.initial_paths[level]);
         }
     }
 
-    const Job& job_;
+    const LaunchParams& launch_;
     Pool& pool_;
     Sums& sums_;
 };
@@ -133,15 +136,16 @@ __device__ void add_sums(const Sums& sums, Counters& counters) {
 }
 
 template <Features Built>
-__global__ void __launch_bounds__(kMostThreads, 1)
-    fly(const __grid_constant__ Job job, const __grid_constant__ PoolShape shape, uint4* parking, bool resuming) {
+__global__ void __launch_bounds__(kMaxThreads, 1)
+    transport_kernel(const __grid_constant__ LaunchParams launch, const __grid_constant__ PoolShape shape,
+                     uint4* saved_pools, bool resuming) {
     extern __shared__ uint4 memory[];
     __shared__ Sums sums;
     __shared__ std::uint64_t deadline;
     const unsigned size = shape.bytes() / sizeof(uint4);
     Pool pool(memory, shape);
     if (resuming) {
-        copy_by_block(memory, parking + blockIdx.x * size, size);
+        copy_by_block(memory, saved_pools + blockIdx.x * size, size);
     } else {
         pool.clear();
     }
@@ -152,7 +156,7 @@ __global__ void __launch_bounds__(kMostThreads, 1)
     if (threadIdx.x == 0) deadline = nanoseconds() + kTimeSliceNs;
     __syncthreads();
 
-    Server<Built> server(job, pool, sums);
+    StageDispatcher<Built> dispatcher(launch, pool, sums);
     for (;;) {
         unsigned row = kNone;
         const Queue queue = pool.take(row);
@@ -161,7 +165,7 @@ __global__ void __launch_bounds__(kMostThreads, 1)
             __nanosleep(kIdleNs);
         }
         const unsigned peers = __ballot_sync(kWholeWarp, row != kNone);
-        if (row != kNone) pool.put(row, server.serve(queue, row, peers));
+        if (row != kNone) pool.put(row, dispatcher.dispatch(queue, row, peers));
         __syncwarp();
         // The clock is slow to read, so the cycle counter picks the passes that do.
         if (__any_sync(kWholeWarp, clock() / 16 % kPassesUntimed == 0 && nanoseconds() > deadline)) break;
@@ -169,10 +173,10 @@ __global__ void __launch_bounds__(kMostThreads, 1)
 
     __syncthreads();
     const bool done = pool.is_done();
-    // A block that is done parks only its Board, which says so.
-    copy_by_block(parking + blockIdx.x * size, memory, done ? sizeof(Board) / sizeof(uint4) : size);
-    if (!done) job.counters->unfinished = 1;
-    add_sums(sums, *job.counters);
+    // A block that is done saves only its QueueMasks, which say so.
+    copy_by_block(saved_pools + blockIdx.x * size, memory, done ? sizeof(QueueMasks) / sizeof(uint4) : size);
+    if (!done) launch.counters->unfinished = 1;
+    add_sums(sums, *launch.counters);
 }
 
 }  // namespace

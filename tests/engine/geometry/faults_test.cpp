@@ -15,7 +15,7 @@ struct Entry {
 
 LUCERNA_BACKEND_SUITE(KnownFaults);
 
-/// Where floats are 2 um apart, and turned so that no face is parallel to an axis.
+/// Where floats are 2 um apart, and rotated so that no face is parallel to an axis.
 Affine far_away() {
     return Affine::translation({17000.3, -9000.7, 5000.1}) * Affine::rotation(0, 0.4) * Affine::rotation(2, 1.1);
 }
@@ -44,7 +44,7 @@ TEST_P(KnownFaults, GrazingRaysEndInTheRightVolume) {
         const Geometry geometry(build.detector);
         for (int power = 3; power <= 9; ++power) {
             // The ray meets the top face 100 mm on. Its height is good to a float's 1e-6 mm and, where that leaves the
-            // crossing in doubt, to a few times the 1e-9 mm within which a point is on a face.
+            // ambiguous crossing, to a few times the 1e-9 mm within which a point is on a face.
             const double angle = std::pow(10.0, -power), tolerance = min(1e-6 / angle, 1.0) + 8e-9 / angle;
             const auto shoot = [&](double height, double slope) {
                 return trace_one(backend(), geometry, site, {-90, 3, 10 + height}, {1, 0, slope});
@@ -58,7 +58,7 @@ TEST_P(KnownFaults, GrazingRaysEndInTheRightVolume) {
 }
 
 TEST_P(KnownFaults, EverySlantingWireOfAPlaneIsMet) {
-    // The wires run along the z of `slant`, 3 mm apart in its x. Their tree of boxes is turned likewise.
+    // The wires run along the z of `slant`, 3 mm apart in its x. Their tree of boxes is rotated likewise.
     const Affine slant = Affine::rotation(1, 0.62);
     Builder build;
     const std::uint32_t wire = build.volume(build.tube(0.075, 3000));
@@ -67,7 +67,7 @@ TEST_P(KnownFaults, EverySlantingWireOfAPlaneIsMet) {
     for (int i = 0; i < 200; ++i) wires.push_back({wire, slant * Affine::translation({3.0 * i, 0, 0})});
     const std::uint32_t world = build.world(wires);
     const Geometry geometry(build.detector);
-    ASSERT_NE(geometry.host_view().cells[world].tree_frame, kNone);
+    ASSERT_NE(geometry.host_view().volumes[world].tree_frame, kNone);
 
     // Half a chord at 0.045 mm from the axis is 0.06 mm. The ray starts within the first wire.
     std::vector<Entry> entries{{0.06, world}};

@@ -15,7 +15,7 @@ namespace {
 using Operation = Builder::Operation;
 
 constexpr std::size_t kRays = 40;  // for each detector
-constexpr std::uint32_t kMostCrossings = 200;
+constexpr std::uint32_t kMaxCrossings = 200;
 
 template <class Property>
 void expect_always(int cases, const Property& property) {
@@ -57,7 +57,7 @@ void shoot(Backend& backend, Builder& build, std::uint32_t volume, double radius
     std::mt19937 random(draw(0, 1 << 30));
     std::vector<Ray> rays(kRays);
     for (Ray& ray : rays) ray = reference.aim(random);
-    const std::vector<Trace> traces = trace_rays(backend, Geometry(build.detector), rays, kMostCrossings);
+    const std::vector<Trace> traces = trace_rays(backend, Geometry(build.detector), rays, kMaxCrossings);
     for (std::size_t i = 0; i < kRays; ++i) {
         const std::string fault = judge(reference, rays[i], traces[i]);
         if (!fault.empty()) RC_FAIL(describe(build.detector) + fault);

@@ -17,7 +17,8 @@ inline constexpr double kShapeRadius = 100;
 /// From `low` to `high` inclusive.
 int draw(int low, int high);
 Shape draw_shape(int kind);
-/// Not turned, turned by right angles or turned at random, perhaps reflected, and moved by up to `reach` on each axis.
+/// Not rotated, rotated by right angles or rotated at random, perhaps reflected, and moved by up to `reach` on each
+/// axis.
 Affine draw_pose(int reach);
 
 /// Its solids and placements, for the report of a failure.

@@ -28,11 +28,11 @@ bool in_polygon(std::span<const DVec2> polygon, DVec2 p) {
 }
 
 std::array<DVec2, 4> section(const Corners& corners, double half_z, double z) {
-    const double share = (z + half_z) / (2 * half_z);
+    const double fraction = (z + half_z) / (2 * half_z);
     std::array<DVec2, 4> polygon{};
     for (int i = 0; i < 4; ++i) {
-        polygon[i] = {std::lerp(corners[i].x, corners[i + 4].x, share),
-                      std::lerp(corners[i].y, corners[i + 4].y, share)};
+        polygon[i] = {std::lerp(corners[i].x, corners[i + 4].x, fraction),
+                      std::lerp(corners[i].y, corners[i + 4].y, fraction)};
     }
     return polygon;
 }
@@ -59,8 +59,8 @@ bool holds(const Tetrahedron& s, DVec3 p) {
     const auto& c = s.corners;
     const DVec3 u = c[1] - c[0], v = c[2] - c[0], w = c[3] - c[0], q = p - c[0];
     const double whole = dot(u, cross(v, w));
-    const DVec3 shares = DVec3{dot(q, cross(v, w)), dot(u, cross(q, w)), dot(u, cross(v, q))} / whole;
-    return shares.x > 0 && shares.y > 0 && shares.z > 0 && shares.x + shares.y + shares.z < 1;
+    const DVec3 fractions = DVec3{dot(q, cross(v, w)), dot(u, cross(q, w)), dot(u, cross(v, q))} / whole;
+    return fractions.x > 0 && fractions.y > 0 && fractions.z > 0 && fractions.x + fractions.y + fractions.z < 1;
 }
 bool holds(const Revolution& s, DVec3 p) {
     if (!within(s.phi, p)) return false;
@@ -116,9 +116,9 @@ bool holds(const Extrusion& s, DVec3 p) {
     for (std::size_t i = 1; i < s.sections.size(); ++i) {
         const auto &low = s.sections[i - 1], &high = s.sections[i];
         if (p.z < low.z || p.z > high.z) continue;
-        const double share = (p.z - low.z) / (high.z - low.z), scale = std::lerp(low.scale, high.scale, share);
-        return in_polygon(s.polygon, {(p.x - std::lerp(low.offset.x, high.offset.x, share)) / scale,
-                                      (p.y - std::lerp(low.offset.y, high.offset.y, share)) / scale});
+        const double fraction = (p.z - low.z) / (high.z - low.z), scale = std::lerp(low.scale, high.scale, fraction);
+        return in_polygon(s.polygon, {(p.x - std::lerp(low.offset.x, high.offset.x, fraction)) / scale,
+                                      (p.y - std::lerp(low.offset.y, high.offset.y, fraction)) / scale});
     }
     return false;
 }

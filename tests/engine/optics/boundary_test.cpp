@@ -31,10 +31,10 @@ Boundary between(float near_index, float far_index, std::uint32_t surface = 0) {
     return {kUp, near_index, far_index, false, surface};
 }
 
-template <bool Rare = true>
+template <bool FullPhysics = true>
 Trials meet(Backend& backend, const OpticalSurface& film, const Boundary& boundary, const Trials& start) {
     const Loaded loaded(backend, {.surfaces = {film}});
-    return run_trials(backend, MeetBoundary<Rare>{loaded.view, boundary}, start);
+    return run_trials(backend, MeetBoundary<FullPhysics>{loaded.view, boundary}, start);
 }
 
 /// Textbook amplitudes of reflection.
@@ -79,7 +79,7 @@ TEST_P(Boundaries, BareInterfaceFollowsFresnelAndSnell) {
             const double theta = degrees * kDegree, sine = n1 / double(n2) * std::sin(theta);
             const Trials out = meet<false>(backend(), {}, between(n1, n2, kNone), beam(theta, psi));
             const Amplitudes r(n1, n2, theta);
-            EXPECT_TRUE(has_share(out, Flag::boundary_reflect, r.reflectance(psi)));
+            EXPECT_TRUE(has_fraction(out, Flag::boundary_reflect, r.reflectance(psi)));
 
             // The sign of the P part is lost, as in Geant4.
             const auto field = [psi](DVec3 direction, Complex s, Complex p) {
@@ -97,19 +97,19 @@ TEST_P(Boundaries, BareInterfaceFollowsFresnelAndSnell) {
 
 TEST_P(Boundaries, SpecialAngles) {
     const Trials brewster = meet(backend(), {}, between(1, 1.5, kNone), beam(std::atan(1.5), kPi / 2));
-    EXPECT_TRUE(has_share(brewster, Flag::transmit, 1));
+    EXPECT_TRUE(has_fraction(brewster, Flag::transmit, 1));
 
     const Trials total = meet(backend(), {}, between(1.5, 1, kNone), beam(42 * kDegree, 0.5));
-    EXPECT_TRUE(has_share(total, Flag::boundary_reflect, 1));
+    EXPECT_TRUE(has_fraction(total, Flag::boundary_reflect, 1));
     EXPECT_LT(mirror_error(total, arriving(42 * kDegree, 0.5)), 1e-6);
 
     const Trials normal = meet(backend(), {}, between(1, 1.5, kNone), beam(0));
-    EXPECT_TRUE(has_share(normal, Flag::boundary_reflect, 0.04));
+    EXPECT_TRUE(has_fraction(normal, Flag::boundary_reflect, 0.04));
     EXPECT_LT(change(with_flag(normal, Flag::transmit), arriving(0)), 1e-6);
     EXPECT_LT(departure(with_flag(normal, Flag::boundary_reflect), {0, 0, 1}, {0, 1, 0}), 1e-6);
 
     const Trials matched = meet(backend(), {}, between(1.47f, 1.47f, kNone), beam(kPi / 2 - 1e-5));
-    EXPECT_TRUE(has_share(matched, Flag::transmit, 1));
+    EXPECT_TRUE(has_fraction(matched, Flag::transmit, 1));
 }
 
 TEST_P(Boundaries, PolishedMetalDetectsOnlyWhatItAbsorbs) {
@@ -118,25 +118,25 @@ TEST_P(Boundaries, PolishedMetalDetectsOnlyWhatItAbsorbs) {
     const auto metal = surface(Model::unified, Finish::polished, Type::metal, 0.3, properties);
     const Trial start = arriving(0.6, 0.4);
     const Trials out = meet<false>(backend(), metal, between(1, 0), Trials(kTrials, start));
-    EXPECT_TRUE(has_share(out, Flag::specular_reflect, 0.6));
-    EXPECT_TRUE(has_share(out, Flag::transmit, 0.1));
-    EXPECT_TRUE(has_share(out, Flag::detect, 0.3 * 0.25));
+    EXPECT_TRUE(has_fraction(out, Flag::specular_reflect, 0.6));
+    EXPECT_TRUE(has_fraction(out, Flag::transmit, 0.1));
+    EXPECT_TRUE(has_fraction(out, Flag::detect, 0.3 * 0.25));
     EXPECT_LT(mirror_error(with_flag(out, Flag::specular_reflect), start), 1e-6);
     for (const Flag flag : {Flag::transmit, Flag::detect, Flag::surface_absorb}) {
         EXPECT_EQ(change(with_flag(out, flag), start), 0);
     }
 
     const auto sensor = surface(Model::glisur, Finish::polished, Type::metal, 1, {flat("EFFICIENCY", 1)});
-    EXPECT_TRUE(has_share(meet<false>(backend(), sensor, between(1.33f, 0), beam(0)), Flag::specular_reflect, 1));
+    EXPECT_TRUE(has_fraction(meet<false>(backend(), sensor, between(1.33f, 0), beam(0)), Flag::specular_reflect, 1));
 }
 
 TEST_P(Boundaries, DielectricReflectivityIsTheChanceOfFresnel) {
     const auto film = surface(Model::unified, Finish::polished, Type::dielectric, 0, lossy());
     const Trials out = meet<false>(backend(), film, between(1, 1.5), beam(1.2));
     const double reflectance = Amplitudes(1, 1.5, 1.2).reflectance(0);
-    EXPECT_TRUE(has_share(out, Flag::boundary_reflect, 0.6 * reflectance));
-    EXPECT_TRUE(has_share(out, Flag::transmit, 0.6 * (1 - reflectance) + 0.1));
-    EXPECT_TRUE(has_share(out, Flag::detect, 0.3 * 0.25));
+    EXPECT_TRUE(has_fraction(out, Flag::boundary_reflect, 0.6 * reflectance));
+    EXPECT_TRUE(has_fraction(out, Flag::transmit, 0.6 * (1 - reflectance) + 0.1));
+    EXPECT_TRUE(has_fraction(out, Flag::detect, 0.3 * 0.25));
 }
 
 TEST_P(Boundaries, SameMaterialAndMissingIndex) {
@@ -162,7 +162,7 @@ TEST_P(Boundaries, GroundFrontPaintIsLambertian) {
     properties.push_back(flat("REFLECTIVITY", 0.9));
     const auto paint = surface(Model::unified, Finish::ground_front_painted, Type::dielectric, 0.3, properties);
     const Trials out = meet(backend(), paint, between(1.5, 0), beam(1, 0.3));
-    EXPECT_TRUE(has_share(out, Flag::diffuse_reflect, 0.9));
+    EXPECT_TRUE(has_fraction(out, Flag::diffuse_reflect, 0.9));
     const Trials diffuse = with_flag(out, Flag::diffuse_reflect);
     EXPECT_TRUE(follows(diffuse, rise, square<double>));
     const auto azimuth = [](const Trial& trial) {
@@ -178,8 +178,8 @@ TEST_P(Boundaries, UnifiedConstantsShareOutReflections) {
         const Trial start = arriving(0.8, 0.3);
         const auto ground = surface(Model::unified, Finish::ground, type, 0.02, mixed());
         const Trials out = meet(backend(), ground, between(2, 1), Trials(kTrials, start));
-        EXPECT_TRUE(has_share(out, Flag::diffuse_reflect, 0.3));
-        EXPECT_TRUE(has_share(out, Flag::specular_reflect, 0.7));
+        EXPECT_TRUE(has_fraction(out, Flag::diffuse_reflect, 0.3));
+        EXPECT_TRUE(has_fraction(out, Flag::specular_reflect, 0.7));
         const auto spike = [&](const Trial& trial) { return mirror_error({trial}, start) < 1e-5; };
         const auto back = [&](const Trial& trial) {
             return departure({trial}, -to_double(start.light.direction), -to_double(start.light.polarisation)) < 1e-5;
@@ -208,7 +208,7 @@ TEST_P(Boundaries, FacetsHaveTheirModelsTilts) {
     EXPECT_TRUE(follows(meet(backend(), lobe, between(1, 0), beam(0)), tilt,
                         [&](double alpha) { return integral(alpha) / whole; }));
 
-    // Of a ball of radius r whose centre is a unit away, the share outside a cone is cos (1 - sin^2 / r^2)^(3/2).
+    // Of a ball of radius r whose centre is a unit away, the fraction outside a cone is cos (1 - sin^2 / r^2)^(3/2).
     const auto glisur = surface(Model::glisur, Finish::ground, Type::metal, 0.6, {});
     const auto in_cone = [](double alpha) {
         return 1 - std::cos(alpha) * std::pow(max(1 - square(std::sin(alpha) / 0.4), 0.0), 1.5);
@@ -221,15 +221,15 @@ TEST_P(Boundaries, BackPaintSumsTheBouncesInItsGap) {
     const Properties properties{flat("RINDEX", 1.1), flat("REFLECTIVITY", paint), flat("SPECULARLOBECONSTANT", 1)};
     const auto wrap = surface(Model::unified, Finish::polished_back_painted, Type::dielectric, 0, properties);
     const Trials out = meet(backend(), wrap, between(1.8f, 0), beam(theta));
-    EXPECT_TRUE(has_share(out, Flag::specular_reflect, face));
-    EXPECT_TRUE(has_share(out, Flag::boundary_reflect, square(1 - face) * paint / (1 - face * paint)));
-    EXPECT_TRUE(has_share(out, Flag::transmit, 0));
+    EXPECT_TRUE(has_fraction(out, Flag::specular_reflect, face));
+    EXPECT_TRUE(has_fraction(out, Flag::boundary_reflect, square(1 - face) * paint / (1 - face * paint)));
+    EXPECT_TRUE(has_fraction(out, Flag::transmit, 0));
     EXPECT_EQ(change(with_flag(out, Flag::surface_absorb), arriving(theta)), 0);
 
     const auto diffuse =
         surface(Model::glisur, Finish::ground_back_painted, Type::dielectric, 1, {flat("RINDEX", 1.5)});
     const Trials matched = meet(backend(), diffuse, between(1.5, 0), beam(theta));
-    EXPECT_TRUE(has_share(matched, Flag::boundary_reflect, 1));
+    EXPECT_TRUE(has_fraction(matched, Flag::boundary_reflect, 1));
     EXPECT_TRUE(follows(matched, rise, square<double>));
 }
 
@@ -238,12 +238,12 @@ TEST_P(Boundaries, ComplexIndexSetsTheReflectivity) {
     for (const auto& [theta, psi] : {std::pair{0.0, 0.0}, {1.2, 0.0}, {1.2, kPi / 2}, {0.7, 0.8}}) {
         const auto metal = surface(Model::unified, Finish::polished, Type::metal, 0, copper);
         const Trials out = meet(backend(), metal, between(1.45f, 0), beam(theta, psi));
-        EXPECT_TRUE(has_share(out, Flag::specular_reflect, Amplitudes(1.45, {0.47, 2.81}, theta).reflectance(psi)));
+        EXPECT_TRUE(has_fraction(out, Flag::specular_reflect, Amplitudes(1.45, {0.47, 2.81}, theta).reflectance(psi)));
         EXPECT_LT(mirror_error(with_flag(out, Flag::specular_reflect), arriving(theta, psi)), 1e-6);
     }
     copper.push_back(flat("REFLECTIVITY", 0.3));
     const auto given = surface(Model::unified, Finish::polished, Type::metal, 0, copper);
-    EXPECT_TRUE(has_share(meet(backend(), given, between(1, 0), beam(0)), Flag::specular_reflect, 0.3));
+    EXPECT_TRUE(has_fraction(meet(backend(), given, between(1, 0), beam(0)), Flag::specular_reflect, 0.3));
 }
 
 TEST_P(Boundaries, MicroRoughnessScattersByRayleighsCriterion) {
@@ -251,8 +251,8 @@ TEST_P(Boundaries, MicroRoughnessScattersByRayleighsCriterion) {
         surface(Model::glisur, Finish::polished, Type::dielectric, 1, {constant("SURFACEROUGHNESS", 3e-5)});
     const double kept = std::exp(-square(4 * kPi * 30 * 1.5 * std::cos(1.0) / (kHc / 3)));
     const Trials out = meet(backend(), rough, between(1.5, 1), beam(1));
-    EXPECT_TRUE(has_share(out, Flag::boundary_reflect, kept));
-    EXPECT_TRUE(has_share(out, Flag::diffuse_reflect, 1 - kept));
+    EXPECT_TRUE(has_fraction(out, Flag::boundary_reflect, kept));
+    EXPECT_TRUE(has_fraction(out, Flag::diffuse_reflect, 1 - kept));
 }
 
 /// Photons on planes of any slope, at and around normal, critical and grazing incidence.
@@ -303,7 +303,7 @@ TEST_P(Boundaries, EverySurfaceLeavesUnitVectorsOnTheRightSide) {
     }
 }
 
-TEST_P(Boundaries, LeanFormAgreesWhereNothingIsRare) {
+TEST_P(Boundaries, BasicPhysicsAgreesWhereItSuffices) {
     const Detector detector{.surfaces = {
                                 surface(Model::unified, Finish::polished, Type::metal, 0.2, lossy()),
                                 surface(Model::unified, Finish::polished, Type::dielectric, 0.2, lossy()),
@@ -313,8 +313,8 @@ TEST_P(Boundaries, LeanFormAgreesWhereNothingIsRare) {
                                 surface(Model::unified, Finish::ground, Type::metal, 0.2, lossy()),
                             }};
     const Loaded loaded(backend(), detector);
-    EXPECT_FALSE(loaded.optics.has_rare_physics({}, {true, true, true, true, true, false}));
-    EXPECT_TRUE(loaded.optics.has_rare_physics({}, {false, false, false, false, false, true}));
+    EXPECT_FALSE(loaded.optics.needs_full_physics({}, {true, true, true, true, true, false}));
+    EXPECT_TRUE(loaded.optics.needs_full_physics({}, {false, false, false, false, false, true}));
     const Trials start = awkward_arrivals(5000);
     for (const std::uint32_t i : {0U, 1U, 2U, 3U, 4U, kNone}) {
         const Trials lean = run_trials(backend(), MeetBoundary<false>{loaded.view, between(1.5, 1, i)}, start);
@@ -335,9 +335,9 @@ TEST_P(Boundaries, UnsupportedSurfacesDoWhatTheirNotesSay) {
     EXPECT_TRUE(mentions(optics.surface_notes(1), "dichroic"));
     EXPECT_TRUE(mentions(optics.surface_notes(2), "coated"));
     EXPECT_TRUE(optics.surface_notes(3).empty());
-    EXPECT_TRUE(has_share(meet(backend(), table, between(1, 1.5), beam(0)), Flag::diffuse_reflect, 0.6));
-    EXPECT_TRUE(has_share(meet(backend(), filter, between(1, 1.5), beam(0)), Flag::boundary_reflect, 0.04));
-    EXPECT_TRUE(has_share(meet(backend(), coated, between(1, 1.5), beam(0)), Flag::boundary_reflect, 0.04));
+    EXPECT_TRUE(has_fraction(meet(backend(), table, between(1, 1.5), beam(0)), Flag::diffuse_reflect, 0.6));
+    EXPECT_TRUE(has_fraction(meet(backend(), filter, between(1, 1.5), beam(0)), Flag::boundary_reflect, 0.04));
+    EXPECT_TRUE(has_fraction(meet(backend(), coated, between(1, 1.5), beam(0)), Flag::boundary_reflect, 0.04));
 }
 
 }  // namespace

@@ -16,11 +16,11 @@ std::vector<Medium> media(Backend& backend, const Detector& detector, const std:
     return found.download();
 }
 
-template <bool Rare = true>
+template <bool FullPhysics = true>
 Trials interact(Backend& backend, Properties properties, const OpticsOptions& options = {}, double energy_ev = 3) {
     const Loaded loaded(backend, one_material(std::move(properties)), options);
     const Trial start{.light = {kAhead, kField, float(kHc / energy_ev)}, .time = 10};
-    return run_trials(backend, EndFlight<Rare>{loaded.view, 0}, Trials(kTrials, start));
+    return run_trials(backend, EndFlight<FullPhysics>{loaded.view, 0}, Trials(kTrials, start));
 }
 
 double energy(const Trial& trial) { return trial.light.energy_ev(); }
@@ -157,20 +157,20 @@ TEST_P(Bulk, RayleighRadiatesAsADipole) {
     const Properties properties{flat("ABSLENGTH", 30), flat("RAYLEIGH", 10)};
     const Trials out = interact<false>(backend(), properties);
     expect_same(out, interact<true>(backend(), properties));
-    EXPECT_TRUE(has_share(out, Flag::bulk_absorb, 0.25));
+    EXPECT_TRUE(has_fraction(out, Flag::bulk_absorb, 0.25));
     const Trials scattered = with_flag(out, Flag::scatter);
     EXPECT_TRUE(follows(
         scattered, [](const Trial& trial) { return dot(trial.light.direction, kField); },
         [](double mu) { return 0.5 + 0.75 * mu - 0.25 * mu * mu * mu; }));
     EXPECT_TRUE(follows(scattered, onward, [](double c) { return 0.5 + (3 * c + c * c * c) / 8; }));
     expect_projected(scattered);
-    EXPECT_TRUE(has_share(interact<false>(backend(), {flat("ABSLENGTH", 30)}), Flag::bulk_absorb, 1));
+    EXPECT_TRUE(has_fraction(interact<false>(backend(), {flat("ABSLENGTH", 30)}), Flag::bulk_absorb, 1));
 }
 
 TEST_P(Bulk, MieHasTwoHenyeyGreensteinLobes) {
     const Trials out = interact(backend(), {flat("MIEHG", 5), constant("MIEHG_FORWARD", 0.85),
                                             constant("MIEHG_BACKWARD", 0.5), constant("MIEHG_FORWARD_RATIO", 0.8)});
-    EXPECT_TRUE(has_share(out, Flag::scatter, 1));
+    EXPECT_TRUE(has_fraction(out, Flag::scatter, 1));
     const auto lobe = [](double g, double c) {
         return (1 - g * g) / (2 * g) * (1 / std::sqrt(1 + g * g - 2 * g * c) - 1 / (1 + g));
     };
@@ -182,7 +182,7 @@ TEST_P(Bulk, ShiftersEmitBelowTheOldEnergyAfterTheirDelay) {
     const Properties dye{flat("WLSABSLENGTH", 1), {"WLSCOMPONENT", {2, 4}, {0, 1}}, constant("WLSTIMECONSTANT", 2.5)};
     const auto delay = [](const Trial& trial) { return trial.time - 10.0; };
     const Trials out = interact(backend(), dye);
-    EXPECT_TRUE(has_share(out, Flag::reemit, 1));
+    EXPECT_TRUE(has_fraction(out, Flag::reemit, 1));
     EXPECT_TRUE(follows(out, energy, [](double at) { return at - 2; }));
     EXPECT_EQ(worst(out, [&](const Trial& trial) { return delay(trial) - 2.5; }), 0);
     EXPECT_TRUE(follows(out, onward, uniform_cosine));
@@ -191,8 +191,8 @@ TEST_P(Bulk, ShiftersEmitBelowTheOldEnergyAfterTheirDelay) {
 
     const Trials decaying = interact(backend(), dye, {.exponential_wls_delay = true});
     EXPECT_TRUE(follows(decaying, delay, [](double t) { return 1 - std::exp(-t / 2.5); }));
-    EXPECT_TRUE(has_share(interact(backend(), dye, {}, 2.001), Flag::reemit, 1));
-    EXPECT_TRUE(has_share(interact(backend(), dye, {}, 1.9), Flag::bulk_absorb, 1));
+    EXPECT_TRUE(has_fraction(interact(backend(), dye, {}, 2.001), Flag::reemit, 1));
+    EXPECT_TRUE(has_fraction(interact(backend(), dye, {}, 1.9), Flag::bulk_absorb, 1));
 }
 
 TEST_P(Bulk, ProcessesCompeteByTheirRates) {
@@ -209,24 +209,24 @@ TEST_P(Bulk, ProcessesCompeteByTheirRates) {
                                 constant("WLSTIMECONSTANT2", 4)};
     EXPECT_NEAR(media(backend(), one_material(properties), {3})[0].attenuation, 1, 1e-6);
     const Trials out = interact(backend(), properties);
-    EXPECT_TRUE(has_share(out, Flag::bulk_absorb, 0.1 + 0.25 * 0.4));
-    EXPECT_TRUE(has_share(out, Flag::scatter, 0.25));
+    EXPECT_TRUE(has_fraction(out, Flag::bulk_absorb, 0.1 + 0.25 * 0.4));
+    EXPECT_TRUE(has_fraction(out, Flag::scatter, 0.25));
     const auto by_second = [](const Trial& trial) { return energy(trial) < 2.1 && trial.time == 14; };
     EXPECT_TRUE(is_binomial(std::ranges::count_if(out, by_second), kTrials, 0.4));
 
     const Optics optics(one_material(properties), {});
     EXPECT_TRUE(mentions(optics.material_notes(0), "a.gdml:7: material 'stuff' has WLSMEANNUMBERPHOTONS2 of 1.7"));
-    EXPECT_TRUE(optics.has_rare_physics({true}, {}));
-    EXPECT_FALSE(optics.has_rare_physics({false}, {}));
+    EXPECT_TRUE(optics.needs_full_physics({true}, {}));
+    EXPECT_FALSE(optics.needs_full_physics({false}, {}));
 }
 
 TEST_P(Bulk, ScintillatorsReemitOnlyWhenAsked) {
     const Properties properties{
         flat("ABSLENGTH", 10), {"REEMISSIONPROB", {2, 4}, {0.6, 1}}, {"FASTCOMPONENT", {2, 4}, {1, 1}}};
-    EXPECT_TRUE(has_share(interact(backend(), properties), Flag::bulk_absorb, 1));
-    EXPECT_FALSE(Optics(one_material(properties), {}).has_rare_physics({true}, {}));
+    EXPECT_TRUE(has_fraction(interact(backend(), properties), Flag::bulk_absorb, 1));
+    EXPECT_FALSE(Optics(one_material(properties), {}).needs_full_physics({true}, {}));
     const Trials out = interact(backend(), properties, {.reemission = true});
-    EXPECT_TRUE(has_share(out, Flag::reemit, 0.8));
+    EXPECT_TRUE(has_fraction(out, Flag::reemit, 0.8));
     EXPECT_TRUE(follows(with_flag(out, Flag::reemit), energy, [](double at) { return 0.5 * at - 1; }));
     EXPECT_EQ(worst(out, [](const Trial& trial) { return trial.time - 10; }), 0);
 }

@@ -49,16 +49,16 @@ inline Trials with_flag(Trials trials, Flag flag) {
     return trials;
 }
 
-inline testing::AssertionResult is_binomial(std::size_t count, std::size_t total, double chance) {
-    const double mean = double(total) * chance;
-    if (total > 0 && std::abs(double(count) - mean) <= kDeviations * std::sqrt(mean * (1 - chance))) {
+inline testing::AssertionResult is_binomial(std::size_t count, std::size_t total, double probability) {
+    const double mean = double(total) * probability;
+    if (total > 0 && std::abs(double(count) - mean) <= kDeviations * std::sqrt(mean * (1 - probability))) {
         return testing::AssertionSuccess();
     }
     return testing::AssertionFailure() << count << " of " << total << ", where " << mean << " were expected";
 }
 
-inline testing::AssertionResult has_share(const Trials& trials, Flag flag, double chance) {
-    return is_binomial(with_flag(trials, flag).size(), trials.size(), chance);
+inline testing::AssertionResult has_fraction(const Trials& trials, Flag flag, double probability) {
+    return is_binomial(with_flag(trials, flag).size(), trials.size(), probability);
 }
 
 /// Kolmogorov's test of `measure` against a cumulative distribution, at about the level of kDeviations.

@@ -15,7 +15,7 @@ struct Trial {
     float next_draw;  ///< shows how many draws the interaction took
 };
 
-template <bool Rare>
+template <bool FullPhysics>
 struct MeetBoundary {
     OpticsView optics;
     Boundary boundary;  ///< each trial brings its own normal
@@ -26,13 +26,13 @@ struct MeetBoundary {
         Trial trial = trials[i];
         Boundary here = boundary;
         here.normal = trial.normal;
-        trial.flag = interact_at_boundary<Rare>(optics, here, trial.light, random);
+        trial.flag = interact_at_boundary<FullPhysics>(optics, here, trial.light, random);
         trial.next_draw = random.uniform();
         trials[i] = trial;
     }
 };
 
-template <bool Rare>
+template <bool FullPhysics>
 struct EndFlight {
     OpticsView optics;
     std::uint32_t material;
@@ -42,7 +42,7 @@ struct EndFlight {
         Random random(12, 0, i);
         Trial trial = trials[i];
         const Medium medium = optics.medium(material, trial.light.energy_ev());
-        trial.flag = interact_in_bulk<Rare>(optics, material, medium, trial.light, trial.time, random);
+        trial.flag = interact_in_bulk<FullPhysics>(optics, material, medium, trial.light, trial.time, random);
         trial.next_draw = random.uniform();
         trials[i] = trial;
     }

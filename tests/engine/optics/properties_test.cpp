@@ -24,7 +24,7 @@ TEST(Scintillators, ReadGeant11Names) {
     EXPECT_EQ(found.yield_per_mev, 24000);
     EXPECT_EQ(found.resolution_scale, 2);
     ASSERT_EQ(found.components.size(), 2U);
-    EXPECT_EQ(found.components[0].share, 0.75);
+    EXPECT_EQ(found.components[0].fraction, 0.75);
     EXPECT_EQ(found.components[0].decay_time, 7);
     EXPECT_EQ(found.components[0].rise_time, 0);
     EXPECT_EQ(found.components[1].decay_time, 1400);
@@ -41,14 +41,14 @@ TEST(Scintillators, ReadGeant10NamesAndConstantsWrittenAsCurves) {
     const Scintillation slow = scintillation_of(material);
     ASSERT_EQ(slow.components.size(), 1U);
     EXPECT_EQ(slow.yield_per_mev, 11522);
-    EXPECT_EQ(slow.components[0].share, 1);
+    EXPECT_EQ(slow.components[0].fraction, 1);
     EXPECT_EQ(slow.components[0].decay_time, 20);
 
     material.properties.push_back(flat("FASTCOMPONENT", 1));
     const Scintillation both = scintillation_of(material);
     ASSERT_EQ(both.components.size(), 2U);
     EXPECT_EQ(both.components[0].decay_time, 5);
-    EXPECT_DOUBLE_EQ(both.components[1].share, 0.2);
+    EXPECT_DOUBLE_EQ(both.components[1].fraction, 0.2);
 }
 
 TEST(Scintillators, ParticlesFallBackOnTheElectron) {
@@ -63,11 +63,11 @@ TEST(Scintillators, ParticlesFallBackOnTheElectron) {
     const Scintillation proton = scintillation_of(material, ParticleClass::proton);
     EXPECT_DOUBLE_EQ(proton.yield_per_mev, 800);
     EXPECT_EQ(proton.yield_property, "ELECTRONSCINTILLATIONYIELD");
-    EXPECT_EQ(proton.components[1].share, 0.75);
+    EXPECT_EQ(proton.components[1].fraction, 0.75);
     EXPECT_EQ(proton.components[0].decay_time, 6);
     const Scintillation alpha = scintillation_of(material, ParticleClass::alpha);
     EXPECT_DOUBLE_EQ(alpha.yield_per_mev, 700);
-    EXPECT_EQ(alpha.components[0].share, 1);
+    EXPECT_EQ(alpha.components[0].fraction, 1);
     EXPECT_EQ(alpha.components[0].decay_time, 4);
 }
 

@@ -169,7 +169,7 @@ TEST_P(Scans, PowersAndAmplitudesMatchTheRecursionFromBothSides) {
     ScanSettings settings;
     settings.ids = {0, 1, 2};
     settings.mus = {-1, -0.9f, -0.5f, -0.1f, 0.1f, 0.5f, 0.9f};
-    settings.s_share = 0.25f;
+    settings.s_fraction = 0.25f;
     const std::vector<float> art = scanner.run(ScanKind::art, settings), comp = scanner.run(ScanKind::comp, settings),
                              atqc = scanner.run(ScanKind::atqc, settings);
     for (std::size_t i = 0; i < 3 * settings.mus.size(); ++i) {

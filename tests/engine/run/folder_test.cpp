@@ -10,13 +10,13 @@ namespace {
 TEST(Folder, ReadsBackAsItWasWritten) {
     const auto backend = make_cpu_backend();
     const auto scene = cell();
-    Engine engine(*backend, scene);
-    const lucerna::Setup setup{
+    EventRunner runner(*backend, scene);
+    const lucerna::Settings setup{
         .geometry = "/cell.gdml",
         .run = {.seed = UINT64_MAX >> 1, .max_record = 3, .save = {Array::record}, .details = true},
         .first_event = 4};
     const EventInput input = flash({500});
-    const Event expected = run_event(engine, input, setup.run);
+    const Event expected = run_event(runner, input, setup.run);
     const Tallies& tallies = expected.result.tallies;
 
     const Draft place(std::filesystem::temp_directory_path() / "lucerna-folder-test");

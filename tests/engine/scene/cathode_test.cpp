@@ -49,14 +49,15 @@ std::shared_ptr<const Scene> scene_of(const std::string& gdml, const std::string
 struct Outcomes {
     std::vector<Photon> photons;
 
-    double share(std::initializer_list<Flag> flags) const {
+    double fraction(std::initializer_list<Flag> flags) const {
         const auto count =
             std::ranges::count_if(photons, [&](const Photon& p) { return std::ranges::count(flags, p.flag()) > 0; });
         return double(count) / double(photons.size());
     }
 
     void expect(std::initializer_list<Flag> flags, double expected) const {
-        EXPECT_NEAR(share(flags), expected, 4.5 * std::sqrt(expected * (1 - expected) / double(photons.size())) + 1e-4)
+        EXPECT_NEAR(fraction(flags), expected,
+                    4.5 * std::sqrt(expected * (1 - expected) / double(photons.size())) + 1e-4)
             << flag_names(bit(*flags.begin()));
     }
 };
@@ -70,9 +71,9 @@ Outcomes shine(Backend& backend, const std::shared_ptr<const Scene>& scene, DVec
                            .direction = direction,
                            .wavelength = 440,
                            .polarisation = polarisation};
-    Engine engine(backend, scene);
+    EventRunner runner(backend, scene);
     const EventInput input = SourcePlan({.sources = {beam}}, *scene, {}).make(1, 0);
-    return {run_event(engine, input, {.max_bounce = steps, .save = {Array::photon}}).rows<Photon>(Array::photon)};
+    return {run_event(runner, input, {.max_bounce = steps, .save = {Array::photon}}).rows<Photon>(Array::photon)};
 }
 
 LUCERNA_BACKEND_SUITE(Cathode);
@@ -82,18 +83,18 @@ TEST_P(Cathode, TransportedFractionsEqualTheScansAtEachAnglePolarisationAndSide)
     Scanner scanner(backend(), scene->cathodes().settings());
     const DVec3 place{80, 0, 90};
     for (const double angle : {0, 25, 40, 55, 80, 100, 125, 160}) {
-        for (const float s_share : {0.0f, 1.0f}) {
-            SCOPED_TRACE(fmt::format("{} degrees, S share {}", angle, s_share));
+        for (const float s_fraction : {0.0f, 1.0f}) {
+            SCOPED_TRACE(fmt::format("{} degrees, S share {}", angle, s_fraction));
             const DVec3 direction{std::sin(angle * kPi / 180), 0, -std::cos(angle * kPi / 180)}, s{0, 1, 0};
             ScanSettings settings;
             settings.ids = {5};
             settings.mus = {float(direction.z)};
-            settings.s_share = s_share;
+            settings.s_fraction = s_fraction;
             settings.cos_polar = float(normalize(place).z);
             const std::vector<float> art = scanner.run(ScanKind::art, settings),
                                      atqc = scanner.run(ScanKind::atqc, settings);
 
-            const Outcomes found = shine(backend(), scene, place, direction, s_share > 0 ? s : cross(s, direction));
+            const Outcomes found = shine(backend(), scene, place, direction, s_fraction > 0 ? s : cross(s, direction));
             found.expect({Flag::surface_absorb, Flag::collect, Flag::cull}, art[3]);
             found.expect({Flag::boundary_reflect}, art[7]);
             found.expect({Flag::transmit}, art[11]);
@@ -116,7 +117,7 @@ TEST_P(Cathode, CollectsQeTimesCeAtNormalIncidenceInATurnedTubeWithBorders) {
 
 TEST_P(Cathode, SurvivorsObeySnellAndTheMirrorLaw) {
     const Outcomes found = shine(backend(), scene_of(boxed_tube("@cathode"), kTube), {0, 0, 90}, {0.6, 0, -0.8});
-    EXPECT_GT(found.share({Flag::transmit}) * found.share({Flag::boundary_reflect}), 0);
+    EXPECT_GT(found.fraction({Flag::transmit}) * found.fraction({Flag::boundary_reflect}), 0);
     for (const Photon& photon : found.photons) {
         if (photon.flag() != Flag::transmit && photon.flag() != Flag::boundary_reflect) continue;
         const bool through = photon.flag() == Flag::transmit;
@@ -140,14 +141,14 @@ TEST_P(Cathode, TheBackHalfIsAnOrdinarySurfaceOrAMirror) {
 
 TEST_P(Cathode, TurnedOffItLeavesGeant4sRuleAndTheCommonKernel) {
     const auto scene = scene_of(boxed_tube("plain"), "[pmt]\nsurfaces = 'plain'\nenabled = false");
-    EXPECT_FALSE(scene->has_rare_physics());
+    EXPECT_FALSE(scene->needs_full_physics());
     shine(backend(), scene, {0, 0, 90}, {0, 0, -1}).expect({Flag::detect}, 0.75 * 0.75);
 }
 
 TEST_P(Cathode, AHashSurfaceDetectsEverythingOnItsFrontHalf) {
     const auto scene = scene_of(boxed_tube("#ideal"), "");
-    EXPECT_EQ(shine(backend(), scene, {0, 0, 90}, {0.6, 0, -0.8}).share({Flag::detect}), 1);
-    EXPECT_EQ(shine(backend(), scene, {0, 0, -90}, {0.6, 0, 0.8}).share({Flag::detect}), 0);
+    EXPECT_EQ(shine(backend(), scene, {0, 0, 90}, {0.6, 0, -0.8}).fraction({Flag::detect}), 1);
+    EXPECT_EQ(shine(backend(), scene, {0, 0, -90}, {0.6, 0, 0.8}).fraction({Flag::detect}), 0);
 }
 
 TEST_P(Cathode, ASmallTubeCollectsWhatItsSurfaceDetectsWithItsQe) {
@@ -172,7 +173,7 @@ TEST_P(Cathode, AQeMeasuredInAirIsReturnedByABeamInAirHoweverTheGlassAbsorbs) {
 TEST_P(Cathode, ABeamThatCrossesOnlyTheGlassMakesNoHits) {
     const Outcomes found =
         shine(backend(), scene_of(boxed_tube("@cathode"), kTube), {0, 0, 95}, {1, 0, 0}, {}, 100, 150);
-    EXPECT_EQ(found.share({Flag::miss}), 1);
+    EXPECT_EQ(found.fraction({Flag::miss}), 1);
 }
 
 TEST_P(Cathode, ABareDiscIsATubeBehindGlassFromItsFrontAndBlackElsewhere) {
@@ -183,18 +184,18 @@ TEST_P(Cathode, ABareDiscIsATubeBehindGlassFromItsFrontAndBlackElsewhere) {
     ScanSettings settings;
     settings.ids = {0};
     settings.mus = {-0.8f};
-    settings.s_share = 1;
+    settings.s_fraction = 1;
     settings.cos_polar = 1;
     const std::vector<float> art = scanner.run(ScanKind::art, settings), atqc = scanner.run(ScanKind::atqc, settings);
     const Outcomes found = shine(backend(), scene, {70, 0, 5}, {0.6, 0, -0.8}, DVec3{0, 1, 0});
     found.expect({Flag::collect}, atqc[0] * atqc[2] * atqc[3]);
     found.expect({Flag::boundary_reflect}, art[7]);
-    EXPECT_EQ(found.share({Flag::transmit}), 0);
+    EXPECT_EQ(found.fraction({Flag::transmit}), 0);
     // A few photons meet their end in the water before the disc.
     for (const Outcomes& elsewhere :
          {shine(backend(), scene, {0, 0, -5}, {0, 0, 1}), shine(backend(), scene, {100, 0, 2}, {-1, 0, 0})}) {
-        EXPECT_EQ(elsewhere.share({Flag::surface_absorb, Flag::bulk_absorb, Flag::scatter}), 1);
-        EXPECT_GT(elsewhere.share({Flag::surface_absorb}), 0.999);
+        EXPECT_EQ(elsewhere.fraction({Flag::surface_absorb, Flag::bulk_absorb, Flag::scatter}), 1);
+        EXPECT_GT(elsewhere.fraction({Flag::surface_absorb}), 0.999);
     }
 }
 

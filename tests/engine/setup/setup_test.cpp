@@ -62,7 +62,7 @@ hit_mask = "SD,SC"
 backend = "cpu"
 )";
 
-Setup everything() { return parse_setup(kEverything, "/lab/setups/all.toml"); }
+Settings everything() { return parse_setup(kEverything, "/lab/setups/all.toml"); }
 
 TEST(Setups, HoldWhatTheFileSays) {
     const auto setup = everything();
@@ -196,8 +196,8 @@ std::string tank() {
 }
 
 LightSource placed_source(const std::string& toml) {
-    const Bench bench(tank(), toml);
-    return place_sources(bench.setup.source, *bench.scene).at(0);
+    const LoadedSetup loaded(tank(), toml);
+    return place_sources(loaded.setup.source, *loaded.scene).at(0);
 }
 
 TEST(Placing, TheAutomaticSourceIsInTheWaterWithOrWithoutSensors) {
@@ -211,8 +211,8 @@ TEST(Placing, HeedsAStop) {
     Progress stopped;
     stopped.stop();
     for (const char* toml : {"", "source = {kind = 'volume', volume = 'World'}"}) {
-        const Bench bench(tank(), toml);
-        EXPECT_THROW(plan_events(bench.setup, *bench.scene, stopped), Interrupted);
+        const LoadedSetup loaded(tank(), toml);
+        EXPECT_THROW(plan_events(loaded.setup, *loaded.scene, stopped), Interrupted);
     }
 }
 

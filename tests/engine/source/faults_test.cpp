@@ -42,9 +42,10 @@ TEST_P(KnownFaults, TouchingBarsHaveNoFilmOfAirBetweenThem) {
                                      placed("Plate", at({70, 9, 21}), 0, {0, degrees, 0})) +
                           skin("Plate", "cathode"));
         const Photons photons =
-            Bench(gdml, beam(at({0, 0, -10}), turn.vector({std::sqrt(3.0), 0, 1})) + "radius = 5").ended(backend());
+            LoadedSetup(gdml, beam(at({0, 0, -10}), turn.vector({std::sqrt(3.0), 0, 1})) + "radius = 5")
+                .ended(backend());
         EXPECT_TRUE(
-            has_share(photons, 1, [](const Photon& p) { return detected(p) && !has(p, Flag::boundary_reflect); }));
+            has_fraction(photons, 1, [](const Photon& p) { return detected(p) && !has(p, Flag::boundary_reflect); }));
     }
 }
 
@@ -54,11 +55,12 @@ TEST_P(KnownFaults, NoPhotonLeaksFromAScatteringBall) {
                   volume("Ball", "Water", "ball") + volume("Case", "Glass", "case", placed("Ball")) +
                       volume("World", "Air", "world", placed("Case")) + skin("Case", "cathode"));
     const int count = backend().is_cuda() ? 100'000'000 : 50'000;
-    const Bench bench(gdml, fmt::format("[[source]]\nkind = 'volume'\nvolume = 'Ball'\ncount = "
-                                        "{}\n[material.Water]\nRAYLEIGH = 2\nABSLENGTH = 1e30",
-                                        count));
-    Engine engine(backend(), bench.scene);
-    const Tallies tallies = run_event(engine, bench.series.make(0), {.max_bounce = 100'000, .save = {}}).result.tallies;
+    const LoadedSetup loaded(gdml, fmt::format("[[source]]\nkind = 'volume'\nvolume = 'Ball'\ncount = "
+                                               "{}\n[material.Water]\nRAYLEIGH = 2\nABSLENGTH = 1e30",
+                                               count));
+    EventRunner runner(backend(), loaded.scene);
+    const Tallies tallies =
+        run_event(runner, loaded.series.make(0), {.max_bounce = 100'000, .save = {}}).result.tallies;
     EXPECT_EQ(tallies.fate(Fate::detected), std::uint64_t(count));
 }
 
@@ -84,20 +86,21 @@ TEST_P(KnownFaults, TimeIsTheSumOfEachMediumsOwnGroupDelay) {
     };
     const std::string toml = beam({0, 0, -10}, {0, 0, 1}) + fmt::format("wavelength = {}\n", kHc / 2.95) + kClearWater +
                              index(1.33, 0.2) + "[material.Glass]\n" + index(1.6, 0.5);
-    const Photons hits = those(Bench(slabs(0, skin("End", "mirror") + skin("Back", "cathode")), toml).ended(backend()),
-                               [](const Photon& p) { return detected(p) && !has(p, Flag::boundary_reflect); });
+    const Photons hits =
+        those(LoadedSetup(slabs(0, skin("End", "mirror") + skin("Back", "cathode")), toml).ended(backend()),
+              [](const Photon& p) { return detected(p) && !has(p, Flag::boundary_reflect); });
     EXPECT_GT(hits.size(), 5000U);
     const double time = (60 + 100 + 2 * 20 * 1.53 + 2 * 30 * 2.1) / kLightSpeed;
-    EXPECT_TRUE(has_share(hits, 1, [&](const Photon& p) { return std::fabs(p.time / time - 1) < 1e-4; }));
+    EXPECT_TRUE(has_fraction(hits, 1, [&](const Photon& p) { return std::fabs(p.time / time - 1) < 1e-4; }));
 }
 
 TEST_P(KnownFaults, AStackWithAThinGapFollowsFresnel) {
     // Aerogel, 10 um of air, acrylic, then a mirror. Between lossless faces, R / T adds up.
     const auto odds = [](double n) { return square(n - 1) / (4 * n); };
     const double through = 1 / (1 + 2 * odds(1.03) + 2 * odds(1.5)), back = 1 - through;
-    const Bench bench(slabs(0.01, skin("End", "mirror") + skin("Back", "cathode")),
-                      beam({0, 0, -10}, {0, 0, 1}, 200'000) + kClearWater + "RINDEX = 1.03");
-    EXPECT_TRUE(has_share(bench.ended(backend()), back + square(through) * 0.75 / (1 - 0.75 * back), detected));
+    const LoadedSetup loaded(slabs(0.01, skin("End", "mirror") + skin("Back", "cathode")),
+                             beam({0, 0, -10}, {0, 0, 1}, 200'000) + kClearWater + "RINDEX = 1.03");
+    EXPECT_TRUE(has_fraction(loaded.ended(backend()), back + square(through) * 0.75 / (1 - 0.75 * back), detected));
 }
 
 TEST_P(KnownFaults, ASkinActsFromBothSidesAndABorderFromOne) {
@@ -107,12 +110,12 @@ TEST_P(KnownFaults, ASkinActsFromBothSidesAndABorderFromOne) {
             from, to);
     };
     const auto mirrored = [&](const std::string& surfaces, double from_z, double along) {
-        const Bench bench(slabs(0, surfaces),
-                          "run.max_bounce = 1\n" + beam({0, 0, from_z}, {0, 0, along}) + kClearWater);
-        const Photons photons = bench.ended(backend());
+        const LoadedSetup loaded(slabs(0, surfaces),
+                                 "run.max_bounce = 1\n" + beam({0, 0, from_z}, {0, 0, along}) + kClearWater);
+        const Photons photons = loaded.ended(backend());
         const auto reflected = [](const Photon& p) { return has(p, Flag::specular_reflect); };
-        const bool acts = has_share(photons, 0.75, reflected);
-        EXPECT_TRUE(acts || has_share(photons, 0, reflected));
+        const bool acts = has_fraction(photons, 0.75, reflected);
+        EXPECT_TRUE(acts || has_fraction(photons, 0, reflected));
         return acts;
     };
     EXPECT_TRUE(mirrored(skin("Hard", "mirror"), 10, 1) && mirrored(skin("Hard", "mirror"), 30, -1));
@@ -125,8 +128,8 @@ TEST_P(KnownFaults, ABeamThatCrossesOnlyTheGlassMakesNoHit) {
         gdml_with(box("world", 500, 500, 500) + box("glass", 100, 100, 100) + box("vacuum", 90, 90, 90) + kSurfaces,
                   volume("Vacuum", "Air", "vacuum") + volume("Tube", "Glass", "glass", placed("Vacuum")) +
                       volume("World", "Air", "world", placed("Tube")) + skin("Vacuum", "cathode"));
-    EXPECT_TRUE(has_share(Bench(gdml, beam({47, 0, -100}, {0, 0, 1})).ended(backend()), 0, detected));
-    EXPECT_TRUE(has_share(Bench(gdml, beam({43, 0, -100}, {0, 0, 1})).ended(backend()), 0.96, detected));
+    EXPECT_TRUE(has_fraction(LoadedSetup(gdml, beam({47, 0, -100}, {0, 0, 1})).ended(backend()), 0, detected));
+    EXPECT_TRUE(has_fraction(LoadedSetup(gdml, beam({43, 0, -100}, {0, 0, 1})).ended(backend()), 0.96, detected));
 }
 
 TEST_P(KnownFaults, ASensorWithNoIndexDetectsByItsGroupsCurve) {
@@ -136,8 +139,8 @@ TEST_P(KnownFaults, ASensorWithNoIndexDetectsByItsGroupsCurve) {
     const std::string toml =
         beam({0, 0, -100}, {0, 0, 1}) + fmt::format("wavelength = {}\n", kHc / 2.5) +
         "[[sensors.group]]\nvolumes = 'Chip'\nefficiency = { energy_ev = [2, 4], value = [0.2, 0.6] }";
-    EXPECT_TRUE(has_share(Bench(gdml, toml).ended(backend()), 0.3,
-                          [](const Photon& p) { return fate_of(p.flag()) == Fate::detected; }));
+    EXPECT_TRUE(has_fraction(LoadedSetup(gdml, toml).ended(backend()), 0.3,
+                             [](const Photon& p) { return fate_of(p.flag()) == Fate::detected; }));
 }
 
 }  // namespace

@@ -44,7 +44,7 @@ double turns(double x, double y) { return std::atan2(y, x) / kTwoPi + 0.5; }
 double energy(const Photon& photon) { return kHc / photon.wavelength; }
 
 Photons checked(const Photons& photons) {
-    EXPECT_TRUE(has_share(photons, 1, [](const Photon& p) {
+    EXPECT_TRUE(has_fraction(photons, 1, [](const Photon& p) {
         return std::fabs(length(p.direction) - 1) < 1e-5 && std::fabs(length(p.polarisation) - 1) < 1e-5 &&
                std::fabs(dot(p.direction, p.polarisation)) < 1e-5;
     }));
@@ -52,7 +52,7 @@ Photons checked(const Photons& photons) {
 }
 
 Photons shine(Backend& backend, const std::string& keys) {
-    return checked(Bench(room(), "[[source]]\ncount = 20000\n" + keys).born(backend));
+    return checked(LoadedSetup(room(), "[[source]]\ncount = 20000\n" + keys).born(backend));
 }
 
 void expect_isotropic_and_unpolarised(const Photons& photons) {
@@ -65,7 +65,7 @@ void expect_isotropic_and_unpolarised(const Photons& photons) {
 TEST_P(Lamps, APointIsIsotropic) {
     const Photons photons = shine(backend(), "position = [1, 2, 3]\ntime = 7");
     expect_isotropic_and_unpolarised(photons);
-    EXPECT_TRUE(has_share(photons, 1, [](const Photon& p) {
+    EXPECT_TRUE(has_fraction(photons, 1, [](const Photon& p) {
         return p.position == Vec3{1, 2, 3} && p.time == 7 && p.wavelength == 420 && p.flag() == Flag::torch;
     }));
 }
@@ -75,7 +75,7 @@ TEST_P(Lamps, ABeamFillsItsDiscAndKeepsItsPolarisation) {
         shine(backend(), "kind = 'beam'\ndirection = [2, 0, 0]\nradius = 5\npolarisation = [1, 0, 1]");
     EXPECT_TRUE(is_uniform(photons, [](const Photon& p) { return dot(p.position, p.position) / 25; }));
     EXPECT_TRUE(is_uniform(photons, [](const Photon& p) { return turns(p.position.y, p.position.z); }));
-    EXPECT_TRUE(has_share(photons, 1, [](const Photon& p) {
+    EXPECT_TRUE(has_fraction(photons, 1, [](const Photon& p) {
         return p.position.x == 0 && p.direction == Vec3{1, 0, 0} && p.polarisation.z > 0.99999;
     }));
 }
@@ -104,15 +104,15 @@ TEST_P(Lamps, ADiscIsLambertianAndASphereGlowsThroughout) {
 TEST_P(Lamps, AVolumeIsFilledInEveryCopyButNotInItsBubbles) {
     const Photons photons = shine(backend(), "kind = 'volume'\nvolume = 'Sh*'");
     expect_isotropic_and_unpolarised(photons);
-    EXPECT_TRUE(has_share(photons, 0.5, [](const Photon& p) { return p.position.x > 1e4; }));
+    EXPECT_TRUE(has_fraction(photons, 0.5, [](const Photon& p) { return p.position.x > 1e4; }));
     EXPECT_TRUE(is_uniform(photons, [](const Photon& p) {
         return (std::pow(length(p.position - Vec3{p.position.x > 1e4 ? 2e4f : 300, 0, 0}) / 20, 3) - 1) / 7;
     }));
     const double shell = 4 * kPi / 3 * (64e3 - 8e3);
-    EXPECT_TRUE(has_share(shine(backend(), "kind = 'volume'\nvolume = 'Shell:1'"), 1,
-                          [](const Photon& p) { return p.position.x > 250 && p.position.x < 350; }));
-    EXPECT_TRUE(has_share(shine(backend(), "kind = 'volume'\nvolume = 'Hard,Shell'"), 1e6 / (1e6 + 2 * shell),
-                          [](const Photon& p) { return p.position.x < 100; }));
+    EXPECT_TRUE(has_fraction(shine(backend(), "kind = 'volume'\nvolume = 'Shell:1'"), 1,
+                             [](const Photon& p) { return p.position.x > 250 && p.position.x < 350; }));
+    EXPECT_TRUE(has_fraction(shine(backend(), "kind = 'volume'\nvolume = 'Hard,Shell'"), 1e6 / (1e6 + 2 * shell),
+                             [](const Photon& p) { return p.position.x < 100; }));
 }
 
 TEST_P(Lamps, SpectraAndPulsesHaveTheirShapes) {
@@ -135,7 +135,7 @@ TEST_P(Lamps, SpectraAndPulsesHaveTheirShapes) {
 Photons torch(Backend& backend, const std::string& keys, int count) {
     const std::string toml = fmt::format(
         "[[source]]\ncount = 3\n[[source]]\nkind = 'torch'\nposition = [0, 0, 100]\ncount = {}\n{}", count, keys);
-    const Photons photons = checked(Bench(room(), toml).born(backend));
+    const Photons photons = checked(LoadedSetup(room(), toml).born(backend));
     return {photons.begin() + 3, photons.end()};
 }
 
@@ -148,14 +148,14 @@ TEST_P(Torches, RandomShapesAreAsInOpticks) {
     const Photons disc = torch(backend(), "shape = 'disc'\nradius = 10\nazimuth = [0, 0.5]", 20000);
     EXPECT_TRUE(is_uniform(disc, [](const Photon& p) { return std::hypot(p.position.x, p.position.y) / 10; }));
     EXPECT_TRUE(is_uniform(disc, [](const Photon& p) { return std::atan2(p.position.y, p.position.x) / kPi; }));
-    EXPECT_TRUE(has_share(disc, 1, [](const Photon& p) {
+    EXPECT_TRUE(has_fraction(disc, 1, [](const Photon& p) {
         return std::fabs(p.polarisation.x * p.position.x + p.polarisation.y * p.position.y) < 1e-4;
     }));
     for (const std::string shape : {"sphere", "sphere_marsaglia"}) {
         const Photons sphere = torch(backend(), "radius = -20\nshape = '" + shape + "'", 20000);
         EXPECT_TRUE(is_uniform(sphere, [](const Photon& p) { return (p.direction.z + 1) / 2; }));
         EXPECT_TRUE(is_uniform(sphere, [](const Photon& p) { return turns(p.direction.x, p.direction.y); }));
-        EXPECT_TRUE(has_share(sphere, 1, [](const Photon& p) {
+        EXPECT_TRUE(has_fraction(sphere, 1, [](const Photon& p) {
             return length(p.position + 20.0f * p.direction - Vec3{0, 0, 100}) < 1e-4;
         }));
     }
@@ -171,7 +171,7 @@ TEST_P(Torches, RegularShapesAndCarriersCountWithinTheirGenstep) {
 
     EventInput input = flash({5});
     input.add(make_genstep(Gencode::carrier, 0, Carrier{{}, {{1, 2, 3}, 4, {1, 0, 0}, 0, {0, 1, 0}, 500}}), 3);
-    const Photon last = Bench(room(), "").rows(backend(), input, Array::inphoton).at(7);
+    const Photon last = LoadedSetup(room(), "").rows(backend(), input, Array::inphoton).at(7);
     expect_ray(last, {1, 22, 3}, {1, 0, 0});
     EXPECT_TRUE(last.time == 4 && last.wavelength == 500 && last.polarisation == (Vec3{0, 1, 0}));
 }
@@ -191,17 +191,17 @@ double frank_tamm(double beta, double energy_ev) {
 
 TEST_P(Particles, ATrackRadiatesByFrankAndTamm) {
     const double beta = 0.7, momentum = 3727.379 * beta / std::sqrt(1 - beta * beta);
-    const Bench bench(room(), fmt::format("[[source]]\nkind = 'track'\nparticle = 'alpha'\nmomentum_mev = "
-                                          "{}\ndedx_mev_mm = 0\nposition = [0, 0, -300]\nyield_scale = 10{}",
-                                          momentum, kDispersive));
-    const Photons photons = checked(bench.born(backend()));
+    const LoadedSetup loaded(room(), fmt::format("[[source]]\nkind = 'track'\nparticle = 'alpha'\nmomentum_mev = "
+                                                 "{}\ndedx_mev_mm = 0\nposition = [0, 0, -300]\nyield_scale = 10{}",
+                                                 momentum, kDispersive));
+    const Photons photons = checked(loaded.born(backend()));
     const double mean = 10 * 4 * 100 * frank_tamm(beta, 5);  // none in the water, whose index is 1.25
     EXPECT_NEAR(double(photons.size()), mean, 4 * std::sqrt(mean));
     EXPECT_TRUE(
         is_uniform(photons, [&](const Photon& p) { return frank_tamm(beta, energy(p)) / frank_tamm(beta, 5); }));
     EXPECT_TRUE(is_uniform(photons, [](const Photon& p) { return p.position.z / 100 + 0.5; }));
     EXPECT_TRUE(is_uniform(photons, [](const Photon& p) { return turns(p.direction.x, p.direction.y); }));
-    EXPECT_TRUE(has_share(photons, 1, [&](const Photon& p) {
+    EXPECT_TRUE(has_fraction(photons, 1, [&](const Photon& p) {
         return std::fabs(p.direction.z * beta * (1.1 + 0.1 * energy(p)) - 1) < 1e-5 &&
                std::fabs(cross(p.direction, p.polarisation).z) < 1e-5 &&
                std::fabs(p.time - (p.position.z + 300) / (beta * kLightSpeed)) < 1e-5 && p.flag() == Flag::cerenkov;
@@ -209,27 +209,27 @@ TEST_P(Particles, ATrackRadiatesByFrankAndTamm) {
 }
 
 TEST_P(Particles, ASlowingStepRadiatesMoreAtItsStart) {
-    const Bench bench(room(), kDispersive);
+    const LoadedSetup loaded(room(), kDispersive);
     const CerenkovStep step{{{0, 0, -40}, 1, {0, 0, 80}, 100, 11, -1, 1, 280}, 1.1f, 250, 600, 0, 0.53f, 30, 10, 240};
     EventInput input;
-    const auto& materials = bench.scene->detector().materials;
+    const auto& materials = loaded.scene->detector().materials;
     input.add(make_genstep(Gencode::cerenkov, 0, step), 20000,
               std::uint32_t(std::ranges::find(materials, "Glass", &Material::name) - materials.begin()));
-    const Photons photons = checked(bench.rows(backend(), input, Array::inphoton));
+    const Photons photons = checked(loaded.rows(backend(), input, Array::inphoton));
     const auto fraction = [](const Photon& p) { return p.position.z / 80 + 0.5; };
     EXPECT_TRUE(is_uniform(photons, [&](const Photon& p) { return fraction(p) * (30 - 10 * fraction(p)) / 20; }));
-    EXPECT_TRUE(has_share(photons, 1, [&](const Photon& p) {
+    EXPECT_TRUE(has_fraction(photons, 1, [&](const Photon& p) {
         return std::fabs(p.time - 1 - 100 * fraction(p) / (280 - 20 * fraction(p))) < 1e-5;
     }));
 }
 
 TEST_P(Particles, EachScintillatorAndComponentHasItsOwnLight) {
-    const Bench bench(
+    const LoadedSetup loaded(
         room(),
         std::string(
             "[[source]]\nkind = 'track'\ncerenkov = false\nposition = [0, 0, -250]\ndedx_mev_mm = 0.2\nlength = 250") +
             kScintillators);
-    const Photons photons = checked(bench.born(backend()));
+    const Photons photons = checked(loaded.born(backend()));
     expect_isotropic_and_unpolarised(photons);
     const auto decays_in = [](double time) {
         return [time](const Photon& p) { return std::exp(-(p.time - (p.position.z + 250) / kLightSpeed) / time); };
@@ -237,7 +237,7 @@ TEST_P(Particles, EachScintillatorAndComponentHasItsOwnLight) {
 
     const Photons water = those(photons, [](const Photon& p) { return p.position.z < -100; });
     EXPECT_NEAR(double(water.size()), 20000, 4 * 2 * std::sqrt(20000));
-    EXPECT_TRUE(has_share(water, 0.75, [](const Photon& p) { return energy(p) > 2.75; }));
+    EXPECT_TRUE(has_fraction(water, 0.75, [](const Photon& p) { return energy(p) > 2.75; }));
     EXPECT_TRUE(is_uniform(those(water, [](const Photon& p) { return energy(p) > 2.75; }), decays_in(5)));
     EXPECT_TRUE(is_uniform(those(water, [](const Photon& p) { return energy(p) < 2.75; }), decays_in(100)));
 
@@ -249,13 +249,14 @@ TEST_P(Particles, EachScintillatorAndComponentHasItsOwnLight) {
 }
 
 TEST_P(Particles, ADepositFluctuatesByTheResolutionScaleAndRisesWhenAsked) {
-    const Bench bench(room(), std::string("physics.scintillation_rise = true\n[[source]]\nkind = 'deposit'\nposition = "
-                                          "[0, 0, -200]\nenergy_mev = 10") +
-                                  kScintillators);
+    const LoadedSetup loaded(room(),
+                             std::string("physics.scintillation_rise = true\n[[source]]\nkind = 'deposit'\nposition = "
+                                         "[0, 0, -200]\nenergy_mev = 10") +
+                                 kScintillators);
     constexpr int kEvents = 2000;
     double sum = 0, squares = 0;
     for (int event = 0; event < kEvents; ++event) {
-        const double pull = (double(bench.series.make(event).count()) - 10000) / 200;
+        const double pull = (double(loaded.series.make(event).count()) - 10000) / 200;
         sum += pull;
         squares += pull * pull;
     }
@@ -264,18 +265,19 @@ TEST_P(Particles, ADepositFluctuatesByTheResolutionScaleAndRisesWhenAsked) {
 
     const double both = 1 / (1 / 5.0 + 1 / 2.0);
     EXPECT_TRUE(is_uniform(
-        those(bench.born(backend()), [](const Photon& p) { return energy(p) > 2.75; }),
+        those(loaded.born(backend()), [](const Photon& p) { return energy(p) > 2.75; }),
         [&](const Photon& p) { return (5 * std::exp(-p.time / 5) - both * std::exp(-p.time / both)) / (5 - both); }));
-    EXPECT_TRUE(is_refused([] { Bench(room(), "[[source]]\nkind = 'deposit'"); }, "makes no light in Glass"));
+    EXPECT_TRUE(is_refused([] { LoadedSetup(room(), "[[source]]\nkind = 'deposit'"); }, "makes no light in Glass"));
 }
 
 TEST_P(Particles, ATrackEndsWhereItsEnergyIsSpent) {
     const double kinetic = std::hypot(100, 938.2721) - 938.2721;
     const Photons photons =
-        Bench(room(),
-              std::string(
-                  "[[source]]\nkind = 'track'\nparticle = 'proton'\nmomentum_mev = 100\nposition = [0, 0, -240]") +
-                  kScintillators)
+        LoadedSetup(
+            room(),
+            std::string(
+                "[[source]]\nkind = 'track'\nparticle = 'proton'\nmomentum_mev = 100\nposition = [0, 0, -240]") +
+                kScintillators)
             .born(backend());
     EXPECT_TRUE(is_uniform(photons, [&](const Photon& p) { return (p.position.z + 240) / (kinetic / 0.2); }));
 }

@@ -66,10 +66,10 @@ Arrivals sums_of(const LightMap& map, std::size_t row, std::size_t channel = 0, 
     return map.pick(map.channel(channel), kind, row);
 }
 
-/// The chance of reaching a ball at the origin from outside it within a box, and the mean time that it takes.
+/// The probability of reaching a ball at the origin from outside it within a box, and the mean time that it takes.
 std::pair<double, double> closed_form(const Bounds& box) {
     constexpr int kSteps = 24, kAngles = 24;
-    double points = 0, chance = 0, path = 0;
+    double points = 0, probability = 0, path = 0;
     for (int i = 0; i < kSteps * kSteps * kSteps; ++i) {
         const auto along = [&](int axis, int step) {
             return box.low[axis] + box.size()[axis] * (step % kSteps + 0.5) / kSteps;
@@ -84,27 +84,27 @@ std::pair<double, double> closed_form(const Bounds& box) {
             const double flight =
                 distance * cosine - std::sqrt(square(kRadius) - square(distance) * (1 - cosine * cosine));
             const double weight = cone * u / kAngles * std::exp(-flight / kAbsorption);
-            chance += weight;
+            probability += weight;
             path += weight * flight;
         }
     }
-    return {chance / points, path / chance * kIndex / kLightSpeed};
+    return {probability / points, path / probability * kIndex / kLightSpeed};
 }
 
 void expect_closed_form(const LightMap& map) {
-    double chance_squares = 0, time_squares = 0;
+    double probability_squares = 0, time_squares = 0;
     for (std::size_t row = 0; row < map.voxels.size(); ++row) {
-        const auto [chance, time] = closed_form(map.grid.bounds_of(map.voxels[row]));
-        const Estimate found = chance_of(sums_of(map, row).count, map.emitted[row]),
+        const auto [probability, time] = closed_form(map.grid.bounds_of(map.voxels[row]));
+        const Estimate found = probability_of(sums_of(map, row).count, map.emitted[row]),
                        when = mean_time_of(sums_of(map, row));
         EXPECT_EQ(map.emitted[row], map.count);
-        EXPECT_NEAR(found.value, chance, 4.5 * found.error) << row;
+        EXPECT_NEAR(found.value, probability, 4.5 * found.error) << row;
         EXPECT_NEAR(when.value, time, 4.5 * when.error) << row;
-        chance_squares += square((found.value - chance) / found.error);
+        probability_squares += square((found.value - probability) / found.error);
         time_squares += square((when.value - time) / when.error);
     }
     // Neither too large nor too small, so the errors are right too.
-    for (const double squares : {chance_squares, time_squares}) {
+    for (const double squares : {probability_squares, time_squares}) {
         EXPECT_GT(chi_square_tail(squares, map.voxels.size()), 1e-4);
         EXPECT_LT(chi_square_tail(squares, map.voxels.size()), 1 - 1e-4);
     }
@@ -148,8 +148,8 @@ TEST_P(LightMaps, CoverEveryPlacementAndKeepSensorsApart) {
     for (std::size_t row = 0; row < 2; ++row) {
         EXPECT_EQ(sums_of(map, row, 1).count + sums_of(map, row, 2).count, sums_of(map, row).count);
         for (std::size_t sensor = 0; sensor < 2; ++sensor) {
-            const Estimate chance = chance_of(sums_of(map, row, 1 + sensor).count, map.emitted[row]);
-            EXPECT_NEAR(chance.value, sensor == row ? near : far, 4 * chance.error);
+            const Estimate probability = probability_of(sums_of(map, row, 1 + sensor).count, map.emitted[row]);
+            EXPECT_NEAR(probability.value, sensor == row ? near : far, 4 * probability.error);
         }
     }
 }
@@ -202,10 +202,11 @@ TEST_P(LightMaps, UseTheScintillationSpectrumAndTellShiftedLightFromDirect) {
     };
     const LightMap own = run(0), ultraviolet = run(160), blue = run(420);
 
-    const auto [chance, time] = closed_form(region);
+    const auto [probability, time] = closed_form(region);
     for (const LightMap* map : {&own, &ultraviolet, &blue}) {
         const Arrivals direct = sums_of(*map, 0, 1, LightKind::direct);
-        EXPECT_NEAR(chance_of(direct.count, map->count).value, chance, 4 * chance_of(direct.count, map->count).error);
+        EXPECT_NEAR(probability_of(direct.count, map->count).value, probability,
+                    4 * probability_of(direct.count, map->count).error);
         EXPECT_NEAR(mean_time_of(direct).value, time, 4 * mean_time_of(direct).error);
     }
     const auto shifted = [](const LightMap& map) { return sums_of(map, 0, 0, LightKind::shifted); };
@@ -218,10 +219,10 @@ TEST_P(LightMaps, UseTheScintillationSpectrumAndTellShiftedLightFromDirect) {
 TEST_P(LightMaps, ReachATargetErrorWithoutOverspending) {
     const LightMap map = map_of(backend(), cube_with(kBall), {"Cube", {3, 3, 3}, {}, 1'000'000, 0.05});
     for (std::size_t row = 0; row < map.voxels.size(); ++row) {
-        const Estimate chance = chance_of(sums_of(map, row).count, map.emitted[row]);
-        EXPECT_LE(chance.error / chance.value, 0.05);
-        EXPECT_GT(chance.error / chance.value, 0.05 / 1.6);
-        EXPECT_NEAR(chance.value, closed_form(map.grid.bounds_of(map.voxels[row])).first, 4.5 * chance.error);
+        const Estimate probability = probability_of(sums_of(map, row).count, map.emitted[row]);
+        EXPECT_LE(probability.error / probability.value, 0.05);
+        EXPECT_GT(probability.error / probability.value, 0.05 / 1.6);
+        EXPECT_NEAR(probability.value, closed_form(map.grid.bounds_of(map.voxels[row])).first, 4.5 * probability.error);
     }
     EXPECT_GT(map.emitted[0], 10 * map.emitted[13]);
 }
@@ -232,7 +233,7 @@ TEST_P(LightMaps, DoNotDependOnLaunchesOrOnResuming) {
     LightMap whole = map_of(backend(), scene, settings);
 
     Progress progress;
-    const lucerna::Setup setup{.geometry = "/cube.gdml", .run = {.max_slot = 4001}};
+    const lucerna::Settings setup{.geometry = "/cube.gdml", .run = {.max_slot = 4001}};
     std::optional<LightMap> stage;
     for (int stages = 0; !stage || !stage->finished(); ++stages) {
         Mapper mapper(backend(), setup, scene, settings, progress);
@@ -285,13 +286,13 @@ TEST(Statistics, TimingOfAnExponential) {
 TEST(Statistics, SamplesOfOneLightDifferNoMoreOftenThanTheLevelSays) {
     Random random(2, 0, 0);
     const auto sample = [&](int hits) {
-        Digest digest{.of_hits = {.wavelengths = std::vector<std::uint64_t>(kWavelengthBins)}};
+        EventDistributions distributions{.of_hits = {.wavelengths = std::vector<std::uint64_t>(kWavelengthBins)}};
         for (int i = 0; i < hits; ++i) {
-            ++digest.sensor_hits[std::uint32_t(40 * random.exponential())];
-            ++digest.of_hits.wavelengths[std::size_t(420 + 20 * random.gaussian())];
-            ++digest.histories[std::to_string(int(3 * random.exponential()))];
+            ++distributions.sensor_hits[std::uint32_t(40 * random.exponential())];
+            ++distributions.of_hits.wavelengths[std::size_t(420 + 20 * random.gaussian())];
+            ++distributions.histories[std::to_string(int(3 * random.exponential()))];
         }
-        return digest;
+        return distributions;
     };
     int alarms = 0;
     for (int trial = 0; trial < 400; ++trial) alarms += compare(sample(500), sample(4000), 0.1).agrees() ? 0 : 1;

@@ -17,8 +17,8 @@ protected:
     void SetUp() override {
         for (std::size_t i = 0; i < kArrayCount; ++i) settings.save.add(Array(i));
         settings.save.remove(simtrace);
-        Engine engine(backend(), scene);
-        event = run_event(engine, input, settings);
+        EventRunner runner(backend(), scene);
+        event = run_event(runner, input, settings);
         photons = event.rows<Photon>(photon);
         points = event.rows<Photon>(record);
         ASSERT_EQ(photons.size(), kPhotons);
@@ -48,7 +48,7 @@ protected:
 INSTANTIATE_TEST_SUITE_P(On, Arrays, testing::ValuesIn(backend_names()), [](const auto& named) { return named.param; });
 
 /// A vector in the frame of the sensor with this identity, by hand from the file's rotations.
-Vec3 turned(std::uint32_t identity, Vec3 v) {
+Vec3 rotated(std::uint32_t identity, Vec3 v) {
     return identity == 8 ? Vec3{v.z, v.y, -v.x} : identity == 12 ? Vec3{v.x, -v.z, v.y} : v;
 }
 
@@ -141,10 +141,10 @@ TEST_P(Arrays, LocalAndLitePhotonsAreInTheirSensorsFrames) {
         const Photon &world = photons[i], &local = locals.at(i);
         const std::uint32_t identity = world.identity();
         identities.insert(identity);
-        const Vec3 at = turned(identity, world.position - centre_of(identity));
+        const Vec3 at = rotated(identity, world.position - centre_of(identity));
         ASSERT_LT(length(local.position - at), 1e-4) << identity;
-        ASSERT_LT(length(local.direction - turned(identity, world.direction)), 1e-6);
-        ASSERT_LT(length(local.polarisation - turned(identity, world.polarisation)), 1e-6);
+        ASSERT_LT(length(local.direction - rotated(identity, world.direction)), 1e-6);
+        ASSERT_LT(length(local.polarisation - rotated(identity, world.polarisation)), 1e-6);
         if (identity != 0) {
             ASSERT_NEAR(max_abs(Vec3{at.x / 60, at.y / 50, at.z / 10}), 1, 1e-5);
         }

@@ -23,9 +23,9 @@ void expect_same(const Event& a, const Event& b) {
     EXPECT_TRUE(a.result.tallies == b.result.tallies);
 }
 
-std::size_t held_by(const Engine& engine) {
+std::size_t held_by(const EventRunner& runner) {
     std::size_t bytes = 0;
-    for (const BufferUse& use : engine.memory()) bytes += use.bytes;
+    for (const BufferUse& use : runner.memory()) bytes += use.bytes;
     return bytes;
 }
 
@@ -66,15 +66,15 @@ private:
 };
 
 TEST_P(Launches, AnyLaunchSizeGivesTheSameBytes) {
-    Engine engine(backend(), cell());
+    EventRunner runner(backend(), cell());
     const EventInput input = flash({40, 0, 0, 350, 1, 9});
     RunSettings settings = everything();
-    const Event whole = run_event(engine, input, settings);
+    const Event whole = run_event(runner, input, settings);
     EXPECT_EQ(whole.result.launches, 1U);
     EXPECT_EQ(whole.bytes.size(), kArrayCount - 1);
     for (const std::uint64_t slots : {1, 7, 40, 399, 400, 401}) {
         settings.max_slot = slots;
-        const Event split = run_event(engine, input, settings);
+        const Event split = run_event(runner, input, settings);
         EXPECT_EQ(split.result.launches, (400 + slots - 1) / slots);
         expect_same(whole, split);
     }
@@ -83,8 +83,8 @@ TEST_P(Launches, AnyLaunchSizeGivesTheSameBytes) {
 TEST(Threads, AnyNumberGivesTheSameBytes) {
     const auto run_with = [](int threads) {
         const auto backend = make_cpu_backend(threads);
-        Engine engine(*backend, cell());
-        return run_event(engine, flash({6000}), everything());
+        EventRunner runner(*backend, cell());
+        return run_event(runner, flash({6000}), everything());
     };
     const Event alone = run_with(1);
     for (const int threads : {2, 5}) expect_same(alone, run_with(threads));
@@ -93,8 +93,8 @@ TEST(Threads, AnyNumberGivesTheSameBytes) {
 TEST_P(Launches, AnArrayDoesNotDependOnTheOthersSaved) {
     const auto scene = cell();
     const EventInput input = flash({300, 700});
-    Engine engine(backend(), scene);
-    const Event all = run_event(engine, input, everything());
+    EventRunner runner(backend(), scene);
+    const Event all = run_event(runner, input, everything());
     Tallies plain = all.result.tallies;
     plain.details = {};
     for (const Array array : everything().save.list()) {
@@ -102,7 +102,7 @@ TEST_P(Launches, AnArrayDoesNotDependOnTheOthersSaved) {
         RunSettings settings = everything();
         settings.save = {array};
         settings.details = false;
-        Engine fresh(backend(), scene);
+        EventRunner fresh(backend(), scene);
         const Event one = run_event(fresh, input, settings);
         EXPECT_TRUE(one.bytes.at(array) == all.bytes.at(array)) << name_of(array);
         EXPECT_EQ(one.bytes.size(), array == rec ? 2U : 1U) << name_of(array);
@@ -111,18 +111,18 @@ TEST_P(Launches, AnArrayDoesNotDependOnTheOthersSaved) {
 }
 
 TEST_P(Launches, ArraysThatAreOffTakeNoMemory) {
-    Engine engine(backend(), cell());
-    const Event event = run_event(engine, flash({1000}), {.save = {}});
+    EventRunner runner(backend(), cell());
+    const Event event = run_event(runner, flash({1000}), {.save = {}});
     EXPECT_GT(event.result.tallies.hits, 0U);
-    for (const BufferUse& use : engine.memory()) EXPECT_THROW(parse_array(use.name), InputError) << use.name;
+    for (const BufferUse& use : runner.memory()) EXPECT_THROW(parse_array(use.name), InputError) << use.name;
 }
 
 TEST_P(Launches, AMaskNeedsAllItsBitsInEveryHitArray) {
-    Engine engine(backend(), cell());
+    EventRunner runner(backend(), cell());
     RunSettings settings = everything();
     for (const char* mask : {"SD,SC", "AB", "MI,BR", "CK"}) {
         settings.hit_mask = {parse_flags(mask)};
-        const Event event = run_event(engine, flash({2000}), settings);
+        const Event event = run_event(runner, flash({2000}), settings);
         std::vector<Photon> chosen = event.rows<Photon>(photon);
         std::erase_if(chosen, [&](const Photon& one) { return (~one.flag_mask & settings.hit_mask.bits) != 0; });
         EXPECT_EQ(chosen.empty(), mask == std::string_view("CK"));
@@ -135,18 +135,18 @@ TEST_P(Launches, AMaskNeedsAllItsBitsInEveryHitArray) {
 }
 
 TEST_P(Launches, WithNoWindowMergingOnlySelects) {
-    Engine engine(backend(), cell());
+    EventRunner runner(backend(), cell());
     const Event event =
-        run_event(engine, flash({500}), {.max_slot = 99, .save = {hit, hitmerged, hitlite, hitlitemerged}});
+        run_event(runner, flash({500}), {.max_slot = 99, .save = {hit, hitmerged, hitlite, hitlitemerged}});
     EXPECT_TRUE(event.bytes.at(hitmerged) == event.bytes.at(hit));
     EXPECT_TRUE(event.bytes.at(hitlitemerged) == event.bytes.at(hitlite));
 }
 
 TEST_P(Launches, AnEmptyEventKeepsNothingOfTheOneBefore) {
-    Engine engine(backend(), cell());
-    run_event(engine, flash({500}), everything());
+    EventRunner runner(backend(), cell());
+    run_event(runner, flash({500}), everything());
     for (const EventInput& input : {flash({}), flash({0, 0})}) {
-        const Event event = run_event(engine, input, everything());
+        const Event event = run_event(runner, input, everything());
         EXPECT_EQ(event.result.tallies.photons, 0U);
         EXPECT_EQ(event.result.tallies.sensor_hits, std::vector<std::uint64_t>(3));
         EXPECT_EQ(event.rows<std::int32_t>(seqnib_table), std::vector<std::int32_t>(33));
@@ -156,7 +156,7 @@ TEST_P(Launches, AnEmptyEventKeepsNothingOfTheOneBefore) {
 }
 
 TEST_P(Launches, AnIdTooLargeForItsFieldIsRefused) {
-    Engine fits(backend(), cell(65534)), too_large(backend(), cell(70000));
+    EventRunner fits(backend(), cell(65534)), too_large(backend(), cell(70000));
     const auto lites = run_event(fits, flash({500}), {.save = {hitlite}}).rows<LitePhoton>(hitlite);
     EXPECT_EQ(std::ranges::max(lites, {}, &LitePhoton::identity).identity(), 65535U);
     for (const Array array : {photonlite, hitlite, hitlitemerged, prd})
@@ -168,13 +168,13 @@ TEST_P(Launches, AnIdTooLargeForItsFieldIsRefused) {
 
 TEST_P(Launches, IndicesGoBeyond32Bits) {
     constexpr std::uint64_t kWrap = std::uint64_t{1} << 32;
-    Engine engine(backend(), cell());
+    EventRunner runner(backend(), cell());
     const EventInput input = flash({3 * kWrap, 100});
     Progress progress;
     const auto replay = [&](const Batch& batch) {
-        const Products products = engine.replay(input, {.save = {photon, seed}}, batch, progress);
-        return std::pair(download(backend(), products.rows<const Photon>(photon)),
-                         download(backend(), products.rows<const std::uint32_t>(seed)));
+        const LaunchOutput output = runner.replay(input, {.save = {photon, seed}}, batch, progress);
+        return std::pair(download(backend(), output.rows<const Photon>(photon)),
+                         download(backend(), output.rows<const std::uint32_t>(seed)));
     };
     const auto [across, seeds] = replay({3 * kWrap - 50, 1, 100});
     const auto low = replay({0, 1, 50}).first, strided = replay({7, kWrap, 4}).first;
@@ -191,19 +191,19 @@ TEST_P(Launches, IndicesGoBeyond32Bits) {
 
 TEST_P(Launches, EachEventIsRepeatableAloneAndMemoryStaysFlat) {
     const auto scene = cell();
-    Engine engine(backend(), scene);
+    EventRunner runner(backend(), scene);
     const RunSettings settings{.seed = 3, .max_slot = 150, .merge_window = 0.25, .save = {hit, hitlitemerged, seq}};
     EventInput input = flash({200});
     std::size_t early = 0;
     Event last, before;
     for (input.number = 0; input.number < 1000; ++input.number) {
-        before = std::exchange(last, run_event(engine, input, settings));
-        if (input.number == 100) early = held_by(engine);
+        before = std::exchange(last, run_event(runner, input, settings));
+        if (input.number == 100) early = held_by(runner);
     }
-    EXPECT_LT(held_by(engine), early + early / 10);
+    EXPECT_LT(held_by(runner), early + early / 10);
     EXPECT_FALSE(last.bytes == before.bytes);
     input.number = 999;
-    Engine fresh(backend(), scene);
+    EventRunner fresh(backend(), scene);
     expect_same(last, run_event(fresh, input, settings));
 }
 
@@ -211,15 +211,15 @@ TEST_P(Launches, LittleMemoryMakesLaunchesSmaller) {
     const auto scene = cell();
     const EventInput input = flash({15'000});
     const RunSettings settings{.merge_window = 0.25, .save = {hit, hitmerged, record}, .details = true};
-    Engine roomy(backend(), scene);
+    EventRunner roomy(backend(), scene);
     const Event expected = run_event(roomy, input, settings);
     for (const bool frank : {true, false}) {
         for (const std::size_t budget : {3'000'000, 7'000'000}) {
             Cramped cramped(backend(), SIZE_MAX / 2, frank);
-            Engine engine(cramped, scene);
-            run_event(engine, flash({1}), settings);
+            EventRunner runner(cramped, scene);
+            run_event(runner, flash({1}), settings);
             cramped.set_free(budget);
-            const Event event = run_event(engine, input, settings);
+            const Event event = run_event(runner, input, settings);
             EXPECT_GT(event.result.launches, 4U);
             expect_same(expected, event);
         }
@@ -228,11 +228,11 @@ TEST_P(Launches, LittleMemoryMakesLaunchesSmaller) {
 
 TEST_P(Launches, NoMemoryIsReportedBeforeAnyWork) {
     Cramped cramped(backend(), SIZE_MAX / 2, true);
-    Engine engine(cramped, cell());
+    EventRunner runner(cramped, cell());
     cramped.set_free(1000);
     NullSink sink;
     Progress progress;
-    EXPECT_THROW(engine.run(flash({1000}), {.save = {record}}, sink, progress), OutOfMemory);
+    EXPECT_THROW(runner.run(flash({1000}), {.save = {record}}, sink, progress), OutOfMemory);
     EXPECT_EQ(progress.done(), 0U);
 }
 
@@ -243,26 +243,26 @@ TEST_P(Launches, ASinksFailureEndsTheEventAndNotTheEngine) {
             if (++calls == 3) throw Error("the disk is full");
         }
     } full;
-    Engine engine(backend(), cell());
+    EventRunner runner(backend(), cell());
     RunSettings settings = everything();
     settings.max_slot = 100;
-    const Event before = run_event(engine, flash({1000}), settings);
+    const Event before = run_event(runner, flash({1000}), settings);
     Progress progress;
-    EXPECT_THROW(engine.run(flash({1000}), settings, full, progress), Error);
+    EXPECT_THROW(runner.run(flash({1000}), settings, full, progress), Error);
     EXPECT_EQ(full.calls, 3);
-    expect_same(before, run_event(engine, flash({1000}), settings));
+    expect_same(before, run_event(runner, flash({1000}), settings));
 }
 
 TEST_P(Launches, TrappedPhotonsCanBeStopped) {
     // In a clear ball, light that skims the wall is reflected for ever.
-    Engine engine(backend(),
-                  scene_from(gdml_with(R"(<box name="world" x="400" y="400" z="400"/><orb name="ball" r="100"/>)",
-                                       R"(<volume name="Ball"><materialref ref="Glass"/><solidref ref="ball"/></volume>
+    EventRunner runner(
+        backend(), scene_from(gdml_with(R"(<box name="world" x="400" y="400" z="400"/><orb name="ball" r="100"/>)",
+                                        R"(<volume name="Ball"><materialref ref="Glass"/><solidref ref="ball"/></volume>
            <volume name="World"><materialref ref="Air"/><solidref ref="world"/>
              <physvol name="ball"><volumeref ref="Ball"/></physvol></volume>)")));
     EventInput input;
     input.add(make_genstep(Gencode::torch, 0, Torch{.centre = {90, 0, 0}, .radius = 1}), 1000);
-    EXPECT_EQ(run_event(engine, input, {.max_bounce = 50}).result.tallies.fate(Fate::truncated), 1000U);
+    EXPECT_EQ(run_event(runner, input, {.max_bounce = 50}).result.tallies.fate(Fate::truncated), 1000U);
 
     NullSink sink;
     Progress progress;
@@ -270,21 +270,21 @@ TEST_P(Launches, TrappedPhotonsCanBeStopped) {
         std::this_thread::sleep_for(std::chrono::milliseconds(50));
         progress.stop();
     });
-    EXPECT_THROW(engine.run(input, {.max_bounce = 4'000'000'000}, sink, progress), Interrupted);
+    EXPECT_THROW(runner.run(input, {.max_bounce = 4'000'000'000}, sink, progress), Interrupted);
 }
 
 TEST_P(Launches, AnIntegratingSphereNeedsItsLongHistories) {
     // A port of area fraction f in a wall of reflectance r takes f / (1 - (1 - f) r) of the light.
     // A half angle of acos 0.98 makes f 1%.
-    Engine engine(backend(), scene_from(gdml_with(
-                                 R"(<box name="world" x="400" y="400" z="400"/>
+    EventRunner runner(backend(), scene_from(gdml_with(
+                                      R"(<box name="world" x="400" y="400" z="400"/>
            <sphere name="port" rmin="100" rmax="110" deltaphi="2*pi" deltatheta="0.200334842"/>
            <sphere name="wall" rmin="100" rmax="110" deltaphi="2*pi" starttheta="0.200334842" deltatheta="pi-0.200334842"/>
            <opticalsurface name="paint" model="unified" finish="groundfrontpainted" type="dielectric_dielectric">
              <property name="REFLECTIVITY" ref="most"/></opticalsurface>
            <opticalsurface name="cathode" model="glisur" finish="polished" type="dielectric_metal">
              <property name="REFLECTIVITY" ref="zero"/><property name="EFFICIENCY" ref="one"/></opticalsurface>)",
-                                 R"(<volume name="Port"><materialref ref="Glass"/><solidref ref="port"/></volume>
+                                      R"(<volume name="Port"><materialref ref="Glass"/><solidref ref="port"/></volume>
            <volume name="Wall"><materialref ref="Glass"/><solidref ref="wall"/></volume>
            <volume name="World"><materialref ref="Air"/><solidref ref="world"/>
              <physvol name="port"><volumeref ref="Port"/></physvol>
@@ -293,8 +293,8 @@ TEST_P(Launches, AnIntegratingSphereNeedsItsLongHistories) {
            <skinsurface name="b" surfaceproperty="cathode"><volumeref ref="Port"/></skinsurface>)")));
     constexpr std::uint64_t kCount = 5000;
     const double noise = 4 * std::sqrt(0.25 / kCount), lives = std::pow(0.99 * 0.99, 31);
-    const Tallies full = run_event(engine, flash({kCount}), {}).result.tallies;
-    const Tallies cut = run_event(engine, flash({kCount}), {.max_bounce = 31}).result.tallies;
+    const Tallies full = run_event(runner, flash({kCount}), {}).result.tallies;
+    const Tallies cut = run_event(runner, flash({kCount}), {.max_bounce = 31}).result.tallies;
     EXPECT_NEAR(double(full.hits) / kCount, 0.5025, noise);
     EXPECT_EQ(full.hits + full.fate(Fate::surface_absorbed), kCount);
     EXPECT_NEAR(double(cut.hits) / kCount, 0.5025 * (1 - lives), noise);

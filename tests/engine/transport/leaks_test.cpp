@@ -12,10 +12,11 @@ Override constant(const char* material, const char* property, double value) {
 
 Tallies shine(Backend& backend, Detector detector, const SceneSettings& scene, const Torch& torch,
               std::uint64_t count) {
-    Engine engine(backend, std::make_shared<const Scene>(std::make_shared<const Model>(std::move(detector)), scene));
+    EventRunner runner(backend,
+                       std::make_shared<const Scene>(std::make_shared<const Model>(std::move(detector)), scene));
     EventInput input;
     input.add(make_genstep(Gencode::torch, 0, torch), count);
-    return run_event(engine, input, {.max_bounce = 100'000, .save = {}}).result.tallies;
+    return run_event(runner, input, {.max_bounce = 100'000, .save = {}}).result.tallies;
 }
 
 TEST_P(Leaks, TouchingBarsHaveNoFilmBetweenThem) {

@@ -22,18 +22,18 @@ protected:
     }
 
     /// Returns the steps taken.
-    static std::uint64_t expect_same_endings(const std::string& gdml, const SceneSettings& settings = {}) {
+    static std::uint64_t expect_same_ends(const std::string& gdml, const SceneSettings& settings = {}) {
         const auto scene =
             std::make_shared<const Scene>(std::make_shared<const Model>(parse_gdml(gdml, "t")), settings);
-        EXPECT_GE(Rooms(*scene).size(), 2U);
+        EXPECT_GE(PacketVolumes(*scene).size(), 2U);
         const auto backend = make_cpu_backend(1);
-        Engine engine(*backend, scene);
+        EventRunner runner(*backend, scene);
         EventInput input = flash({1500, 37, 300, 5, 200});
         const Torch wide{.centre = {}, .radius = 150, .shape = TorchShape::disc};
         input.add(make_genstep(Gencode::torch, 0, wide), 1000);
 
-        const Event together = run_event(engine, input, {.max_bounce = 20, .save = {Array::photon}});
-        const Event alone = run_event(engine, input, {.max_bounce = 20, .save = {Array::photon, Array::seq}});
+        const Event together = run_event(runner, input, {.max_bounce = 20, .save = {Array::photon}});
+        const Event alone = run_event(runner, input, {.max_bounce = 20, .save = {Array::photon, Array::seq}});
         EXPECT_TRUE(together.bytes.at(Array::photon) == alone.bytes.at(Array::photon)) << gdml;
         EXPECT_TRUE(together.result.tallies == alone.result.tallies) << gdml;
         return together.result.tallies.steps;
@@ -91,7 +91,7 @@ TEST_F(Packets, InNestedSolids) {
         structure += volume("World", placed("Tank", {one_of({0.0, 3.3, 99.5}), 0, 0}));
         structure += skin("Tank", one_of({"", "", "metal", "film", "ground"}));
         structure += skin("Core", one_of({"", "metal", "film"}));
-        steps += expect_same_endings(gdml_with(solids, structure), {.sensors = {one_of({"efficiency", "Twin"})}});
+        steps += expect_same_ends(gdml_with(solids, structure), {.sensors = {one_of({"efficiency", "Twin"})}});
     }
     EXPECT_GT(steps, 40 * 2 * 3000U);
 }
@@ -101,8 +101,8 @@ TEST_F(Packets, AmongManyDaughters) {
     for (const double radius : {1.0, 4.0, 9.0, 15.0}) {
         std::string balls;
         for (int i = 0; i < 11 * 11 * 11; ++i) {
-            const std::array cell{i % 11, i / 11 % 11, i / 121};
-            balls += placed("Ball", 30.0 * DVec3{cell[0] - 4.5, cell[1] - 4.5, cell[2] - 4.5}, 0.1 * i);
+            const std::array index{i % 11, i / 11 % 11, i / 121};
+            balls += placed("Ball", 30.0 * DVec3{index[0] - 4.5, index[1] - 4.5, index[2] - 4.5}, 0.1 * i);
         }
         std::string solids = solid("Ball", radius);
         solids += solid("Tank", 400);
@@ -110,7 +110,7 @@ TEST_F(Packets, AmongManyDaughters) {
         std::string structure = volume("Ball");
         structure += volume("Tank", balls);
         structure += volume("World", placed("Tank", {}));
-        EXPECT_GT(expect_same_endings(gdml_with(solids, structure)), 3000U);
+        EXPECT_GT(expect_same_ends(gdml_with(solids, structure)), 3000U);
     }
 }
 

@@ -20,10 +20,10 @@ Genstep fan(std::uint32_t plane, std::uint32_t count) {
 
 TEST_P(Simtrace, InputRaysMeetTheFirstBoundary) {
     const auto scene = cell();
-    Engine engine(backend(), scene);
+    EventRunner runner(backend(), scene);
     const std::vector<Ray> rays{{{0, 5, 0}, {1, 0, 0}},   {{0, 0, 0}, {-0.8, 0.6, 0}}, {{0, 0, 190}, {0, 0, -1}},
                                 {{0, 0, 190}, {0, 0, 1}}, {{0, 0, 100}, {0, 0, 1}},    {{0, 0, 500}, {0, 0, 1}}};
-    const Event event = run_event(engine, input_from(rays, "rays.csv"), kRays);
+    const Event event = run_event(runner, input_from(rays, "rays.csv"), kRays);
     const auto found = event.rows<RayHit>(Array::simtrace);
     const struct {
         float distance;
@@ -52,9 +52,9 @@ TEST_P(Simtrace, InputRaysMeetTheFirstBoundary) {
 }
 
 TEST_P(Simtrace, FramesFanRaysOutInTheirPlanes) {
-    Engine engine(backend(), cell());
+    EventRunner runner(backend(), cell());
     const EventInput input{.gensteps = {fan(0, 500), fan(1, 500), fan(2, 0), fan(2, 500), fan(3, 500)}};
-    const Event event = run_event(engine, input, kRays);
+    const Event event = run_event(runner, input, kRays);
     const auto found = event.rows<RayHit>(Array::simtrace);
     const auto seeds = event.rows<std::uint32_t>(Array::seed);
     for (std::size_t plane = 0; plane < 4; ++plane) {
@@ -78,18 +78,18 @@ TEST_P(Simtrace, FramesFanRaysOutInTheirPlanes) {
     }
     RunSettings split = kRays;
     split.max_slot = 77;
-    EXPECT_TRUE(run_event(engine, input, split).bytes == event.bytes);
+    EXPECT_TRUE(run_event(runner, input, split).bytes == event.bytes);
 }
 
 TEST_P(Simtrace, RaysAndPhotonsDoNotMix) {
-    Engine engine(backend(), cell()), large_ids(backend(), cell(70000));
+    EventRunner runner(backend(), cell()), large_ids(backend(), cell(70000));
     EventInput mixed = flash({5});
-    EXPECT_THROW(run_event(engine, mixed, kRays), InputError);
+    EXPECT_THROW(run_event(runner, mixed, kRays), InputError);
     mixed.gensteps.push_back(fan(0, 5));
-    EXPECT_THROW(run_event(engine, mixed, {}), InputError);
-    EXPECT_THROW(run_event(engine, {.gensteps = {fan(0, 5)}}, {.save = {Array::hit}}), InputError);
-    EXPECT_THROW(run_event(engine, {.gensteps = {fan(4, 5)}}, kRays), InputError);
-    EXPECT_THROW(run_event(engine, {.gensteps = {Genstep{Gencode::frame, 0, 0, 5, {}}}}, kRays), InputError);
+    EXPECT_THROW(run_event(runner, mixed, {}), InputError);
+    EXPECT_THROW(run_event(runner, {.gensteps = {fan(0, 5)}}, {.save = {Array::hit}}), InputError);
+    EXPECT_THROW(run_event(runner, {.gensteps = {fan(4, 5)}}, kRays), InputError);
+    EXPECT_THROW(run_event(runner, {.gensteps = {Genstep{Gencode::frame, 0, 0, 5, {}}}}, kRays), InputError);
     EXPECT_THROW(run_event(large_ids, {.gensteps = {fan(0, 5)}}, kRays), InputError);
 }
 

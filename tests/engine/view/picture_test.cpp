@@ -37,7 +37,8 @@ std::shared_ptr<const Scene> ball_scene() {
 
 Shot opaque_ball(const Camera& camera) {
     const auto looks = std::make_shared<const std::vector<Look>>(std::vector<Look>{{{1, 1, 1}, 1, false}, {}, {}});
-    return {Shot::Kind::solid, lens_of(camera, kSide, kSide), {{-500, -500, -500}, {500, 500, 500}}, looks, false};
+    return {
+        Shot::Kind::solid, projection_of(camera, kSide, kSide), {{-500, -500, -500}, {500, 500, 500}}, looks, false};
 }
 
 EventInput flash(std::uint32_t count) {
@@ -57,9 +58,9 @@ public:
     std::vector<Photon> photons;
 };
 
-TEST(Staging, TheFirstViewOfALoneSensorHoldsTheWholeLitVolume) {
+TEST(DefaultView, TheFirstViewOfALoneSensorHoldsTheWholeLitVolume) {
     const DVec3 light{0, 0, 50};
-    const Bounds focus = stage_scene(*ball_scene(), {&light, 1}).focus;
+    const Bounds focus = choose_default_view(*ball_scene(), {&light, 1}).focus;
     EXPECT_NEAR(focus.low.z, -kRadius, 1);
     EXPECT_NEAR(focus.high.z, 305, 1);
 }
@@ -69,14 +70,14 @@ LUCERNA_BACKEND_SUITE(Picture);
 TEST_P(Picture, DepthIsThatOfTheSphereAndACoarsePictureComesFirst) {
     const Camera camera{.distance = 900, .field_deg = 20};
     const Shot shot = opaque_ball(camera);
-    Backdrop backdrop(backend(), ball_scene());
-    EXPECT_TRUE(backdrop.advance(shot, 1e-9));
-    EXPECT_LT(backdrop.sharpness(), 0.1);
-    while (!backdrop.is_final()) backdrop.advance(shot, 1e-4);
-    EXPECT_FALSE(backdrop.advance(shot, 1));
+    GeometryPass geometry_pass(backend(), ball_scene());
+    EXPECT_TRUE(geometry_pass.advance(shot, 1e-9));
+    EXPECT_LT(geometry_pass.sharpness(), 0.1);
+    while (!geometry_pass.is_final()) geometry_pass.advance(shot, 1e-4);
+    EXPECT_FALSE(geometry_pass.advance(shot, 1));
 
-    std::vector<BackdropPixel> pixels(kSide * kSide);
-    backend().copy(pixels.data(), backdrop.pixels().data, pixels.size() * sizeof(BackdropPixel));
+    std::vector<GeometryPixel> pixels(kSide * kSide);
+    backend().copy(pixels.data(), geometry_pass.pixels().data, pixels.size() * sizeof(GeometryPixel));
     backend().finish();
     const double pitch = 2 * std::tan(10 * kPi / 180) / kSide;
     for (int i = 0; i < kSide * kSide; ++i) {
@@ -118,7 +119,7 @@ TEST_P(Picture, EveryLayerIsDrawnAsOnTheCpu) {
                               .time = 1,
                               .trail = 0.2f};
         const Shot shot = opaque_ball({.distance = 2000});
-        while (!canvas.backdrop().is_final()) canvas.paint(shot, overlay, seconds);
+        while (!canvas.geometry_pass().is_final()) canvas.paint(shot, overlay, seconds);
         EXPECT_TRUE(canvas.photon_at({kSide / 2.0f + 15, kSide / 2.0f}, 10));
         return canvas.picture().download();
     };
@@ -135,18 +136,18 @@ TEST_P(Picture, FiltersAndReplaysAgreeWithThePhotonsOfABatchRun) {
     const RunSettings settings{.seed = 3, .max_slot = 700, .save = {Array::photon}};
     Progress progress;
     PhotonSink batch;
-    Engine(backend(), scene).run(flash(5000), settings, batch, progress);
+    EventRunner(backend(), scene).run(flash(5000), settings, batch, progress);
     Sampler sampler(backend().sibling(), scene);
     const EventSample sample = sampler.run(flash(5000), settings, 100, {}, progress);
     EXPECT_EQ(sample.tracks->outcomes.size(), 100U);
-    EXPECT_EQ(take_census(backend(), sample, {}).tallies.details, sample.result.tallies.details);
+    EXPECT_EQ(tally_filtered(backend(), sample, {}).tallies.details, sample.result.tallies.details);
 
     const Filter early{.sensor = 0, .time = {0, 1.2f}};
     std::vector<Photon> expected;
     std::ranges::copy_if(batch.photons, std::back_inserter(expected),
                          [](const Photon& photon) { return photon.flag() == Flag::detect && photon.time <= 1.2f; });
     ASSERT_GT(expected.size(), 20U);
-    EXPECT_EQ(take_census(backend(), sample, early).tallies.photons, expected.size());
+    EXPECT_EQ(tally_filtered(backend(), sample, early).tallies.photons, expected.size());
     EXPECT_EQ(sampler.find_tracks(sample, early, 10, progress)->outcomes.download().at(0).position,
               expected[0].position);
     const std::vector<Photon> life = sampler.life(sample, expected[7].index(), 100, progress);
@@ -165,19 +166,20 @@ TEST(Faces, TheSkinIsNamedAndABareFaceFollowsFresnel) {
     const AngleScan scan = scan_angles(*scene, faces[0].forward, 420);
     for (std::size_t i = 0; i < scan.degrees.size(); ++i) {
         const double in = std::cos(scan.degrees[i] * kPi / 180), out = std::sqrt(1 - (1 - in * in) / square(kIndex));
-        const double chance =
+        const double probability =
             (square((in - kIndex * out) / (in + kIndex * out)) + square((kIndex * in - out) / (kIndex * in + out))) / 2;
-        EXPECT_NEAR(scan.reflected[i], chance, 4 * std::sqrt(chance * (1 - chance) / 3000) + 1e-3) << scan.degrees[i];
+        EXPECT_NEAR(scan.reflected[i], probability, 4 * std::sqrt(probability * (1 - probability) / 3000) + 1e-3)
+            << scan.degrees[i];
     }
 }
 
 TEST(Unroll, TheShapeThatThePointsLieOnIsFound) {
     std::vector<Vec3> sphere, barrel, walls;
     for (int i = 0; i < 400; ++i) {
-        const float share = (float(i) + 0.5f) / 400, turns = 0.618034f * float(i);
-        sphere.push_back(Vec3{5, 0, 0} + 70.0f * polar_direction(1 - 2 * share, turns));
-        barrel.push_back({40 * unit_circle(turns).x, 200 * share, 40 * unit_circle(turns).y});
-        walls.push_back({i % 2 == 0 ? -50.0f : 50.0f, 100 * share, 100 * std::fmod(turns, 1.0f)});
+        const float fraction = (float(i) + 0.5f) / 400, turns = 0.618034f * float(i);
+        sphere.push_back(Vec3{5, 0, 0} + 70.0f * polar_direction(1 - 2 * fraction, turns));
+        barrel.push_back({40 * unit_circle(turns).x, 200 * fraction, 40 * unit_circle(turns).y});
+        walls.push_back({i % 2 == 0 ? -50.0f : 50.0f, 100 * fraction, 100 * std::fmod(turns, 1.0f)});
     }
     const Unroll globe = fit_unroll(sphere), tube = fit_unroll(barrel), flat = fit_unroll(walls);
     EXPECT_EQ(globe.shape, Unroll::Shape::sphere);
@@ -189,13 +191,14 @@ TEST(Unroll, TheShapeThatThePointsLieOnIsFound) {
 
 TEST(Camera, WhatIsUnderTheCursorStaysThereAsItZooms) {
     Camera camera{.target = {10, 20, 30}, .distance = 500, .up = Axis::y};
-    const Sightline ray = lens_of(camera, 400, 200).ray(330, 40);
-    const Vec3 point = ray.origin.hi + (500 / dot(ray.direction, lens_of(camera, 400, 200).forward)) * ray.direction;
+    const Sightline ray = projection_of(camera, 400, 200).ray(330, 40);
+    const Vec3 point =
+        ray.origin.hi + (500 / dot(ray.direction, projection_of(camera, 400, 200).forward)) * ray.direction;
     camera.target = moved_centre(camera.target, basis_of(camera), height_of(camera), {}, {0.65, 0.3}, 0.4);
     camera.distance *= 0.4;
-    const Lens lens = lens_of(camera, 400, 200);
-    EXPECT_NEAR(lens.to_pixel(lens.to_view(point)).x, 330, 0.01);
-    EXPECT_NEAR(lens.to_pixel(lens.to_view(point)).y, 40, 0.01);
+    const Projection projection = projection_of(camera, 400, 200);
+    EXPECT_NEAR(projection.to_pixel(projection.to_view(point)).x, 330, 0.01);
+    EXPECT_NEAR(projection.to_pixel(projection.to_view(point)).y, 40, 0.01);
 }
 
 }  // namespace

@@ -49,7 +49,7 @@ void fit_height(LabPlot& plot) {
 }
 
 /// The usual band, widened to take in the lab's wavelength.
-DVec2 band_of(const BenchSettings& lab) {
+DVec2 band_of(const TestStandSettings& lab) {
     return {std::min(300.0, 50 * std::floor(lab.wavelength / 50)),
             std::max(700.0, 50 * std::ceil(lab.wavelength / 50))};
 }
@@ -66,13 +66,13 @@ LabPlot powers_plot(const char* name, std::string title, std::vector<LabMark> ma
     }
     for (std::size_t part = 0; part < 3; ++part) {
         for (const bool s : {true, false}) {
-            const auto share = [&](double angle) {
+            const auto fraction = [&](double angle) {
                 const PolarisedPowers both = powers(cos_of(angle));
                 const Powers one = s ? both.s : both.p;
                 return 100.0 * std::array{one.absorbed(), one.reflected, one.transmitted}[part];
             };
             plot.series.push_back(sampled({"ART"[part], s ? 's' : 'p'}, s ? kStrong[part] : kPale[part],
-                                          s ? Style::line : Style::thin_line, angles, share));
+                                          s ? Style::line : Style::thin_line, angles, fraction));
         }
     }
     return plot;
@@ -139,9 +139,9 @@ LabPlot spread_plot(const Cathodes& cathodes, double wavelength) {
     return plot;
 }
 
-LabPlot bench_plot(LabPlot plot, const std::vector<BenchPoint>& points, double expected) {
+LabPlot test_stand_plot(LabPlot plot, const std::vector<TestStandPoint>& points, double expected) {
     LabSeries series{"simulated", kStrong[0], Style::points};
-    for (const BenchPoint& point : points) {
+    for (const TestStandPoint& point : points) {
         series.x.push_back(point.at);
         series.y.push_back(100 * point.efficiency);
         series.errors.push_back(100 * point.error);
@@ -156,7 +156,7 @@ LabPlot bench_plot(LabPlot plot, const std::vector<BenchPoint>& points, double e
 
 }  // namespace
 
-std::vector<LabPlot> angle_plots(const BenchSettings& lab) {
+std::vector<LabPlot> angle_plots(const TestStandSettings& lab) {
     const HostTube tube(lab.tube);
     const PmtWindow window = tube.at(lab.wavelength);
     return {powers_plot("pmt-from-glass", fmt::format("From the glass, {:g} nm", lab.wavelength),
@@ -169,7 +169,7 @@ std::vector<LabPlot> angle_plots(const BenchSettings& lab) {
                         [&](float c) { return window.powers_through_glass(float(lab.medium), c); })};
 }
 
-LabMap angle_map(const BenchSettings& lab, MapQuantity quantity) {
+LabMap angle_map(const TestStandSettings& lab, MapQuantity quantity) {
     constexpr std::array kNames{"QE", "Absorbed", "Reflected", "Transmitted"};
     const HostTube tube(lab.tube);
     const DVec2 band = band_of(lab);
@@ -180,15 +180,15 @@ LabMap angle_map(const BenchSettings& lab, MapQuantity quantity) {
         const float conversion = window.conversion();
         for (const double angle : map.angles) {
             const Powers powers = window.powers_through_glass(float(lab.medium), cos_of(angle)).mixed(0.5f);
-            const std::array shares{powers.absorbed() * conversion, powers.absorbed(), powers.reflected,
-                                    powers.transmitted};
-            map.values.push_back(100.0 * shares[std::size_t(quantity)]);
+            const std::array fractions{powers.absorbed() * conversion, powers.absorbed(), powers.reflected,
+                                       powers.transmitted};
+            map.values.push_back(100.0 * fractions[std::size_t(quantity)]);
         }
     }
     return map;
 }
 
-std::vector<LabPlot> property_plots(const BenchSettings& lab, const Scene& scene) {
+std::vector<LabPlot> property_plots(const TestStandSettings& lab, const Scene& scene) {
     const PmtCategory& tube = lab.tube;
     const DVec2 band = band_of(lab);
     const std::vector<double> wavelengths = evenly_spaced(band.x, band.y, 401);
@@ -220,18 +220,18 @@ std::vector<LabPlot> property_plots(const BenchSettings& lab, const Scene& scene
     return plots;
 }
 
-std::vector<LabPlot> bench_plots(const BenchSettings& lab, const BenchResult& result) {
+std::vector<LabPlot> test_stand_plots(const TestStandSettings& lab, const TestStandResult& result) {
     const double expected = 100 * lab.tube.qe.at(kHc / lab.wavelength) * lab.tube.ce_by_angle().at(0);
     const std::string light = fmt::format("{:g} nm, in n = {:g}", lab.wavelength, lab.medium);
-    LabPlot position{"pmt-bench-position", "A thin beam along the axis, " + light, "Beam position (mm)",
+    LabPlot position{"pmt-test-stand-position", "A thin beam along the axis, " + light, "Beam position (mm)",
                      "Detected (%)"};
-    LabPlot tilt{"pmt-bench-tilt", "A wide beam, " + light, "Tilt (deg)", "Detected, per frontal area (%)"};
+    LabPlot tilt{"pmt-test-stand-tilt", "A wide beam, " + light, "Tilt (deg)", "Detected, per frontal area (%)"};
     position.axis = LabAxis::mm;
     tilt.axis = LabAxis::degrees;
-    return {bench_plot(position, result.by_position, expected), bench_plot(tilt, result.by_tilt, expected)};
+    return {test_stand_plot(position, result.by_position, expected), test_stand_plot(tilt, result.by_tilt, expected)};
 }
 
-NormalIncidence at_normal_incidence(const BenchSettings& lab) {
+NormalIncidence at_normal_incidence(const TestStandSettings& lab) {
     const HostTube tube(lab.tube);
     const PmtWindow window = tube.at(lab.wavelength);
     const Powers powers = window.powers(1, true).s;

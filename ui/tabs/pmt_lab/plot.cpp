@@ -109,7 +109,7 @@ std::vector<LabSeries> read_measured(const LabPlot& plot, const std::filesystem:
                          kColours[all.size() % kColours.size()], LabSeries::Style::points};
         for (const DVec2 point : column.points) {
             series.x.push_back(plot.axis == LabAxis::energy_ev ? kHc / point.x : point.x);
-            series.y.push_back(point.y * (plot.quantity == LabQuantity::share ? 100 : 1));
+            series.y.push_back(point.y * (plot.quantity == LabQuantity::fraction ? 100 : 1));
         }
         all.push_back(std::move(series));
     }

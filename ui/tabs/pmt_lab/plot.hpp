@@ -32,7 +32,7 @@ struct LabPlot {
 
     /// How measured points are read for it, if they can be. Energies are shown as wavelengths, and shares in per cent.
     std::optional<LabAxis> axis;
-    LabQuantity quantity = LabQuantity::share;
+    LabQuantity quantity = LabQuantity::fraction;
 };
 
 /// Values over angle and wavelength, in per cent.

@@ -11,11 +11,11 @@
 namespace lucerna::ui {
 namespace {
 
-constexpr const char* kBenchWork = "PMT bench";
+constexpr const char* kTestStandWork = "PMT test stand";
 constexpr double kWater = 1.34;
 
 /// With this tube for every sensor: on the surfaces that detect, or else on the volumes.
-Setup with_tube(Setup setup, const Scene& scene, const PmtCategory& tube) {
+Settings with_tube(Settings setup, const Scene& scene, const PmtCategory& tube) {
     PmtSettings& model = setup.scene.pmt;
     model.enabled = true;
     model.categories = {tube};
@@ -51,7 +51,7 @@ public:
         landmark("tube");
         if (const SmallType small; !lab_.tube.note.empty()) wrapped(lab_.tube.note, kMuted);
 
-        if (number_field("Wavelength", lab_.wavelength, "nm", "Of the plots against angle, and of the bench",
+        if (number_field("Wavelength", lab_.wavelength, "nm", "Of the plots against angle, and of the test stand",
                          {100, 2000, 1})) {
             const bool follows = lab_.medium == detector_medium_;
             detector_medium_ = medium_of_detector();
@@ -72,7 +72,7 @@ public:
     }
 
 private:
-    enum class Page { angles, properties, bench };
+    enum class Page { angles, properties, test_stand };
 
     /// Takes up a new scene, and the category of a newly picked sensor. Edits stay unless their subject changed.
     void follow(const Host& host) {
@@ -175,13 +175,13 @@ private:
         while (front < 6 && axis(front) != model.front) ++front;
         form_label("Front", "The way that a tube faces, in its sensor volume's own frame");
         if (!combo("##front", front, kAxes)) return;
-        Setup setup = host.setup();
+        Settings setup = host.setup();
         setup.scene.pmt.front = axis(front) + DVec3{};  // the sum turns -0 into 0
         host.edit(std::move(setup));
     }
 
     void apply(Host& host, bool new_medium) const {
-        Setup setup = host.setup();
+        Settings setup = host.setup();
         std::vector<PmtCategory>& categories = setup.scene.pmt.categories;
         if (categories.empty()) categories = scene_->cathodes().settings().categories;
         if (chosen_ < std::min(own_tubes_, categories.size())) categories[chosen_].layers = lab_.tube.layers;
@@ -199,7 +199,7 @@ private:
 
     void draw_figures() const {
         heading("At normal incidence");
-        const auto percent = [](double share) { return fmt::format("{:.1f} %", 100 * share); };
+        const auto percent = [](double fraction) { return fmt::format("{:.1f} %", 100 * fraction); };
         fact("Absorbed", percent(normal_.absorbed), "By the films, of the light from the glass");
         fact("Reflected", percent(normal_.reflected));
         fact("Transmitted", percent(normal_.transmitted));
@@ -214,13 +214,13 @@ private:
             choice_field("Shows", map_quantity_, {"QE", "Absorbed", "Reflected", "Transmitted"},
                          "Over angle and wavelength");
         }
-        if (page_ == Page::bench) {
+        if (page_ == Page::test_stand) {
             heading("Bench");
             count_field("Photons", lab_.photons, "", "For each point", {100, 1e6});
-            if (primary_button("Run the bench")) start_bench(host);
-            if (const SmallType small; !bench_shape_.empty()) {
-                wrapped(benched_ == lab_ ? "On " + bench_shape_ : "The plots are of earlier settings.",
-                        benched_ == lab_ ? kMuted : kWarning);
+            if (primary_button("Run the test stand")) start_test_stand(host);
+            if (const SmallType small; !test_stand_shape_.empty()) {
+                wrapped(tested_ == lab_ ? "On " + test_stand_shape_ : "The plots are of earlier settings.",
+                        tested_ == lab_ ? kMuted : kWarning);
             }
         }
         heading("Measured points");
@@ -251,26 +251,27 @@ private:
                           }});
     }
 
-    void start_bench(Host& host) {
-        bench_started_ = true;
-        host.start(kBenchWork, [this, scene = scene_, lab = lab_](Backend& backend, Progress& progress) -> Host::Done {
-            return [this, lab, result = run_bench(backend, *scene, lab, progress)] {
-                plots_[Page::bench] = bench_plots(lab, result);
-                benched_ = lab;
-                bench_shape_ = result.shape;
-            };
-        });
+    void start_test_stand(Host& host) {
+        test_stand_started_ = true;
+        host.start(kTestStandWork,
+                   [this, scene = scene_, lab = lab_](Backend& backend, Progress& progress) -> Host::Done {
+                       return [this, lab, result = run_test_stand(backend, *scene, lab, progress)] {
+                           plots_[Page::test_stand] = test_stand_plots(lab, result);
+                           tested_ = lab;
+                           test_stand_shape_ = result.shape;
+                       };
+                   });
     }
 
     void draw_pages(Host& host) {
         if (!ImGui::BeginTabBar("pages")) return;
         for (const auto& [page, name] :
-             {std::pair{Page::angles, "Angles"}, {Page::properties, "Properties"}, {Page::bench, "Bench"}}) {
+             {std::pair{Page::angles, "Angles"}, {Page::properties, "Properties"}, {Page::test_stand, "Bench"}}) {
             const bool open = ImGui::BeginTabItem(name);
             landmark(name);
             if (!open) continue;
             page_ = page;
-            if (page == Page::bench && !bench_started_) start_bench(host);
+            if (page == Page::test_stand && !test_stand_started_) start_test_stand(host);
             draw_page(host);
             ImGui::EndTabItem();
         }
@@ -280,15 +281,15 @@ private:
     void draw_page(Host& host) {
         const std::vector<LabPlot>& plots = plots_[page_];
         if (plots.empty()) {
-            placeholder(page_ == Page::angles      ? "A small tube has no films. Its QE is under Properties."
-                        : host.running(kBenchWork) ? "Sending photons…"
-                                                   : "Run the bench to send photons at one tube.");
+            placeholder(page_ == Page::angles          ? "A small tube has no films. Its QE is under Properties."
+                        : host.running(kTestStandWork) ? "Sending photons…"
+                                                       : "Run the test stand to send photons at one tube.");
             return;
         }
         const std::size_t columns = plots.size() > 2 ? 2 : 1;
-        const ImVec2 room = ImGui::GetContentRegionAvail(), gap = ImGui::GetStyle().ItemSpacing;
+        const ImVec2 capacity = ImGui::GetContentRegionAvail(), gap = ImGui::GetStyle().ItemSpacing;
         const ImVec2 corner = ImGui::GetCursorScreenPos();
-        const ImVec2 size{columns == 2 ? (room.x - gap.x) / 2 : room.x, (room.y - gap.y) / 2};
+        const ImVec2 size{columns == 2 ? (capacity.x - gap.x) / 2 : capacity.x, (capacity.y - gap.y) / 2};
         const auto go_to = [&](std::size_t i) {
             const std::size_t row = i / columns;
             ImGui::SetCursorScreenPos(corner +
@@ -310,17 +311,17 @@ private:
     std::uint32_t picked_ = kNone;
     PmtCategory unedited_;
     double detector_medium_ = -1;
-    BenchSettings lab_;
+    TestStandSettings lab_;
 
     Page page_ = Page::angles;
     MapQuantity map_quantity_ = MapQuantity::qe, mapped_ = MapQuantity::qe;
-    std::optional<BenchSettings> plotted_, benched_;
+    std::optional<TestStandSettings> plotted_, tested_;
     std::map<Page, std::vector<LabPlot>> plots_;
     LabMap map_;
     NormalIncidence normal_{};
     std::map<std::string, std::vector<LabSeries>> measured_;  ///< by the name of the plot
-    bool bench_started_ = false;
-    std::string bench_shape_;
+    bool test_stand_started_ = false;
+    std::string test_stand_shape_;
 };
 
 }  // namespace

@@ -15,7 +15,7 @@ constexpr double kLargePull = 3;
 using Bin = Contrast::Bin;
 
 /// In percent, of A (0) or B (1).
-double share_of(const Contrast& contrast, const Bin& bin, std::size_t side) {
+double fraction_of(const Contrast& contrast, const Bin& bin, std::size_t side) {
     return side == 0 ? 100 * double(bin.a) / double(contrast.total_a) : 100 * double(bin.b) / double(contrast.total_b);
 }
 
@@ -48,13 +48,13 @@ void set_up_abscissa(const Contrast& contrast, const std::vector<double>& edges)
         ImPlot::SetupAxisTicks(ImAxis_X1, 1, double(labels.size()), int(labels.size()), labels.data());
 }
 
-void draw_shares(const Contrast& contrast, const std::vector<double>& edges,
-                 const std::array<std::string, 2>& folders) {
+void draw_fractions(const Contrast& contrast, const std::vector<double>& edges,
+                    const std::array<std::string, 2>& folders) {
     std::array<std::vector<double>, 2> heights;
     double least = HUGE_VAL, most = 0;
     for (std::size_t side = 0; side < 2; ++side) {
         for (std::size_t i = 0; i < contrast.bins.size(); ++i) {
-            const double height = share_of(contrast, contrast.bins[i], side) / (edges[i + 1] - edges[i]);
+            const double height = fraction_of(contrast, contrast.bins[i], side) / (edges[i + 1] - edges[i]);
             heights[side].push_back(height);
             least = height > 0 ? min(least, height) : least;
             most = max(most, height);
@@ -147,11 +147,13 @@ private:
     void start(Host& host) {
         host.start(kCompareWork, [this, folders = folders_](Backend&, Progress& progress) -> Host::Done {
             if (folders[0].empty() || folders[1].empty()) throw InputError("Choose both folders");
-            const Comparison found = compare(digest_of(folders[0], progress), digest_of(folders[1], progress));
+            const Comparison found =
+                compare(distributions_of(folders[0], progress), distributions_of(folders[1], progress));
             return [this, folders, found] {
                 compared_ = folders;
                 result_ = found;
-                chosen_ = std::ranges::min_element(found.contrasts, {}, &Contrast::chance) - found.contrasts.begin();
+                chosen_ =
+                    std::ranges::min_element(found.contrasts, {}, &Contrast::probability) - found.contrasts.begin();
             };
         });
     }
@@ -193,7 +195,7 @@ private:
             const Contrast& test = result_->contrasts[i];
             if (draw_row(int(i), test.name, i == chosen_,
                          {fmt::format("{:.1f}", test.chi_square), fmt::to_string(test.degrees),
-                          fmt::format("{:.2g}", test.chance), test.agrees ? "agree" : "differ"},
+                          fmt::format("{:.2g}", test.probability), test.agrees ? "agree" : "differ"},
                          test.agrees ? kGood : kFailure)) {
                 chosen_ = i;
             }
@@ -202,21 +204,21 @@ private:
     }
 
     void draw_contrast(Host& host, const Contrast& contrast) const {
-        const ImVec2 room = ImGui::GetContentRegionAvail() - ImGui::GetStyle().ItemSpacing;
+        const ImVec2 capacity = ImGui::GetContentRegionAvail() - ImGui::GetStyle().ItemSpacing;
         const std::vector<double> edges = edges_of(contrast);
         for (const bool pulls : {false, true}) {
             if (pulls) ImGui::SameLine();
             ImGui::BeginGroup();
-            if (ImPlot::BeginPlot(pulls ? "##pulls" : "##shares", {room.x / 2, 0.6f * room.y},
+            if (ImPlot::BeginPlot(pulls ? "##pulls" : "##shares", {capacity.x / 2, 0.6f * capacity.y},
                                   ImPlotFlags_NoMenus | ImPlotFlags_NoMouseText)) {
-                pulls ? draw_pulls(contrast, edges) : draw_shares(contrast, edges, compared_);
+                pulls ? draw_pulls(contrast, edges) : draw_fractions(contrast, edges, compared_);
                 ImPlot::EndPlot();
                 plot_export(host, pulls ? "pulls" : "shares", [&] { return to_csv(Comparison{{contrast}}); });
             }
             ImGui::EndGroup();
         }
 
-        if (!begin_table("bins", {"Largest pulls", "A", "A (%)", "B", "B (%)", "Pull"}, max(em(), 0.4f * room.y)))
+        if (!begin_table("bins", {"Largest pulls", "A", "A (%)", "B", "B (%)", "Pull"}, max(em(), 0.4f * capacity.y)))
             return;
         const std::vector<const Bin*> worst = contrast.worst();
         ImGuiListClipper clipper;
@@ -225,8 +227,8 @@ private:
                 const Bin& bin = *worst[row];
                 const bool clicked =
                     draw_row(row, bin.label, false,
-                             {grouped(bin.a), fmt::format("{:.4g}", share_of(contrast, bin, 0)), grouped(bin.b),
-                              fmt::format("{:.4g}", share_of(contrast, bin, 1)), fmt::format("{:+.1f}", bin.pull)},
+                             {grouped(bin.a), fmt::format("{:.4g}", fraction_of(contrast, bin, 0)), grouped(bin.b),
+                              fmt::format("{:.4g}", fraction_of(contrast, bin, 1)), fmt::format("{:+.1f}", bin.pull)},
                              std::fabs(bin.pull) > kLargePull ? kFailure : 0);
                 if (clicked && !bin.history.empty()) open_history(host, bin);
             }

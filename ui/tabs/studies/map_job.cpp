@@ -16,7 +16,7 @@ MapJob::MapJob(const std::filesystem::path& file) : file_(file) {
                                                   file_->read_channel(0));
 }
 
-void MapJob::fill(Backend& backend, const Setup& setup, const std::shared_ptr<const Scene>& scene,
+void MapJob::fill(Backend& backend, const Settings& setup, const std::shared_ptr<const Scene>& scene,
                   const MapSettings& settings, std::shared_ptr<const LightMap> earlier, Progress& progress) {
     Mapper mapper(backend, setup, scene, settings, progress);
     if (earlier && !earlier->finished() && mapper.continues(*earlier)) mapper.resume(*earlier);

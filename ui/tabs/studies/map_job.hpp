@@ -22,7 +22,7 @@ public:
     explicit MapJob(const std::filesystem::path& file);
 
     /// For the other thread. It goes on from `earlier`, if that is a stage of the same map.
-    void fill(Backend& backend, const Setup& setup, const std::shared_ptr<const Scene>& scene,
+    void fill(Backend& backend, const Settings& setup, const std::shared_ptr<const Scene>& scene,
               const MapSettings& settings, std::shared_ptr<const LightMap> earlier, Progress& progress);
 
     /// The latest, which is of another channel until a map that is filling gets to this one. Null at first.

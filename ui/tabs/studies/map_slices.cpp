@@ -22,11 +22,11 @@ constexpr double kWideRange = 10;
 constexpr double kLargeGrid = 2000;
 
 Estimate measure(Quantity quantity, const Arrivals& sums, std::uint64_t emitted) {
-    const Estimate chance = chance_of(sums.count, emitted);
+    const Estimate probability = probability_of(sums.count, emitted);
     switch (quantity) {
-        case Quantity::chance: return {100 * chance.value, 100 * chance.error};
+        case Quantity::probability: return {100 * probability.value, 100 * probability.error};
         case Quantity::time: return mean_time_of(sums);
-        case Quantity::relative_error: return {sums.count > 0 ? 100 * chance.error / chance.value : NAN};
+        case Quantity::relative_error: return {sums.count > 0 ? 100 * probability.error / probability.value : NAN};
         default: return {double(emitted)};
     }
 }
@@ -93,8 +93,8 @@ void MapSlices::fit_colours() {
         if (cell.x > 0) values.push_back(cell.x);
         has_zero = has_zero || cell.x == 0;
     }
-    const auto quantile = [&values](double share) {
-        const auto place = values.begin() + std::llround(share * double(values.size() - 1));
+    const auto quantile = [&values](double fraction) {
+        const auto place = values.begin() + std::llround(fraction * double(values.size() - 1));
         std::ranges::nth_element(values, place);
         return *place;
     };
@@ -185,10 +185,10 @@ void MapSlices::draw_cells(int across, int up) const {
         for (j = grid().layer_at(up, view.Y.Min); j <= grid().layer_at(up, view.Y.Max); j += step_up) {
             const double value = cells_[grid().voxel(at)].x;
             if (std::isnan(value)) continue;
-            const double share = logarithmic_ ? std::log(max(value, least_) / least_) / std::log(most_ / least_)
-                                              : (value - least_) / (most_ - least_);
+            const double fraction = logarithmic_ ? std::log(max(value, least_) / least_) / std::log(most_ / least_)
+                                                 : (value - least_) / (most_ - least_);
             list.AddRectFilled(corner(i, j + step_up), corner(i + step_across, j),
-                               ImGui::GetColorU32(ImPlot::SampleColormap(float(clamp(share, 0.0, 1.0)), kColours)));
+                               ImGui::GetColorU32(ImPlot::SampleColormap(float(clamp(fraction, 0.0, 1.0)), kColours)));
         }
     }
     list.AddRect(corner(at_[across], at_[up] + 1), corner(at_[across] + 1, at_[up]), IM_COL32_WHITE, 0, 0, em(0.1f));
@@ -316,8 +316,8 @@ void MapSlices::draw_colour_bar(float width, float height) const {
 
 std::uint32_t MapSlices::draw(Host& host, const std::shared_ptr<const MapSnapshot>& snapshot, const MapStyle& style) {
     if (snapshot != snapshot_ || style != style_) adopt(snapshot, style);
-    const ImVec2 room = ImGui::GetContentRegionAvail(), gap = ImGui::GetStyle().ItemSpacing;
-    const float bar = em(6.2f), width = (room.x - bar) / 2 - gap.x, height = (room.y - gap.y) / 2;
+    const ImVec2 capacity = ImGui::GetContentRegionAvail(), gap = ImGui::GetStyle().ItemSpacing;
+    const float bar = em(6.2f), width = (capacity.x - bar) / 2 - gap.x, height = (capacity.y - gap.y) / 2;
     ImGui::BeginGroup();
     std::uint32_t clicked = draw_slice(host, 2, width, height);
     clicked = min(clicked, draw_slice(host, 1, width, height));
@@ -328,7 +328,7 @@ std::uint32_t MapSlices::draw(Host& host, const std::shared_ptr<const MapSnapsho
     draw_profile(host, width, height);
     ImGui::EndGroup();
     ImGui::SameLine();
-    draw_colour_bar(bar, room.y);
+    draw_colour_bar(bar, capacity.y);
     frames_to_fit_ = max(0, frames_to_fit_ - 1);
     return clicked;
 }

@@ -7,10 +7,10 @@
 namespace lucerna::ui {
 
 struct MapStyle {
-    enum class Quantity { chance, time, relative_error, emitted };
+    enum class Quantity { probability, time, relative_error, emitted };
     enum class Scale { automatic, linear, logarithmic };
 
-    Quantity quantity = Quantity::chance;
+    Quantity quantity = Quantity::probability;
     LightKind kind = LightKind::all;
     Scale scale = Scale::automatic;
 

@@ -85,7 +85,7 @@ private:
         ImGui::DragScalarN("##grid", ImGuiDataType_U32, settings_.shape.data(), 3, 0.2f, &fewest, &most, nullptr,
                            ImGuiSliderFlags_AlwaysClamp);
         count_field("Per voxel", settings_.count, "photons", "With a target error, the most",
-                    {1, double(kMostPhotonsPerVoxel)});
+                    {1, double(kMaxPhotonsPerVoxel)});
         if (double percent = 100 * settings_.target_error;
             number_field("Target error", percent, "%", "A voxel stops at this relative error; 0 for none",
                          {0, 50, 0.1, "none"})) {

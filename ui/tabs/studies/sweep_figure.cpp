@@ -63,8 +63,8 @@ private:
 };
 
 /// Shrinks the words until they fit.
-void add_label(Drawing& drawing, Drawing::Label label, double room) {
-    label.size *= min(1.0, room / Drawing::width_of(label.text, label.size));
+void add_label(Drawing& drawing, Drawing::Label label, double capacity) {
+    label.size *= min(1.0, capacity / Drawing::width_of(label.text, label.size));
     drawing.labels.push_back(std::move(label));
 }
 
@@ -101,8 +101,9 @@ void draw_panel(Drawing& drawing, const Sweep& sweep, const SweepQuantity& quant
     const SweepAxis& axis = sweep.axes[0];
     const DVec2 low{left + kLeft, kTop}, high{left + kPanelWidth - kRight, kHeight - kBottom};
     const auto [first, last] = std::ranges::minmax(axis.places);
-    const double room = axis.numeric ? 0 : 0.4;
-    const Scale x(first - room, last + room, axis.logarithmic, low.x, high.x), y(least, most, false, high.y, low.y);
+    const double capacity = axis.numeric ? 0 : 0.4;
+    const Scale x(first - capacity, last + capacity, axis.logarithmic, low.x, high.x),
+        y(least, most, false, high.y, low.y);
     draw_axes(drawing, axis, x, y, low, high);
     add_label(drawing, {axis.title(), {(low.x + high.x) / 2, kHeight - 26}, kText + 2, 0.5}, high.x - low.x);
     drawing.labels.push_back({quantity.title, {left + 38, (low.y + high.y) / 2}, kText + 2, 0.5, true});
@@ -126,11 +127,11 @@ void draw_panel(Drawing& drawing, const Sweep& sweep, const SweepQuantity& quant
 /// To the right of the panels. Of many curves it names an even choice.
 void draw_legend(Drawing& drawing, const SweepAxis& axis) {
     constexpr double kWidest = 420;
-    constexpr auto kMostLines = std::size_t((kHeight - kTop - kBottom) / kLegendLine) - 1;
+    constexpr auto kMaxLines = std::size_t((kHeight - kTop - kBottom) / kLegendLine) - 1;
     const double left = drawing.width;
     double width = Drawing::width_of(axis.title(), kText), y = kTop + kText;
     add_label(drawing, {axis.title(), {left, y}, kText, 0}, kWidest);
-    for (std::size_t k = 0; k < axis.values.size(); k += 1 + (axis.values.size() - 1) / kMostLines) {
+    for (std::size_t k = 0; k < axis.values.size(); k += 1 + (axis.values.size() - 1) / kMaxLines) {
         y += kLegendLine;
         const std::uint32_t colour = colour_of(k, axis.values.size());
         const std::string value = axis.numeric ? fmt::format("{:.6g}", axis.places[k]) : axis.values[k];

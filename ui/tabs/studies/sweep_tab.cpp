@@ -47,7 +47,7 @@ std::vector<NumericKey> keys_to_sweep(const Host& host) {
 }
 
 /// Judged by whether it takes a fraction close to its value.
-bool is_whole(Setup setup, const NumericKey& key) {
+bool is_whole(Settings setup, const NumericKey& key) {
     if (key.value != std::floor(key.value)) return false;
     try {
         set_key(setup, fmt::format("{}={}", key.key, key.value + (key.value > 0 ? -0.01 : 0.01)));
@@ -165,9 +165,9 @@ private:
         latest_ = std::make_shared<Latest>();
         choices_ = {};
         const std::vector<NumericKey> keys = keys_to_sweep(host);
-        for (const char* const ending : {"position.z", ".ABSLENGTH.scale", ".REFLECTIVITY"}) {
+        for (const char* const track_end : {"position.z", ".ABSLENGTH.scale", ".REFLECTIVITY"}) {
             const auto found =
-                std::ranges::find_if(keys, [&](const NumericKey& key) { return key.key.ends_with(ending); });
+                std::ranges::find_if(keys, [&](const NumericKey& key) { return key.key.ends_with(track_end); });
             if (found != keys.end() && choices_[0].key.empty()) choices_[0] = {found->key, range_for(host, *found)};
         }
     }

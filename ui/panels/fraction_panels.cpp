@@ -1,4 +1,4 @@
-// The two tables of shares of the photons: the loss budget, and the histories.
+// The two tables of fractions of the photons: the loss budget, and the histories.
 #include <algorithm>
 
 #include "io/csv.hpp"
@@ -20,12 +20,12 @@ struct Line {
     bool indented;
 };
 
-/// A table of shares of the photons, whose rows can be chosen.
-class ShareTable {
+/// A table of fractions of the photons, whose rows can be chosen.
+class FractionTable {
 public:
-    ShareTable(const Workbench& bench, const char* title)
-        : total_(double(max<std::uint64_t>(bench.tallies()->photons, 1))),
-          filtered_(bench.shown().is_filtered()),
+    FractionTable(const Workbench& workbench, const char* title)
+        : total_(double(max<std::uint64_t>(workbench.tallies()->photons, 1))),
+          filtered_(workbench.shown().is_filtered()),
           open_(ImGui::BeginTable(title, filtered_ ? 4 : 3, kTableFlags)) {
         if (!open_) return;
         ImGui::TableSetupScrollFreeze(0, 1);
@@ -39,9 +39,9 @@ public:
             column == 0 ? text(title, kMuted) : right_aligned(ImGui::TableGetColumnName(), kMuted);
         }
     }
-    ShareTable(const ShareTable&) = delete;
-    ShareTable& operator=(const ShareTable&) = delete;
-    ~ShareTable() {
+    FractionTable(const FractionTable&) = delete;
+    FractionTable& operator=(const FractionTable&) = delete;
+    ~FractionTable() {
         if (open_) ImGui::EndTable();
     }
 
@@ -49,12 +49,12 @@ public:
 
     /// Returns whether it was clicked.
     bool row(int index, const Line& line, bool chosen) const {
-        const double share = double(line.count) / total_, error = std::sqrt(share * (1 - share) / total_);
+        const double fraction = double(line.count) / total_, error = std::sqrt(fraction * (1 - fraction) / total_);
         ImGui::TableNextColumn();
         ImGui::PushID(index);
         const ImVec2 low = ImGui::GetCursorScreenPos();
         const float width = ImGui::GetContentRegionAvail().x;
-        ImGui::GetWindowDrawList()->AddRectFilled(low, low + ImVec2(max(em(0.12f), float(share) * width), em()),
+        ImGui::GetWindowDrawList()->AddRectFilled(low, low + ImVec2(max(em(0.12f), float(fraction) * width), em()),
                                                   ImGui::GetColorU32(line.colour, line.indented ? 0.2f : 0.4f),
                                                   em(0.1f));
         const bool clicked =
@@ -70,7 +70,7 @@ public:
         }
         ImGui::TableNextColumn();
         const int decimals = error > 0 ? clamp(int(std::ceil(-std::log10(100 * error))), 1, 5) : 1;
-        right_aligned(fmt::format("{:.{}f} ± {:.{}f}", 100 * share, decimals, 100 * error, decimals), colour);
+        right_aligned(fmt::format("{:.{}f} ± {:.{}f}", 100 * fraction, decimals, 100 * error, decimals), colour);
         return clicked;
     }
 
@@ -87,12 +87,12 @@ struct Loss {
 
 /// Puts all but the largest of the rows from `first` on into one, which stands for their fate.
 void fold(std::vector<Loss>& rows, std::size_t first) {
-    constexpr std::size_t kMostParts = 3;
-    if (rows.size() <= first + kMostParts) return;
+    constexpr std::size_t kMaxParts = 3;
+    if (rows.size() <= first + kMaxParts) return;
     Loss others{
-        {fmt::format("{} other places", rows.size() - first - kMostParts + 1), 0, 0, rows.back().line.colour, true},
+        {fmt::format("{} other places", rows.size() - first - kMaxParts + 1), 0, 0, rows.back().line.colour, true},
         rows.back().fate};
-    for (; rows.size() >= first + kMostParts; rows.pop_back()) {
+    for (; rows.size() >= first + kMaxParts; rows.pop_back()) {
         others.line.count += rows.back().line.count;
         others.line.chosen += rows.back().line.chosen;
     }
@@ -100,10 +100,10 @@ void fold(std::vector<Loss>& rows, std::size_t first) {
 }
 
 /// Each fate, and then its parts, which sum to it. Unless `whole`, only the chosen fate lists them all.
-std::vector<Loss> losses(const Workbench& bench, bool by_surface, bool whole) {
-    const Tallies &all = *bench.tallies(), &chosen = bench.shown().chosen().tallies;
-    const double weight = bench.shown().chosen().weight;
-    const Detector& detector = bench.scene()->detector();
+std::vector<Loss> losses(const Workbench& workbench, bool by_surface, bool whole) {
+    const Tallies &all = *workbench.tallies(), &chosen = workbench.shown().chosen().tallies;
+    const double weight = workbench.shown().chosen().weight;
+    const Detector& detector = workbench.scene()->detector();
     const auto places = [&](const Tallies& of) -> const std::vector<FateCounts>& {
         return by_surface ? of.details.by_surface : of.details.by_volume;
     };
@@ -114,7 +114,7 @@ std::vector<Loss> losses(const Workbench& bench, bool by_surface, bool whole) {
         const ImU32 colour = view::pack_colour(view::fate_colour(fate));
         rows.push_back(
             {{fate_text(fate), all.fates[index], weight * double(chosen.fates[index]), colour, false}, fate});
-        if (!bench.shown().sample()->input) continue;  // files do not say where a photon ended
+        if (!workbench.shown().sample()->input) continue;  // files do not say where a photon ended
 
         const std::size_t first = rows.size();
         Line rest = rows.back().line;
@@ -135,26 +135,26 @@ std::vector<Loss> losses(const Workbench& bench, bool by_surface, bool whole) {
         }
         std::stable_sort(rows.begin() + std::ptrdiff_t(first), rows.end(),
                          [](const Loss& a, const Loss& b) { return a.line.count > b.line.count; });
-        if (!whole && bench.shown().filter().fate != std::uint32_t(index)) fold(rows, first);
+        if (!whole && workbench.shown().filter().fate != std::uint32_t(index)) fold(rows, first);
     }
     return rows;
 }
 
-void draw_total(const Workbench& bench) {
+void draw_total(const Workbench& workbench) {
     ImGui::AlignTextToFramePadding();
-    const std::uint32_t events = bench.shown().sample()->events;
-    right_aligned(fmt::format("{} photons{} = 100%", grouped(bench.tallies()->photons),
+    const std::uint32_t events = workbench.shown().sample()->events;
+    right_aligned(fmt::format("{} photons{} = 100%", grouped(workbench.tallies()->photons),
                               events > 1 ? fmt::format(" in {} events", events) : ""),
                   kMuted);
 }
 
 }  // namespace
 
-void draw_loss_budget(Workbench& bench) {
-    if (bench.tallies() == nullptr) return placeholder("Run an event to see where its light went");
+void draw_loss_budget(Workbench& workbench) {
+    if (workbench.tallies() == nullptr) return placeholder("Run an event to see where its light went");
     bool* const by_surface = ImGui::GetStateStorage()->GetBoolRef(ImGui::GetID("by surface"));
     const bool surfaces = *by_surface;
-    const std::vector<Loss> rows = losses(bench, surfaces, false);
+    const std::vector<Loss> rows = losses(workbench, surfaces, false);
     if (toggle_button("By volume", !surfaces, "Divide each fate by the volume where the photon ended"))
         *by_surface = false;
     ImGui::SameLine(0, em(0.2f));
@@ -163,33 +163,33 @@ void draw_loss_budget(Workbench& bench) {
     ImGui::SameLine();
     if (ImGui::Button("Save…")) {
         std::string csv = "fate,place,photons\n";
-        for (const Loss& row : losses(bench, surfaces, true))
+        for (const Loss& row : losses(workbench, surfaces, true))
             csv += fmt::format("{},{},{}\n", name_of(row.fate), row.line.indented ? csv_text(row.line.label) : "all",
                                row.line.count);
-        save_csv(bench, "losses", csv);
+        save_csv(workbench, "losses", csv);
     }
     ImGui::SameLine();
-    draw_total(bench);
+    draw_total(workbench);
 
-    const ShareTable table(bench, "Fate");
+    const FractionTable table(workbench, "Fate");
     for (int i = 0; table && i < int(rows.size()); ++i) {
-        Filter filter = bench.shown().filter();
+        Filter filter = workbench.shown().filter();
         const auto wanted = std::tuple(std::uint32_t(rows[i].fate), rows[i].volume, rows[i].surface);
         auto current = std::tie(filter.fate, filter.volume, filter.surface);
         if (!table.row(i, rows[i].line, current == wanted)) continue;
         current = current == wanted ? std::tuple(kNone, kNone, kNone) : wanted;
-        bench.set_filter(filter);
+        workbench.set_filter(filter);
     }
 }
 
-void draw_histories(Workbench& bench) {
-    if (bench.tallies() == nullptr) return placeholder("Run an event to see what happened to its photons");
-    const Shown& shown = bench.shown();
+void draw_histories(Workbench& workbench) {
+    if (workbench.tallies() == nullptr) return placeholder("Run an event to see what happened to its photons");
+    const Shown& shown = workbench.shown();
     const std::vector<HistoryRow>& rows = shown.histories();
     if (ImGui::Button("Save…")) {
         std::string csv = "history,photons\n";
         for (const HistoryRow& row : rows) csv += fmt::format("{},{}\n", csv_text(row.label), row.count);
-        save_csv(bench, "histories", csv);
+        save_csv(workbench, "histories", csv);
     }
     landmark("save histories");
     ImGui::SameLine();
@@ -199,9 +199,9 @@ void draw_histories(Workbench& bench) {
         "detected\n"
         "On a PMT:  EC collected · EX not collected\nMI left the world · NA lost");
     ImGui::SameLine();
-    draw_total(bench);
+    draw_total(workbench);
 
-    const ShareTable table(bench, "History");
+    const FractionTable table(workbench, "History");
     if (!table) return;
     const auto& chosen = shown.chosen().tallies.details.histories;
     ImGuiListClipper clipper;
@@ -216,7 +216,7 @@ void draw_histories(Workbench& bench) {
             Filter filter = shown.filter();
             if (!table.row(i, line, filter.history == row.history.key)) continue;
             filter.history = filter.history == row.history.key ? Filter::kAnyHistory : row.history.key;
-            bench.set_filter(filter);
+            workbench.set_filter(filter);
         }
     }
 }
