@@ -25,9 +25,10 @@ dependencies:
   - libopengl-devel
   - font-ttf-ubuntu
   # Files
-  - pugixml
+  - libxml2-devel
   - muparser
   - zlib
+  - libboost-headers
   - tomlplusplus
   - nlohmann_json
   - highfive

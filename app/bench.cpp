@@ -4,12 +4,13 @@
 #include "app/console.hpp"
 #include "app/setup_options.hpp"
 #include "app/workloads.hpp"
+#include "core/error.hpp"
 #include "core/stopwatch.hpp"
 #include "core/text.hpp"
 #include "io/assets.hpp"
-#include "run/event_runner.hpp"
-#include "run/events.hpp"
-#include "run/load.hpp"
+#include "lucerna/simulation.hpp"
+#include "run/event_loop.hpp"
+#include "setup/edits.hpp"
 
 namespace lucerna {
 namespace {
@@ -27,60 +28,45 @@ struct BenchCommand {
 
 struct Measurement {
     Speed speed;
-    Tallies tallies;
+    Summary summary;
     std::size_t bytes = 0;
 };
 
-/// One workload, loaded and ready to run at any size.
-class Runner {
-public:
-    Runner(const Settings& setup, Backend& backend)
-        : setup_(setup), scene_(load_scene(setup)), runner_(backend, scene_) {}
+/// Of several runs of one event, those with the median time in transport, and with the median time in all.
+std::pair<Summary, Summary> medians(Simulation& simulation, std::uint64_t count, int repeats, Progress& progress) {
+    Settings setup = simulation.settings();
+    set_count(setup, count);
+    simulation.update(setup);
+    NullWriter writer;
+    std::vector<Summary> results(repeats);
+    for (Summary& result : results) result = simulation.run({.events = 1}, writer, progress);
+    const auto median = [&results](double Summary::* seconds) {
+        std::ranges::sort(results, {}, seconds);
+        return results[results.size() / 2];
+    };
+    return {median(&Summary::transport_seconds), median(&Summary::seconds)};
+}
 
-    /// The events with the median time in transport, and with the median time in all.
-    std::pair<EventResult, EventResult> medians(std::uint64_t count, int repeats, Progress& progress) {
-        set_count(setup_, count);
-        const EventSeries series = plan_events(setup_, *scene_, progress);
-        const EventInput input = series.make(series.numbers.at(0));
-        NullSink sink;
-        std::vector<EventResult> results(repeats);
-        for (EventResult& result : results) result = runner_.run(input, setup_.run, sink, progress);
-        const auto median = [&results](double EventResult::* seconds) {
-            std::ranges::sort(results, {}, seconds);
-            return results[results.size() / 2];
-        };
-        return {median(&EventResult::transport_seconds), median(&EventResult::event_seconds)};
-    }
-
-    std::size_t held_bytes() const {
-        std::size_t bytes = 0;
-        for (const BufferUse& use : runner_.memory()) bytes += use.bytes;
-        return bytes;
-    }
-
-private:
-    Settings setup_;
-    std::shared_ptr<const Scene> scene_;
-    EventRunner runner_;
-};
-
-Measurement measure(const Workload& workload, Backend& backend, std::uint64_t count, int repeats) {
+Measurement measure(const Workload& workload, const std::shared_ptr<Backend>& backend, std::uint64_t count,
+                    int repeats) {
     Progress progress;
     const Watch watch(progress, workload.name);
     Speed speed;
     const Stopwatch from_file;
-    Runner runner(workload.setup, backend);
-    runner.medians(kSmallEvent, 1, progress);
+    Simulation simulation(workload.setup, nullptr, backend);
+    medians(simulation, kSmallEvent, 1, progress);
     speed.first_hits_seconds = from_file.seconds();
     speed.small_event_seconds =
-        runner.medians(kSmallEvent, backend.is_cuda() ? kSmallEventRepeats : 1, progress).second.event_seconds;
+        medians(simulation, kSmallEvent, backend->is_cuda() ? kSmallEventRepeats : 1, progress).second.seconds;
 
-    if (backend.is_cuda()) runner.medians(min(count, kCudaCount), 1, progress);  // allocates, and warms the card
-    const auto [transport, event] = runner.medians(count, repeats, progress);
+    if (backend->is_cuda()) medians(simulation, min(count, kCudaCount), 1, progress);  // allocates, and warms the card
+    const auto [transport, event] = medians(simulation, count, repeats, progress);
     speed.transport_photons = double(count) / transport.transport_seconds;
-    speed.transport_steps = double(transport.tallies.steps) / transport.transport_seconds;
-    speed.event_photons = double(count) / event.event_seconds;
-    return {speed, event.tallies, runner.held_bytes()};
+    speed.transport_steps = double(transport.steps) / transport.transport_seconds;
+    speed.event_photons = double(count) / event.seconds;
+    Measurement measurement{speed, event};
+    for (const BufferUse& use : simulation.runner().memory()) measurement.bytes += use.bytes;
+    return measurement;
 }
 
 /// `figure` writes the column of one member of Speed, given the factor to that column's unit.
@@ -99,11 +85,11 @@ void report_workload(const Workload& workload, const Measurement& ours, const st
             return value == 0 ? "" : value < 100 ? fmt::format("{:.3g}", value) : fmt::format("{:.0f}", value);
         };
     };
-    const Tallies& tallies = ours.tallies;
-    const auto photons = double(tallies.photons);
+    const Summary& summary = ours.summary;
+    const auto photons = double(summary.photons);
     report_row(workload.name,
-               fmt::format("{:>10.3g}{:>10.3f}{:>10.5f}", photons, double(tallies.steps) / photons,
-                           double(tallies.hits) / photons),
+               fmt::format("{:>10.3g}{:>10.3f}{:>10.5f}", photons, double(summary.steps) / photons,
+                           double(summary.hits) / photons),
                figures_of(ours.speed), std::to_string(ours.bytes / 1'000'000));
 
     const Speed& peer = workload.peer;
@@ -129,7 +115,7 @@ WorkloadList chosen_workloads(const BenchCommand& options) {
 void bench(const BenchCommand& options) {
     const WorkloadList list = chosen_workloads(options);
     const Stopwatch opening;
-    const std::unique_ptr<Backend> backend = open_backend(list.workloads.front().setup);
+    const std::shared_ptr<Backend> backend = open_backend(list.workloads.front().setup);
     const double opening_seconds = opening.seconds();
 
     report(fmt::format("{}; medians of {}. Time to the first hits includes {:.2f} s to start the backend.",
@@ -141,9 +127,10 @@ void bench(const BenchCommand& options) {
     const std::uint64_t usual = backend->is_cuda() ? kCudaCount : kCountPerThread * backend->workers();
     for (const Workload& workload : list.workloads) {
         const std::uint64_t count = options.count.value_or(workload.count.value_or(usual));
-        Measurement measurement = measure(workload, *backend, count, options.repeats);
+        Measurement measurement = measure(workload, backend, count, options.repeats);
         measurement.speed.first_hits_seconds += opening_seconds;
         report_workload(workload, measurement, list.peer_name);
+        for (const std::string& warning : measurement.summary.warnings) report_warning(workload.name + ": " + warning);
     }
 }
 

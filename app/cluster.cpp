@@ -1,20 +1,19 @@
 #include "app/cluster.hpp"
 
-#include <fcntl.h>
+#include <dlfcn.h>
 #include <unistd.h>
 
 #include <array>
 #include <cstdlib>
-#include <sstream>
 
 #include "app/console.hpp"
-#include "app/open_mpi.hpp"
+#include "app/mpi/world.hpp"
+#include "core/error.hpp"
 
 namespace lucerna {
 namespace {
 
 constexpr std::uint64_t kMaxShards = 1'000'000;
-constexpr int kMaxGpus = 64;
 
 /// Launchers tell a process who it is through its environment. 0 if the variable is absent.
 std::uint32_t launcher_says(const char* variable) {
@@ -39,33 +38,25 @@ std::uint32_t ranks_launched() {
     return 1;
 }
 
-/// As CUDA_VISIBLE_DEVICES would name them.
-std::vector<std::string> usable_gpus() {
-    std::vector<std::string> gpus;
-    if (const char* const listed = std::getenv("CUDA_VISIBLE_DEVICES")) {
-        std::istringstream names(listed);
-        for (std::string name; std::getline(names, name, ',');) gpus.push_back(name);
-        return gpus;
+/// Throws Error if MPI cannot be loaded, or does not join the `size` processes that the launcher started.
+std::unique_ptr<MpiWorld> join_mpi(std::uint32_t size) {
+    void* const module = dlopen("lucerna_mpi.so", RTLD_NOW | RTLD_GLOBAL);
+    void* const join = module != nullptr ? dlsym(module, "lucerna_join_mpi") : nullptr;
+    if (join == nullptr) {
+        throw Error(
+            "started as one of {} MPI ranks, but Open MPI cannot be loaded ({}); put its lib folder on "
+            "LD_LIBRARY_PATH, or use --shard I/N",
+            size, dlerror());
     }
-    // CUDA numbers from 0 those that a container or a batch system lets it open.
-    for (int i = 0; i < kMaxGpus; ++i) {
-        const int device = open(fmt::format("/dev/nvidia{}", i).c_str(), O_RDONLY);
-        if (device < 0) continue;
-        close(device);
-        gpus.push_back(fmt::to_string(gpus.size()));
-    }
-    return gpus;
+    std::unique_ptr<MpiWorld> world(reinterpret_cast<decltype(&lucerna_join_mpi)>(join)());
+    if (world->shard().count == size) return world;
+    throw Error(
+        "the launcher started {} processes, but Open MPI joined {}; start them with the mpirun of the same Open MPI, "
+        "or use --shard I/N",
+        size, world->shard().count);
 }
 
-/// CUDA reads the variable when it starts, and it then holds for every thread.
-void claim_gpu() {
-    const bool by_mpirun = std::getenv("OMPI_COMM_WORLD_LOCAL_RANK") != nullptr;
-    const std::uint32_t place = launcher_says(by_mpirun ? "OMPI_COMM_WORLD_LOCAL_RANK" : "SLURM_LOCALID");
-    const std::vector<std::string> gpus = usable_gpus();
-    if (gpus.size() > 1) setenv("CUDA_VISIBLE_DEVICES", gpus[place % gpus.size()].c_str(), 1);
-}
-
-[[noreturn]] void end_job(const OpenMpi& mpi, const char* cause, int status) {
+[[noreturn]] void end_job(const MpiWorld& mpi, const std::string& cause, int status) {
     // Every rank meets the same bad input. Rank 0 gets time to end the job first, so that it is told once.
     if (mpi.shard().index > 0) std::this_thread::sleep_for(std::chrono::milliseconds(500));
     std::array<char, 256> host{};
@@ -73,6 +64,7 @@ void claim_gpu() {
     report_error(fmt::format("rank {} of {}, on {}, ends the job: {}", mpi.shard().index, mpi.shard().count,
                              host.data(), cause));
     mpi.abort(status);
+    _exit(status);
 }
 
 }  // namespace
@@ -99,9 +91,10 @@ int ClusterOptions::run(const std::function<int(const Communicator&, Progress&)>
     const std::uint32_t size = alone_ ? 1 : ranks_launched();
     if (size == 1) return work({}, progress);
 
-    claim_gpu();
-    const OpenMpi mpi(size);
-    const Communicator communicator{mpi.shard(), [&](std::span<std::uint64_t> values) { mpi.sum(values, progress); }};
+    const std::unique_ptr<MpiWorld> world = join_mpi(size);
+    const MpiWorld& mpi = *world;
+    const Communicator communicator{mpi.shard(), [&](std::span<std::uint64_t> values) { mpi.sum(values, progress); },
+                                    mpi.local_rank()};
     try {
         if (!communicator.is_root() && std::freopen("/dev/null", "w", stdout) == nullptr)
             throw Error("cannot open /dev/null");
@@ -111,24 +104,12 @@ int ClusterOptions::run(const std::function<int(const Communicator&, Progress&)>
         mpi.finalize();
         return 0;
     } catch (const InputError& error) {
-        end_job(mpi, error.what(), 2);
+        end_job(mpi, message_of(error), 2);
     } catch (const Interrupted& error) {
         end_job(mpi, error.what(), 130);
     } catch (const std::exception& error) {
         end_job(mpi, error.what(), 1);
     }
 }
-
-std::string broadcast(const Communicator& communicator, const std::string& text) {
-    std::vector<std::uint64_t> letters;
-    if (communicator.is_root()) letters.assign(text.begin(), text.end());
-    std::uint64_t size = letters.size();
-    communicator.sum(std::span(&size, 1));
-    letters.resize(size);
-    communicator.sum(letters);
-    return {letters.begin(), letters.end()};
-}
-
-void barrier(const Communicator& communicator) { communicator.sum({}); }
 
 }  // namespace lucerna

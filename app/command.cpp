@@ -109,7 +109,7 @@ int run_command_line(int argc, char** argv, const std::function<void(Command&)>&
         report_error(fmt::format("{}; {}", error.what(), suggestion(app)));
         return 2;
     } catch (const InputError& error) {
-        report_error(error.what());
+        report_error(message_of(error));
         return 2;
     } catch (const Interrupted&) {
         report_error("interrupted; nothing was written");

@@ -1,5 +1,6 @@
 #include "app/commands.hpp"
 #include "app/console.hpp"
+#include "core/error.hpp"
 #include "io/output_file.hpp"
 #include "run/result_folder.hpp"
 #include "study/comparison.hpp"

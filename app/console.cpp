@@ -6,6 +6,8 @@
 #include <csignal>
 #include <indicators/progress_bar.hpp>
 
+#include "core/error.hpp"
+
 namespace lucerna {
 namespace {
 
@@ -54,6 +56,11 @@ void show_bar(const std::stop_token& stop, const Progress& progress, const std::
 void report(std::string_view line) { print_line(stdout, "", line); }
 void report_warning(std::string_view message) { print_line(stderr, "warning: ", message); }
 void report_error(std::string_view message) { print_line(stderr, "lucerna: ", message); }
+
+std::string message_of(const InputError& error) {
+    const bool exists = dynamic_cast<const OutputExists*>(&error) != nullptr;
+    return std::string(error.what()) + (exists ? ", or add --overwrite to replace what is there" : "");
+}
 
 void confirm_reported() {
     if (std::ferror(stdout) != 0) throw Error("cannot write to standard output; free some space, or send it elsewhere");

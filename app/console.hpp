@@ -5,7 +5,8 @@
 #include <string_view>
 #include <thread>
 
-#include "core/progress.hpp"
+#include "core/error.hpp"
+#include "lucerna/progress.hpp"
 
 namespace lucerna {
 
@@ -14,6 +15,8 @@ void report(std::string_view line);
 void report_warning(std::string_view message);
 void report_error(std::string_view message);
 
+/// The error's own message, with the option that would avoid it, if there is one.
+std::string message_of(const InputError& error);
 /// For a command whose result is what it prints. Throws Error if any of that could not be written.
 void confirm_reported();
 

@@ -4,6 +4,7 @@
 #include <epoxy/gl.h>
 // It must come after epoxy.
 #include <GLFW/glfw3.h>
+#include <fmt/format.h>
 
 #include <fstream>
 

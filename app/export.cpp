@@ -1,5 +1,7 @@
 #include "run/export.hpp"
 
+#include <fmt/format.h>
+
 #include "app/commands.hpp"
 #include "app/console.hpp"
 
@@ -35,7 +37,7 @@ void declare_export(Command& program) {
                    Command::Need::required);
     command.option("--array", "NAME", "The array, by its Opticks name (default hit)",
                    [options](const std::string& text) { options->array = parse_array(text); });
-    command.option("--out", "FILE", "A .csv, a .h5 with units, or a .txt of hits as eic-opticks writes them",
+    command.option("--out", "FILE", "A .csv, a .h5 with units, a .npy, or a .txt of hits as eic-opticks writes them",
                    options->out, Command::Need::required);
     command.action([options] { return export_table(*options); });
 }

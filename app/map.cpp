@@ -6,13 +6,12 @@
 #include "app/map_output.hpp"
 #include "app/run_output.hpp"
 #include "app/setup_options.hpp"
+#include "core/error.hpp"
 #include "core/stopwatch.hpp"
 #include "core/words.hpp"
-#include "io/output_file.hpp"
-#include "run/load.hpp"
+#include "study/map/checkpoints.hpp"
 #include "study/map/map_file.hpp"
 #include "study/map/map_volume.hpp"
-#include "study/map/mapper.hpp"
 
 namespace lucerna {
 namespace {
@@ -20,11 +19,6 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr std::uint64_t kMaxWithTargetError = 10'000'000;
-constexpr double kCheckpointSeconds = 60;
-/// By default, checkpoints take no more of the time than this.
-constexpr double kCheckpointFraction = 0.05;
-/// Sums up to this size can be saved in the moment that an interruption allows.
-constexpr std::size_t kQuickBytes = std::size_t{64} << 20;
 
 struct MapCommand {
     SetupOptions setup;
@@ -77,79 +71,6 @@ void report_plan(const Mapper& mapper) {
     }
 }
 
-/// Takes a mapper to its end by way of checkpoints.
-class Checkpoints {
-public:
-    Checkpoints(const MapCommand& options, Mapper& mapper, const Communicator& communicator, const Progress& progress)
-        : options_(options),
-          mapper_(mapper),
-          communicator_(communicator),
-          progress_(progress),
-          file_(options.out + ".checkpoint") {}
-
-    void resume() {
-        if (broadcast(communicator_, fs::exists(file_) ? "found" : "").empty()) return;
-        try {
-            const MapFile checkpoint(file_);
-            if (!mapper_.continues(checkpoint.outline()))
-                throw InputError("{}: this checkpoint is of another setup, grid, count or seed", file_.native());
-            mapper_.resume(communicator_.is_root() ? checkpoint.read_whole() : checkpoint.outline());
-            report(fmt::format("Resuming from {}, at {:.0f}%", file_.native(), 100 * progress_.fraction()));
-        } catch (const InputError& error) {
-            if (!options_.overwrite)
-                throw InputError("{}; repeat the command that made it, or add --overwrite to start afresh",
-                                 error.what());
-        }
-    }
-
-    /// Returns false if it was interrupted and left a checkpoint.
-    bool run() {
-        try {
-            while (!mapper_.finished()) {
-                mapper_.advance();
-                if (!mapper_.finished() && is_due()) save(progress_);
-            }
-            return true;
-        } catch (const Interrupted&) {
-            if (communicator_.shard.count == 1 && mapper_.photons() > 0 && mapper_.bytes() <= kQuickBytes)
-                save(Progress());
-            if (!communicator_.is_root() || !fs::exists(file_)) throw;
-            report_error(fmt::format("interrupted; the same command goes on from {}", file_.native()));
-            return false;
-        }
-    }
-
-    void remove() const {
-        fs::remove(file_);
-        Draft{file_};  // clears away one that a kill left half written
-    }
-
-private:
-    bool is_due() const {
-        const double interval =
-            options_.checkpoint_seconds.value_or(max(kCheckpointSeconds, saving_seconds_ / kCheckpointFraction));
-        std::uint64_t due = communicator_.is_root() && since_.seconds() >= interval ? 1 : 0;
-        communicator_.sum(std::span(&due, 1));
-        return due != 0;
-    }
-
-    void save(const Progress& progress) {
-        const Stopwatch saving;
-        const LightMap map = mapper_.collect();
-        if (communicator_.is_root()) write_map(file_, map, progress);
-        saving_seconds_ = saving.seconds();
-        since_ = {};
-    }
-
-    const MapCommand& options_;
-    Mapper& mapper_;
-    const Communicator& communicator_;
-    const Progress& progress_;
-    fs::path file_;
-    Stopwatch since_;
-    double saving_seconds_ = 0;
-};
-
 MapSettings settings_of(const MapCommand& options, const Scene& scene) {
     MapSettings settings = options.map;
     settings.count = options.count.value_or(settings.target_error > 0 ? kMaxWithTargetError : settings.count);
@@ -161,34 +82,38 @@ MapSettings settings_of(const MapCommand& options, const Scene& scene) {
 
 int make_map(const MapCommand& options, const Communicator& communicator, Progress& progress) {
     if (communicator.is_root()) check_map_target(options.out, options.overwrite);
-    const Settings setup = options.setup.load();
-    const std::shared_ptr<const Scene> scene = load_scene(setup);
-    const std::unique_ptr<Backend> backend = open_backend(setup);
-
+    Simulation simulation = open_simulation(options.setup.load(), communicator);
+    const Settings& setup = simulation.settings();
     const Watch watch(progress, "mapping");
-    Mapper mapper(*backend, setup, scene, settings_of(options, *scene), progress, communicator);
+    Mapper mapper(simulation, settings_of(options, *simulation.scene()), progress, communicator);
     const std::string job = fmt::format("{} {} {}", mapper.header().fingerprint, setup.run.seed, mapper.header().count);
     if (broadcast(communicator, job) != job)
         throw InputError("its setup differs from rank 0's; give every rank the same");
-    if (communicator.is_root()) report_scene(*scene);
+    if (communicator.is_root()) report_setup(simulation);
     report_plan(mapper);
-    Checkpoints checkpoints(options, mapper, communicator, progress);
-    checkpoints.resume();
+    Checkpoints checkpoints(options.out + ".checkpoint", options.checkpoint_seconds, mapper, communicator, progress);
+    if (checkpoints.resume(options.overwrite))
+        report(fmt::format("Resuming from {}, at {:.0f}%", checkpoints.file().native(), 100 * progress.fraction()));
 
     const Stopwatch running;
-    if (!checkpoints.run()) return 130;
-    backend->finish();
+    try {
+        checkpoints.run();
+    } catch (const Interrupted&) {
+        if (!communicator.is_root() || !fs::exists(checkpoints.file())) throw;
+        report_error(fmt::format("interrupted; the same command goes on from {}", checkpoints.file().native()));
+        return 130;
+    }
+    simulation.backend()->finish();
     const double seconds = running.seconds();
     const LightMap map = mapper.collect();
     if (!communicator.is_root()) return 0;
     write_map(options.out, map, progress);
     checkpoints.remove();
 
-    report_map(map);
-    report_cut_short(map.fates, setup.run.max_bounce);
+    report_map(map, setup.run.max_bounce);
     report(fmt::format("{}{}: {} photons/s; {:.3g} s to run, {:.3g} s to save",
                        communicator.shard.count > 1 ? fmt::format("{} x ", communicator.shard.count) : "",
-                       backend->device(), with_prefix(double(mapper.photons()) / seconds), seconds,
+                       simulation.device(), with_prefix(double(mapper.photons()) / seconds), seconds,
                        running.seconds() - seconds));
     report(map.shard.count > 1 ? fmt::format("Wrote {}; 'lucerna merge' joins it to the other shards", options.out)
                                : fmt::format("Wrote {0}; 'lucerna {0}' shows it", options.out));

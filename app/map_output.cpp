@@ -4,7 +4,9 @@
 #include <numeric>
 
 #include "app/console.hpp"
+#include "core/error.hpp"
 #include "io/output_file.hpp"
+#include "run/summary.hpp"
 #include "study/map/map_file.hpp"
 
 namespace lucerna {
@@ -32,7 +34,7 @@ void check_map_target(const fs::path& out, bool overwrite) {
     OutputFile{out};  // not committed: a place that cannot be written should fail before the work
 }
 
-void report_map(const LightMap& map) {
+void report_map(const LightMap& map, std::uint32_t max_bounce) {
     std::vector<double> probabilities, errors, times;
     std::uint64_t detected = 0, shifted = 0, imprecise = 0;
     for (std::size_t row = 0; row < map.voxels.size(); ++row) {
@@ -57,8 +59,7 @@ void report_map(const LightMap& map) {
         report_warning(fmt::format("{} voxels are too dark to reach the target error with {} photons; raise --count",
                                    imprecise, map.count));
     }
-    if (const std::uint64_t lost = map.fates[std::size_t(Fate::lost)]; lost > 0)
-        report_warning(fmt::format("{} photons were lost by the navigator; 'lucerna check' looks for overlaps", lost));
+    for (const std::string& warning : fate_warnings(map.fates, max_bounce)) report_warning(warning);
     if (map.late > 0) report_warning(fmt::format("{} photons came after 4.2 ms, and count as arriving then", map.late));
 }
 

@@ -11,6 +11,6 @@ namespace lucerna {
 void check_map_target(const std::filesystem::path& out, bool overwrite);
 
 /// Prints the range of a finished map's values, and warns of what they leave out.
-void report_map(const LightMap& map);
+void report_map(const LightMap& map, std::uint32_t max_bounce);
 
 }  // namespace lucerna

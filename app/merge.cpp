@@ -4,6 +4,8 @@
 #include "app/console.hpp"
 #include "app/map_output.hpp"
 #include "app/run_output.hpp"
+#include "core/error.hpp"
+#include "run/shared_run.hpp"
 #include "study/map/map_file.hpp"
 
 namespace lucerna {
@@ -13,18 +15,19 @@ namespace fs = std::filesystem;
 
 struct MergeCommand {
     std::vector<std::string> parts, assignments;
-    RunRequest request;
+    std::filesystem::path out;
+    bool overwrite = false;
 };
 
 void merge_maps(const MergeCommand& options) {
     if (!options.assignments.empty()) throw InputError("--set does not apply to maps, which need no other file");
-    check_map_target(options.request.out, options.request.overwrite);
+    check_map_target(options.out, options.overwrite);
     const LightMap map = add_maps(options.parts);
     Progress progress;
     const Watch watch(progress, "merging");
-    write_map(options.request.out, map, progress);
-    report_map(map);
-    report(fmt::format("Wrote {}", options.request.out.native()));
+    write_map(options.out, map, progress);
+    report_map(map, max_bounce_of(map));
+    report(fmt::format("Wrote {}", options.out.native()));
 }
 
 int merge(const MergeCommand& options) {
@@ -35,7 +38,12 @@ int merge(const MergeCommand& options) {
             throw InputError("{} is foreign to {}: an event folder and a map cannot be merged", part, options.parts[0]);
     }
     if (fs::is_directory(options.parts[0])) {
-        merge_to_folder(options.parts, options.assignments, options.request);
+        Progress progress;
+        const Watch watch(progress, "merging");
+        const Summary summary =
+            merge_shards(options.parts, options.assignments, options.out, {options.overwrite}, progress);
+        report_summary(summary);
+        report_written(options.out, summary);
     } else {
         merge_maps(options);
     }
@@ -51,8 +59,8 @@ void declare_merge(Command& program) {
     command.list("PARTS", "", "Event folders or maps, in any order", options->parts);
     command.option(
         "--out", "DIR|OUT.h5", "The event folder or the map to write",
-        [options](const std::string& text) { options->request.out = text; }, Command::Need::required);
-    command.flag("--overwrite", "Replace earlier results there", options->request.overwrite);
+        [options](const std::string& text) { options->out = text; }, Command::Need::required);
+    command.flag("--overwrite", "Replace earlier results there", options->overwrite);
     command.list("--set", "KEY=VALUE", "Where a run's files now lie, such as geometry=detector.gdml",
                  options->assignments);
     command.action([options] { return merge(*options); });

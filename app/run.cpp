@@ -1,7 +1,11 @@
+#include <fmt/format.h>
+
 #include "app/cluster.hpp"
 #include "app/commands.hpp"
+#include "app/console.hpp"
 #include "app/run_output.hpp"
 #include "app/setup_options.hpp"
+#include "run/event_runner.hpp"
 
 namespace lucerna {
 
@@ -9,16 +13,16 @@ void declare_run(Command& program) {
     struct Options {
         SetupOptions setup;
         ClusterOptions cluster;
-        RunRequest request;
+        std::string out;
+        WriterOptions writing;
+        bool show_memory = false;
     };
     const auto options = std::make_shared<Options>();
     Command command = program.subcommand("run", "Simulate, and write an event folder",
                                          "lucerna run detector.gdml --count 1e7 --save hit,seq --out results");
     options->setup.declare_file(command);
-    command.option(
-        "--out", "DIR", "The event folder to write",
-        [options](const std::string& text) { options->request.out = text; }, Command::Need::required);
-    command.flag("--overwrite", "Replace earlier results there", options->request.overwrite);
+    command.option("--out", "DIR", "The event folder to write", options->out, Command::Need::required);
+    command.flag("--overwrite", "Replace earlier results there", options->writing.overwrite);
     options->setup.declare_source(command);
     options->setup.declare_outputs(command);
     options->setup.declare_scene(command);
@@ -26,12 +30,15 @@ void declare_run(Command& program) {
     options->setup.declare_backend(command);
     options->cluster.declare_shard(command);
     options->cluster.declare_ranks(command);
-    command.flag("--memory", "Print what each buffer takes", options->request.show_memory);
+    command.flag("--memory", "Print what each buffer takes", options->show_memory);
     command.action([options] {
-        options->request.shard = options->cluster.shard();
         return options->cluster.run([&](const Communicator& communicator, Progress& progress) {
-            const Settings setup = options->setup.load();
-            run_to_folder(setup, *open_backend(setup), options->request, communicator, progress);
+            Simulation simulation = open_simulation(options->setup.load(), communicator);
+            run_and_report(simulation, {.shard = options->cluster.shard()}, options->out, options->writing,
+                           communicator, progress);
+            if (!options->show_memory) return 0;
+            for (const BufferUse& use : simulation.runner().memory())
+                report(fmt::format("  {:<22}{:>10.3f} MB", use.name, double(use.bytes) / 1e6));
             return 0;
         });
     });

@@ -1,35 +1,27 @@
-// Runs a setup into an event folder, for `run` and for a start with no display.
+// What the commands that simulate print of a setup and of its results.
 #pragma once
 
-#include <filesystem>
-
+#include "lucerna/simulation.hpp"
 #include "run/communicator.hpp"
-#include "run/event_runner.hpp"
-#include "setup/settings.hpp"
 
 namespace lucerna {
 
-struct RunRequest {
-    std::filesystem::path out;
-    bool overwrite = false;
-    bool show_memory = false;
-    Shard shard;
-    Progress* progress = nullptr;  ///< the window's: then no Watch is made, and nothing is printed
-};
+/// Loads a setup, and says why if it falls back to the CPU. The ranks on a machine take its GPUs in turn.
+Simulation open_simulation(const Setup& setup, const Communicator& communicator = {});
 
-/// Loads, runs, writes and reports on the terminal. Returns the scene.
-std::shared_ptr<const Scene> run_to_folder(const Settings& setup, Backend& backend, const RunRequest& request);
-/// The same, as one member of a team that shares the photons. Its leader writes the folder.
-std::shared_ptr<const Scene> run_to_folder(const Settings& setup, Backend& backend, const RunRequest& request,
-                                           const Communicator& communicator, Progress& progress);
+/// Says nothing if the reason is empty.
+void report_fallback(const std::string& reason);
+/// Its warnings, its sensors and its PMT model.
+void report_setup(const Simulation& simulation);
+/// Where its sources are, and the yields in use. Throws InputError or Interrupted.
+void report_sources(Simulation& simulation, const Progress& progress);
+/// The counts, the fates and the warnings.
+void report_summary(const Summary& summary);
+/// `next` may say what to do with it.
+void report_written(const std::filesystem::path& out, const Summary& summary, std::string_view next = "");
 
-/// Joins the folders of every shard of a run. `assignments` are as for set_key, and say where its files now lie.
-void merge_to_folder(const std::vector<std::string>& folders, const std::vector<std::string>& assignments,
-                     const RunRequest& request);
-
-/// The sensors, and what the audit has to say of a run.
-void report_scene(const Scene& scene);
-/// Warns of photons that met the limit on steps.
-void report_cut_short(const FateCounts& fates, std::uint32_t max_bounce);
+/// Runs into a folder, as `lucerna run` does, and reports all of the above.
+void run_and_report(Simulation& simulation, const RunOptions& options, const std::filesystem::path& out,
+                    const WriterOptions& writing, const Communicator& communicator, Progress& progress);
 
 }  // namespace lucerna

@@ -6,6 +6,7 @@
 #include "app/commands.hpp"
 #include "app/console.hpp"
 #include "app/scan/options.hpp"
+#include "core/error.hpp"
 #include "core/text.hpp"
 #include "core/words.hpp"
 #include "io/opticks/pmt_folder.hpp"

@@ -2,43 +2,17 @@
 
 #include <algorithm>
 #include "app/console.hpp"
+#include "app/run_output.hpp"
+#include "core/error.hpp"
 #include "core/text.hpp"
 #include "core/words.hpp"
 #include "io/assets.hpp"
-#include "run/events.hpp"
+#include "setup/edits.hpp"
 #include "setup/keys.hpp"
+#include "setup/torch_file.hpp"
 
 namespace lucerna {
 namespace {
-
-/// The sources that --count and --wavelength act on. A setup with none gets the point that Lucerna chooses.
-std::vector<LightSource*> countable_sources(Settings& setup, const char* option) {
-    if (setup.source.file) {
-        throw InputError("{} does not apply to {}, which says itself what light it holds", option,
-                         setup.source.file->path.native());
-    }
-    if (setup.source.sources.empty()) setup.source.sources.push_back({.kind = LightSource::Kind::automatic});
-    std::vector<LightSource*> found;
-    for (LightSource& source : setup.source.sources) {
-        if (source.kind != LightSource::Kind::track && source.kind != LightSource::Kind::deposit)
-            found.push_back(&source);
-    }
-    if (found.empty())
-        throw InputError("{} does not apply to a track or a deposit, whose light follows from its energy", option);
-    return found;
-}
-
-void set_wavelength(Settings& setup, double wavelength) {
-    for (LightSource* source : countable_sources(setup, "--wavelength")) {
-        if (source->kind == LightSource::Kind::torch) {
-            source->torch.wavelength = float(wavelength);
-            continue;
-        }
-        source->wavelength = wavelength;
-        source->spectrum_wavelengths.clear();
-        source->spectrum_intensities.clear();
-    }
-}
 
 void set_saved(RunSettings& run, const std::string& names) {
     run.save = {};
@@ -47,21 +21,10 @@ void set_saved(RunSettings& run, const std::string& names) {
 
 }  // namespace
 
-void set_count(Settings& setup, std::uint64_t count) {
-    const std::vector<LightSource*> sources = countable_sources(setup, "--count");
-    std::uint64_t weight_left = 0;
-    for (const LightSource* source : sources) weight_left += source->count;
-    for (LightSource* source : sources) {
-        const double fraction = source->count == weight_left ? 1 : double(source->count) / double(weight_left);
-        weight_left -= source->count;
-        source->count = std::uint64_t(std::llround(fraction * double(count)));
-        count -= source->count;
-    }
-}
-
 void SetupOptions::declare(Command& command, const std::string& name, const std::string& value, const std::string& help,
                            const std::function<Change(const std::string&)>& parse) {
-    command.option(name, value, help, [this, parse](const std::string& text) { changes_.push_back(parse(text)); });
+    command.option(name, value, help,
+                   [this, name, parse](const std::string& text) { changes_.emplace_back(name, parse(text)); });
 }
 
 void SetupOptions::declare_file(Command& command, Command::Need need) {
@@ -142,8 +105,7 @@ void SetupOptions::declare_source(Command& command) {
             "Events, written to A000, A001, ... if more than one (default: 1, or all of --steps)",
             [](const std::string& text) -> Change {
                 return [events = std::uint32_t(parse_count(text, 1, kMaxEvents))](Settings& setup) {
-                    setup = only_event(setup, setup.first_event);
-                    setup.events = events;
+                    set_events(setup, events);
                 };
             });
 }
@@ -180,14 +142,26 @@ Settings SetupOptions::load() const {
 }
 
 void SetupOptions::apply(Settings& setup) const {
-    for (const Change& change : changes_) change(setup);
-    for (const std::string& assignment : assignments_) set_key(setup, assignment);
+    for (const auto& [name, change] : changes_) {
+        try {
+            change(setup);
+        } catch (const InputError& error) {
+            throw InputError("{}: {}", name, error.what());
+        }
+    }
+    for (const std::string& assignment : assignments_) {
+        try {
+            set_key(setup, assignment);
+        } catch (const InputError& error) {
+            throw InputError("--set {}", error.what());
+        }
+    }
 }
 
 std::unique_ptr<Backend> open_backend(const Settings& setup) {
     std::string reason;
-    std::unique_ptr<Backend> backend = make_backend(setup.backend, setup.threads, reason);
-    if (!reason.empty()) report(fmt::format("Using the CPU: {}", reason));
+    std::unique_ptr<Backend> backend = make_backend(setup.backend, setup.threads, 0, reason);
+    report_fallback(reason);
     return backend;
 }
 

@@ -38,14 +38,11 @@ private:
     void claim_source(const std::string& option);
 
     std::string file_, source_option_;
-    std::vector<Change> changes_;
+    std::vector<std::pair<std::string, Change>> changes_;  ///< each with its option
     std::vector<std::string> assignments_;
 };
 
-/// As --count does: several sources share it as they shared their own. Throws InputError if none has a count.
-void set_count(Settings& setup, std::uint64_t count);
-
-/// The setup's backend. If it falls back to the CPU, it says why.
+/// The setup's backend, for work that needs no Simulation. If it falls back to the CPU, it says why.
 std::unique_ptr<Backend> open_backend(const Settings& setup);
 
 }  // namespace lucerna

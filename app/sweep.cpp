@@ -9,10 +9,9 @@
 #include "app/console.hpp"
 #include "app/run_output.hpp"
 #include "app/setup_options.hpp"
+#include "core/error.hpp"
 #include "core/text.hpp"
 #include "io/output_file.hpp"
-#include "run/events.hpp"
-#include "run/load.hpp"
 #include "ui/tabs/studies/sweep_figure.hpp"
 
 namespace lucerna {
@@ -70,21 +69,19 @@ int sweep(const SweepCommand& options, const Communicator& communicator, Progres
         check_target(options.out, {".csv"}, options.overwrite);
         check_target(plot, {".png", ".svg"}, options.overwrite);
     }
-    const Settings setup = options.setup.load();
-    const std::shared_ptr<const Scene> scene = load_scene(setup);
-    const std::unique_ptr<Backend> backend = open_backend(setup);
-    if (communicator.is_root()) report_scene(*scene);
-    for (const std::string& note : plan_events(setup, *scene).notes) report(note);
-
+    Simulation simulation = open_simulation(options.setup.load(), communicator);
+    if (communicator.is_root()) report_setup(simulation);
     const Watch watch(progress, "sweeping");
+    report_sources(simulation, progress);
     std::size_t shown = 0;
     const auto show = [&](const Sweep& so_far) {
         for (; shown < so_far.points.size(); ++shown) report_point(so_far, shown);
     };
-    const Sweep result = run_sweep(*backend, setup, scene->model(), std::move(axes), progress, show, communicator);
+    const Sweep result = run_sweep(simulation, std::move(axes), progress, show, communicator);
+    for (const std::string& warning : result.warnings) report_warning(warning);
     if (!communicator.is_root()) return 0;
     write_text_file(options.out, to_csv(result));
-    ui::sweep_figure(result, setup.geometry.filename()).save(plot);
+    ui::sweep_figure(result, simulation.settings().geometry.filename()).save(plot);
     report(fmt::format("Wrote {} and {}", options.out, plot.native()));
     return 0;
 }

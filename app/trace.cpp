@@ -3,6 +3,7 @@
 #include "app/commands.hpp"
 #include "app/console.hpp"
 #include "app/setup_options.hpp"
+#include "core/error.hpp"
 #include "io/csv.hpp"
 #include "io/output_file.hpp"
 #include "io/rays.hpp"

@@ -7,6 +7,7 @@
 #include "app/run_output.hpp"
 #include "app/setup_options.hpp"
 #include "app/window/gl_frontend.hpp"
+#include "core/error.hpp"
 #include "core/text.hpp"
 #include "io/assets.hpp"
 
@@ -60,10 +61,11 @@ void check(const ViewCommand& options) {
 
 /// Runs what the window would have shown.
 void run_without_window(ui::Opened opened, const ViewRequest& request) {
-    const Settings& setup = opened.loaded->setup;
     const fs::path picture = fs::path(kFallbackFolder) / "picture.png";
     if (opened.kind == ui::Opened::Kind::setup) {
-        run_to_folder(setup, *opened.loaded->backend, {.out = kFallbackFolder, .overwrite = true});
+        Simulation simulation = opened.loaded->simulation->fork();
+        Progress progress;
+        run_and_report(simulation, {}, kFallbackFolder, {.overwrite = true}, {}, progress);
     }
     std::optional<EglContext> context;
     try {
@@ -82,7 +84,7 @@ int show(ViewCommand& options) {
     request.interop = !options.no_interop;
     const std::string file = options.setup.file().empty() ? std::string(kMainExample) : options.setup.file();
     ui::Opened opened = ui::open_file(file, nullptr, [&](Settings& setup) { options.setup.apply(setup); });
-    if (!opened.loaded->fallback_reason.empty()) report("Using the CPU: " + opened.loaded->fallback_reason);
+    report_fallback(opened.loaded->simulation->fallback_reason());
 
     if (options.benchmark > 0) {
         const EglContext context;

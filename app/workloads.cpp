@@ -7,7 +7,7 @@
 #include "core/error.hpp"
 #include "core/words.hpp"
 #include "io/assets.hpp"
-#include "run/events.hpp"
+#include "setup/torch_file.hpp"
 #include "setup/value.hpp"
 
 namespace lucerna {

@@ -1,8 +1,11 @@
 # Builds a folder of sources, with its subfolders, as one static library named lucerna_NAME.
 
-# Adds every source under FOLDER to TARGET.
+# Adds every source under FOLDER to TARGET, but for those in subfolders with the names that follow.
 function(lucerna_sources target folder)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS "${folder}/*.cpp" "${folder}/*.cu")
+  foreach(left_out IN LISTS ARGN)
+    list(FILTER sources EXCLUDE REGEX "/${left_out}/[^/]+$")
+  endforeach()
   if(NOT LUCERNA_CUDA)
     list(FILTER sources EXCLUDE REGEX "\\.cu$")
   endif()
@@ -28,6 +31,7 @@ function(lucerna_library name folder)
   add_library(lucerna_${name} STATIC)
   lucerna_sources(lucerna_${name} "${folder}")
   lucerna_unity(lucerna_${name})
-  target_include_directories(lucerna_${name} PUBLIC "${PROJECT_SOURCE_DIR}/engine" "${PROJECT_SOURCE_DIR}")
+  target_include_directories(lucerna_${name} PUBLIC "${PROJECT_SOURCE_DIR}/engine" "${PROJECT_SOURCE_DIR}/engine/include"
+                              "${PROJECT_SOURCE_DIR}")
   target_link_libraries(lucerna_${name} PUBLIC ${arg_USES} PRIVATE ${arg_PRIVATE})
 endfunction()

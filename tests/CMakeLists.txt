@@ -27,7 +27,7 @@ add_custom_target(test_programs DEPENDS ${programs})
 
 # The job queue once more, under the thread sanitizer, which cannot be combined with the others.
 add_executable(jobs_tests EXCLUDE_FROM_ALL ui/jobs_test.cpp ../ui/model/jobs.cpp)
-target_include_directories(jobs_tests PRIVATE "${PROJECT_SOURCE_DIR}/engine" "${PROJECT_SOURCE_DIR}")
+target_include_directories(jobs_tests PRIVATE ../engine ../engine/include ..)
 target_compile_options(jobs_tests PRIVATE -fsanitize=thread -g1)
 target_link_options(jobs_tests PRIVATE -fsanitize=thread)
 target_link_libraries(jobs_tests PRIVATE fmt::fmt GTest::gtest_main)

@@ -6,6 +6,7 @@
 
 #include "app/console.hpp"
 #include "app/scan/options.hpp"
+#include "core/error.hpp"
 #include "core/words.hpp"
 #include "io/lab_table.hpp"
 #include "io/npy.hpp"

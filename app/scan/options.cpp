@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 
+#include "core/error.hpp"
 #include "core/text.hpp"
 #include "core/words.hpp"
 

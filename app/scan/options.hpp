@@ -4,6 +4,7 @@
 #include <map>
 
 #include "app/setup_options.hpp"
+#include "core/error.hpp"
 #include "io/opticks/scan_files.hpp"
 
 namespace lucerna {

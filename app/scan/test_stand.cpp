@@ -2,10 +2,11 @@
 #include <algorithm>
 
 #include "app/console.hpp"
+#include "app/run_output.hpp"
 #include "app/scan/options.hpp"
+#include "core/error.hpp"
 #include "core/words.hpp"
 #include "io/output_file.hpp"
-#include "run/load.hpp"
 #include "setup/tubes.hpp"
 #include "study/pmt_test_stand.hpp"
 
@@ -20,8 +21,8 @@ int scan_on_test_stand(ScanOptions& options) {
     options.take_one("--count", 1, 1e7, photons);
     const std::optional<std::string> name = options.take("--category");
     options.refuse_the_rest();
-    const Settings setup = options.setup.load();
-    const auto scene = load_scene(setup);
+    const Simulation simulation = open_simulation(options.setup.load());
+    const std::shared_ptr<const Scene>& scene = simulation.scene();
 
     std::vector<PmtCategory> tubes = scene->cathodes().settings().categories;
     if (tubes.empty()) tubes = {default_tube()};
@@ -34,12 +35,13 @@ int scan_on_test_stand(ScanOptions& options) {
         }
         throw InputError("--category: there is no '{}'; {}", *name, suggest(*name, names));
     }
-    const std::uint32_t sensor = find_modelled_sensor(*scene, std::uint32_t(tube - tubes.begin()), tube->is_small());
-    const auto backend = open_backend(setup);
+    const SensorRow sensor = find_modelled_sensor(*scene, std::uint32_t(tube - tubes.begin()), tube->is_small());
+
     Progress progress;
     const TestStandResult result = [&] {
         const Watch watch(progress, "scanning");
-        return run_test_stand(*backend, *scene, {*tube, sensor, medium, wavelength, std::uint64_t(photons)}, progress);
+        return run_test_stand(simulation.backend(), *scene, {*tube, sensor, medium, wavelength, std::uint64_t(photons)},
+                              progress);
     }();
 
     std::string text = "position_mm,tilt_deg,efficiency,error\n";

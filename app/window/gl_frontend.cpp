@@ -4,7 +4,7 @@
 #include <imgui_impl_opengl3.h>
 #include <imgui_internal.h>
 
-#include "app/run_output.hpp"
+#include "core/error.hpp"
 #include "io/output_file.hpp"
 #include "ui/png.hpp"
 
@@ -37,14 +37,6 @@ private:
 };
 
 }  // namespace
-
-ui::Services basic_services() {
-    return {.wake = [] {},
-            .write_results =
-                [](const Settings& setup, Backend& backend, const std::filesystem::path& folder, Progress& progress) {
-                    run_to_folder(setup, backend, {.out = folder, .overwrite = true, .progress = &progress});
-                }};
-}
 
 void finish_work(ui::Workbench& workbench) {
     for (workbench.update(0, false); workbench.busy(); workbench.update(0, false)) std::this_thread::sleep_for(kNap);

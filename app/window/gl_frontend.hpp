@@ -19,8 +19,6 @@ struct ViewRequest {
     std::filesystem::path state_file;
 };
 
-/// With no means to wake a window, or to remember files.
-ui::Services basic_services();
 /// Returns when the workbench has nothing left to do. Throws what its work threw.
 void finish_work(ui::Workbench& workbench);
 

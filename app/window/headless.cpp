@@ -3,6 +3,7 @@
 
 #include "app/console.hpp"
 #include "app/window/gl_frontend.hpp"
+#include "core/error.hpp"
 #include "ui/png.hpp"
 
 namespace lucerna {
@@ -42,7 +43,7 @@ private:
 void pose(ui::Workbench& workbench) {
     finish_work(workbench);
     if (workbench.message && workbench.message->failure)
-        throw InputError("{}: {}", workbench.file().native(), workbench.message->text);
+        throw InputError("{}: {}", workbench.document.file().native(), workbench.message->text);
     if (workbench.message) report(workbench.message->text);
     if (workbench.shown().sample())
         workbench.clock.time = float(workbench.view.time.value_or(workbench.shown().telling_moment()));
@@ -63,7 +64,7 @@ ui::PictureRequest picture_for(const ViewRequest& request, const std::filesystem
 }  // namespace
 
 void write_screenshot(ui::Opened opened, const ViewRequest& request, const std::filesystem::path& file) {
-    GlFrontend frontend(std::move(opened), request, basic_services());
+    GlFrontend frontend(std::move(opened), request, {});
     pose(frontend.workbench());
     if (request.tab) frontend.workbench().show_tab(*request.tab);
     const ui::PictureRequest picture = picture_for(request, file, frontend.workbench().view.white);
@@ -73,7 +74,7 @@ void write_screenshot(ui::Opened opened, const ViewRequest& request, const std::
 }
 
 void write_plain_picture(ui::Opened opened, const ViewRequest& request, const std::filesystem::path& file) {
-    ui::Workbench workbench(std::move(opened), basic_services());
+    ui::Workbench workbench(std::move(opened), {});
     pose(workbench);
     const ui::PictureRequest picture = picture_for(request, file, false);
     ui::settle_camera(workbench, double(picture.width) / picture.height);
@@ -92,10 +93,11 @@ void benchmark_frames(ui::Opened opened, const ViewRequest& request, int frames)
     ui::LoadedScene loaded = *opened.loaded;
     loaded.backend = meter;
     opened.loaded = std::make_shared<const ui::LoadedScene>(std::move(loaded));
-    GlFrontend frontend(std::move(opened), request, basic_services());
+    GlFrontend frontend(std::move(opened), request, {});
     ui::Workbench& workbench = frontend.workbench();
     pose(workbench);
-    if (!workbench.shown().sample()) throw InputError("{}: there is no event to draw", workbench.file().native());
+    if (!workbench.shown().sample())
+        throw InputError("{}: there is no event to draw", workbench.document.file().native());
     workbench.show_tab(ui::TabId::scene);
     workbench.clock.playing = false;
     frontend.theme().set_scale(scale_of(request));

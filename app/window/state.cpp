@@ -26,15 +26,15 @@ Json describe_picks(const ui::Workbench& workbench) {
     const Detector& detector = workbench.scene()->detector();
     const auto name = [&](std::uint32_t volume) { return display_name(detector.volumes[volume].name); };
     Json picks = Json::object();
-    if (workbench.picked_sensor() != kNone)
-        picks["sensor"] = workbench.scene()->sensors().list()[workbench.picked_sensor()].id;
-    if (const auto* const volume = std::get_if<ui::PickedVolume>(&workbench.picked))
+    if (workbench.picked_sensor() != kNoSensor)
+        picks["sensor"] = workbench.scene()->sensors()[workbench.picked_sensor()].id;
+    if (const auto* const volume = std::get_if<ui::PickedVolume>(&workbench.selection.picked))
         picks["volume"] = name(volume->volume);
-    if (const auto* const face = std::get_if<ui::PickedFace>(&workbench.picked)) {
+    if (const auto* const face = std::get_if<ui::PickedFace>(&workbench.selection.picked)) {
         const view::Crossing& crossing = face->along[face->index].forward;
         picks["face"] = Json::array({name(crossing.from), name(crossing.to)});
     }
-    if (const auto* const photon = std::get_if<ui::PickedPhoton>(&workbench.picked)) {
+    if (const auto* const photon = std::get_if<ui::PickedPhoton>(&workbench.selection.picked)) {
         picks["photon"] = photon->number;
         for (const Photon& point : photon->points) picks["flags"].push_back(flag_names(bit(point.flag())));
     }
@@ -54,11 +54,11 @@ std::string describe_state(GlFrontend& frontend, const ui::Landmarks& landmarks,
         {"idle", pulse.idle},
         {"mouse", {mouse.x, mouse.y}},
         {"typing", ImGui::GetIO().WantTextInput},
-        {"file", workbench.file().native()},
-        {"modified", workbench.is_modified()},
+        {"file", workbench.document.file().native()},
+        {"modified", workbench.document.is_modified()},
         {"tab", ui::kTabs[std::size_t(frontend.layout().tab())].name},
         {"route", frontend.route()},
-        {"runs", workbench.runs},
+        {"runs", workbench.results},
         {"work", Json::array()},
         {"event", describe_event(workbench)},
         {"picked", describe_picks(workbench)},

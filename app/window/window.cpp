@@ -6,6 +6,7 @@
 #include <imgui_internal.h>
 
 #include "app/window/gl_frontend.hpp"
+#include "core/error.hpp"
 #include "io/assets.hpp"
 #include "io/output_file.hpp"
 #include "ui/model/recent.hpp"
@@ -63,17 +64,12 @@ void part_modifiers(GLFWwindow* /*window*/, int key, int /*code*/, int action, i
     for (const bool down : {true, false}) ImGui::GetIO().AddKeyEvent(ImGuiKey_F24, down);
 }
 
-ui::Services window_services() {
-    ui::Services services = basic_services();
-    services.wake = glfwPostEmptyEvent;
-    services.remember = ui::remember_file;
-    return services;
-}
-
 class Window {
 public:
     Window(ui::Opened opened, const ViewRequest& request)
-        : request_(request), window_(open_window(request)), frontend_(std::move(opened), request, window_services()) {
+        : request_(request),
+          window_(open_window(request)),
+          frontend_(std::move(opened), request, {glfwPostEmptyEvent, ui::remember_file}) {
         GLFWwindow* const window = window_.get();
         glfwSetWindowUserPointer(window, this);
         glfwSetDropCallback(window,
@@ -167,8 +163,9 @@ private:
                                                                                         : max(frames_owed_ - 1, 0);
         ++pulse_.frames;
 
-        const std::string name = is_example(workbench.file()) ? workbench.file() : workbench.file().filename();
-        const std::string title = fmt::format("{}{} - Lucerna", workbench.is_modified() ? "*" : "", name);
+        const std::string name =
+            is_example(workbench.document.file()) ? workbench.document.file() : workbench.document.file().filename();
+        const std::string title = fmt::format("{}{} - Lucerna", workbench.document.is_modified() ? "*" : "", name);
         if (std::exchange(title_, title) != title) glfwSetWindowTitle(window_.get(), title.c_str());
         publish(false);
     }

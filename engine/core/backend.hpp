@@ -54,7 +54,7 @@ public:
     /// Shares out ranges of indices among this backend's host threads, and waits.
     virtual void for_ranges(std::size_t count, const std::function<void(std::size_t, std::size_t)>& work) = 0;
 
-    /// The CUDA stream; null on the CPU.
+    /// The CUDA stream; null on the CPU. It also makes the backend's device this thread's current one.
     virtual CUstream_st* stream() const { return nullptr; }
 };
 
@@ -62,10 +62,12 @@ public:
 std::unique_ptr<Backend> make_cpu_backend(int threads = 0);
 
 /// Throws Error, saying why, if there is no usable device.
-std::unique_ptr<Backend> make_cuda_backend();
+std::unique_ptr<Backend> make_cuda_backend(int device = 0);
+/// 0 if there is no driver, or no CUDA in this build.
+int cuda_device_count();
 
 /// With `automatic`, falls back to the CPU and leaves the reason in `fallback_reason`.
-std::unique_ptr<Backend> make_backend(BackendChoice choice, int threads, std::string& fallback_reason);
+std::unique_ptr<Backend> make_backend(BackendChoice choice, int threads, int device, std::string& fallback_reason);
 
 template <class Kernel>
 void launch_on_cuda(CUstream_st* stream, std::size_t count, const Kernel& kernel);

@@ -1,37 +1,23 @@
-// The failures that reach a user. Each message names the file, the place, the cause and the remedy.
+// Lets the library throw its errors with a format, which the public header cannot show without exposing fmt.
 #pragma once
 
 #include <fmt/format.h>
 
-#include <stdexcept>
 #include <utility>
+
+#include "lucerna/error.hpp"
 
 namespace lucerna {
 
-/// A failure of the machine: the disk, the GPU, the display. Exit status 1.
-class Error : public std::runtime_error {
-public:
-    template <class... Args>
-    explicit Error(fmt::format_string<Args...> format, Args&&... args)
-        : std::runtime_error(fmt::format(format, std::forward<Args>(args)...)) {}
+template <class... Args>
+struct MessageFormat {
+    consteval MessageFormat(const char* literal) : checked(literal) {}
+
+    fmt::format_string<Args...> checked;
 };
 
-/// Bad input or usage, which the user can mend. Exit status 2.
-class InputError : public Error {
-public:
-    using Error::Error;
-};
-
-/// The backend has no room for an allocation.
-class OutOfMemory : public Error {
-public:
-    using Error::Error;
-};
-
-/// The user stopped the work. Exit status 130.
-class Interrupted : public std::runtime_error {
-public:
-    Interrupted() : std::runtime_error("interrupted") {}
-};
+template <class... Args>
+Error::Error(MessageFormat<std::type_identity_t<Args>...> format, Args&&... args)
+    : std::runtime_error(fmt::format(format.checked, std::forward<Args>(args)...)) {}
 
 }  // namespace lucerna

@@ -6,6 +6,7 @@
 #include <span>
 
 #include "core/text.hpp"
+#include "core/text_file.hpp"
 
 namespace lucerna {
 

@@ -12,9 +12,9 @@ namespace lucerna::gdml {
 namespace {
 
 std::uint32_t read_volume_reference(const Element& element) {
-    const pugi::xml_node node = element.node().child("volumeref");
-    if (!node) element.fail("the <volumeref> is missing; add it");
-    return Element(element.module(), node).look_up(element.reader().volumes, "volume").get();
+    const XmlNode* const node = element.node().child("volumeref");
+    if (node == nullptr) element.fail("the <volumeref> is missing; add it");
+    return Element(element.module(), *node).look_up(element.reader().volumes, "volume").get();
 }
 
 void check_cell_room(const Reader& reader, std::size_t count, const std::string& origin) {
@@ -66,11 +66,11 @@ std::optional<Axis> read_direction(const Element& element) {
 /// Equal for two *_dimensions that give the same shape.
 std::string fingerprint(const Element& element) {
     std::string text(element.tag());
-    for (const pugi::xml_attribute attribute : element.node().attributes()) {
-        const std::string_view name = attribute.name();
+    for (const XmlAttribute& attribute : element.node().attributes) {
+        const std::string_view name = attribute.name;
         const bool is_word = name.ends_with("unit") || name == "name";
-        text += is_word ? fmt::format(" {}={}", name, attribute.value())
-                        : fmt::format(" {}={}", name, element.number(attribute.name()));
+        text += is_word ? fmt::format(" {}={}", name, attribute.value)
+                        : fmt::format(" {}={}", name, element.number(attribute.name));
     }
     element.for_each_child([&](const Element& child) { text += fingerprint(child); });
     return text;

@@ -88,9 +88,7 @@ void read_defines(const Element& section) {
         } else if (tag == "quantity") {
             define_value(element, element.number("value") * element.unit("unit", Dimension::other));
         } else if (tag == "expression") {
-            std::string text;
-            for (const pugi::xml_node part : element.node().children()) text += part.value();
-            define_value(element, element.evaluate(text));
+            define_value(element, element.evaluate(element.node().text));
         } else if (tag == "matrix") {
             read_matrix(element);
         } else {

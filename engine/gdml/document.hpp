@@ -1,33 +1,53 @@
+// An XML file as a tree of elements that know their files and lines. libxml2 parses it.
 #pragma once
 
-#include <pugixml.hpp>
-
 #include <cstdint>
+#include <filesystem>
+#include <memory_resource>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
 
-#include "gdml/entities.hpp"
 #include "gdml/warnings.hpp"
 
 namespace lucerna::gdml {
 
-/// A parsed XML file, with its entities, that knows the file and line of every element.
+struct XmlAttribute {
+    const char *name, *value;
+};
+
+struct XmlNode {
+    const char* tag;
+    std::span<const XmlAttribute> attributes;
+    std::string_view text;  ///< what stands between its tags, unless that is only white space
+    const XmlNode *parent, *first_child, *next_sibling;
+    std::uint32_t file, line;
+
+    /// Null if there is none.
+    const XmlAttribute* attribute(std::string_view name) const;
+    /// The last child with that tag, or null.
+    const XmlNode* child(std::string_view its_tag) const;
+};
+
 class Document {
 public:
-    /// Throws InputError if the text is not well-formed.
-    Document(std::string text, const std::filesystem::path& file, Warnings& warnings);
+    /// `bytes` are in any encoding that XML allows. Entities are expanded, from local files only. Throws InputError
+    /// if the file is not well-formed.
+    Document(std::string bytes, const std::filesystem::path& file, Warnings& warnings);
     Document(const Document&) = delete;
     Document& operator=(const Document&) = delete;
 
-    pugi::xml_node root() const { return xml_.document_element(); }
+    const XmlNode& root() const { return *root_; }
     /// "file:line"
-    std::string origin(pugi::xml_node node) const { return origin_at(std::size_t(node.offset_debug())); }
+    std::string origin(const XmlNode& node) const;
 
 private:
-    std::string origin_at(std::size_t offset) const;
-    void mend_root_end_tag(Warnings& warnings);
+    class Parser;
 
-    ExpandedText source_;  ///< parsed in place
-    std::vector<std::uint32_t> line_ends_;
-    pugi::xml_document xml_;
+    std::pmr::monotonic_buffer_resource memory_;  ///< holds the nodes and their texts
+    std::vector<std::string> files_;
+    const XmlNode* root_ = nullptr;
 };
 
 }  // namespace lucerna::gdml

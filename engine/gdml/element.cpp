@@ -33,14 +33,13 @@ std::string shortened(std::string_view text) {
 }
 
 /// The elements within it, where a long one counts as several.
-std::size_t weigh_descendants(pugi::xml_node node) {
+std::size_t weigh_descendants(const XmlNode& node) {
     std::size_t count = 0;
-    node.find_node([&](pugi::xml_node each) {
-        std::size_t bytes = std::strlen(each.value());
-        for (const pugi::xml_attribute attribute : each.attributes()) bytes += std::strlen(attribute.value());
-        count += 1 + bytes / kBytesPerLoopElement;
-        return false;
-    });
+    for (const XmlNode* each = node.first_child; each != nullptr; each = each->next_sibling) {
+        std::size_t bytes = each->text.size();
+        for (const XmlAttribute& attribute : each->attributes) bytes += std::strlen(attribute.value);
+        count += 1 + bytes / kBytesPerLoopElement + weigh_descendants(*each);
+    }
     return count;
 }
 
@@ -55,8 +54,9 @@ bool is_harmless(std::string_view attribute) {
 
 std::string Element::place() const {
     // An element with no name of its own is told by the nearest that has one.
-    for (pugi::xml_node named = node_; named; named = named.parent()) {
-        const std::string name = shortened(named.attribute("name").value());
+    for (const XmlNode* named = node_; named != nullptr; named = named->parent) {
+        const XmlAttribute* const given = named->attribute("name");
+        const std::string name = shortened(given != nullptr ? given->value : "");
         if (name.empty()) continue;
         return named == node_ ? fmt::format("{}: <{}> '{}'", origin(), tag(), name)
                               : fmt::format("{}: <{}> in '{}'", origin(), tag(), name);
@@ -65,13 +65,10 @@ std::string Element::place() const {
 }
 
 std::string_view Element::text(const char* attribute) const {
-    std::uint64_t bit = 1;
-    for (pugi::xml_attribute each = node_.first_attribute(); each; each = each.next_attribute(), bit <<= 1) {
-        if (std::strcmp(each.name(), attribute) != 0) continue;
-        read_ |= bit;
-        return each.value();
-    }
-    return {};
+    const XmlAttribute* const found = node_->attribute(attribute);
+    if (found == nullptr) return {};
+    if (const auto index = found - node_->attributes.data(); index < 64) read_ |= std::uint64_t{1} << index;
+    return found->value;
 }
 
 std::string Element::name(const char* attribute) const {
@@ -132,9 +129,8 @@ double Element::unit(const char* attribute, Dimension dimension, double absent) 
 void Element::for_each_child(const std::function<void(const Element&)>& visit) const {
     const Scoped nesting(reader().nesting, reader().nesting + 1);
     if (reader().nesting > kMaxNesting) fail("elements and modules are nested more than {} deep", kMaxNesting);
-    for (pugi::xml_node node = node_.first_child(); node; node = node.next_sibling()) {
-        if (node.type() != pugi::node_element) continue;
-        const Element child(*module_, node);
+    for (const XmlNode* node = node_->first_child; node != nullptr; node = node->next_sibling) {
+        const Element child(*module_, *node);
         if (child.tag() == "loop") {
             child.unroll(visit);
         } else {
@@ -158,7 +154,7 @@ void Element::unroll(const std::function<void(const Element&)>& visit) const {
 
     // Judged by the loops round it too, so that a runaway is refused before it starts.
     const std::size_t turns = (to - from) / step + 1, all_turns = turns * std::max<std::size_t>(1, module_->loop_turns);
-    const std::size_t body = std::max<std::size_t>(1, weigh_descendants(node_));
+    const std::size_t body = std::max<std::size_t>(1, weigh_descendants(*node_));
     reader().loop_elements += turns * body;
     if (all_turns > kMaxLoopElements / body || reader().loop_elements > kMaxLoopElements) {
         fail("loops make more than the limit of {} elements; check 'to' and 'step', or nest volumes", kMaxLoopElements);
@@ -171,12 +167,10 @@ void Element::unroll(const std::function<void(const Element&)>& visit) const {
 }
 
 void Element::warn_of_unread_attributes() const {
-    std::uint64_t bit = 1;
-    for (pugi::xml_attribute each = node_.first_attribute(); each && bit != 0;
-         each = each.next_attribute(), bit <<= 1) {
-        if ((read_ & bit) != 0 || is_harmless(each.name())) continue;
-        warn("the attribute {}=\"{}\" has no meaning here, and is ignored as in Geant4", each.name(),
-             shortened(each.value()));
+    for (std::size_t i = 0; i < std::min<std::size_t>(node_->attributes.size(), 64); ++i) {
+        const auto [name, value] = node_->attributes[i];
+        if ((read_ >> i & 1) != 0 || is_harmless(name)) continue;
+        warn("the attribute {}=\"{}\" has no meaning here, and is ignored as in Geant4", name, shortened(value));
     }
 }
 
@@ -195,12 +189,12 @@ void Element::define(NameMap<Definition>& map, std::string_view kind, const std:
 }
 
 void Element::fail_unknown(const std::vector<std::string>& known) const {
-    fail("this element cannot stand in <{}>{}", node_.parent().name(), suggestion(tag(), known, "; move or remove it"));
+    fail("this element cannot stand in <{}>{}", node_->parent->tag, suggestion(tag(), known, "; move or remove it"));
 }
 
 void Element::warn_unknown() const {
     skip();
-    warn("this element has no meaning in <{}>, and is ignored", node_.parent().name());
+    warn("this element has no meaning in <{}>, and is ignored", node_->parent->tag);
 }
 
 }  // namespace lucerna::gdml

@@ -10,17 +10,17 @@ namespace lucerna::gdml {
 /// An XML element, read in the scope of its file. It notes which attributes were asked for, to warn of the rest.
 class Element {
 public:
-    Element(Module& module, pugi::xml_node node) : module_(&module), node_(node) {}
+    Element(Module& module, const XmlNode& node) : module_(&module), node_(&node) {}
 
     Module& module() const { return *module_; }
     Reader& reader() const { return module_->reader; }
-    pugi::xml_node node() const { return node_; }
-    std::string_view tag() const { return node_.name(); }
-    std::string origin() const { return module_->document.origin(node_); }
+    const XmlNode& node() const { return *node_; }
+    std::string_view tag() const { return node_->tag; }
+    std::string origin() const { return module_->document.origin(*node_); }
     /// "file:line: <tag> 'name'"
     std::string place() const;
 
-    bool has(const char* attribute) const { return !node_.attribute(attribute).empty(); }
+    bool has(const char* attribute) const { return node_->attribute(attribute) != nullptr; }
     /// Empty if absent.
     std::string_view text(const char* attribute) const;
     /// A name or reference, which must be there, with its indices worked out if it is in a loop.
@@ -75,7 +75,7 @@ private:
     void warn_of_unread_attributes() const;
 
     Module* module_;
-    pugi::xml_node node_;
+    const XmlNode* node_;
     mutable std::uint64_t read_ = 0;
 };
 

@@ -5,11 +5,10 @@
 
 namespace lucerna::gdml {
 
-inline constexpr std::size_t kMaxEntityUses = 1'000'000;
 /// Entities may make a document this many times the size of its files, beyond the first kFreeEntityBytes.
 inline constexpr std::size_t kMaxEntityGrowth = 20;
 inline constexpr std::size_t kFreeEntityBytes = std::size_t{1} << 25;
-/// Of elements, loops, entities, modules, assemblies and brackets.
+/// Of elements, loops, modules, assemblies and brackets.
 inline constexpr int kMaxNesting = 100;
 inline constexpr std::size_t kMaxExpressionTerms = 1000;
 /// Elements made by all the loops of a detector.

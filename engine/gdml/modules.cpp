@@ -5,7 +5,9 @@
 #include <algorithm>
 
 #include "core/text.hpp"
+#include "core/text_file.hpp"
 #include "gdml/defines.hpp"
+#include "gdml/included_file.hpp"
 #include "gdml/materials.hpp"
 #include "gdml/solids.hpp"
 #include "gdml/structure.hpp"
@@ -54,16 +56,12 @@ std::vector<Setup> read_file(Reader& reader, std::string text, const std::filesy
     const Document document(std::move(text), file, reader.warnings);
     Module module{reader, file, document};
     const Element root(module, document.root());
-    if (lower_case(root.tag()).find("gdml") == std::string::npos && !root.node().child("structure")) {
+    if (lower_case(root.tag()).find("gdml") == std::string::npos && root.node().child("structure") == nullptr) {
         root.fail("this is not a whole GDML file; open the one whose root is <gdml>");
     }
     reader.open_files.push_back(identity_of(file));
     root.for_each_child(read_section);
     reader.open_files.pop_back();
-    for (pugi::xml_node node = root.node().next_sibling(); node; node = node.next_sibling()) {
-        if (node.type() == pugi::node_element)
-            Element(module, node).warn("this follows the end of <{}>, and is ignored; move it inside", root.tag());
-    }
     return std::move(module.setups);
 }
 
@@ -104,7 +102,7 @@ std::uint32_t read_module(const Element& element) {
     }
     // A second reading would only define names that are taken.
     if (!reader.modules.contains(identity)) {
-        std::vector<Setup> setups = read_file(reader, read_text_file(*file), *file);
+        std::vector<Setup> setups = read_file(reader, read_file_bytes(*file), *file);
         reader.modules.emplace(identity, std::move(setups));
     }
     if (element.text("volname").empty()) return find_world(reader, reader.modules.at(identity), {}, *file);

@@ -1,6 +1,6 @@
 #include "gdml/read.hpp"
 
-#include "core/text.hpp"
+#include "core/text_file.hpp"
 #include "gdml/modules.hpp"
 #include "gdml/surfaces.hpp"
 
@@ -20,14 +20,14 @@ Detector read_text(std::string text, const std::filesystem::path& file, const st
 }  // namespace
 
 Detector read_gdml(const std::filesystem::path& file, const std::string& setup) {
-    return read_text(read_text_file(file), file, setup);
+    return read_text(read_file_bytes(file), file, setup);
 }
 
 Detector parse_gdml(std::string_view text, const std::filesystem::path& file, const std::string& setup) {
     if (text.size() > kMaxTextBytes) {
         throw InputError("{}: holds more than the limit of {} bytes; split it", file.string(), kMaxTextBytes);
     }
-    return read_text(to_utf8(std::string(text)), file, setup);
+    return read_text(std::string(text), file, setup);
 }
 
 }  // namespace lucerna

@@ -80,10 +80,9 @@ void place(const Element& physvol, Daughters& daughters) {
 
 /// The last child with that tag, which may follow the placements that depend on it.
 Element required_child(const Element& volume, const char* tag) {
-    pugi::xml_node last;
-    for (const pugi::xml_node node : volume.node().children(tag)) last = node;
-    if (!last) volume.reject("the <{}> is missing; add it", tag);
-    return {volume.module(), last};
+    const XmlNode* const last = volume.node().child(tag);
+    if (last == nullptr) volume.reject("the <{}> is missing; add it", tag);
+    return {volume.module(), *last};
 }
 
 std::uint32_t build_volume(const Element& element) {
@@ -121,9 +120,8 @@ std::uint32_t build_assembly(const Element& element) {
     Reader& reader = element.reader();
     Assembly assembly;
     // Not for_each_child(), which would unroll the loops that Geant4 passes over here.
-    for (const pugi::xml_node node : element.node().children()) {
-        if (node.type() != pugi::node_element) continue;
-        const Element child(element.module(), node);
+    for (const XmlNode* node = element.node().first_child; node != nullptr; node = node->next_sibling) {
+        const Element child(element.module(), *node);
         if (child.tag() != "physvol") {
             child.warn("Geant4 reads only <physvol> in an assembly, so this is ignored");
             continue;

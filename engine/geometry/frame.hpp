@@ -1,4 +1,4 @@
-// A change of coordinates as kernels apply it: translate in float pairs, then turn.
+// A change of coordinates as kernels apply it: translate in float pairs, then rotate.
 #pragma once
 
 #include "core/affine.hpp"
@@ -6,14 +6,6 @@
 #include "core/wide.hpp"
 
 namespace lucerna {
-
-/// True in the kernels of a file that defines LUCERNA_ONLY_BOXES. They serve only geometries in which every solid is a
-/// box and no placement is rotated, and leave out the code for the rest.
-#if defined(__CUDA_ARCH__) && defined(LUCERNA_ONLY_BOXES)
-inline constexpr bool kOnlyBoxes = true;
-#else
-inline constexpr bool kOnlyBoxes = false;
-#endif
 
 /// Four floats that a GPU loads at once.
 struct alignas(16) Row {
@@ -28,7 +20,7 @@ struct alignas(16) Frame {
     std::uint32_t rotated;  ///< zero when M is the identity
     Row rows_lo[3];
 
-    LUCERNA_HD bool is_rotated() const { return !kOnlyBoxes && fetched(*this).rotated != 0; }
+    LUCERNA_HD bool is_rotated() const { return fetched(*this).rotated != 0; }
 
     LUCERNA_HD WideVec origin() const {
         const Frame& frame = fetched(*this);
@@ -36,13 +28,11 @@ struct alignas(16) Frame {
     }
 
     LUCERNA_HD Vec3 to_child(Vec3 vector) const {
-        if (kOnlyBoxes) return vector;
         return {dot(axis(0), vector), dot(axis(1), vector), dot(axis(2), vector)};
     }
 
     /// For a gradient; and for any vector unless the frame scales, which a placement's never does.
     LUCERNA_HD Vec3 to_parent(Vec3 vector) const {
-        if (kOnlyBoxes) return vector;
         return vector.x * axis(0) + vector.y * axis(1) + vector.z * axis(2);
     }
 

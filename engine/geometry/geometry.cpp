@@ -145,11 +145,6 @@ Geometry::Geometry(const Detector& detector) : world_(detector.world), bounds_(d
         if (copies_[index] > 0) bounds_[index] = builder.add(index);
     }
     builder.find_linings();
-    for (std::uint32_t index = 0; index < detector.volumes.size(); ++index) {
-        if (copies_[index] > 0 && !builder.volume_records[index].shell.is_box()) has_only_boxes_ = false;
-    }
-    const auto is_rotated = [](const PlacementRecord& record) { return record.frame.is_rotated(); };
-    has_only_boxes_ = has_only_boxes_ && std::ranges::none_of(builder.placement_records, is_rotated);
 
     const ShellBuilder& shells = builder.shells;
     has_complex_solids_ = !std::ranges::all_of(shells.pieces, &Piece::is_convex);

@@ -25,8 +25,7 @@ public:
 
     /// Whether navigating it takes Navigator<true>.
     bool has_complex_solids() const { return has_complex_solids_; }
-    /// Whether kernels with kOnlyBoxes can navigate it.
-    bool has_only_boxes() const { return has_only_boxes_; }
+
     /// The most placements between the world and any volume.
     std::uint32_t depth() const { return depth_; }
     /// How often a volume appears once the tree is expanded; 0 if it is not in the world.
@@ -53,7 +52,7 @@ private:
     std::vector<double> copies_;
     std::vector<Bounds> bounds_;
     std::uint32_t depth_ = 0;
-    bool has_complex_solids_ = false, has_only_boxes_ = true;
+    bool has_complex_solids_ = false;
 };
 
 }  // namespace lucerna

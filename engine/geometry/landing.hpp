@@ -88,7 +88,7 @@ LUCERNA_HD Landing land_on_slab(const Piece& piece, const Nearest& nearest, Prob
 template <bool ComplexSolids>
 LUCERNA_HD Landing land_surely(const GeometryView& geometry, const Nearest& nearest, Probe& probe) {
     const Piece& piece = geometry.piece(nearest.piece);
-    const bool on_slab = kOnlyBoxes || (nearest.face < kCurvedFace && piece.frame == kNone);
+    const bool on_slab = nearest.face < kCurvedFace && piece.frame == kNone;
     return on_slab ? land_on_slab(piece, nearest, probe) : land<ComplexSolids>(geometry, nearest, probe);
 }
 

@@ -105,10 +105,9 @@ struct alignas(8) Shell {
     static constexpr std::uint32_t kSimple = kNone - 1;  ///< any other convex piece in them, but for a cone
     static constexpr std::uint32_t kConvex = kNone;      ///< any other convex piece, or none
 
-    LUCERNA_HD bool has_program() const { return !kOnlyBoxes && program < kBox; }
-    LUCERNA_HD bool is_box() const { return kOnlyBoxes || program == kBox; }
+    LUCERNA_HD bool has_program() const { return program < kBox; }
+    LUCERNA_HD bool is_box() const { return program == kBox; }
     LUCERNA_HD bool is_simple() const { return is_box() || program == kSimple; }
-    LUCERNA_HD std::uint32_t tree() const { return kOnlyBoxes ? root | kLeaf : root; }
 };
 
 /// A logical volume, with its index in the Detector.
@@ -146,17 +145,11 @@ struct GeometryView {
     std::uint32_t world;
 
     /// For the hot paths; it is a copy on a GPU.
-    LUCERNA_HD decltype(auto) piece(std::uint32_t index) const {
-        if constexpr (kOnlyBoxes) {
-            return Piece::known_as(fetched(pieces[index]), Piece::slab_xy | Piece::slab_z, Curve::none);
-        } else {
-            return fetched(pieces[index]);
-        }
-    }
+    LUCERNA_HD decltype(auto) piece(std::uint32_t index) const { return fetched(pieces[index]); }
 
     /// A point or a direction of a volume, in the coordinates of the tree over its daughters.
     LUCERNA_HD Vec3 in_tree(const VolumeRecord& mother, Vec3 vector) const {
-        return kOnlyBoxes || mother.tree_frame == kNone ? vector : frames[mother.tree_frame].to_child(vector);
+        return mother.tree_frame == kNone ? vector : frames[mother.tree_frame].to_child(vector);
     }
 };
 

@@ -6,9 +6,24 @@
 namespace lucerna {
 
 enum class Arrival {
-    inside,    ///< the whole distance was flown
-    boundary,  ///< stopped on a boundary, still on this side of it
-    lost,      ///< the volume has no way out, or the point is stuck: call recover()
+    inside,     ///< the whole distance was flown
+    boundary,   ///< stopped on a boundary, still on this side of it
+    lost,       ///< the volume has no way out, or the point is stuck: call recover()
+    relocated,  ///< it was lost, and has been located afresh
+};
+
+/// The navigator may lose a point, as in an overlap, and then locates it afresh. If it is lost again before it has
+/// made a step, it is given up.
+struct LossGuard {
+    bool just_relocated = false;
+
+    /// Asked once for each loss.
+    LUCERNA_HD bool allows_relocation() {
+        const bool allowed = !just_relocated;
+        just_relocated = true;
+        return allowed;
+    }
+    LUCERNA_HD void note_step() { just_relocated = false; }
 };
 
 struct Step {
@@ -74,6 +89,21 @@ public:
             if (ahead == Ahead::nothing) return {Arrival::inside, advance_to_limit(segment)};
             if (reach_face(segment, step)) return step;
         }
+    }
+
+    /// Flies to the next boundary. If the point is lost on the way, it is located afresh and the step ends there, as
+    /// Arrival::relocated; Arrival::lost then means that it is given up.
+    LUCERNA_HD Step fly_to_boundary(LossGuard& guard, Vec3& carried) {
+        Step step = fly(kInfinity);
+        if (step.arrival == Arrival::boundary) {
+            guard.note_step();
+        } else if (guard.allows_relocation()) {
+            recover(carried);
+            step.arrival = Arrival::relocated;
+        } else {
+            step.arrival = Arrival::lost;
+        }
+        return step;
     }
 
     // The stages of fly(), between which a GPU regroups its photons.

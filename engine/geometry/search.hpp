@@ -71,7 +71,7 @@ public:
         direction_ = direction;
         for (bool in_hand = !simple;; in_hand = true) {
             if (in_hand) {
-                RayWalk pieces(geometry_.nodes, shell_.tree(), origin_.hi, direction_, piece_stack);
+                RayWalk pieces(geometry_.nodes, shell_.root, origin_.hi, direction_, piece_stack);
                 for (std::uint32_t piece = 0; (piece = pieces.next(reach_)) != kNone;) {
                     try_piece(geometry_.piece(piece), piece);
                 }

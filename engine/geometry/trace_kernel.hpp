@@ -32,25 +32,19 @@ struct TraceRays {
 
         Outcome outcome{};
         Wide distance{};
-        for (bool recovered = false, moved = true;;) {
-            if (moved)
-                entries[ray * capacity + outcome.entries++] = {distance, navigator.volume, navigator.placement()};
-            if (navigator.volume == kNone || outcome.entries == capacity) break;
-
-            const Step step = navigator.fly(kInfinity);
+        LossGuard guard;
+        for (bool moved = true;;) {
+            const std::uint32_t volume = navigator.volume, placement = navigator.placement();
+            if (moved) entries[ray * capacity + outcome.entries++] = {distance, volume, placement};
+            if (volume == kNone || outcome.entries == capacity) break;
+            const Step step = navigator.fly_to_boundary(guard, unused);
             distance = distance + Wide{step.distance, 0};
-            moved = step.arrival == Arrival::boundary;
-            outcome.lost = !moved && recovered;
+            outcome.lost = step.arrival == Arrival::lost;
             if (outcome.lost) break;
-            recovered = !moved;
-            if (moved) {
-                navigator.cross(step.beyond, unused);
-            } else {
-                const std::uint32_t volume = navigator.volume, placement = navigator.placement();
-                navigator.recover(unused);
-                ++outcome.recoveries;
-                moved = navigator.volume != volume || navigator.placement() != placement;
-            }
+            const bool crossed = step.arrival == Arrival::boundary;
+            if (crossed) navigator.cross(step.beyond, unused);
+            outcome.recoveries += crossed ? 0 : 1;
+            moved = crossed || navigator.volume != volume || navigator.placement() != placement;
         }
         outcomes[ray] = outcome;
     }

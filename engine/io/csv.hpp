@@ -1,77 +1,14 @@
-// Tables of numbers as people, spreadsheets and lab software save them; and text made safe for CSV.
+// The syntax of CSV: fields, quotes, and text that is safe in a spreadsheet.
 #pragma once
 
-#include <filesystem>
-#include <initializer_list>
-#include <optional>
-#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
 
 namespace lucerna {
 
-/// Cells are parted by commas, semicolons, tabs or spaces, and may be quoted. Where commas part nothing they may be
-/// decimal marks. Blank lines and those that start with # are skipped. Lines above the first row of numbers are titles,
-/// and the last of them that has a name for each column is the header. A row of units may follow it.
-class NumberTable {
-public:
-    /// Whether the last word of a heading may be its unit, as in "time_ns". A unit in brackets always is.
-    enum class UnitSuffix { split, keep };
-
-    /// Throws InputError if it has no rows, or a row with more cells than the header.
-    explicit NumberTable(const std::filesystem::path& file);
-    /// For UTF-8 text that is already in memory.
-    NumberTable(std::string text, std::string name, UnitSuffix suffix = UnitSuffix::split);
-    NumberTable(const NumberTable&) = delete;
-    NumberTable& operator=(const NumberTable&) = delete;
-
-    const std::string& name() const { return name_; }
-    std::size_t rows() const { return lines_.size(); }
-    std::size_t columns() const { return columns_; }
-
-    bool has_header() const { return !names_.empty(); }
-    /// In lower case, without any unit or separator: "Start X (mm)" is "startx".
-    const std::string& column_name(std::size_t column) const { return names_[column]; }
-    /// What the header has in brackets, as written; else empty.
-    std::string_view unit(std::size_t column) const { return has_header() ? std::string_view(units_[column]) : ""; }
-    /// The column with the first of these names that there is. They are given as column_name() gives them.
-    std::optional<std::size_t> find(std::initializer_list<std::string_view> names) const;
-    /// The named columns; without a header, the first ones in that order. Throws InputError naming any that is missing.
-    std::vector<std::size_t> require(std::initializer_list<std::string_view> names) const;
-
-    /// The names of the other columns, so that a mistyped one need not be passed over in silence.
-    std::vector<std::string> names_besides(std::span<const std::optional<std::size_t>> used) const;
-
-    bool is_length(std::size_t column) const;
-    /// What a length column's values are multiplied by to give mm. Throws InputError for a unit that is no length.
-    double to_mm(std::size_t column) const;
-    /// Likewise for ns.
-    double to_ns(std::size_t column) const;
-
-    /// Throws InputError, with the line, unless the cell is a finite number. "12%" is 0.12.
-    double number(std::size_t row, std::size_t column) const;
-    /// The cell as it is written, without quotes.
-    std::string_view text(std::size_t row, std::size_t column) const { return cells_[row * columns_ + column]; }
-    bool is_empty(std::size_t row, std::size_t column) const { return cells_[row * columns_ + column].empty(); }
-    /// Such as "rays.csv:12".
-    std::string place(std::size_t row) const;
-
-private:
-    void add_row(std::string_view line, std::size_t number);
-    void read_titles(const std::vector<std::string_view>& titles);
-    void read_header(const std::vector<std::string_view>& cells);
-    double scale(std::size_t column, std::span<const std::pair<std::string_view, double>> units) const;
-
-    std::string text_, name_;
-    UnitSuffix suffix_;
-    char separator_ = ',';
-    bool has_decimal_points_ = false, has_decimal_commas_ = false;  ///< noted unless commas part the cells
-    std::size_t columns_ = 0;
-    std::vector<std::string> names_, units_;
-    std::vector<std::string_view> cells_;
-    std::vector<std::size_t> lines_;
-};
+/// The parts of `text` between any of the `separators` that stand outside double quotes, as they are written.
+std::vector<std::string_view> split_fields(std::string_view text, std::string_view separators);
 
 /// A cell that holds `text`, quoted if need be. Text that a spreadsheet would run as a formula gets a leading '.
 std::string csv_text(std::string_view text);

@@ -7,8 +7,7 @@
 
 #include "core/error.hpp"
 #include "core/text.hpp"
-#include "io/assets.hpp"
-#include "io/csv.hpp"
+#include "io/number_table.hpp"
 #include "source/photon.hpp"
 
 namespace lucerna {
@@ -16,11 +15,18 @@ namespace {
 
 using Words = std::initializer_list<std::string_view>;
 
-enum class Unit { unknown, nm, um, ev, mev, degrees, radians, cosine };
+/// What the numbers of an axis are: a measure in some unit, or a cosine, which has none.
+struct AxisUnit {
+    std::optional<TableUnit> unit;
+    bool is_cosine = false;
+
+    bool is_known() const { return unit || is_cosine; }
+    bool is_of_light() const { return unit && unit->measure != Measure::angle; }
+};
 
 /// A heading such as "QE at 420 nm" ends in a unit that is not its own, so stated_unit() judges those.
 NumberTable open_lab_table(const std::filesystem::path& file) {
-    return {read_file_or_example(file), file, NumberTable::UnitSuffix::keep};
+    return NumberTable{file, NumberTable::UnitSuffix::keep};
 }
 
 bool is_any(std::string_view word, Words words) { return std::ranges::count(words, word) > 0; }
@@ -38,28 +44,24 @@ bool is_angle(std::string_view name) {
 }
 
 /// The unit that a column's header states, in brackets or at the end of its name.
-Unit stated_unit(const NumberTable& table, std::size_t column) {
-    if (!table.has_header()) return Unit::unknown;
-    const std::string& name = table.column_name(column);
-    const std::string unit = lower_case(table.unit(column));
-    const auto says = [&](Words words) {
-        return is_any(unit, words) || is_any(name, words) ||
-               ((is_wavelength(name) || is_energy(name) || is_angle(name)) &&
-                std::ranges::any_of(words, [&](std::string_view word) { return name.ends_with(word); }));
-    };
-    if (name.starts_with("cos")) return Unit::cosine;
-    if (says({"nm"})) return Unit::nm;
-    if (says({"um", "\u00b5m", "\u03bcm"})) return Unit::um;
-    if (says({"mev"})) return Unit::mev;
-    if (says({"ev"})) return Unit::ev;
-    if (says({"deg", "degree", "degrees", "\u00b0"})) return Unit::degrees;
-    return says({"rad", "radian", "radians"}) ? Unit::radians : Unit::unknown;
+AxisUnit stated_unit(const NumberTable& table, std::size_t column) {
+    if (!table.has_header()) return {};
+    const std::string_view name = table.column_name(column);
+    if (name.starts_with("cos")) return {.is_cosine = true};
+    std::optional<TableUnit> unit = find_table_unit(table.unit(column));
+    const bool is_axis = is_wavelength(name) || is_energy(name) || is_angle(name);
+    // A unit of one letter, or the inch, is too easily the end of a word.
+    for (std::size_t start = 0; !unit && start + 1 < name.size() && (is_axis || start == 0); ++start) {
+        if (name.substr(start) != "in") unit = find_table_unit(name.substr(start));
+    }
+    const bool suits = unit && unit->measure != Measure::fraction && unit->measure != Measure::time;
+    return {suits ? unit : std::nullopt};
 }
 
 std::size_t axis_column(const NumberTable& table) {
     for (std::size_t column = 0; table.has_header() && column < table.columns(); ++column) {
         const std::string& name = table.column_name(column);
-        if (stated_unit(table, column) != Unit::unknown || is_wavelength(name) || is_energy(name) || is_angle(name))
+        if (stated_unit(table, column).is_known() || is_wavelength(name) || is_energy(name) || is_angle(name))
             return column;
     }
     return 0;
@@ -74,23 +76,22 @@ double largest_in(const NumberTable& table, std::size_t column) {
 }
 
 /// Light is some hundreds of nm or a few eV, so the numbers tell which; small angles do not.
-Unit axis_unit(const NumberTable& table, std::size_t column, LabAxis axis) {
-    const Unit stated = stated_unit(table, column);
+AxisUnit axis_unit(const NumberTable& table, std::size_t column, LabAxis axis) {
+    const AxisUnit stated = stated_unit(table, column);
     const bool by_light = axis == LabAxis::energy_ev;
     const std::string name = table.has_header() ? table.column_name(column) : "";
-    const bool mismatched = stated == Unit::unknown
-                                ? (by_light ? is_angle(name) : is_wavelength(name) || is_energy(name))
-                                : by_light != (stated <= Unit::mev);
-    if (mismatched || (stated == Unit::unknown && !table.unit(column).empty())) {
+    const bool mismatched = !stated.is_known() ? (by_light ? is_angle(name) : is_wavelength(name) || is_energy(name))
+                                               : by_light != stated.is_of_light();
+    if (mismatched || (!stated.is_known() && !table.unit(column).empty())) {
         throw InputError(
             "{}: column '{}' is not {}", table.name(), name,
             by_light ? "a wavelength in nm or an energy in eV" : "an angle in degrees or radians, or a cosine");
     }
-    if (stated != Unit::unknown) return stated;
+    if (stated.is_known()) return stated;
     const double largest = largest_in(table, column);
-    if (by_light) return largest > 50 && !is_energy(name) ? Unit::nm : is_wavelength(name) ? Unit::um : Unit::ev;
-    if (largest > 3.2) return Unit::degrees;
-    if (axis == LabAxis::cosine && largest <= 1 && !is_angle(name)) return Unit::cosine;
+    if (by_light) return {find_table_unit(largest > 50 && !is_energy(name) ? "nm" : is_wavelength(name) ? "um" : "eV")};
+    if (largest > 3.2) return {find_table_unit("deg")};
+    if (axis == LabAxis::cosine && largest <= 1 && !is_angle(name)) return {.is_cosine = true};
     throw InputError(
         "{}: its angles could be in degrees or radians, or be cosines; head them 'theta (deg)', "
         "'theta (rad)' or 'cos_theta'",
@@ -98,16 +99,15 @@ Unit axis_unit(const NumberTable& table, std::size_t column, LabAxis axis) {
 }
 
 /// NaN for a number that cannot be in that unit.
-double converted(double x, Unit unit, LabAxis axis) {
+double converted(double x, AxisUnit given, LabAxis axis) {
     if (axis == LabAxis::energy_ev) {
-        const double energy = unit == Unit::nm    ? kHc / x
-                              : unit == Unit::um  ? kHc / (1e3 * x)
-                              : unit == Unit::mev ? 1e6 * x
-                                                  : x;
+        const TableUnit unit = *given.unit;
+        const double energy =
+            unit.measure == Measure::length ? kHc / (x * conversion(unit, "nm")) : x * conversion(unit, "eV");
         return energy >= 0.1 && energy <= 50 ? energy : NAN;
     }
-    if (unit == Unit::cosine && axis == LabAxis::cosine) return std::fabs(x) <= 1 ? x : NAN;
-    const double degrees = unit == Unit::degrees ? x : (unit == Unit::radians ? x : std::acos(x)) * 180 / kPi;
+    if (given.is_cosine && axis == LabAxis::cosine) return std::fabs(x) <= 1 ? x : NAN;
+    const double degrees = given.is_cosine ? std::acos(x) * 180 / kPi : x * conversion(*given.unit, "deg");
     if (!(degrees >= 0 && degrees <= 180.001)) return NAN;
     return axis == LabAxis::degrees ? degrees : std::cos(degrees * kPi / 180);
 }
@@ -173,7 +173,7 @@ struct LabRow {
 
 std::vector<LabRow> read_rows(const NumberTable& table, std::size_t x_column, std::size_t y_column, LabAxis axis,
                               LabQuantity quantity) {
-    const Unit unit = axis == LabAxis::mm ? Unit::unknown : axis_unit(table, x_column, axis);
+    const AxisUnit unit = axis == LabAxis::mm ? AxisUnit{} : axis_unit(table, x_column, axis);
     const bool percent = quantity != LabQuantity::n && quantity != LabQuantity::k && is_in_percent(table, y_column);
     const ValueLimits limits = limits_of(quantity);
 
@@ -182,7 +182,7 @@ std::vector<LabRow> read_rows(const NumberTable& table, std::size_t x_column, st
         // In a sheet of several curves, not every one is measured at every point.
         if (table.columns() > 2 && table.is_empty(row, y_column)) continue;
         const double given = table.number(row, x_column);
-        const double x = axis == LabAxis::mm ? given * table.to_mm(x_column) : converted(given, unit, axis);
+        const double x = axis == LabAxis::mm ? given * table.factor_to(x_column, "mm") : converted(given, unit, axis);
         const double y = table.number(row, y_column) / (percent && !table.text(row, y_column).ends_with('%') ? 100 : 1);
         if (std::isnan(x)) {
             throw InputError("{}: {} cannot be {}; give that column's unit in its header, as in {}", table.place(row),
@@ -233,7 +233,7 @@ std::vector<LabColumn> read_lab_columns(const std::filesystem::path& file, LabAx
         const std::string name = table.has_header() ? bare_name(table.column_name(column)) : "";
         const auto has = [&](const char* word) { return name.find(word) != std::string::npos; };
         const bool is_error = std::ranges::any_of(std::array{"err", "sigma", "uncertainty", "stddev"}, has);
-        if (column == x_column || is_error || stated_unit(table, column) != Unit::unknown) continue;
+        if (column == x_column || is_error || stated_unit(table, column).is_known()) continue;
         LabColumn& read = columns.emplace_back(name);
         for (const LabRow& row : read_rows(table, x_column, column, axis, quantity)) read.points.push_back(row.point);
     }

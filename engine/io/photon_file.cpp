@@ -4,9 +4,8 @@
 
 #include "core/error.hpp"
 #include "core/text.hpp"
-#include "io/assets.hpp"
-#include "io/csv.hpp"
 #include "io/npy.hpp"
+#include "io/number_table.hpp"
 #include "io/source_files.hpp"
 
 namespace lucerna {
@@ -25,7 +24,7 @@ public:
     explicit NpyPhotons(const fs::path& file) : npy_(file) {
         if ((npy_.type() != "f4" && npy_.type() != "f8") || npy_.row_values() != kValues) {
             throw InputError("{}: it holds {}; photons are float32 or float64 (N, 4, 4){}", file.native(),
-                             npy_.description(), npy_.row_values() == 24 ? ", and gensteps go to --gensteps" : "");
+                             npy_.description(), npy_.row_values() == 24 ? ", and gensteps go to input.gensteps" : "");
         }
     }
 
@@ -85,10 +84,9 @@ std::optional<Layout> layout_by_names(const NumberTable& table) {
         return std::nullopt;
     if (columns[8].has_value() != columns[9].has_value() || columns[8].has_value() != columns[10].has_value())
         return std::nullopt;
-    for (int axis = 0; axis < 3; ++axis) layout.scales[axis] = table.to_mm(*columns[axis]);
-    if (columns[3]) layout.scales[3] = table.to_ns(*columns[3]);
-    const std::string unit = lower_case(table.unit(*columns[11]));
-    if (!unit.empty() && unit != "nm") layout.scales[11] = 1e6 * table.to_mm(*columns[11]);
+    for (int axis = 0; axis < 3; ++axis) layout.scales[axis] = table.factor_to(*columns[axis], "mm");
+    if (columns[3]) layout.scales[3] = table.factor_to(*columns[3], "ns");
+    layout.scales[11] = table.factor_to(*columns[11], "nm");
     return layout;
 }
 
@@ -108,7 +106,7 @@ Layout layout_of(const NumberTable& table, bool is_csv) {
 class TablePhotons final : public PhotonReader {
 public:
     TablePhotons(const fs::path& file, bool is_csv, std::vector<std::string>& unused_columns)
-        : table_(read_file_or_example(file), file), photons_(table_.rows()) {
+        : table_(file), photons_(table_.rows()) {
         const Layout layout = layout_of(table_, is_csv);
         unused_columns = table_.names_besides(layout.columns);
         for (std::size_t row = 0; row < photons_.size(); ++row) {

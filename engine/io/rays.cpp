@@ -1,14 +1,15 @@
 #include "io/rays.hpp"
 
 #include "core/error.hpp"
-#include "io/csv.hpp"
+#include "io/number_table.hpp"
 
 namespace lucerna {
 
 std::vector<Ray> read_rays(const std::filesystem::path& file) {
     const NumberTable table(file);
     const std::vector<std::size_t> columns = table.require({"x", "y", "z", "dx", "dy", "dz"});
-    const DVec3 scale{table.to_mm(columns[0]), table.to_mm(columns[1]), table.to_mm(columns[2])};
+    const DVec3 scale{table.factor_to(columns[0], "mm"), table.factor_to(columns[1], "mm"),
+                      table.factor_to(columns[2], "mm")};
     std::vector<Ray> rays(table.rows());
     for (std::size_t row = 0; row < rays.size(); ++row) {
         Ray& ray = rays[row];

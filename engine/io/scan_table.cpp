@@ -2,6 +2,8 @@
 
 #include <array>
 
+#include <fmt/format.h>
+
 #include "io/csv.hpp"
 
 namespace lucerna {

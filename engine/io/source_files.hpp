@@ -1,7 +1,9 @@
 // Files that hold light. Each reader throws InputError, naming the row at fault.
 #pragma once
 
-#include "run/events.hpp"
+#include <filesystem>
+
+#include "source/step_events.hpp"
 
 namespace lucerna {
 
@@ -12,8 +14,8 @@ std::shared_ptr<const PhotonReader> open_photons(const std::filesystem::path& fi
 /// Opticks' gensteps, each with the material at its position.
 EventInput read_gensteps(const std::filesystem::path& file, const Scene& scene, const Progress& progress);
 
-/// The events of the table of steps that is the setup's input.
-EventSeries read_steps(const Settings& setup, const Scene& scene, const Progress& progress);
+/// A table of steps, as a Geant4 stepping action writes it.
+std::unique_ptr<StepReader> open_steps(const std::filesystem::path& file);
 
 /// What is wrong with a photon's first twelve values, or null.
 const char* fault_of(const Photon& photon);

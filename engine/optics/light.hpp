@@ -30,6 +30,13 @@ enum class Flag : std::uint32_t {
 
 LUCERNA_HD constexpr std::uint32_t bit(Flag flag) { return std::uint32_t(flag); }
 
+/// Whether a photon ends with this flag.
+LUCERNA_HD bool is_final(Flag flag) {
+    constexpr std::uint32_t kFinal = bit(Flag::detect) | bit(Flag::collect) | bit(Flag::surface_absorb) |
+                                     bit(Flag::cull) | bit(Flag::bulk_absorb) | bit(Flag::miss) | bit(Flag::abort);
+    return (bit(flag) & kFinal) != 0;
+}
+
 /// The part of a photon that optics changes. The vectors are of unit length, in any orthonormal frame.
 struct Light {
     Vec3 direction;

@@ -2,6 +2,7 @@
 #include <array>
 #include <numeric>
 
+#include "core/error.hpp"
 #include "core/stopwatch.hpp"
 #include "pmt/scan_kernels.hpp"
 

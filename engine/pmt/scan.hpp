@@ -5,7 +5,7 @@
 #include <span>
 
 #include "core/buffer.hpp"
-#include "core/progress.hpp"
+#include "lucerna/progress.hpp"
 #include "pmt/settings.hpp"
 #include "pmt/tables.hpp"
 

@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "core/buffer.hpp"
-#include "core/progress.hpp"
+#include "lucerna/progress.hpp"
 #include "transport/arrays.hpp"
 
 namespace lucerna {

@@ -29,7 +29,8 @@ void Tallier::reset(bool details) {
     first_times_.fill_bytes(0xff);
 }
 
-void Tallier::add(const LaunchOutput& output, const Counters& counters) {
+void Tallier::add(const LaunchOutput& output) {
+    const Counters& counters = output.counters;
     sums_.photons += output.batch.count;
     sums_.hits += output.hit_slots.size();
     sums_.steps += counters.steps;

@@ -12,7 +12,7 @@ public:
     Tallier(Backend& backend, const Scene& scene, Grouping& grouping);
 
     void reset(bool details);
-    void add(const LaunchOutput& output, const Counters& counters);
+    void add(const LaunchOutput& output);
     Tallies collect();
 
     /// How many photons have each number of flags in seq, from 0 to 32. Counted only while seqnib is made.

@@ -27,7 +27,7 @@ struct TallyHits {
 
     LUCERNA_HD void operator()(std::size_t i) const {
         const TrackEnd track_end = track_ends[slots[i]];
-        if (track_end.sensor != kNone) {
+        if (track_end.sensor != kNoSensor) {
             atomic_count(sensor_hits[track_end.sensor]);
             atomic_min(first_times[track_end.sensor], ordered_bits(track_end.time));
         }

@@ -107,7 +107,7 @@ void check_disk_space(const fs::path& folder, const fs::path& shown, const RunSe
         "some space, or write elsewhere",
         shown.native(), fmt::join(names, ", "), photons, disk_size_text(needed),
         copies > 1 ? " while the ranks' parts are joined" : "", disk_size_text(double(disk.available)),
-        by_point ? "lower --max-record, " : "");
+        by_point ? "lower run.max_record, " : "");
 }
 
 void write_summary(const fs::path& folder, const fs::path& final_folder, const Settings& setup,

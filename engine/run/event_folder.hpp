@@ -5,17 +5,10 @@
 
 #include "io/npy.hpp"
 #include "io/tally_tables.hpp"
-#include "run/event_runner.hpp"
+#include "run/event_loop.hpp"
 #include "setup/settings.hpp"
 
 namespace lucerna {
-
-/// What a summary says besides the result.
-struct Provenance {
-    std::string backend, device;
-    std::uint64_t geometry_hash = 0;
-    double load_seconds = 0;
-};
 
 /// Streams the saved arrays of one event into `folder`, which is a draft of `final_folder`.
 class EventWriter final : public ArraySink {

@@ -1,6 +1,9 @@
 #include "run/event_runner.hpp"
 
+#include "core/error.hpp"
 #include "core/stopwatch.hpp"
+#include "io/opticks/event_arrays.hpp"
+#include "readout/hit_selection.hpp"
 #include "run/simtrace.hpp"
 
 namespace lucerna {
@@ -19,16 +22,15 @@ Span<const std::byte> bytes_of(Span<Element> rows) {
     return {reinterpret_cast<const std::byte*>(rows.data), rows.size * sizeof(Element)};
 }
 
-std::uint32_t count_field(std::uint64_t count, Array array) {
-    const std::uint64_t largest = array == Array::domain ? 0xffffffff : 0x7fffffff;
-    if (count > largest) {
-        throw InputError("{} cannot count to {}; leave it out of --save, or use fewer photons an event", name_of(array),
-                         count);
-    }
-    return std::uint32_t(count);
-}
-
 }  // namespace
+
+void EventResult::add(const EventResult& other) {
+    tallies.add(other.tallies);
+    launches += other.launches;
+    packet_steps += other.packet_steps;
+    transport_seconds += other.transport_seconds;
+    event_seconds += other.event_seconds;
+}
 
 EventRunner::EventRunner(Backend& backend, std::shared_ptr<const Scene> scene)
     : backend_(backend),
@@ -36,7 +38,8 @@ EventRunner::EventRunner(Backend& backend, std::shared_ptr<const Scene> scene)
       source_(backend),
       launcher_(backend, scene_),
       outputs_{LaunchOutput(backend), LaunchOutput(backend)},
-      grouping_(backend, launcher_.algorithms()),
+      algorithms_(backend),
+      grouping_(backend, algorithms_),
       merger_(backend, grouping_),
       lite_merger_(backend, grouping_),
       tallier_(backend, scene_.host(), grouping_),
@@ -49,7 +52,7 @@ EventResult EventRunner::run(const EventInput& input, const RunSettings& setting
         return run_simtrace(backend_, scene_, input, settings, sink, progress);
     }
     const Stopwatch watch;
-    if (settings.save.has_any({Array::domain, Array::rec})) count_field(input.count(), Array::domain);
+    check_event_arrays(input, settings);
     launcher_.configure(settings);
     source_.load(input);
     tallier_.reset(settings.details);
@@ -68,7 +71,7 @@ EventResult EventRunner::run(const EventInput& input, const RunSettings& setting
         throw;
     }
     result.event_seconds = watch.seconds() - downloader_.take_sink_seconds();
-    write_event_arrays(input, settings, result.tallies, sink);
+    write_event_arrays(scene_.host(), input, settings, tallier_, result.tallies, sink);
     return result;
 }
 
@@ -82,14 +85,16 @@ void EventRunner::run_launches(const EventInput& input, const RunSettings& setti
     for (std::uint64_t first = begin; first < total; first += slots, ++result.launches) {
         const Batch batch{first, 1, std::uint32_t(min<std::uint64_t>(slots, total - first))};
         LaunchOutput& output = outputs_[result.launches % 2];
-        const auto [counters, seconds] = launcher_.run(source_.view_for(batch), input.number, batch, output, progress);
+        launch(source_.view_for(batch), input.number, batch, output, progress);
+        const Counters& counters = output.counters;
         if (input.photons && counters.born_outside > 0) {
             throw InputError("{}: this photon starts outside the world of {}; positions are in mm",
                              input.photons->place_of(batch.index(counters.first_outside)),
                              scene_.host().detector().file);
         }
-        result.transport_seconds += seconds;
-        tallier_.add(output, counters);
+        result.transport_seconds += output.transport_seconds;
+        result.packet_steps += counters.packet_steps;
+        tallier_.add(output);
         if (on_launch) on_launch(output);
         if (merge_full) merger_.add(output.rows<const Photon>(Array::hit));
         if (merge_lite) lite_merger_.add(output.rows<const LitePhoton>(Array::hitlite));
@@ -109,7 +114,7 @@ std::size_t EventRunner::reserve_slots(const EventInput& input, const RunSetting
     slots = min<std::size_t>(min<std::uint64_t>(slots, total), kMaxSlots);
 
     const std::size_t per_slot =
-        launcher_.working_bytes_per_slot() + 2 * launcher_.product_bytes_per_slot() + kScratchPerSlot;
+        launcher_.working_bytes_per_slot() + 2 * launcher_.output_bytes_per_slot() + kScratchPerSlot;
     if (slots * per_slot > kNegligibleBytes) {
         std::size_t available = backend_.free_bytes();
         for (const BufferUse& use : memory()) available += backend_.is_cuda() ? use.bytes : 0;
@@ -121,7 +126,8 @@ std::size_t EventRunner::reserve_slots(const EventInput& input, const RunSetting
             if (slots < total) launcher_.reserve(slots, outputs_[1]);
             return slots;
         } catch (const OutOfMemory& error) {
-            if (slots == 1) throw OutOfMemory("{}; free some, save fewer arrays, or lower --max-record", error.what());
+            if (slots == 1)
+                throw OutOfMemory("{}; free some, save fewer arrays, or lower run.max_record", error.what());
             outputs_ = {LaunchOutput(backend_), LaunchOutput(backend_)};
         }
     }
@@ -140,50 +146,45 @@ std::vector<ArrayChunk> EventRunner::chunks_of(const LaunchOutput& output, const
     return chunks;
 }
 
-void EventRunner::write_event_arrays(const EventInput& input, const RunSettings& settings, const Tallies& tallies,
-                                     ArraySink& sink) {
-    const ArraySet& save = settings.save;
-    if (save.has(Array::genstep) && !input.gensteps.empty())
-        sink.write(Array::genstep, std::as_bytes(std::span(input.gensteps)));
-    if (save.has(Array::seqnib_table)) {
-        std::vector<std::uint32_t> table;
-        for (const std::uint64_t count : tallier_.history_lengths())
-            table.push_back(count_field(count, Array::seqnib_table));
-        sink.write(Array::seqnib_table, std::as_bytes(std::span(table)));
-    }
-    if (save.has_any({Array::domain, Array::rec})) {
-        const auto gensteps = std::uint32_t(input.gensteps.size()), photons = std::uint32_t(tallies.photons);
-        const auto if_saved = [&](Array array, std::uint32_t value) { return save.has(array) ? value : 0; };
-        const struct {
-            Domain scales;
-            std::uint32_t sizes[4][4];
-        } domain{domain_of(scene_.host()),
-                 {{gensteps, photons, settings.max_bounce, 0},
-                  {if_saved(Array::record, settings.max_record), if_saved(Array::rec, settings.max_record),
-                   if_saved(Array::seq, 1), 0},
-                  {gensteps, photons, photons, std::uint32_t(tallies.hits)},
-                  {if_saved(Array::record, photons), if_saved(Array::rec, photons), if_saved(Array::seq, photons), 0}}};
-        sink.write(Array::domain, std::as_bytes(std::span(&domain, 1)));
-    }
-}
-
 LaunchOutput EventRunner::replay(const EventInput& input, const RunSettings& settings, const Batch& batch,
                                  Progress& progress) {
     launcher_.configure(settings);
     source_.load(input);
     LaunchOutput output(backend_);
-    if (batch.count > 0) launcher_.run(source_.view_for(batch), input.number, batch, output, progress);
+    if (batch.count > 0) launch(source_.view_for(batch), input.number, batch, output, progress);
     backend_.finish();
     return output;
 }
 
+std::size_t EventRunner::prepare_launches(const RunSettings& settings, std::size_t slots,
+                                          std::size_t own_bytes_per_slot) {
+    launcher_.configure(settings);
+    const std::size_t per_slot =
+        launcher_.working_bytes_per_slot() + launcher_.output_bytes_per_slot() + own_bytes_per_slot;
+    slots = std::min({slots, backend_.free_bytes() / 2 / per_slot + 1, kMaxSlots});
+    launcher_.reserve(slots, outputs_[0]);
+    return slots;
+}
+
+const LaunchOutput& EventRunner::launch(const SourceView& source, const Batch& batch, Progress& progress) {
+    launch(source, 0, batch, outputs_[0], progress);
+    return outputs_[0];
+}
+
+void EventRunner::launch(const SourceView& source, std::uint32_t event, const Batch& batch, LaunchOutput& output,
+                         Progress& progress) {
+    launcher_.run(source, event, batch, output, progress);
+    select_and_derive(backend_, algorithms_, scene_.host(), source, output);
+}
+
 std::vector<BufferUse> EventRunner::memory() const {
-    std::vector<BufferUse> uses{
-        {"scene", scene_.held_bytes()}, {"sources", source_.held_bytes()}, {"transport", launcher_.held_bytes()}};
+    std::vector<BufferUse> uses{{"scene", scene_.held_bytes()},
+                                {"sources", source_.held_bytes()},
+                                {"transport", launcher_.held_bytes() + algorithms_.held_bytes()}};
     std::size_t track_ends = 0;
     for (const LaunchOutput& output : outputs_)
-        track_ends += output.track_ends.held_bytes() + output.hit_slots.held_bytes();
-    uses.push_back({"endings", track_ends});
+        track_ends += output.is_hit.held_bytes() + output.track_ends.held_bytes() + output.hit_slots.held_bytes();
+    uses.push_back({"track ends", track_ends});
     for (std::size_t i = 0; i < kArrayCount; ++i) {
         const auto array = Array(i);
         uses.push_back({std::string(name_of(array)),

@@ -11,6 +11,10 @@ struct EventResult {
     std::uint64_t launches = 0;
     double transport_seconds = 0;  ///< in the kernels that make and fly photons
     double event_seconds = 0;  ///< from the source on the host to the arrays on the host, less any wait for the sink
+    std::uint64_t packet_steps = 0;  ///< of the steps, those that the CPU took in packets
+
+    /// Adds another event.
+    void add(const EventResult& other);
 };
 
 struct BufferUse {
@@ -35,6 +39,12 @@ public:
     /// backend. This is how a view gets a bounded sample of any event, or the whole life of one photon.
     LaunchOutput replay(const EventInput& input, const RunSettings& settings, const Batch& batch, Progress& progress);
 
+    /// For a caller that makes photons on the backend, with `own_bytes_per_slot` for each. Returns how many of the
+    /// `slots` that it wants fit the memory.
+    std::size_t prepare_launches(const RunSettings& settings, std::size_t slots, std::size_t own_bytes_per_slot);
+    /// Runs one such launch, as part of event 0. Its output stays on the backend until the next.
+    const LaunchOutput& launch(const SourceView& source, const Batch& batch, Progress& progress);
+
     const DeviceScene& scene() const { return scene_; }
     /// What each buffer takes at present.
     std::vector<BufferUse> memory() const;
@@ -44,14 +54,15 @@ private:
     void run_launches(const EventInput& input, const RunSettings& settings, ArraySink& sink, Progress& progress,
                       const OnLaunch& on_launch, EventResult& result);
     std::vector<ArrayChunk> chunks_of(const LaunchOutput& output, const RunSettings& settings) const;
-    void write_event_arrays(const EventInput& input, const RunSettings& settings, const Tallies& tallies,
-                            ArraySink& sink);
+    void launch(const SourceView& source, std::uint32_t event, const Batch& batch, LaunchOutput& output,
+                Progress& progress);
 
     Backend& backend_;
     DeviceScene scene_;
     DeviceSource source_;
     Launcher launcher_;
     std::array<LaunchOutput, 2> outputs_;  ///< one is filled while the other is delivered
+    Algorithms algorithms_;
     Grouping grouping_;
     Merger<Photon> merger_;
     Merger<LitePhoton> lite_merger_;

@@ -6,7 +6,9 @@
 #include <nlohmann/json.hpp>
 #include <set>
 
+#include "core/error.hpp"
 #include "core/text.hpp"
+#include "core/text_file.hpp"
 #include "readout/merge.hpp"
 #include "run/stored_event.hpp"
 
@@ -96,7 +98,7 @@ void add_counts(const std::vector<StoredEvent>& shards, Array array, ArraySink& 
             if (array == Array::domain && std::ranges::count(kDomainCounts, i) == 0) continue;
             sums[i] += words[i];
             if (array != Array::domain && sums[i] > INT32_MAX)
-                throw InputError("{} cannot count to {}; leave it out of --save", name_of(array), sums[i]);
+                throw InputError("{} cannot count to {}; leave it out of run.save", name_of(array), sums[i]);
         }
     }
     sink.write(array, std::as_bytes(std::span(sums)));
@@ -128,7 +130,7 @@ void write_shard_note(const fs::path& folder, Shard shard, const std::string& jo
 EventShards::EventShards(const std::vector<std::string>& folders) {
     for (const std::string& folder : folders) {
         shards_.push_back(read_note(StoredEvent(folder).folder(), [&](const Json& note) {
-            return ShardLabel{folder, {note.at("index"), note.at("count")}, note.at("job")};
+            return ShardLabel{folder, {note.at("index"), note.at("count")}, stored_fingerprint(note.at("job"))};
         }));
     }
     order_shards(shards_);

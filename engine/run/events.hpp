@@ -2,12 +2,10 @@
 #pragma once
 
 #include <functional>
-#include <string>
-#include <vector>
 
-#include "core/progress.hpp"
+#include "lucerna/progress.hpp"
 #include "setup/settings.hpp"
-#include "source/event_input.hpp"
+#include "source/event_source.hpp"
 
 namespace lucerna {
 
@@ -19,13 +17,13 @@ struct EventSeries {
     std::vector<std::string> notes;
 };
 
-/// The scene must outlive the result. Throws InputError or Interrupted.
+/// Reads or places the setup's sources. The scene must outlive the result. Throws InputError or Interrupted.
+std::shared_ptr<const EventSource> plan_source(const Settings& setup, const Scene& scene, const Progress& progress);
+
+/// The events of a source that the setup asks for, with its seed. Throws InputError.
+EventSeries series_of(const Settings& setup, const EventSource& source);
+
+/// Both of those.
 EventSeries plan_events(const Settings& setup, const Scene& scene, const Progress& progress = {});
-
-/// The setup that repeats one event of a run.
-Settings only_event(Settings setup, std::uint32_t number);
-
-/// The source of a file in eic-opticks' JSON format. Throws InputError.
-LightSource read_torch(const std::filesystem::path& file);
 
 }  // namespace lucerna

@@ -1,7 +1,7 @@
 // Writes one array of an event, or of every event of a run, as a flat table.
 #pragma once
 
-#include "core/progress.hpp"
+#include "lucerna/progress.hpp"
 #include "run/stored_event.hpp"
 
 namespace lucerna {

@@ -44,9 +44,7 @@ fs::path checked(const fs::path& target, bool overwrite) {
         throw InputError("{}: this folder holds files that Lucerna did not write; give the name of a new one",
                          target.native());
     }
-    if (!overwrite)
-        throw InputError("{}: it holds earlier results; add --overwrite to replace them, or choose another folder",
-                         target.native());
+    if (!overwrite) throw OutputExists("{}: it holds earlier results; choose another folder", target.native());
     return target;
 }
 

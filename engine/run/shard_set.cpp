@@ -57,14 +57,6 @@ void add_optics(Hash& hash, const Detector& detector) {
         hash.add(fmt::format("{} {} {} ", border.surface, border.from_placement, border.to_placement));
 }
 
-std::string finished(Hash hash, const Settings& setup, const Scene& scene, std::string_view more) {
-    hash.add(to_toml(setup, {}));
-    hash.add(fmt::format("{} {}", scene.geometry().hash(), more));
-    add_optics(hash, scene.detector());
-    for (const Sensor& sensor : scene.sensors().list()) hash.add(fmt::format("{} {}", sensor.id, sensor.path));
-    return hash.text();
-}
-
 }  // namespace
 
 void order_shards(std::vector<ShardLabel>& shards) {
@@ -75,7 +67,7 @@ void order_shards(std::vector<ShardLabel>& shards) {
             throw InputError("{}: this shard is foreign: it is one of {}, and {} is one of {}", label.file,
                              label.shard.count, first.file, count);
         }
-        if (!fingerprints_agree(label.job, first.job)) {
+        if (label.job != first.job) {
             throw InputError(
                 "{}: this shard is foreign to {}: the setup, seed, count or version of Lucerna differs; "
                 "give the shards of one job",
@@ -98,7 +90,7 @@ void order_shards(std::vector<ShardLabel>& shards) {
         }
     }
     if (const std::size_t absent = count - shards.size(); absent > 0) {
-        throw InputError("{} of the {} shards {} missing: {}{}; run {} with --shard, and merge them all", absent, count,
+        throw InputError("{} of the {} shards {} missing: {}{}; run {}, and merge them all", absent, count,
                          absent == 1 ? "is" : "are", fmt::join(missing, ", "), absent > kMaxNamed ? " ..." : "",
                          absent == 1 ? "it" : "those");
     }
@@ -115,20 +107,20 @@ std::string fingerprint_of(Settings setup, const Scene& scene, std::string_view 
     setup.threads = 0;
     setup.run.max_slot = 0;
     setup.view = {};
-    std::string by_place = finished(hash, setup, scene, more);
-
     PmtSettings& pmt = setup.scene.pmt;
-    if (pmt.tubes.empty() && pmt.opticks.empty()) return by_place;
-    for (const PmtEntry& tube : pmt.table) hash.add(fmt::format("{} {} {} ", tube.id, tube.category, tube.qe_scale));
+    if (!pmt.tubes.empty() || !pmt.opticks.empty()) {
+        for (const PmtEntry& tube : pmt.table)
+            hash.add(fmt::format("{} {} {} ", tube.id, tube.category, tube.qe_scale));
+    }
     if (!pmt.tubes.empty()) pmt.tubes = "/tubes";
     if (!pmt.opticks.empty()) pmt.opticks = "/opticks";
-    return by_place + '+' + finished(hash, setup, scene, more);
+    hash.add(to_toml(setup, {}));
+    hash.add(fmt::format("{} {}", scene.geometry().hash(), more));
+    add_optics(hash, scene.detector());
+    for (const Sensor& sensor : scene.sensors().list()) hash.add(fmt::format("{} {}", sensor.id, sensor.path));
+    return hash.text();
 }
 
-bool fingerprints_agree(std::string_view a, std::string_view b) {
-    const std::size_t in_a = a.find('+'), in_b = b.find('+');
-    const bool both_by_rows = in_a != std::string_view::npos && in_b != std::string_view::npos;
-    return both_by_rows ? a.substr(in_a) == b.substr(in_b) : a.substr(0, in_a) == b.substr(0, in_b);
-}
+std::string stored_fingerprint(const std::string& text) { return text.substr(text.find('+') + 1); }
 
 }  // namespace lucerna

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "transport/shard.hpp"
+#include "lucerna/shard.hpp"
 
 namespace lucerna {
 
@@ -24,8 +24,7 @@ void order_shards(std::vector<ShardLabel>& shards);
 /// view, the backend and the launch size do not count.
 std::string fingerprint_of(Settings setup, const Scene& scene, std::string_view more = "");
 
-/// With PMT tables from files, a fingerprint is A+B, where A goes by the files' places and B by their rows. A stored
-/// one may have A alone.
-bool fingerprints_agree(std::string_view a, std::string_view b);
+/// The fingerprint in a stored shard or map. Format 1 may have another, and a +, before it.
+std::string stored_fingerprint(const std::string& text);
 
 }  // namespace lucerna

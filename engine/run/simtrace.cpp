@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "core/error.hpp"
 #include "core/stopwatch.hpp"
 #include "transport/simtrace_kernel.hpp"
 
@@ -32,7 +33,7 @@ void check_arrays(const ArraySet& save) {
     for (const Array array : save.list()) {
         if (ArraySet{Array::simtrace, Array::genstep, Array::seed}.has(array)) continue;
         throw InputError(
-            "{} needs photons, and simtrace follows rays; use --save simtrace, with genstep or seed at most",
+            "{} needs photons, and simtrace follows rays; set run.save=simtrace, with genstep or seed at most",
             name_of(array));
     }
 }
@@ -75,7 +76,8 @@ std::vector<RaySource> sources_of(const EventInput& input) {
         const bool given = genstep.code == Gencode::input_simtrace || genstep.code == Gencode::input_photon;
         if (given ? !input.photons : genstep.code != Gencode::frame || input.photons) {
             throw InputError(
-                "simtrace needs rays, and genstep {} (code {}) gives none; use --rays, --photons, or only frame "
+                "simtrace needs rays, and genstep {} (code {}) gives none; give input.rays, input.photons, or only "
+                "frame "
                 "gensteps (code 17)",
                 sources.size(), std::uint32_t(genstep.code));
         }

@@ -8,6 +8,7 @@
 
 #include "core/error.hpp"
 #include "core/text.hpp"
+#include "core/text_file.hpp"
 #include "core/words.hpp"
 #include "io/csv.hpp"
 
@@ -151,7 +152,7 @@ StoredEvent::StoredEvent(fs::path folder) : folder_(std::move(folder)) {
     arrays_ = arrays_within(folder_);
     number_ = summary_ ? summary_->event : opticks_number(folder_);
     if (arrays_.list().empty()) events_ = events_within(folder_);
-    // Of an earlier and longer run, --overwrite leaves folders that hold only the user's own files.
+    // Of an earlier and longer run, overwriting leaves folders that hold only the user's own files.
     if (summary_ && (summary_->events == 1 || events_.size() > summary_->events))
         std::erase_if(events_, [](const fs::path& event) { return !is_file(event / "summary.json"); });
     if (!events_.empty()) return;
@@ -172,7 +173,7 @@ StoredArray StoredEvent::open(Array array) const {
     for (const Array saved : arrays_.list()) names.push_back(name_of(saved));
     throw InputError("{}: {} was not saved; it has {}{}", folder_.native(), name_of(array),
                      names.empty() ? "no arrays" : fmt::to_string(fmt::join(names, ", ")),
-                     summary_ ? fmt::format(", so run it again with --save {}", name_of(array)) : "");
+                     summary_ ? fmt::format(", so run it again with {} in run.save", name_of(array)) : "");
 }
 
 std::vector<std::vector<std::string>> StoredEvent::table(std::string_view name) const {
@@ -199,7 +200,7 @@ std::vector<StoredSensor> StoredEvent::sensors() const {
                 (folder_ / "sensors.csv").native(), sensors.size() + 2);
         };
         const auto hits = cell(5, std::uint64_t{});
-        sensors.push_back({cell(0, std::uint32_t{}),
+        sensors.push_back({SensorId(cell(0, std::uint32_t{})),
                            row[1],
                            {cell(2, 0.0), cell(3, 0.0), cell(4, 0.0)},
                            hits,

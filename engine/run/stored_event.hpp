@@ -74,7 +74,7 @@ struct StoredSummary {
 
 /// A row of sensors.csv.
 struct StoredSensor {
-    std::uint32_t id;
+    SensorId id;
     std::string path;
     DVec3 position;
     std::uint64_t hits;

@@ -151,8 +151,8 @@ ModelledSensors Cathodes::sensors() const {
     return found;
 }
 
-SurfaceUse Cathodes::use_on(const Sensors& sensors, std::size_t row) const {
-    const std::uint32_t placement = sensors.list()[row].path.back(), role = sensors.role(placement);
+SurfaceUse Cathodes::use_on(const Sensors& sensors, SensorRow row) const {
+    const std::uint32_t placement = sensors[row].path.back(), role = sensors.role(placement);
     if (role == whole_tube_role_) return SurfaceUse::whole_tube;
     return role == Sensors::by_surface ? enclosed_[placement] : SurfaceUse::ordinary;
 }
@@ -185,7 +185,7 @@ void Cathodes::assign_tubes(const Detector& detector, const Sensors& sensors) {
 
     std::map<std::string, std::size_t> counts;
     for (std::size_t row = 0; row < tubes_.size(); ++row) {
-        const SurfaceUse use = use_on(sensors, row);
+        const SurfaceUse use = use_on(sensors, SensorRow(row));
         const std::optional<PmtEntry>& entry = entries[row];
         const bool small = entry && settings_.categories[entry->category].is_small();
         if (use == SurfaceUse::ideal) {
@@ -214,7 +214,7 @@ void Cathodes::assign_tubes(const Detector& detector, const Sensors& sensors) {
 void Cathodes::measure_glass(const Detector& detector, const Geometry& geometry, const Sensors& sensors) {
     constexpr std::uint32_t kMaxCrossings = 32;
     const auto needs_glass = [&](std::size_t row) {
-        return use_on(sensors, row) == SurfaceUse::films &&
+        return use_on(sensors, SensorRow(row)) == SurfaceUse::films &&
                settings_.categories[tubes_[row].category].measured == PmtCategory::Measured::in_air;
     };
     std::vector<Ray> rays;
@@ -246,14 +246,14 @@ void Cathodes::review(const Detector& detector, const Sensors& sensors, const Pm
         if (sensors.role(placement) == Sensors::by_surface) continue;
         notes_.push_back(fmt::format(
             "{}: the photocathode round '{}' acts as an ordinary surface, since the choice of sensors leaves it out or "
-            "detects on entry; use --sensors auto to model it",
+            "detects on entry; set sensors.rule=auto to model it",
             detector.file, display_name(detector.volumes[detector.placements[placement].volume].name)));
         break;
     }
 
     std::vector<const Sensor*> bare;
     for (std::size_t row = 0; row < tubes_.size(); ++row) {
-        if (use_on(sensors, row) == SurfaceUse::whole_tube) bare.push_back(&sensors.list()[row]);
+        if (use_on(sensors, SensorRow(row)) == SurfaceUse::whole_tube) bare.push_back(&sensors.list()[row]);
     }
     if (face_outwards(bare, settings_.front)) {
         notes_.push_back(fmt::format(

@@ -26,7 +26,7 @@ public:
     /// By sensor row; with no category where the model does not act on that sensor.
     const std::vector<PmtTube>& tubes() const { return tubes_; }
     /// How the model meets a sensor.
-    SurfaceUse use_on(const Sensors& sensors, std::size_t row) const;
+    SurfaceUse use_on(const Sensors& sensors, SensorRow row) const;
     /// Whether any photon can meet the model.
     bool acts() const { return acts_; }
     /// One line for the user, or nothing if the model does not act.

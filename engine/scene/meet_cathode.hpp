@@ -27,10 +27,10 @@ LUCERNA_HD SensorMet sensor_met(const SceneView& scene, PathView path, const Con
         const PlacementOptics& step =
             scene.placement(beyond ? path.entered[level - contact.kept] : path.placements[level]);
         row += step.sensors_before;
-        if (step.is_sensor != 0 && beyond) entered = {row, level + 1};
+        if (step.is_sensor != 0 && beyond) entered = {SensorRow(row), level + 1};
         row += step.is_sensor;
     }
-    if (entered.row != kNone) return {entered, true};
+    if (entered.row != kNoSensor) return {entered, true};
     return {scene.sensor_at(path, contact.depth), false};
 }
 
@@ -73,7 +73,7 @@ LUCERNA_HD_COLD CathodeOutcome meet_cathode(const SceneView& scene, PathView pat
     const bool whole_tube = use == SurfaceUse::whole_tube;
     const SensorMet sensor = sensor_met(scene, path, contact);
     // A skin also covers a vacuum's daughters, and its seam with the other half of the vacuum.
-    const bool on_sensor = sensor.entering || (sensor.place.row != kNone && sensor.place.depth > contact.kept);
+    const bool on_sensor = sensor.entering || (sensor.place.row != kNoSensor && sensor.place.depth > contact.kept);
     if (!on_sensor || boundary.near_index == 0 || (use == SurfaceUse::films && boundary.same_material))
         return outcome(whole_tube ? Flag::surface_absorb : Flag::none);
 
@@ -97,8 +97,8 @@ LUCERNA_HD_COLD CathodeOutcome meet_cathode(const SceneView& scene, PathView pat
 LUCERNA_HD_COLD Flag meet_small_tube(const SceneView& scene, PathView path, Contact contact, float wavelength,
                                      float u) {
     const CathodeView& model = scene.cathodes;
-    const std::uint32_t row = sensor_met(scene, path, contact).place.row;
-    const PmtTube tube = row != kNone ? model.tubes[row] : PmtTube{};
+    const SensorRow row = sensor_met(scene, path, contact).place.row;
+    const PmtTube tube = row != kNoSensor ? model.tubes[row] : PmtTube{};
     if (tube.category == kNone || !model.tables.categories[tube.category].small) return Flag::detect;
     return collect_in_small_tube(model.tables, tube, wavelength, u);
 }

@@ -116,7 +116,7 @@ void Scene::build_tables() {
                            .borders = {borders.data(), borders.size()}};
     boundary_names_ = BoundaryNumbering(detector_, tables, placements).names;
 
-    std::vector<std::uint32_t> ids;
+    std::vector<SensorId> ids;
     ids.reserve(sensors_.list().size());
     for (const Sensor& sensor : sensors_.list()) ids.push_back(sensor.id);
 

@@ -70,7 +70,7 @@ private:
     Table<VolumeOptics> volumes_;
     Table<PlacementOptics> placements_;
     Table<Border> borders_;
-    Table<std::uint32_t> sensor_ids_;
+    Table<SensorId> sensor_ids_;
     std::vector<std::string> boundary_names_, notes_;
     bool needs_full_physics_ = false;
 };

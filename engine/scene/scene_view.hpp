@@ -2,9 +2,10 @@
 #pragma once
 
 #include "geometry/navigator.hpp"
+#include "optics/light.hpp"
 #include "optics/tables.hpp"
 #include "pmt/cathode.hpp"
-#include "source/photon.hpp"
+#include "scene/sensor_numbers.hpp"
 
 namespace lucerna {
 
@@ -28,7 +29,7 @@ struct Border {
 
 /// The innermost sensor that holds a point.
 struct SensorPlace {
-    std::uint32_t row = kNone;
+    SensorRow row = kNoSensor;
     std::uint32_t depth = 0;  ///< how many placements lead to it
 };
 
@@ -51,7 +52,7 @@ struct SceneView {
     Span<const VolumeOptics> volumes;
     Span<const PlacementOptics> placements;  ///< the world's first, so that kNone + 1 finds it
     Span<const Border> borders;
-    Span<const std::uint32_t> sensor_ids;
+    Span<const SensorId> sensor_ids;
     bool surfaces_detect;  ///< otherwise only sensors that detect on entry do
     CathodeView cathodes;
 
@@ -104,13 +105,13 @@ struct SceneView {
         for (std::uint32_t level = 0, row = 0; level < depth; ++level) {
             const PlacementOptics& step = placement(path.placements[level]);
             row += step.sensors_before;
-            if (step.is_sensor != 0) found = {row++, level + 1};
+            if (step.is_sensor != 0) found = {SensorRow(row++), level + 1};
         }
         return found;
     }
 
-    LUCERNA_HD std::uint32_t identity(SensorPlace sensor) const {
-        return sensor.row == kNone ? 0 : sensor_ids[sensor.row] + 1;
+    LUCERNA_HD SensorIdentity identity(SensorPlace sensor) const {
+        return sensor.row == kNoSensor ? kNoIdentity : identity_of(sensor_ids[sensor.row]);
     }
 };
 

@@ -115,7 +115,7 @@ std::vector<std::string> suggest_sensors(const Detector& detector, const Geometr
     std::ranges::stable_sort(ranked, std::greater{}, [](const auto& entry) { return entry.second; });
     std::vector<std::string> suggestions;
     for (const auto& [name, count] : ranked | std::views::take(3)) {
-        suggestions.push_back(fmt::format("--sensors '{}' ({:.0f} volume{})", name, count, count == 1 ? "" : "s"));
+        suggestions.push_back(fmt::format("sensors.rule='{}' ({:.0f} volume{})", name, count, count == 1 ? "" : "s"));
     }
     return suggestions;
 }

@@ -23,7 +23,7 @@ std::vector<bool> tagged_as_sensors(const Detector& detector);
 /// a glob that matches nothing in the world.
 std::vector<bool> named(const Detector& detector, const Geometry& geometry, std::string_view globs);
 
-/// The options that would choose volumes named like photon detectors, such as "--sensors 'PMT' (495 volumes)".
+/// The settings that would choose volumes named like photon detectors, such as "sensors.rule='PMT' (495 volumes)".
 std::vector<std::string> suggest_sensors(const Detector& detector, const Geometry& geometry);
 
 }  // namespace lucerna

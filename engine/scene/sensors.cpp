@@ -7,7 +7,6 @@
 
 #include "core/error.hpp"
 #include "scene/sensor_rules.hpp"
-#include "source/photon.hpp"
 
 namespace lucerna {
 namespace {
@@ -20,7 +19,7 @@ std::string describe_absence(const Detector& detector, const Geometry& geometry,
             : "no attached surface has an EFFICIENCY and no volume is tagged as a photon detector";
     const std::vector<std::string> suggestions = suggest_sensors(detector, geometry);
     return fmt::format("no sensors, so no hits: {}; {}", reason,
-                       suggestions.empty() ? "choose some with --sensors 'VOLUME'"
+                       suggestions.empty() ? "choose some with sensors.rule='VOLUME'"
                                            : fmt::format("try {}", fmt::join(suggestions, " or ")));
 }
 
@@ -96,7 +95,7 @@ void Sensors::enumerate(const Detector& detector, const Geometry& geometry) {
         if (within[index] > kSensorIdLimit) {
             throw InputError(
                 "{}: volume '{}' holds {} sensors, and a hit can tell only {} apart; choose larger volumes with "
-                "--sensors",
+                "sensors.rule",
                 volume.origin, display_name(volume.name), within[index], kSensorIdLimit);
         }
     }
@@ -112,7 +111,7 @@ void Sensors::enumerate(const Detector& detector, const Geometry& geometry) {
             if (roles_[i] != none) {
                 const Bounds& box = geometry.bounds(placement.volume);
                 const bool centred = box.empty() || box.padded(1e-6).contains({});
-                list_.push_back({0, placement.volume, path, pose, pose.point(centred ? DVec3{} : box.centre())});
+                list_.push_back({{}, placement.volume, path, pose, pose.point(centred ? DVec3{} : box.centre())});
             }
             self(self, detector.volumes[placement.volume], pose);
             path.pop_back();
@@ -126,12 +125,12 @@ void Sensors::assign_ids(const Detector& detector) {
         std::unordered_set<std::uint32_t> seen;
         const bool distinct = std::ranges::all_of(list_, [&](Sensor& sensor) {
             if (up > sensor.path.size()) return false;
-            sensor.id = std::uint32_t(detector.placements[sensor.path[sensor.path.size() - up]].copy);
+            sensor.id = SensorId(detector.placements[sensor.path[sensor.path.size() - up]].copy);
             return sensor.id < kSensorIdLimit && seen.insert(sensor.id).second;
         });
         if (distinct) return;
     }
-    for (std::uint32_t id = 0; Sensor& sensor : list_) sensor.id = id++;
+    for (std::uint32_t id = 0; Sensor& sensor : list_) sensor.id = SensorId(id++);
 }
 
 }  // namespace lucerna

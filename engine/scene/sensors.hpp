@@ -7,6 +7,7 @@
 
 #include "gdml/detector.hpp"
 #include "geometry/geometry.hpp"
+#include "scene/sensor_numbers.hpp"
 
 namespace lucerna {
 
@@ -33,7 +34,7 @@ struct ModelledSensors {
 };
 
 struct Sensor {
-    std::uint32_t id;
+    SensorId id;
     std::uint32_t volume;
     std::vector<std::uint32_t> path;  ///< placements, from the world down
     Affine pose;                      ///< to world coordinates
@@ -54,6 +55,7 @@ public:
     Rule rule() const { return rule_; }
     /// In tree order. A sensor's place here is its row in the tallies.
     const std::vector<Sensor>& list() const { return list_; }
+    const Sensor& operator[](SensorRow row) const { return list_[row]; }
     std::uint32_t role(std::uint32_t placement) const { return roles_[placement]; }
     /// How many sensors come before a placement within its mother. Summed down a path, they give a sensor's row.
     std::uint32_t before(std::uint32_t placement) const { return before_[placement]; }

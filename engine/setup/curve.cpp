@@ -4,8 +4,7 @@
 
 #include "core/error.hpp"
 #include "core/text.hpp"
-#include "io/assets.hpp"
-#include "io/csv.hpp"
+#include "io/number_table.hpp"
 
 namespace lucerna {
 namespace {
@@ -39,12 +38,12 @@ double value_scale(const NumberTable& table, std::size_t column) {
             throw InputError("{}: its values are in {}; give the lengths, which are their inverses", table.name(),
                              unit);
     }
-    return unit == "%" ? 0.01 : table.is_length(column) ? table.to_mm(column) : 1;
+    return unit == "%" ? 0.01 : table.is_in(column, Measure::length) ? table.factor_to(column, "mm") : 1;
 }
 
 /// The axis is the wavelength in nm, or the energy if the header says so.
 GivenCurve read_curve_file(const std::filesystem::path& file, KeyRange range) {
-    const NumberTable table(read_file_or_example(file), file);
+    const NumberTable table(file);
     const auto [along, values] = curve_columns(table);
     const std::string unit = lower_case(table.unit(along));
     if (!unit.empty() && unit != "nm" && unit != "ev") {

@@ -3,6 +3,7 @@
 
 #include "core/error.hpp"
 #include "core/text.hpp"
+#include "core/text_file.hpp"
 #include "setup/toml.hpp"
 #include "setup/value.hpp"
 
@@ -42,19 +43,24 @@ Value convert(const toml::node& node, const std::string& file, bool numbered, in
     return value;
 }
 
-/// The parser limits the nesting of values but not the parts of a dotted key, and would overflow its stack.
-void refuse_long_keys(std::string_view text, const std::string& file) {
+/// Returns the text with only ASCII in its comments, where a file may hold any bytes. It refuses a key of very many
+/// parts, since the parser limits only the nesting of values, and would overflow its stack.
+std::string checked_for_parser(std::string_view text, const std::string& file) {
     constexpr int kMaxDots = 2 * kDeepest;
+    std::string kept;
     char closer = 0;  // of the quotes or the comment that is open
     int dots = 0;
-    for (std::size_t i = 0, line = 1; i < text.size(); ++i) {
-        const char c = text[i];
+    for (std::size_t i = 0, line = 1, line_start = 0; i <= text.size(); ++i) {
+        const char c = i < text.size() ? text[i] : '\n';
         if (c == '\n') {
-            ++line;
+            require_utf8(std::string_view(kept).substr(line_start), fmt::format("{}:{}", file, line++));
+            line_start = kept.size();
             closer = 0;
             dots = 0;
+        } else if (closer == '\n' && static_cast<unsigned char>(c) >= 0x80) {
+            continue;
         } else if (closer == '"' && (text.substr(i).starts_with(R"(\")") || text.substr(i).starts_with(R"(\\)"))) {
-            ++i;
+            kept += text[i++];
         } else if (closer != 0) {
             if (c == closer) closer = 0;
         } else if (c == '"' || c == '\'' || c == '#') {
@@ -64,7 +70,9 @@ void refuse_long_keys(std::string_view text, const std::string& file) {
         } else if (c == '.' && !text.substr(i).starts_with("..") && ++dots > kMaxDots) {
             throw InputError("{}:{}: tables are nested deeper here than in any setup", file, line);
         }
+        if (i < text.size()) kept += text[i];
     }
+    return kept;
 }
 
 std::string_view line_of(std::string_view text, std::size_t number) {
@@ -86,9 +94,9 @@ const char* remedy_for(std::string_view line) {
 }  // namespace
 
 Value parse_toml(std::string_view text, const std::string& file) {
-    refuse_long_keys(text, file);
+    const std::string checked = checked_for_parser(text, file);
     try {
-        return convert(toml::parse(text), file, true);
+        return convert(toml::parse(checked), file, true);
     } catch (const toml::parse_error& error) {
         const std::size_t line = error.source().begin.line;
         throw InputError("{}:{}: this is not valid TOML ({}); {}", file, line, error.description(),
@@ -97,7 +105,7 @@ Value parse_toml(std::string_view text, const std::string& file) {
 }
 
 Value parse_typed_value(std::string_view text, const std::string& place) {
-    if (text.starts_with('{') || text.starts_with('[')) refuse_long_keys(text, place);
+    if (text.starts_with('{') || text.starts_with('[')) checked_for_parser(text, place);
     Value value = text_value(std::string(text));
     double number = 0;
     try {

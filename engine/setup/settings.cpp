@@ -4,6 +4,7 @@
 
 #include "core/error.hpp"
 #include "core/text.hpp"
+#include "core/text_file.hpp"
 #include "io/assets.hpp"
 #include "setup/sections/sections.hpp"
 
@@ -74,7 +75,12 @@ void collect_numbers(const Value& value, const std::string& key, const std::stri
 }
 
 /// Editors and browsers add to a name, and detectors also come as .xml.
-bool holds_xml(const fs::path& file) { return trim(read_text_file(file)).starts_with('<'); }
+bool holds_xml(const fs::path& file) {
+    using namespace std::string_view_literals;
+    const std::string bytes = read_file_bytes(file);
+    const std::size_t first = bytes.find_first_not_of(" \t\r\n\xef\xbb\xbf\xff\xfe\0"sv);  // past any byte-order mark
+    return first != std::string::npos && bytes[first] == '<';
+}
 
 }  // namespace
 
@@ -107,7 +113,7 @@ std::string to_toml(const Settings& setup, const fs::path& folder) {
 }
 
 void set_key(Settings& setup, std::string_view assignment) {
-    const std::string place = fmt::format("--set {}", assignment);
+    const std::string place = std::string(assignment);
     const std::size_t equals = assignment.find('=');
     if (equals == std::string_view::npos) throw InputError("{}: write KEY=VALUE, such as run.seed=7", place);
 

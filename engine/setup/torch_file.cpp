@@ -1,3 +1,5 @@
+#include "setup/torch_file.hpp"
+
 // eic-opticks' JSON configuration, of which the "torch" object is a source.
 #include <fmt/ranges.h>
 
@@ -6,8 +8,9 @@
 
 #include "core/error.hpp"
 #include "core/text.hpp"
+#include "core/text_file.hpp"
 #include "core/words.hpp"
-#include "run/events.hpp"
+#include "source/event_input.hpp"
 
 namespace lucerna {
 namespace {

@@ -6,6 +6,7 @@
 #include <cctype>
 
 #include "core/text.hpp"
+#include "core/text_file.hpp"
 
 namespace lucerna {
 namespace {
@@ -96,7 +97,7 @@ std::string format_key(std::string_view key) {
 }
 
 std::string format_value(const Value& value) {
-    if (value.is(Type::text)) return in_quotes(to_utf8(value.text));
+    if (value.is(Type::text)) return in_quotes(valid_utf8(value.text));
     if (!value.is(Type::list) && !value.is(Type::table)) return value.text;
     std::string inner;
     for (const Value& item : value.items) {

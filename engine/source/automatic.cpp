@@ -138,7 +138,7 @@ private:
         survey_.walk(ray, [&](const RaySegment& segment) {
             if (segment.sensor == row && glimpses.size() == first) return met_sensor = true;
             if (!met_sensor) return segment.start + segment.length < size;
-            if (segment.sensor != kNone || !survey_.is_optical(segment.material)) return false;
+            if (segment.sensor != kNoSensor || !survey_.is_optical(segment.material)) return false;
             if (glimpses.size() == first && !detects_from(sensor, segment.placement)) return false;
             const double reach = min(min(segment.length, kReach * size), clearest_[segment.material]);
             const double weight = (scintillates_[segment.material] ? kScintillatorWeight : 1) *
@@ -176,7 +176,7 @@ private:
             double distance = 0;
             int segments = 0;
             survey_.walk({point, to_double(directions.isotropic())}, [&](const RaySegment& segment) {
-                if (segment.material != material || segment.sensor != kNone) return false;
+                if (segment.material != material || segment.sensor != kNoSensor) return false;
                 distance = segment.start + segment.length;
                 return !segment.ends_on_mirror && ++segments < kMaxSegments;
             });
@@ -192,8 +192,8 @@ private:
             if (max_abs(line) == 0) continue;
             bool mirrored = false;
             survey_.walk({point, normalize(line)}, [&](const RaySegment& segment) {
-                if (segment.sensor != kNone) ++seen;
-                if (segment.sensor != kNone || mirrored || !survey_.is_optical(segment.material)) return false;
+                if (segment.sensor != kNoSensor) ++seen;
+                if (segment.sensor != kNoSensor || mirrored || !survey_.is_optical(segment.material)) return false;
                 mirrored = segment.ends_on_mirror;  // unless that surface is the photocathode
                 return segment.start < length(line);
             });

@@ -24,8 +24,7 @@ void DeviceSource::load(const EventInput& input) {
     host_firsts_.clear();
     for (std::uint64_t total = 0; const Genstep& genstep : input.gensteps) {
         if (genstep.code == Gencode::frame || genstep.code == Gencode::input_simtrace) {
-            throw InputError(
-                "these are simtrace rays, which make no light; trace them with 'lucerna run --save simtrace'");
+            throw InputError("these are simtrace rays, which make no light; set run.save=simtrace to trace them");
         }
         host_firsts_.push_back(total);
         total += genstep.count;

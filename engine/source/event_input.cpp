@@ -12,7 +12,8 @@ std::uint64_t EventInput::count() const {
 
 void EventInput::add(Genstep genstep, std::uint64_t photon_count, std::uint32_t material) {
     if (photon_count > kMaxPhotons) {
-        throw InputError("{} photons are more than an event can number ({}); use --events", photon_count, kMaxPhotons);
+        throw InputError("{} photons are more than an event can number ({}); use run.events", photon_count,
+                         kMaxPhotons);
     }
     do {
         genstep.count = std::uint32_t(min<std::uint64_t>(photon_count, 1U << 31));

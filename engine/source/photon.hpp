@@ -6,11 +6,9 @@
 #include <string_view>
 
 #include "optics/light.hpp"
+#include "scene/sensor_numbers.hpp"
 
 namespace lucerna {
-
-/// Sensor ids stay below this, so that id + 1 fits a photon's identity.
-inline constexpr std::uint32_t kSensorIdLimit = (1U << 24) - 1;
 
 struct alignas(16) Photon {
     Vec3 position;
@@ -25,7 +23,7 @@ struct alignas(16) Photon {
     std::uint32_t flag_mask;
 
     LUCERNA_HD Flag flag() const { return Flag(boundary_flag & 0xffff); }
-    LUCERNA_HD std::uint32_t identity() const { return index_identity & 0xffffff; }
+    LUCERNA_HD SensorIdentity identity() const { return SensorIdentity(index_identity & 0xffffff); }
     LUCERNA_HD std::uint64_t index() const { return std::uint64_t(index_identity >> 24) << 32 | index_low; }
     LUCERNA_HD std::uint32_t hit_count() const { return count_instance >> 16; }
     LUCERNA_HD void set_hit_count(std::uint32_t count) { count_instance = count << 16 | (count_instance & 0xffff); }
@@ -38,7 +36,7 @@ struct alignas(16) LitePhoton {
     std::uint32_t angles;  ///< of the position in its sensor's frame
     std::uint32_t flag_mask;
 
-    LUCERNA_HD std::uint32_t identity() const { return count_identity & 0xffff; }
+    LUCERNA_HD SensorIdentity identity() const { return SensorIdentity(count_identity & 0xffff); }
     LUCERNA_HD std::uint32_t hit_count() const { return count_identity >> 16; }
     LUCERNA_HD void set_hit_count(std::uint32_t count) { count_identity = count << 16 | identity(); }
 };
@@ -106,12 +104,6 @@ struct Domain {
 enum class Fate : std::uint32_t { detected, surface_absorbed, bulk_absorbed, escaped, truncated, lost };
 inline constexpr int kFateCount = 6;
 const char* name_of(Fate fate);
-
-LUCERNA_HD bool is_final(Flag flag) {
-    constexpr std::uint32_t kFinal = bit(Flag::detect) | bit(Flag::collect) | bit(Flag::surface_absorb) |
-                                     bit(Flag::cull) | bit(Flag::bulk_absorb) | bit(Flag::miss) | bit(Flag::abort);
-    return (bit(flag) & kFinal) != 0;
-}
 
 /// The fate of a photon that stopped with this flag.
 LUCERNA_HD Fate fate_of(Flag last) {

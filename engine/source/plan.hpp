@@ -1,7 +1,7 @@
 // A setup's sources, made ready for a scene.
 #pragma once
 
-#include "core/progress.hpp"
+#include "lucerna/progress.hpp"
 #include "scene/scene.hpp"
 #include "source/settings.hpp"
 #include "source/yields.hpp"

@@ -52,7 +52,7 @@ LUCERNA_HD bool is_in_own_material(const SceneView& scene, std::uint32_t volume,
     Vec3 unused{};
     navigator.locate({point, {}}, {0, 0, 1}, unused);
     return navigator.volume != kNone && scene.volumes[navigator.volume].material == scene.volumes[volume].material &&
-           scene.sensor_at(path, navigator.depth).row == kNone;
+           scene.sensor_at(path, navigator.depth).row == kNoSensor;
 }
 
 LUCERNA_HD const FilledCopy& choose_copy(Span<const FilledCopy> copies, Random& random) {

@@ -69,23 +69,21 @@ bool Survey::walk(const Ray& ray, const std::function<bool(const RaySegment&)>& 
     Vec3 unused{};
     navigator.locate(to_wide(ray.origin), to_float(ray.direction), unused);
     double distance = 0;
-    bool just_recovered = false;
+    LossGuard guard;
     for (int recoveries = 0; navigator.volume != kNone;) {
         progress_.check();
-        const Step step = navigator.fly(kInfinity);
-        const bool lost = step.arrival != Arrival::boundary;
-        if (lost && (just_recovered || ++recoveries > kMaxRecoveries)) return false;
-        just_recovered = lost;
         RaySegment segment{distance,
-                           max(step.distance, 0.0f),
+                           0,
                            navigator.volume,
                            navigator.placement(),
                            material_of(navigator.volume),
                            view_.sensor_at(path, navigator.depth).row};
+        const Step step = navigator.fly_to_boundary(guard, unused);
+        if (step.arrival == Arrival::lost || (step.arrival == Arrival::relocated && ++recoveries > kMaxRecoveries))
+            return false;
+        segment.length = max(step.distance, 0.0f);
         distance += step.distance;
-        if (lost) {
-            navigator.recover(unused);
-        } else {
+        if (step.arrival == Arrival::boundary) {
             segment.leaves_world = step.beyond.volume == kNone;
             const std::uint32_t surface =
                 segment.leaves_world ? kNone : view_.interface(navigator, path, step.beyond).surface;

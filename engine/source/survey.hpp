@@ -4,8 +4,8 @@
 #include <functional>
 #include <span>
 
-#include "core/progress.hpp"
 #include "geometry/trace.hpp"
+#include "lucerna/progress.hpp"
 #include "scene/scene.hpp"
 
 namespace lucerna {
@@ -14,8 +14,8 @@ namespace lucerna {
 struct RaySegment {
     double start, length;  ///< along the ray
     std::uint32_t volume, placement, material;
-    std::uint32_t sensor;  ///< the row of the sensor that holds it, or kNone
-    bool ends_on_mirror;   ///< on a metal or painted surface
+    SensorRow sensor;     ///< that holds it, or kNoSensor
+    bool ends_on_mirror;  ///< on a metal or painted surface
     bool leaves_world;
 };
 

@@ -4,6 +4,7 @@
 #include <nlohmann/json.hpp>
 #include <numeric>
 
+#include "core/error.hpp"
 #include "io/csv.hpp"
 
 namespace lucerna {

@@ -4,7 +4,9 @@
 #include <charconv>
 #include <unordered_map>
 
+#include "core/error.hpp"
 #include "core/text.hpp"
+#include "core/text_file.hpp"
 #include "core/words.hpp"
 #include "run/stored_event.hpp"
 
@@ -111,7 +113,7 @@ private:
                 if (!all_hits && !HitMask{distributions_.hit_mask}.selects(row.flag_mask)) return;
                 add_to(distributions_.hits, 1);
                 hits_.add(measured);
-                if (row.identity() != 0) ++distributions_.sensor_hits[row.identity() - 1];
+                if (row.identity() != kNoIdentity) ++distributions_.sensor_hits[id_of(row.identity())];
             };
             add_to(distributions_.hits, 0);
             read_hits_ = true;

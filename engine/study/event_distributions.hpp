@@ -5,7 +5,7 @@
 #include <map>
 #include <optional>
 
-#include "core/progress.hpp"
+#include "lucerna/progress.hpp"
 #include "study/statistics.hpp"
 
 namespace lucerna {

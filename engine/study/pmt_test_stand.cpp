@@ -2,29 +2,32 @@
 
 #include <algorithm>
 
+#include <fmt/format.h>
+
 #include "gdml/read.hpp"
+#include "lucerna/simulation.hpp"
 #include "pmt/scan.hpp"
-#include "run/event_runner.hpp"
-#include "source/plan.hpp"
+#include "run/event_loop.hpp"
+#include "run/load.hpp"
 
 namespace lucerna {
 namespace {
 
 constexpr std::size_t kPositions = 41, kTilts = 19;
 
-bool is_modelled(const Scene& scene, std::size_t row) {
+bool is_modelled(const Scene& scene, SensorRow row) {
     const SurfaceUse use = scene.cathodes().use_on(scene.sensors(), row);
     return use == SurfaceUse::films || use == SurfaceUse::whole_tube;
 }
 
 /// How many placements lead to a sensor's whole tube. A vacuum's tube is its mother.
-std::size_t tube_depth(const Scene& scene, std::uint32_t row) {
-    const std::size_t depth = scene.sensors().list()[row].path.size();
+std::size_t tube_depth(const Scene& scene, SensorRow row) {
+    const std::size_t depth = scene.sensors()[row].path.size();
     return scene.cathodes().use_on(scene.sensors(), row) == SurfaceUse::whole_tube ? depth : depth - 1;
 }
 
 /// Whether the volume taken for a sensor's tube is placed, and holds no other sensor.
-bool stands_alone(const Scene& scene, std::uint32_t row) {
+bool stands_alone(const Scene& scene, SensorRow row) {
     const std::vector<Sensor>& sensors = scene.sensors().list();
     const std::span<const std::uint32_t> tube(sensors[row].path.data(), tube_depth(scene, row));
     const auto fractions = [&](std::size_t other) {
@@ -74,6 +77,7 @@ Detector plain_bulb(const PmtCategory& tube, double wavelength) {
 }
 
 struct TestStand {
+    Settings setup;
     std::shared_ptr<const Scene> scene;
     std::string shape;
 };
@@ -87,12 +91,12 @@ TestStand build_test_stand(const Scene& scene, const TestStandSettings& settings
 
     Detector detector;
     std::string shape = fmt::format("a plain {}-inch sphere", tube.is_small() ? 3 : 20);
-    if (settings.sensor == kNone || !stands_alone(scene, settings.sensor)) {
+    if (settings.sensor == kNoSensor || !stands_alone(scene, settings.sensor)) {
         detector = plain_bulb(tube, settings.wavelength);
         detector.materials.back().properties = {flat_index(settings.medium)};
         own.pmt.back_reflectivity = 0.9;
     } else {
-        const std::vector<std::uint32_t>& path = scene.sensors().list()[settings.sensor].path;
+        const std::vector<std::uint32_t>& path = scene.sensors()[settings.sensor].path;
         const std::size_t depth = tube_depth(scene, settings.sensor);
         const std::uint32_t volume = scene.detector().placements[path[depth - 1]].volume;
         detector = alone_in_medium(scene.detector(), path[depth - 1], 8 * scene.geometry().bounds(volume).reach(),
@@ -109,34 +113,36 @@ TestStand build_test_stand(const Scene& scene, const TestStandSettings& settings
         if (depth == path.size()) own.pmt.volumes = detector.volumes[volume].name;
         shape = fmt::format("the detector's {}", display_name(detector.volumes[volume].name));
     }
-    return {std::make_shared<const Scene>(std::make_shared<const Model>(std::move(detector)), own), shape};
+    return {{.scene = own, .run = {.save = {}}},
+            make_scene(std::make_shared<const Model>(std::move(detector)), own),
+            shape};
 }
 
 }  // namespace
 
-std::uint32_t find_modelled_sensor(const Scene& scene, std::uint32_t category, bool small) {
+SensorRow find_modelled_sensor(const Scene& scene, std::uint32_t category, bool small) {
     const Cathodes& cathodes = scene.cathodes();
-    std::uint32_t other = kNone;
-    for (std::uint32_t row = 0; row < cathodes.tubes().size(); ++row) {
+    SensorRow other = kNoSensor;
+    for (SensorRow row{}; row < cathodes.tubes().size(); row = SensorRow(row + 1)) {
         if (!is_modelled(scene, row)) continue;
         const std::uint32_t its = cathodes.tubes()[row].category;
         if (its == category) return row;
-        if (other == kNone && cathodes.settings().categories[its].is_small() == small) other = row;
+        if (other == kNoSensor && cathodes.settings().categories[its].is_small() == small) other = row;
     }
     return other;
 }
 
-std::uint32_t material_round(const Scene& scene, std::uint32_t sensor) {
+std::uint32_t material_round(const Scene& scene, SensorRow sensor) {
     const Detector& detector = scene.detector();
     const std::size_t depth = tube_depth(scene, sensor) + (stands_alone(scene, sensor) ? 0 : 1);
-    const std::vector<std::uint32_t>& path = scene.sensors().list()[sensor].path;
+    const std::vector<std::uint32_t>& path = scene.sensors()[sensor].path;
     const std::uint32_t volume =
         depth > 1 ? detector.placements[path[std::min(depth, path.size()) - 2]].volume : detector.world;
     return detector.volumes[volume].material;
 }
 
-TestStandResult run_test_stand(Backend& backend, const Scene& scene, const TestStandSettings& settings,
-                               Progress& progress) {
+TestStandResult run_test_stand(const std::shared_ptr<Backend>& backend, const Scene& scene,
+                               const TestStandSettings& settings, Progress& progress) {
     const TestStand test_stand = build_test_stand(scene, settings);
     const Detector& detector = test_stand.scene->detector();
     const Sensor& sensor = test_stand.scene->sensors().list().at(0);
@@ -146,21 +152,23 @@ TestStandResult run_test_stand(Backend& backend, const Scene& scene, const TestS
     const double radius = 0.5 * dot(size, {std::fabs(across.x), std::fabs(across.y), std::fabs(across.z)});
     const double reach = 0.5 * length(size);
 
-    EventRunner runner(backend, test_stand.scene);
+    Settings setup = test_stand.setup;
+    Simulation simulation(setup, test_stand.scene, backend);
     std::uint32_t event = 0;
-    progress.start((kPositions + kTilts) * settings.photons);
+
     const auto shine = [&](double at, DVec3 aim, DVec3 from, double width, double weight) {
-        progress.check();
         const LightSource beam{.kind = LightSource::Kind::beam,
                                .count = settings.photons,
                                .position = aim + 1.5 * reach * from,
                                .direction = -from,
                                .radius = width,
                                .wavelength = settings.wavelength};
-        const EventInput input = SourcePlan({.sources = {beam}}, *test_stand.scene, {}).make(0, event++);
-        NullSink sink;
+        setup.source.sources = {beam};
+        simulation.update(setup);
+        progress.enter_part(event, kPositions + kTilts);
+        NullWriter writer;
         const double fraction =
-            double(runner.run(input, {.save = {}}, sink, progress).tallies.hits) / double(settings.photons);
+            double(simulation.run({.first_event = event++}, writer, progress).hits) / double(settings.photons);
         return TestStandPoint{at, weight * fraction,
                               weight * std::sqrt(fraction * (1 - fraction) / double(settings.photons))};
     };

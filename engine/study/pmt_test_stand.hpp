@@ -1,14 +1,14 @@
 // A test stand: one PMT alone in a clear medium, with real photons sent at it.
 #pragma once
 
-#include "core/progress.hpp"
+#include "lucerna/progress.hpp"
 #include "scene/scene.hpp"
 
 namespace lucerna {
 
 struct TestStandSettings {
     PmtCategory tube;               ///< its QE scale and spread are left out
-    std::uint32_t sensor = kNone;   ///< the row of the modelled sensor whose shape it has; else it is a plain bulb
+    SensorRow sensor = kNoSensor;   ///< the modelled sensor whose shape it has; else it is a plain bulb
     double medium = 1;              ///< the index round it
     double wavelength = 420;        // nm
     std::uint64_t photons = 20000;  ///< for each point; unpolarised
@@ -29,13 +29,13 @@ struct TestStandResult {
     std::vector<TestStandPoint> by_tilt;
 };
 
-/// The row of a sensor that is modelled as a tube of this category, or failing that of any of its size; else kNone.
-std::uint32_t find_modelled_sensor(const Scene& scene, std::uint32_t category, bool small);
+/// A sensor that is modelled as a tube of this category, or failing that of any of its size; else kNoSensor.
+SensorRow find_modelled_sensor(const Scene& scene, std::uint32_t category, bool small);
 
 /// The material round a modelled sensor's tube.
-std::uint32_t material_round(const Scene& scene, std::uint32_t sensor);
+std::uint32_t material_round(const Scene& scene, SensorRow sensor);
 
-TestStandResult run_test_stand(Backend& backend, const Scene& scene, const TestStandSettings& settings,
-                               Progress& progress);
+TestStandResult run_test_stand(const std::shared_ptr<Backend>& backend, const Scene& scene,
+                               const TestStandSettings& settings, Progress& progress);
 
 }  // namespace lucerna

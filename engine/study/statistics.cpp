@@ -2,6 +2,8 @@
 
 #include <numeric>
 
+#include <boost/math/special_functions/gamma.hpp>
+
 namespace lucerna {
 namespace {
 
@@ -21,14 +23,7 @@ Estimate probability_of(std::uint64_t detected, std::uint64_t emitted) {
 
 double chi_square_tail(double chi_square, std::size_t degrees) {
     if (degrees == 0 || chi_square <= 0) return 1;
-    // Each two degrees add a Poisson term to the tail of one or none (Abramowitz and Stegun, 26.4.4 and 26.4.5).
-    const double x = chi_square / 2;
-    double tail = degrees % 2 == 1 ? std::erfc(std::sqrt(x)) : 0;
-    for (std::size_t twice = degrees % 2; twice < degrees; twice += 2) {
-        const double order = double(twice) / 2;
-        tail += std::exp(order * std::log(x) - x - std::lgamma(order + 1));
-    }
-    return min(tail, 1.0);
+    return boost::math::gamma_q(double(degrees) / 2, chi_square / 2);
 }
 
 double pull_of(std::uint64_t a, std::uint64_t total_a, std::uint64_t b, std::uint64_t total_b) {

@@ -2,12 +2,11 @@
 
 #include <algorithm>
 
+#include "core/error.hpp"
 #include "core/text.hpp"
 #include "core/words.hpp"
 #include "io/csv.hpp"
-#include "run/event_runner.hpp"
 #include "run/events.hpp"
-#include "run/load.hpp"
 
 namespace lucerna {
 namespace {
@@ -58,14 +57,22 @@ std::vector<std::string> steps_of(std::string_view list, const std::vector<std::
     return values;
 }
 
-class HitTimes final : public ArraySink {
+/// Keeps only the distribution of the hits' times.
+class HitTimes final : public Writer, ArraySink {
 public:
+    void choose_outputs(RunSettings& settings) const override {
+        settings.save = {Array::hit};
+        settings.details = false;
+    }
+    ArraySink& begin_event(const EventInput& /*input*/) override { return *this; }
+
+    Timing timing;
+
+private:
     void write(Array /*array*/, std::span<const std::byte> rows) override {
         for (const Photon& hit : std::span(reinterpret_cast<const Photon*>(rows.data()), rows.size() / sizeof(Photon)))
             timing.add(hit.time);
     }
-
-    Timing timing;
 };
 
 Settings setup_at(Settings setup, const Sweep& sweep, std::size_t point) {
@@ -74,50 +81,16 @@ Settings setup_at(Settings setup, const Sweep& sweep, std::size_t point) {
     return setup;
 }
 
-class Sweeper {
-public:
-    Sweeper(const Settings& setup, std::shared_ptr<const Model> model) : setup_(setup), model_(std::move(model)) {}
-
-    /// Only what the keys change is made again.
-    std::shared_ptr<const Scene> scene_for(const Settings& setup) {
-        const bool same_model = setup.geometry == setup_.geometry && setup.gdml_setup == setup_.gdml_setup;
-        if (!same_model) model_ = load_model(setup);
-        if (!scene_ || !same_model || setup.scene != setup_.scene) scene_ = make_scene(model_, setup.scene);
-        setup_ = setup;
-        return scene_;
-    }
-
-    /// It is point `done` of `count`, as far as the progress goes.
-    SweepPoint measure(Backend& backend, const Settings& setup, std::size_t done, std::size_t count,
-                       Progress& progress) {
-        const std::shared_ptr<const Scene> scene = scene_for(setup);
-        if (!runner_ || &runner_->scene().host() != scene.get()) runner_.emplace(backend, scene);
-        RunSettings settings = setup.run;
-        settings.save = {Array::hit};
-        settings.details = false;
-
-        const EventSeries series = plan_events(setup, *scene, progress);
-        HitTimes sink;
-        Tallies sums;
-        for (std::size_t event = 0; event < series.numbers.size(); ++event) {
-            const EventInput input = series.make(series.numbers[event]);
-            progress.start(input.count() * series.numbers.size() * count);
-            progress.add(input.count() * (series.numbers.size() * done + event));
-            sums.add(runner_->run(input, settings, sink, progress).tallies);
-        }
-        return {sums.photons,         sums.hits,           probability_of(sums.hits, sums.photons), sink.timing.mean(),
-                sink.timing.median(), sink.timing.spread()};
-    }
-
-private:
-    Settings setup_;
-    std::shared_ptr<const Model> model_;
-    std::shared_ptr<const Scene> scene_;
-    std::optional<EventRunner> runner_;
-};
+SweepPoint measure(Simulation& simulation, Progress& progress, std::vector<std::string>& warnings) {
+    HitTimes hits;
+    const Summary summary = simulation.run({}, hits, progress);
+    warnings = summary.warnings;
+    return {summary.photons,    summary.hits,         probability_of(summary.hits, summary.photons),
+            hits.timing.mean(), hits.timing.median(), hits.timing.spread()};
+}
 
 /// Tries each value of each key, so that a long sweep does not fail near its end.
-void check_values(const Settings& setup, Sweep& sweep, Sweeper& sweeper, const Progress& progress) {
+void check_values(const Settings& setup, Sweep& sweep, Simulation& simulation, const Progress& progress) {
     if (sweep.axes.size() > 1 && sweep.axes[0].key == sweep.axes[1].key)
         throw InputError("{} is varied twice; give all its values at once", sweep.axes[0].key);
     if (sweep.size() > kMaxPoints)
@@ -130,11 +103,11 @@ void check_values(const Settings& setup, Sweep& sweep, Sweeper& sweeper, const P
     for (std::size_t point = 0; point < sweep.size(); point += point < row ? 1 : row) {
         progress.check();
         const Settings tried = setup_at(setup, sweep, point);
-        const std::shared_ptr<const Scene> scene = sweeper.scene_for(tried);
-        detects = detects || !scene->sensors().list().empty() || tried.run.hit_mask.bits != 0;
-        if (!tried.source.file) plan_events(tried, *scene, progress);
+        simulation.update(tried);
+        detects = detects || !simulation.scene()->sensors().list().empty() || tried.run.hit_mask.bits != 0;
+        simulation.events(progress);
     }
-    if (!detects) throw InputError("a sweep needs sensors: {}", sweeper.scene_for(setup)->sensors().description());
+    if (!detects) throw InputError("a sweep needs sensors: {}", simulation.scene()->sensors().description());
     for (const NumericKey& known : numeric_keys(setup_at(setup, sweep, 0))) {
         for (SweepAxis& axis : sweep.axes) axis.unit = axis.key == known.key ? known.note : axis.unit;
     }
@@ -158,21 +131,33 @@ const std::string& Sweep::value(std::size_t axis, std::size_t point) const {
     return axes[axis].values[axis == 0 ? point % row : point / row];
 }
 
-Sweep run_sweep(Backend& backend, const Settings& setup, std::shared_ptr<const Model> model,
-                std::vector<SweepAxis> axes, Progress& progress, const std::function<void(const Sweep&)>& show,
-                const Communicator& communicator) {
+std::string Sweep::label(std::size_t point) const {
+    std::string text;
+    for (std::size_t axis = 0; axis < axes.size(); ++axis)
+        text += fmt::format("{}{} = {}", axis > 0 ? ", " : "", axes[axis].key, value(axis, point));
+    return text;
+}
+
+Sweep run_sweep(const Simulation& base, std::vector<SweepAxis> axes, Progress& progress,
+                const std::function<void(const Sweep&)>& show, const Communicator& communicator) {
     Sweep sweep{std::move(axes)};
-    Sweeper sweeper(setup, std::move(model));
-    check_values(setup, sweep, sweeper, progress);
+    const Settings& setup = base.settings();
+    Simulation simulation = base.fork();
+    check_values(setup, sweep, simulation, progress);
 
     using Words = std::array<std::uint64_t, sizeof(SweepPoint) / sizeof(std::uint64_t)>;
-    const std::size_t members = communicator.shard.count, laps = (sweep.size() + members - 1) / members;
+    const std::size_t ranks = communicator.shard.count, laps = (sweep.size() + ranks - 1) / ranks;
     for (std::size_t lap = 0; lap < laps; ++lap) {
         // Each rank fills in its own point and leaves zeros elsewhere, so a sum passes the points round.
-        std::vector<Words> points(min(members, sweep.size() - lap * members));
+        std::vector<Words> points(min(ranks, sweep.size() - lap * ranks));
         if (communicator.shard.index < points.size()) {
-            const Settings own = setup_at(setup, sweep, lap * members + communicator.shard.index);
-            points[communicator.shard.index] = std::bit_cast<Words>(sweeper.measure(backend, own, lap, laps, progress));
+            const std::size_t point = lap * ranks + communicator.shard.index;
+            simulation.update(setup_at(setup, sweep, point));
+            progress.enter_part(lap, laps);
+            std::vector<std::string> warnings;
+            points[communicator.shard.index] = std::bit_cast<Words>(measure(simulation, progress, warnings));
+            for (const std::string& warning : warnings)
+                sweep.warnings.push_back(fmt::format("at {}: {}", sweep.label(point), warning));
         }
         for (Words& words : points) {
             communicator.sum(words);

@@ -1,7 +1,8 @@
 // One or two keys of a setup, against what is detected and when.
 #pragma once
 
-#include "core/progress.hpp"
+#include "lucerna/progress.hpp"
+#include "lucerna/simulation.hpp"
 #include "run/communicator.hpp"
 #include "setup/settings.hpp"
 #include "study/statistics.hpp"
@@ -28,21 +29,23 @@ struct SweepPoint {
 };
 
 struct Sweep {
-    std::vector<SweepAxis> axes;     ///< one or two
-    std::vector<SweepPoint> points;  ///< the first axis runs fastest; fewer than size() while it runs
+    std::vector<SweepAxis> axes;        ///< one or two
+    std::vector<SweepPoint> points;     ///< the first axis runs fastest; fewer than size() while it runs
+    std::vector<std::string> warnings;  ///< of the points that this rank ran
 
     std::size_t size() const { return axes[0].values.size() * curves(); }
     /// One for each value of the second key.
     std::size_t curves() const { return axes.size() > 1 ? axes[1].values.size() : 1; }
     const std::string& value(std::size_t axis, std::size_t point) const;
+    /// Such as "run.seed = 3".
+    std::string label(std::size_t point) const;
 };
 
-/// Runs the setup once for each point, all with its seed. `model` is the setup's own. The ranks share out the points,
+/// Runs the setup once for each point, all with its seed.  The ranks share out the points,
 /// and `show` gets the sweep whenever more are done. Throws InputError, before any photon, for a value that will not
 /// do.
-Sweep run_sweep(Backend& backend, const Settings& setup, std::shared_ptr<const Model> model,
-                std::vector<SweepAxis> axes, Progress& progress, const std::function<void(const Sweep&)>& show,
-                const Communicator& communicator = {});
+Sweep run_sweep(const Simulation& base, std::vector<SweepAxis> axes, Progress& progress,
+                const std::function<void(const Sweep&)>& show, const Communicator& communicator = {});
 
 std::string to_csv(const Sweep& sweep);
 

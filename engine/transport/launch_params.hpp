@@ -8,7 +8,11 @@
 namespace lucerna {
 
 /// What a kernel is compiled to handle. A scene pays only for what it has.
-enum class Features { common, full_physics, everything };
+enum class Features {
+    basic,         ///< smooth surfaces, absorption and Rayleigh scattering, in solids of planes and quadrics
+    full_physics,  ///< also rough surfaces, wavelength shifting, Mie scattering and the PMT model
+    all,           ///< also complex solids: tori, twisted solids, hyperboloids and meshes
+};
 
 /// A located photon, in its volume's coordinates.
 struct alignas(16) TrackInitializer {
@@ -46,7 +50,7 @@ struct TrackInitializers {
 /// Where and how a photon ended.
 struct alignas(16) TrackEnd {
     float time;
-    std::uint32_t sensor;  ///< a row of Sensors::list(), or kNone
+    SensorRow sensor;
     std::uint32_t volume;  ///< the one it was in; for a detected photon, the sensor's. kNone outside the world
     std::uint32_t surface_fate;
 
@@ -64,6 +68,7 @@ struct alignas(16) TrackEnd {
 struct Counters {
     std::uint64_t fates[kFateCount];
     std::uint64_t steps, recoveries;
+    std::uint64_t packet_steps;  ///< those of `steps` that the CPU took, or searched for, in packets
     std::uint64_t born_outside;
     std::uint32_t first_outside = kNone;  ///< a slot
     std::uint32_t next_slot;

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
+#include "core/error.hpp"
 #include "core/stopwatch.hpp"
-#include "readout/derive_kernels.hpp"
 
 namespace lucerna {
 namespace {
@@ -59,22 +59,12 @@ void check_fields(const Scene& scene, const ArraySet& saved) {
 
 }  // namespace
 
-LaunchOutput::LaunchOutput(Backend& backend) : track_ends(backend), hit_slots(backend) {
+LaunchOutput::LaunchOutput(Backend& backend) : is_hit(backend), track_ends(backend), hit_slots(backend) {
     for (Buffer<std::byte>& array : arrays_) array = Buffer<std::byte>(backend);
 }
 
-Domain domain_of(const Scene& scene) {
-    const Bounds& world = scene.geometry().bounds(scene.detector().world);
-    const Vec3 centre = to_float(world.centre());
-    const auto extent = float(max_abs(world.size()) / 2);
-    return {{centre.x, centre.y, centre.z, 0},
-            {extent, extent, extent, float(20 * extent / kLightSpeed)},
-            {0, 0, 0, 440},
-            {1, 1, 1, 380}};
-}
-
 Launcher::Launcher(Backend& backend, const DeviceScene& scene)
-    : backend_(backend), scene_(scene), transport_(backend, scene.host()), algorithms_(backend), is_hit_(backend) {}
+    : backend_(backend), scene_(scene), transport_(backend, scene.host()) {}
 
 void Launcher::configure(const RunSettings& settings) {
     check_fields(scene_.host(), settings.save);
@@ -82,15 +72,15 @@ void Launcher::configure(const RunSettings& settings) {
     made_ = arrays_to_make(settings);
 }
 
-std::size_t Launcher::product_bytes_per_slot() const {
-    std::size_t bytes = sizeof(TrackEnd) + sizeof(std::uint32_t);
+std::size_t Launcher::output_bytes_per_slot() const {
+    std::size_t bytes = 1 + sizeof(TrackEnd) + sizeof(std::uint32_t);
     for (const Array array : made_.list()) bytes += format_of(array, settings_.max_record).row_bytes;
     return bytes;
 }
 
 void Launcher::reserve(std::size_t slots, LaunchOutput& output) {
     transport_.reserve(slots);
-    is_hit_.resize(slots);
+    output.is_hit.resize(slots);
     output.track_ends.resize(slots);
     output.hit_slots.resize(slots);
     for (std::size_t i = 0; i < kArrayCount; ++i) {
@@ -99,8 +89,8 @@ void Launcher::reserve(std::size_t slots, LaunchOutput& output) {
     }
 }
 
-Launcher::Outcome Launcher::run(const SourceView& source, std::uint32_t event, const Batch& batch, LaunchOutput& output,
-                                Progress& progress) {
+void Launcher::run(const SourceView& source, std::uint32_t event, const Batch& batch, LaunchOutput& output,
+                   Progress& progress) {
     reserve(batch.count, output);
     output.batch = batch;
     for (const Array array : {seq, record, prd, tag, flat}) output.buffer(array).fill_bytes(0);
@@ -112,7 +102,7 @@ Launcher::Outcome Launcher::run(const SourceView& source, std::uint32_t event, c
         .event = event,
         .max_bounce = settings_.max_bounce,
         .hit_mask = settings_.hit_mask,
-        .is_hit = is_hit_.span(),
+        .is_hit = output.is_hit.span(),
         .born = output.rows<Photon>(inphoton),
         .track_ends = output.track_ends.span(),
         .photons = output.rows<Photon>(photon),
@@ -124,37 +114,8 @@ Launcher::Outcome Launcher::run(const SourceView& source, std::uint32_t event, c
 
     backend_.finish();
     const Stopwatch watch;
-    const Counters counters = transport_.run(launch, progress);
-    const double seconds = watch.seconds();
-
-    output.hit_slots.resize(algorithms_.select(is_hit_.span(), output.hit_slots.span()));
-    derive(source, output);
-    return {counters, seconds};
-}
-
-void Launcher::derive(const SourceView& source, LaunchOutput& output) {
-    const Span<const std::uint32_t> hits = output.hit_slots.span();
-    const Span<const Photon> locals = output.rows<Photon>(photonlocal);
-    for (const Array array : {hit, hitlocal, hitlite}) {
-        if (made_.has(array)) output.buffer(array).resize(hits.size * format_of(array, 0).row_bytes);
-    }
-    // An array that is not made has no rows, and its kernel is not launched.
-    const auto gather = [&](Span<const Photon> from, Array to) {
-        const Span<Photon> out = output.rows<Photon>(to);
-        backend_.for_each(out.size * GatherPhotons::kParts, GatherPhotons{from, hits, out});
-    };
-    gather(output.rows<Photon>(photon), hit);
-    gather(locals, hitlocal);
-
-    const auto lite_hits = output.rows<LitePhoton>(hitlite), lite_photons = output.rows<LitePhoton>(photonlite);
-    backend_.for_each(lite_hits.size, MakeLite{locals, hits, lite_hits});
-    backend_.for_each(lite_photons.size, MakeLite{locals, {}, lite_photons});
-
-    const auto packed = output.rows<PackedPoint>(rec);
-    backend_.for_each(packed.size, PackRecord{output.rows<Photon>(record), domain_of(scene_.host()), packed});
-    const auto seeds = output.rows<std::uint32_t>(seed), lengths = output.rows<std::uint32_t>(seqnib);
-    backend_.for_each(seeds.size, FindGensteps{source, output.batch, seeds});
-    backend_.for_each(lengths.size, CountNibbles{output.rows<Sequence>(seq), lengths});
+    output.counters = transport_.run(launch, progress);
+    output.transport_seconds = watch.seconds();
 }
 
 }  // namespace lucerna

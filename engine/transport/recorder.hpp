@@ -22,6 +22,13 @@ struct PhotonState {
         flag = its_flag;
         flag_mask |= bit(flag);
     }
+    /// Adds the time that it takes to fly so far in a medium.
+    LUCERNA_HD void fly(float distance, const Medium& medium) { time += distance * medium.inverse_speed; }
+    /// Counts a step that ended with this flag. Leaving the world, or being lost, is no step.
+    LUCERNA_HD void end_step(Flag its_flag) {
+        raise(its_flag);
+        steps += its_flag != Flag::miss && its_flag != Flag::abort ? 1 : 0;
+    }
     /// Whether it has neither ended nor run out of steps.
     LUCERNA_HD bool is_alive(std::uint32_t max_bounce) const { return !is_final(flag) && steps < max_bounce; }
 };

@@ -1,8 +1,8 @@
 #pragma once
 
+#include "lucerna/shard.hpp"
 #include "source/photon.hpp"
 #include "transport/arrays.hpp"
-#include "transport/shard.hpp"
 
 namespace lucerna {
 

@@ -80,13 +80,11 @@ private:
         Vec3 unused{};
         navigator.locate(origin, direction, unused);
         float distance = 0;
-        for (int tries = 0; tries < 2 && navigator.volume != kNone; ++tries) {
-            const Step step = navigator.fly(kInfinity);
+        for (LossGuard guard; navigator.volume != kNone;) {
+            const Step step = navigator.fly_to_boundary(guard, unused);
             distance += step.distance;
-            if (step.arrival != Arrival::boundary) {
-                navigator.recover(unused);
-                continue;
-            }
+            if (step.arrival == Arrival::lost) break;
+            if (step.arrival == Arrival::relocated) continue;
             const bool inward = step.beyond.entered > 0;
             const Vec3 normal = navigator.outer_vector(inward ? step.normal : -step.normal);
             const Vec3 point = navigator.outer_position().hi;

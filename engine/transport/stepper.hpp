@@ -17,7 +17,7 @@ enum class Stage { search, ambiguous, bulk, boundary, end };
 struct alignas(16) PhysicsState {
     PhotonState photon;
     std::uint32_t surface;  ///< the one that ended the photon, or kNone
-    bool just_recovered;
+    LossGuard guard;
     Medium medium;
 };
 
@@ -38,6 +38,18 @@ struct PacketTrack {
     std::uint32_t random_blocks;
 };
 
+/// The boundary step, for a Stepper and for the CPU's packets alike. `process(Light&)` gives the flag, and changes the
+/// light's direction and polarisation. The caller takes the photon across if Interface::lets_in() says so.
+template <class Process>
+LUCERNA_HD Flag meet_interface(const Interface& interface, PhotonState& photon, Vec3& direction, Process process) {
+    Light light{direction, photon.polarisation, photon.wavelength};
+    const Flag flag = process(light);
+    direction = light.direction;
+    photon.polarisation = light.polarisation;
+    photon.boundary = interface.boundary;
+    return flag;
+}
+
 struct Recovery {
     NavigationState where;
     Vec3 polarisation;
@@ -53,7 +65,7 @@ LUCERNA_HD_COLD Recovery recover(const LaunchParams& launch, PathRef path, Navig
 
 template <Features Built>
 class Stepper : PhysicsState {
-    static constexpr bool kComplexSolids = Built == Features::everything, kFullPhysics = Built != Features::common;
+    static constexpr bool kComplexSolids = Built == Features::all, kFullPhysics = Built != Features::basic;
 
 public:
     LUCERNA_HD Stepper(const LaunchParams& launch, PathRef path, const StepperState& state = {})
@@ -72,7 +84,7 @@ public:
 
     /// Whether track() holds the whole state. Only meaningful before a search.
     LUCERNA_HD bool has_regular_state() const {
-        return navigator_.stalls == 0 && navigator_.misses == 0 && !just_recovered;
+        return navigator_.stalls == 0 && navigator_.misses == 0 && !guard.just_relocated;
     }
     LUCERNA_HD PacketTrack track() const {
         return {navigator_.position, navigator_.direction, photon, medium, random_.pause().blocks};
@@ -92,7 +104,7 @@ public:
                                        slot);
         random_ = Random(launch_.seed, launch_.event, launch_.batch.index(slot));
         surface = kNone;
-        just_recovered = false;
+        guard = {};
         look_up_medium();
         if (outside) photon.raise(Flag::miss);
         return !outside && launch_.max_bounce > 0 ? Stage::search : Stage::end;
@@ -171,16 +183,16 @@ private:
     }
 
     LUCERNA_HD StepNote begin_interaction(float distance) {
-        photon.time += distance * medium.inverse_speed;
+        photon.fly(distance, medium);
         return {.distance = distance, .draws_begin = random_.place() - 1};
     }
 
     LUCERNA_HD Stage end_step(Flag flag, StepNote note) {
-        just_recovered = false;
-        photon.raise(flag);
+        guard.note_step();
+        const std::uint32_t point = photon.steps + 1;
+        photon.end_step(flag);
         note.draws_end = random_.place();
-        if (launch_.records.wanted) record_point(launch_, path_, navigator_, photon, photon.steps + 1, note);
-        if (flag != Flag::miss && flag != Flag::abort) ++photon.steps;
+        if (launch_.records.wanted) record_point(launch_, path_, navigator_, photon, point, note);
         return photon.is_alive(launch_.max_bounce) ? Stage::search : Stage::end;
     }
 
@@ -197,8 +209,7 @@ private:
 
     /// Flag::none if the photon was found again, and goes on from there.
     LUCERNA_HD Flag relocate() {
-        if (just_recovered) return Flag::abort;
-        just_recovered = true;
+        if (!guard.allows_relocation()) return Flag::abort;
         const Recovery found = recover<kComplexSolids>(launch_, path_, navigator_, photon.polarisation);
         static_cast<NavigationState&>(navigator_) = found.where;
         photon.polarisation = found.polarisation;
@@ -209,12 +220,13 @@ private:
 
     LUCERNA_HD Flag meet_volume(const Step& step, StepNote& note) {
         const Interface interface = scene_.interface(navigator_, path_, step.beyond);
-        photon.boundary = interface.boundary;
         const std::uint32_t far_material = scene_.volumes[step.beyond.volume].material;
         const bool same = far_material == material();
         const Medium far = same ? medium : scene_.optics.medium(far_material, light().energy_ev());
-        const Flag flag =
-            interact(step.beyond, interface, {step.normal, medium.index, far.index, same, interface.surface});
+        const Flag flag = meet_interface(interface, photon, navigator_.direction, [&](Light& light) {
+            return interact(step.beyond, interface, {step.normal, medium.index, far.index, same, interface.surface},
+                            light);
+        });
 
         if (launch_.records.wanted) {
             note.normal = navigator_.outer_vector(step.beyond.entered > 0 ? step.normal : -step.normal);
@@ -229,9 +241,8 @@ private:
     }
 
     /// By the PMT model where it applies, and otherwise by Geant4's rules.
-    LUCERNA_HD Flag interact(const Beyond& beyond, const Interface& interface, const Boundary& boundary) {
+    LUCERNA_HD Flag interact(const Beyond& beyond, const Interface& interface, const Boundary& boundary, Light& light) {
         const Contact contact{navigator_.position.hi, navigator_.depth, beyond.kept, beyond.entered};
-        Light light = this->light();
         Flag flag = Flag::none;
         if (kFullPhysics && scene_.cathodes.models(interface.surface)) {
             const CathodeOutcome met =
@@ -244,7 +255,6 @@ private:
             if (kFullPhysics && flag == Flag::detect && scene_.cathodes.has_small_tubes)
                 flag = meet_small_tube(scene_, path_, contact, light.wavelength, random_.uniform());
         }
-        take(light);
         return flag;
     }
 

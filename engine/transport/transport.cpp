@@ -4,10 +4,10 @@ namespace lucerna {
 
 Transport::Transport(Backend& backend, const Scene& scene)
     : backend_(backend),
-      features_(scene.geometry().has_complex_solids() ? Features::everything
+      features_(scene.geometry().has_complex_solids() ? Features::all
                 : scene.needs_full_physics()          ? Features::full_physics
-                                                      : Features::common),
-      only_boxes_(scene.geometry().has_only_boxes()),
+                                                      : Features::basic),
+
       depth_(scene.geometry().depth()),
       packet_volumes_(backend.is_cuda() ? PacketVolumes() : PacketVolumes(scene)),
       initializers_(backend),
@@ -36,7 +36,7 @@ Counters Transport::run(LaunchParams launch, Progress& progress) {
 }
 
 bool Transport::has_complex_sources(const LaunchParams& launch) const {
-    return features_ == Features::everything || !launch.source.fills.empty();
+    return features_ == Features::all || !launch.source.fills.empty();
 }
 
 Counters Transport::read_counters() {

@@ -1,7 +1,7 @@
 // Runs the photons of one launch to their ends.
 #pragma once
 
-#include "core/progress.hpp"
+#include "lucerna/progress.hpp"
 #include "transport/cpu/packet_volumes.hpp"
 #include "transport/launch_params.hpp"
 
@@ -29,7 +29,7 @@ private:
 
     Backend& backend_;
     Features features_;
-    bool only_boxes_;
+
     std::size_t depth_;
     PacketVolumes packet_volumes_;  ///< on the CPU
     Buffer<Row> initializers_;

@@ -36,7 +36,7 @@ bool GeometryPass::advance(const Shot& shot, double seconds) {
     }
     if (shot.kind == Shot::Kind::blank) {
         begin_pass(1 / float(max(shot.projection.width, shot.projection.height)));
-        const std::vector<Texel> nothing(texels_.size(), Texel{kInfinity, 0, kNone});
+        const std::vector<Texel> nothing(texels_.size(), Texel{kInfinity, 0, kNoSensor});
         texels_.upload(nothing);
         resolve();
         factor_ = finest();

@@ -9,7 +9,7 @@ namespace lucerna::view {
 struct alignas(16) GeometryPixel {
     float depth;
     std::uint32_t colour;  ///< premultiplied, and without the sensor's
-    std::uint32_t sensor;
+    SensorRow sensor;
     float sensor_fraction;
 };
 
@@ -41,7 +41,7 @@ struct ResolveTexels {
         };
         const int left = first(i % width, width, texel_width), top = first(i / width, height, texel_height);
         const float weight = 1 / float(span * span);
-        GeometryPixel pixel{-kInfinity, 0, kNone, 0};
+        GeometryPixel pixel{-kInfinity, 0, kNoSensor, 0};
         Vec3 colour{};
         float alpha = 0;
         for (int k = 0; k < span * span; ++k) {
@@ -58,7 +58,7 @@ struct ResolveTexels {
             colour = colour + weight * mix(colour_of(texel.colour), on_solid ? Vec3{} : outline_colour, line);
             alpha += weight * (alpha_of(texel.colour) * (1 - line) + line);
             pixel.depth = max(pixel.depth, texel.depth);
-            if (texel.sensor != kNone) pixel.sensor = texel.sensor;
+            if (texel.sensor != kNoSensor) pixel.sensor = texel.sensor;
             pixel.sensor_fraction += weight * (1 - line) * alpha_of(texel.normal);
         }
         pixel.colour = pack_colour(colour, alpha);

@@ -29,14 +29,16 @@ struct Filter {
     static constexpr std::uint32_t kBare = kNone - 1;
 
     std::uint64_t history = kAnyHistory;
-    std::uint32_t fate = kNone, volume = kNone, surface = kNone, sensor = kNone, source = kNone;
+    std::uint32_t fate = kNone, volume = kNone, surface = kNone;
+    SensorRow sensor = kNoSensor;
+    std::uint32_t source = kNone;
     Range time, wavelength;  ///< of hits; a range leaves out the other photons
     bool operator==(const Filter&) const = default;
 
     LUCERNA_HD bool passes(const Outcome& outcome) const {
         const TrackEnd& end = outcome.track_end;
         const auto is = [](std::uint32_t wanted, std::uint32_t value) { return wanted == kNone || wanted == value; };
-        const bool only_hits = sensor != kNone || time.high < kInfinity || wavelength.high < kInfinity;
+        const bool only_hits = sensor != kNoSensor || time.high < kInfinity || wavelength.high < kInfinity;
         return (history == kAnyHistory || history == outcome.history.key) && is(fate, std::uint32_t(end.fate())) &&
                is(volume, end.volume) && is(surface, end.surface() == kNone ? std::uint32_t(kBare) : end.surface()) &&
                is(sensor, end.sensor) && is(source, outcome.source) && time.holds(end.time) &&
@@ -114,7 +116,7 @@ struct CountOutcomes {
         atomic_count(end_times[time_bin(end.time)]);
         if (outcome.is_hit == 0) return;
 
-        if (end.sensor != kNone) {
+        if (end.sensor != kNoSensor) {
             atomic_count(sensor_hits[end.sensor]);
             atomic_min(first_times[end.sensor], ordered_bits(end.time));
         }

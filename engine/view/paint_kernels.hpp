@@ -192,7 +192,7 @@ struct ComposePicture {
         const GeometryPixel pixel = geometry_pass[i];
         Vec3 colour =
             colour_of(pixel.colour) + (1 - alpha_of(pixel.colour)) * mix(top, bottom, float(i) / float(picture.size));
-        if (pixel.sensor != kNone) {
+        if (pixel.sensor != kNoSensor) {
             const bool lit = pixel.sensor < sensors.size && sensors[pixel.sensor].from <= time;
             colour =
                 colour + pixel.sensor_fraction * (lit ? colour_of(sensors[pixel.sensor].colour) : rgb(kDarkSensor));

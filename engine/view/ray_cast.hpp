@@ -1,6 +1,7 @@
 // Kernels that picture the geometry itself: in depth, and as an exact slice.
 #pragma once
 
+#include "scene/sensor_numbers.hpp"
 #include "view/colour.hpp"
 #include "view/sight_walk.hpp"
 
@@ -19,7 +20,7 @@ struct Look {
 struct Texel {
     float depth;           ///< of the opaque surface, along the camera's axis
     std::uint32_t colour;  ///< premultiplied
-    std::uint32_t sensor;  ///< its row, or kNone
+    SensorRow sensor;
     std::uint32_t key;     ///< differs between rays that met different things
     std::uint32_t normal;  ///< a blend of those met, packed as a colour; its alpha is the sensor's share of the texel
     std::uint32_t edge;    ///< in a slice: a boundary passes through it
@@ -31,8 +32,8 @@ struct SensorTie {
     bool is_sensor, holds_one;
 };
 
-/// The row of the sensor that a path ends in or beside, or kNone.
-LUCERNA_HD std::uint32_t sensor_by(Span<const SensorTie> ties, const std::uint32_t* path, std::size_t depth) {
+/// The sensor that a path ends in or beside, or kNoSensor.
+LUCERNA_HD SensorRow sensor_by(Span<const SensorTie> ties, const std::uint32_t* path, std::size_t depth) {
     std::uint32_t row = 0, found = kNone;
     for (std::size_t level = 0; level < depth; ++level) {
         const SensorTie tie = ties[path[level]];
@@ -40,7 +41,7 @@ LUCERNA_HD std::uint32_t sensor_by(Span<const SensorTie> ties, const std::uint32
         if (tie.is_sensor || tie.holds_one) found = row;
         if (tie.is_sensor) ++row;
     }
-    return found;
+    return SensorRow(found);
 }
 
 struct Stage {
@@ -132,15 +133,15 @@ struct CastRays {
             }
         }
 
-        Texel texel{kInfinity, 0, kNone};
+        Texel texel{kInfinity, 0, kNoSensor};
         float fraction = 0;
         if (solid != kNone) {
             const Look& look = stage.looks[solid];
             const float light = lighting(normal, ray.direction);
             texel.depth = walk.distance * dot(ray.direction, projection.forward);
             if (look.is_sensor) texel.sensor = sensor_by(stage.ties, path.placements, walk.navigator.depth);
-            if (texel.sensor != kNone) fraction = gather.clear * light;
-            gather.add(texel.sensor != kNone ? Vec3{} : light * look.colour, 1, normal, walk.navigator.placement());
+            if (texel.sensor != kNoSensor) fraction = gather.clear * light;
+            gather.add(texel.sensor != kNoSensor ? Vec3{} : light * look.colour, 1, normal, walk.navigator.placement());
         }
         texel.colour = pack_colour(gather.colour, 1 - gather.clear);
         texel.key = gather.key;
@@ -176,7 +177,7 @@ struct CutSlice {
         const int count = min(int(kRun), columns ? projection.height - y : projection.width - x);
         Texel* const first = &texels[std::size_t(y) * projection.width + x];
         const std::size_t stride = columns ? projection.width : 1;
-        for (int k = 0; !columns && k < count; ++k) first[k] = {kInfinity, 0, kNone};
+        for (int k = 0; !columns && k < count; ++k) first[k] = {kInfinity, 0, kNoSensor};
 
         const Sightline ray{projection.ray(float(x) + (columns ? 0.5f : 0), float(y) + (columns ? 0 : 0.5f)).origin,
                             columns ? -projection.up : projection.right};

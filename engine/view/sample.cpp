@@ -2,8 +2,13 @@
 
 #include <algorithm>
 
+#include <fmt/format.h>
+
 #include "core/stopwatch.hpp"
+#include "run/events.hpp"
 #include "run/simtrace.hpp"
+#include "run/summary.hpp"
+#include "transport/simtrace_kernel.hpp"
 #include "view/default_view.hpp"
 #include "view/filtered_tallies.hpp"
 
@@ -11,19 +16,21 @@ namespace lucerna::view {
 namespace {
 
 constexpr std::uint32_t kMinRecordPoints = 32;
-constexpr std::size_t kMaxEmitters = 20'000;
-
-struct SimtraceHead {
-    Vec3 normal;
-    float distance;
-    Vec3 position;
-    float rest[9];
-};
 
 std::uint64_t divide_up(std::uint64_t a, std::uint64_t b) { return (a + b - 1) / b; }
 
 std::uint64_t stride_for(std::uint64_t count, std::uint64_t most) {
     return max<std::uint64_t>(1, divide_up(count, most));
+}
+
+std::vector<std::string> source_names(const Settings& setup) {
+    std::vector<std::string> names;
+    for (const LightSource& source : setup.source.sources) {
+        const std::string_view kind = kSourceKindNames[std::size_t(source.kind)];
+        names.push_back(source.name.empty() ? fmt::format("{} {}", kind, names.size() + 1) : source.name);
+    }
+    if (names.empty() && !setup.source.file) names.emplace_back("automatic source");
+    return names;
 }
 
 std::string source_name(const Genstep& genstep, const std::vector<std::string>& names) {
@@ -43,8 +50,8 @@ public:
     explicit IntersectionSink(std::uint64_t stride) : stride_(stride) {}
 
     void write(Array /*array*/, std::span<const std::byte> rows) override {
-        for (; !rows.empty(); rows = rows.subspan(sizeof(SimtraceHead))) {
-            if (seen_++ % stride_ == 0) add_intersections(rows.first(sizeof(SimtraceHead)), points);
+        for (; !rows.empty(); rows = rows.subspan(sizeof(RayHit))) {
+            if (seen_++ % stride_ == 0) add_intersections(rows.first(sizeof(RayHit)), points);
         }
     }
 
@@ -80,49 +87,32 @@ std::size_t max_tracks(const Backend& backend, std::uint32_t wanted, std::uint32
                             backend.free_bytes() / 4 / ((capacity + 4) * sizeof(Photon)) + 1);
 }
 
-void add_intersections(std::span<const std::byte> rows, std::vector<Vec3>& points) {
-    for (; !rows.empty(); rows = rows.subspan(sizeof(SimtraceHead))) {
-        SimtraceHead row{};
-        std::memcpy(&row, rows.data(), sizeof row);
-        if (is_finite(row.position) && max_abs(row.normal) > 0) points.push_back(row.position);
-    }
-}
-
-std::optional<Emitter> emitter_of(const Genstep& genstep) {
-    // Opticks' gensteps of these kinds all begin with a position and a time, and a step goes on with its length.
-    struct Head {
-        Vec3 position;
-        float time;
-        Vec3 delta;
-        float rest[13];
-    };
-    const auto head = genstep.as<Head>();
-    switch (genstep.code) {
-        case Gencode::cerenkov:
-        case Gencode::cerenkov_modified:
-        case Gencode::scintillation:
-        case Gencode::scintillation_r4695: return Emitter{head.position, head.position + head.delta};
-        case Gencode::torch: return Emitter{head.position, head.position};
-        default: return std::nullopt;
-    }
-}
-
 std::uint64_t EventSample::outcome_count() const {
     std::uint64_t count = 0;
     for (const auto& part : outcomes) count += part->rows.size();
     return count;
 }
 
-Sampler::Sampler(std::shared_ptr<Backend> backend, const std::shared_ptr<const Scene>& scene)
-    : backend_(std::move(backend)),
-      scene_(scene),
-      runner_(*backend_, scene),
+EventInput accumulated_event(Simulation& simulation, std::uint32_t others, const Progress& progress) {
+    const EventSeries series = simulation.events(progress);
+    const std::uint32_t number = series.numbers.front() + others;
+    EventInput input =
+        series.make(simulation.settings().source.file ? series.numbers[others % series.numbers.size()] : number);
+    input.number = number;
+    return input;
+}
+
+Sampler::Sampler(Simulation simulation)
+    : simulation_(std::move(simulation)),
+      backend_(simulation_.backend()),
+      scene_(simulation_.scene()),
       source_starts_(*backend_),
       sources_(*backend_),
-      namesakes_(first_namesakes(scene->detector())),
+      namesakes_(first_namesakes(scene_->detector())),
       device_namesakes_(*backend_, namesakes_) {}
 
-void Sampler::label_sources(const EventInput& input, const std::vector<std::string>& names, EventSample& sample) {
+void Sampler::label_sources(const EventInput& input, EventSample& sample) {
+    const std::vector<std::string> names = source_names(simulation_.settings());
     std::map<std::string, std::uint32_t> known;
     for (const std::string& name : sample.sources) known.emplace(name, known.size());
     std::vector<std::uint64_t> starts{0};
@@ -164,29 +154,32 @@ void Sampler::run_event(const EventInput& input, EventSample& sample, Progress& 
         Outcomes{backend_, Buffer<Outcome>(*backend_, keep ? divide_up(count, stride) : 0), stride});
 
     NullSink sink;
-    EventResult result = runner_.run(input, sample.settings, sink, progress, [&](const LaunchOutput& output) {
-        if (!keep) return;
-        const Batch& batch = output.batch;
-        const std::uint64_t begin = divide_up(batch.first, stride), end = divide_up(batch.first + batch.count, stride);
-        gather(output, sample.settings, begin * stride - batch.first, stride,
-               part->rows.span().slice(begin, end - begin));
-    });
+    EventResult result =
+        simulation_.runner().run(input, sample.settings, sink, progress, [&](const LaunchOutput& output) {
+            if (!keep) return;
+            const Batch& batch = output.batch;
+            const std::uint64_t begin = divide_up(batch.first, stride),
+                                end = divide_up(batch.first + batch.count, stride);
+            gather(output, sample.settings, begin * stride - batch.first, stride,
+                   part->rows.span().slice(begin, end - begin));
+        });
     backend_->finish();
+    refuse_source_outside(*scene_, input, result.tallies);
     if (keep) sample.outcomes.push_back(part);
     std::vector<FateCounts>& by_volume = result.tallies.details.by_volume;
     for (std::size_t i = 0; i < by_volume.size(); ++i) {
         for (int fate = 0; namesakes_[i] != i && fate < kFateCount; ++fate)
             by_volume[namesakes_[i]][fate] += std::exchange(by_volume[i][fate], 0);
     }
-    sample.result.tallies.add(result.tallies);
-    sample.result.launches += result.launches;
-    sample.result.transport_seconds += result.transport_seconds;
-    sample.result.event_seconds += result.event_seconds;
-    sample.memory = runner_.memory();
+    sample.result.add(result);
+    sample.warnings = summary_of(sample.settings, sample.result, sample.events).warnings;
+    sample.memory = simulation_.runner().memory();
 }
 
-EventSample Sampler::run(EventInput input, RunSettings settings, std::uint32_t tracks,
-                         const std::vector<std::string>& source_names, Progress& progress) {
+EventSample Sampler::run(const Setup& setup, std::uint32_t tracks, Progress& progress) {
+    simulation_.update(setup);
+    EventInput input = accumulated_event(simulation_, 0, progress);
+    RunSettings settings = setup.settings().run;
     if (is_simtrace(input, settings)) return trace(input, settings, progress);
     settings.save = {};
     settings.merge_window = 0;
@@ -195,9 +188,10 @@ EventSample Sampler::run(EventInput input, RunSettings settings, std::uint32_t t
     sample.scene = scene_;
     sample.input = std::make_shared<EventInput>(std::move(input));
     sample.settings = settings;
+    sample.notes = simulation_.events(progress).notes;
     const std::uint64_t count = sample.input->count();
     progress.start(count + min<std::uint64_t>(count, max_tracks(*backend_, tracks, kMinRecordPoints)));
-    label_sources(*sample.input, source_names, sample);
+    label_sources(*sample.input, sample);
     run_event(*sample.input, sample, progress);
     sample.tracks = sample_tracks(sample, tracks, progress);
     sample.first_birth = first_birth(*backend_, *sample.tracks);
@@ -209,21 +203,22 @@ EventSample Sampler::trace(const EventInput& input, RunSettings settings, Progre
     settings.save = {Array::simtrace};
     settings.details = false;
     progress.start(input.count());
-    run_simtrace(*backend_, runner_.scene(), input, settings, sink, progress);
+    simulation_.runner().run(input, settings, sink, progress);
+
     EventSample sample;
     sample.scene = scene_;
     sample.tracks = std::make_shared<const Tracks>();
+    sample.notes = simulation_.events(progress).notes;
     sample.simtrace = std::move(sink.points);
     sample.result.tallies = tally_filtered(*backend_, sample, {}).tallies;
     return sample;
 }
 
-EventSample Sampler::accumulate(EventSample sample, const EventInput& input,
-                                const std::vector<std::string>& source_names, Progress& progress) {
+EventSample Sampler::accumulate(EventSample sample, Progress& progress) {
+    const EventInput input = accumulated_event(simulation_, sample.events++, progress);
     progress.start(input.count());
-    label_sources(input, source_names, sample);
+    label_sources(input, sample);
     run_event(input, sample, progress);
-    ++sample.events;
     return sample;
 }
 
@@ -232,7 +227,7 @@ LaunchOutput Sampler::replay(const EventSample& sample, const Batch& batch, std:
     RunSettings settings = sample.settings;
     settings.save = {Array::record, Array::photon, Array::seq};
     settings.max_record = capacity;
-    return runner_.replay(*sample.input, settings, batch, progress);
+    return simulation_.runner().replay(*sample.input, settings, batch, progress);
 }
 
 std::shared_ptr<const Tracks> Sampler::sample_tracks(const EventSample& sample, std::uint32_t wanted,

@@ -1,7 +1,9 @@
 // What a view keeps of an event: its tallies, and a bounded sample of its photons that stays on the backend.
 #pragma once
 
+#include "lucerna/simulation.hpp"
 #include "run/event_runner.hpp"
+#include "view/emitters.hpp"
 #include "view/outcome.hpp"
 
 namespace lucerna::view {
@@ -26,11 +28,6 @@ struct Tracks {
     }
 };
 
-/// Where light was made: a charged particle's step, or a point.
-struct Emitter {
-    Vec3 start, end;
-};
-
 struct EventSample {
     std::shared_ptr<const Scene> scene;
     EventResult result;  ///< summed over the events, and over volumes of one name
@@ -42,6 +39,8 @@ struct EventSample {
     std::vector<Vec3> simtrace;        ///< the intersections of an event of rays
     float first_birth = 0;             ///< ns
     std::vector<BufferUse> memory;
+    std::vector<std::string> notes;     ///< on the sources
+    std::vector<std::string> warnings;  ///< of the results
 
     // To replay a photon of the first event. There is no input if it was read from files, or is of rays.
     std::shared_ptr<const EventInput> input;
@@ -53,17 +52,13 @@ struct EventSample {
 /// Runs events for a view. One thread uses it at a time.
 class Sampler {
 public:
-    /// `backend` becomes its own.
-    Sampler(std::shared_ptr<Backend> backend, const std::shared_ptr<const Scene>& scene);
+    explicit Sampler(Simulation simulation);
 
-    /// Keeps the steps of up to `tracks` photons, or with 0 as many as suits the backend. `source_names` go by the
-    /// gensteps' track numbers. Throws as EventRunner::run does.
-    EventSample run(EventInput input, RunSettings settings, std::uint32_t tracks,
-                    const std::vector<std::string>& source_names, Progress& progress);
-
-    /// Adds another event of the same setup.
-    EventSample accumulate(EventSample sample, const EventInput& input, const std::vector<std::string>& source_names,
-                           Progress& progress);
+    /// Runs the first event of a setup that has the same scene and backend. It keeps the steps of up to `tracks`
+    /// photons, or with 0 as many as suits the backend. Throws as Simulation::run does.
+    EventSample run(const Setup& setup, std::uint32_t tracks, Progress& progress);
+    /// Adds the next event of the same setup.
+    EventSample accumulate(EventSample sample, Progress& progress);
 
     /// The tracks of up to `most` photons of the first event that pass the filter, however rare they are.
     std::shared_ptr<const Tracks> find_tracks(const EventSample& sample, const Filter& filter, std::size_t most,
@@ -73,7 +68,7 @@ public:
     std::vector<Photon> life(const EventSample& sample, std::uint64_t photon, std::uint32_t most, Progress& progress);
 
 private:
-    void label_sources(const EventInput& input, const std::vector<std::string>& names, EventSample& sample);
+    void label_sources(const EventInput& input, EventSample& sample);
     void gather(const LaunchOutput& output, const RunSettings& settings, std::uint64_t first_slot, std::uint64_t stride,
                 Span<Outcome> out);
     EventSample trace(const EventInput& input, RunSettings settings, Progress& progress);
@@ -81,24 +76,21 @@ private:
     LaunchOutput replay(const EventSample& sample, const Batch& batch, std::uint32_t capacity, Progress& progress);
     std::shared_ptr<const Tracks> sample_tracks(const EventSample& sample, std::uint32_t wanted, Progress& progress);
 
+    Simulation simulation_;
     std::shared_ptr<Backend> backend_;
     std::shared_ptr<const Scene> scene_;
-    EventRunner runner_;
     Buffer<std::uint64_t> source_starts_;
     Buffer<std::uint32_t> sources_;
     std::vector<std::uint32_t> namesakes_;
     Buffer<std::uint32_t> device_namesakes_;
 };
 
+/// The input of the event that is added after so many others. A file's events are taken in turn, and then again with
+/// other random numbers.
+EventInput accumulated_event(Simulation& simulation, std::uint32_t others, const Progress& progress);
+
 /// How many photons' ends, and how many photons' steps, a view keeps on this backend.
 std::size_t max_outcomes(const Backend& backend);
 std::size_t max_tracks(const Backend& backend, std::uint32_t wanted, std::uint32_t capacity);
-
-/// Adds the intersections among these rows of simtrace.
-void add_intersections(std::span<const std::byte> rows, std::vector<Vec3>& points);
-inline constexpr std::size_t kMaxIntersections = 200'000;
-
-/// Where a genstep makes its light, if it says.
-std::optional<Emitter> emitter_of(const Genstep& genstep);
 
 }  // namespace lucerna::view

@@ -1,24 +1,20 @@
-// Turns the arrays of an event folder into what a view draws.
+#include "view/stored_sample.hpp"
+
 #include <algorithm>
 
+#include <fmt/format.h>
+
 #include "run/stored_event.hpp"
-#include "ui/model/opening.hpp"
+#include "setup/settings.hpp"
 #include "view/filtered_tallies.hpp"
 
-namespace lucerna::ui {
+namespace lucerna::view {
 namespace {
 
-using namespace view;
-
-constexpr std::size_t kMaxGensteps = 20'000, kMaxForExtent = 20'000;
+constexpr std::size_t kMaxForExtent = 20'000;
 
 std::uint64_t stride_within(const StoredArray& array, std::size_t most) {
     return max<std::uint64_t>(1, (array.rows() + most - 1) / most);
-}
-
-StoredEvent first_event(const std::filesystem::path& folder) {
-    const StoredEvent stored(folder);
-    return stored.is_run() && !stored.events().empty() ? StoredEvent(stored.events().front()) : stored;
 }
 
 /// The array that tells best where photons ended.
@@ -39,8 +35,9 @@ std::vector<Vec3> simtrace_points(const StoredEvent& stored) {
 
 class OutcomeMaker {
 public:
-    explicit OutcomeMaker(const LoadedScene& loaded) : loaded_(loaded) {
-        for (const Sensor& sensor : loaded.scene->sensors().list()) rows_.emplace(sensor.id + 1, rows_.size());
+    explicit OutcomeMaker(const Simulation& simulation) : simulation_(simulation) {
+        for (const Sensor& sensor : simulation.scene()->sensors().list())
+            rows_.emplace(identity_of(sensor.id), SensorRow(rows_.size()));
     }
 
     /// One for each row of `points`, which ends with the photon's last state. `seq` may be empty.
@@ -65,18 +62,18 @@ private:
     Outcome outcome_of(const Photon& photon, const Sequence& sequence) const {
         const Fate fate = fate_of(photon.flag());
         const auto row = rows_.find(photon.identity());
-        const TrackEnd track_end{photon.time, row == rows_.end() ? kNone : row->second, loaded_.scene->detector().world,
-                                 TrackEnd::pack(kNone, fate, false)};
+        const TrackEnd track_end{photon.time, row == rows_.end() ? kNoSensor : row->second,
+                                 simulation_.scene()->detector().world, TrackEnd::pack(kNone, fate, false)};
         const std::uint32_t birth = (photon.flag_mask & bit(Flag::cerenkov)) != 0        ? 0
                                     : (photon.flag_mask & bit(Flag::scintillation)) != 0 ? 1
                                                                                          : 2;
         return {photon.position, photon.wavelength,
                 track_end,       History::of(sequence, fate),
-                birth,           loaded_.setup.run.hit_mask.selects(photon.flag_mask) ? 1U : 0U};
+                birth,           simulation_.settings().run.hit_mask.selects(photon.flag_mask) ? 1U : 0U};
     }
 
-    const LoadedScene& loaded_;
-    std::map<std::uint32_t, std::uint32_t> rows_;  ///< by identity
+    const Simulation& simulation_;
+    std::map<SensorIdentity, SensorRow> rows_;
 };
 
 struct Rows {
@@ -86,12 +83,12 @@ struct Rows {
     std::uint32_t capacity = 1;
 };
 
-Rows read_rows(const StoredEvent& stored, Array name, std::size_t most, const LoadedScene& loaded) {
+Rows read_rows(const StoredEvent& stored, Array name, std::size_t most, const Simulation& simulation) {
     StoredArray array = stored.open(name);
     Rows rows{.stride = stride_within(array, most), .capacity = std::uint32_t(max<std::size_t>(array.points(), 1))};
     rows.points = array.sample<Photon>(rows.stride);
     const bool with_seq = stored.has(Array::seq) && (name == Array::photon || name == Array::record);
-    rows.outcomes = OutcomeMaker(loaded)(
+    rows.outcomes = OutcomeMaker(simulation)(
         rows.points, rows.capacity,
         with_seq ? stored.open(Array::seq).sample<Sequence>(rows.stride) : std::vector<Sequence>());
     return rows;
@@ -111,8 +108,13 @@ void tally(Backend& backend, EventSample& sample, const std::vector<Outcome>& ou
 
 }  // namespace
 
+StoredEvent shown_event(const std::filesystem::path& folder) {
+    const StoredEvent stored(folder);
+    return stored.is_run() && !stored.events().empty() ? StoredEvent(stored.events().front()) : stored;
+}
+
 Bounds extent_of_event(const std::filesystem::path& folder) {
-    const StoredEvent stored = first_event(folder);
+    const StoredEvent stored = shown_event(folder);
     Bounds extent;
     for (const Vec3 point : simtrace_points(stored)) extent.add(to_double(point));
     if (const auto name = ends_array(stored)) {
@@ -124,11 +126,12 @@ Bounds extent_of_event(const std::filesystem::path& folder) {
     return extent;
 }
 
-EventSample read_sample(const std::filesystem::path& folder, const LoadedScene& loaded, std::string& note) {
-    const StoredEvent stored = first_event(folder);
-    const std::shared_ptr<Backend> backend = loaded.backend->sibling();
-    EventSample sample{
-        .scene = loaded.scene, .sources = {"Cerenkov", "scintillation", "other"}, .simtrace = simtrace_points(stored)};
+EventSample read_sample(const std::filesystem::path& folder, const Simulation& simulation, std::string& note) {
+    const StoredEvent stored = shown_event(folder);
+    const std::shared_ptr<Backend> backend = simulation.backend()->sibling();
+    EventSample sample{.scene = simulation.scene(),
+                       .sources = {"Cerenkov", "scintillation", "other"},
+                       .simtrace = simtrace_points(stored)};
     if (stored.folder() != StoredEvent(folder).folder())
         note += fmt::format("Showing {}, the first event of the run. ", stored.folder().filename().native());
     if (const auto warning = stored.layout_warning()) note += *warning + ". ";
@@ -136,13 +139,14 @@ EventSample read_sample(const std::filesystem::path& folder, const LoadedScene& 
     const auto name = ends_array(stored);
     const Rows ends =
         name ? read_rows(stored, *name, *name == Array::record ? max_tracks(*backend, 0, 32) : max_outcomes(*backend),
-                         loaded)
+                         simulation)
              : Rows{};
     sample.outcomes.push_back(
         std::make_shared<const Outcomes>(Outcomes{backend, {*backend, ends.outcomes}, ends.stride}));
-    const Rows steps = stored.has(Array::record) ? read_rows(stored, Array::record,
-                                                             max_tracks(*backend, loaded.setup.view.sample, 32), loaded)
-                                                 : Rows{};
+    const Rows steps =
+        stored.has(Array::record)
+            ? read_rows(stored, Array::record, max_tracks(*backend, simulation.settings().view.sample, 32), simulation)
+            : Rows{};
     sample.tracks = std::make_shared<const Tracks>(Tracks{backend,
                                                           {*backend, steps.outcomes},
                                                           {*backend, std::as_bytes(std::span(steps.points))},
@@ -154,7 +158,7 @@ EventSample read_sample(const std::filesystem::path& folder, const LoadedScene& 
 
     if (stored.has(Array::genstep)) {
         StoredArray array = stored.open(Array::genstep);
-        for (const Genstep& genstep : array.sample<Genstep>(stride_within(array, kMaxGensteps))) {
+        for (const Genstep& genstep : array.sample<Genstep>(stride_within(array, kMaxEmitters))) {
             if (const auto emitter = emitter_of(genstep)) sample.emitters.push_back(*emitter);
         }
     }
@@ -169,4 +173,4 @@ EventSample read_sample(const std::filesystem::path& folder, const LoadedScene& 
     return sample;
 }
 
-}  // namespace lucerna::ui
+}  // namespace lucerna::view

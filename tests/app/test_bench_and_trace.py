@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 EXAMPLES = Path(__file__).resolve().parents[2] / "assets" / "examples"
-CELL = Path(__file__).resolve().parents[1] / "data" / "format-1" / "setup.toml"
+CELL = Path(__file__).resolve().parents[1] / "data" / "cell" / "setup.toml"
 RAINBOW = '[[workload]]\nname = "bow"\nfile = "example:rainbow.toml"\n'
 
 BALLS = """<gdml>

@@ -10,7 +10,7 @@ from pathlib import Path
 
 import pytest
 
-DATA = Path(__file__).resolve().parents[1] / "data" / "format-1"
+DATA = Path(__file__).resolve().parents[1] / "data" / "cell"
 CELL = DATA / "cell.gdml"
 ARRAYS = (
     "genstep,seed,inphoton,photon,photonlite,photonlocal,hit,hitlite,hitlocal,hitmerged,hitlitemerged,"
@@ -159,7 +159,7 @@ def test_shards_merge_after_their_geometry_has_moved(lucerna, tmp_path):
     shutil.copy(CELL, tmp_path / "here.gdml")
     parts = shards(lucerna, ["run", "here.gdml", "--count", 30])
     (tmp_path / "here.gdml").rename(tmp_path / "there.gdml")
-    assert "--set geometry=" in lucerna("merge", *parts, "--out", "merged", status=2).stderr
+    assert "set geometry=" in lucerna("merge", *parts, "--out", "merged", status=2).stderr
     lucerna("merge", *parts, "--set", "geometry=there.gdml", "--out", "merged")
     assert json.loads((tmp_path / "merged" / "summary.json").read_text())["photons"] == 30
 
@@ -203,12 +203,9 @@ def test_a_table_of_tubes_counts_by_its_rows_and_not_by_its_place(lucerna, tmp_p
     assert "foreign" in lucerna("merge", "part0", "part1", "--out", "mixed", status=2).stderr
 
 
-def test_shards_whose_job_names_the_tubes_by_place_alone_still_merge(lucerna, tmp_path):
-    (tmp_path / "a.csv").write_text("id,qe_scale\n0,1\n")
-    for shard in [0, 1]:
-        lucerna("run", CELL, "--count", 10, "--set", "pmt.tubes=a.csv", "--shard", f"{shard}/2", "--out", f"p{shard}")
-        note = json.loads((tmp_path / f"p{shard}/shard.json").read_text())
-        by_place, _ = note["job"].split("+")
-        (tmp_path / f"p{shard}/shard.json").write_text(json.dumps(note | {"job": by_place}))
-    lucerna("merge", "p0", "p1", "--out", "whole")
-    assert json.loads((tmp_path / "whole/summary.json").read_text())["photons"] == 10
+def test_shards_of_format_1_still_merge(lucerna, tmp_path):
+    stored = DATA.parent / "format-1" / "shards"
+    assert "+" in json.loads((stored / "part0" / "shard.json").read_text())["job"]
+    lucerna("merge", stored / "part0", stored / "part1", "--out", "whole")
+    parts = [(stored / part / "hit.npy").read_bytes()[128:] for part in ["part0", "part1"]]
+    assert (tmp_path / "whole" / "hit.npy").read_bytes()[128:] == b"".join(parts) != b""

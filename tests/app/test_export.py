@@ -148,7 +148,7 @@ def test_hit_text_is_as_eic_opticks_writes_it(lucerna, tmp_path):
 
 
 def test_a_run_is_one_table_with_an_event_column(lucerna, export, tmp_path):
-    lucerna("run", KEPT / "cell.gdml", "--count", 2, "--events", 12, "--out", "run")
+    lucerna("run", KEPT.parent / "cell" / "cell.gdml", "--count", 2, "--events", 12, "--out", "run")
     hits = [np.load(tmp_path / f"run/A{number:03}/hit.npy") for number in range(12)]
     assert min(map(len, hits)) == 0
     table = export("run/", "hit")
@@ -210,7 +210,7 @@ def test_a_newer_format_is_refused_by_name(lucerna, event):
         ([".", "--out", "x.csv"], "holds no event"),
         (["event/hit.npy", "--out", "x.csv"], "this is a file"),
         (["event", "--array", "hits", "--out", "x.csv"], "did you mean 'hit'"),
-        (["event", "--array", "simtrace", "--out", "x.csv"], "--save simtrace"),
+        (["event", "--array", "simtrace", "--out", "x.csv"], "simtrace in run.save"),
         (["event", "--out", "x.root"], "use .csv, .h5"),
         (["event", "--array", "seq", "--out", "x.txt"], "whole photons"),
         (["event", "--out", "event/sensors.csv"], "belongs to the event folder"),

@@ -11,7 +11,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-GDML = Path(__file__).resolve().parents[1] / "data" / "format-1" / "cell.gdml"
+GDML = Path(__file__).resolve().parents[1] / "data" / "cell" / "cell.gdml"
 ARRAYS = (
     "genstep,seed,inphoton,photon,photonlite,photonlocal,hit,hitlite,hitlocal,hitmerged,hitlitemerged,"
     "record,rec,domain,seq,seqnib,seqnib_table,prd,tag,flat"
@@ -93,7 +93,7 @@ def test_rays_give_simtrace(lucerna, tmp_path, backend):
     np.testing.assert_allclose(rows[:, 0, 3], [90, 150, 1], atol=1e-4)
     assert list(rows.view("u4")[:, 3, 3] & 0xFFFF) == [4, 0, 0xFFFF]
     done = lucerna("run", GDML, "--rays", "rays.csv", "--save", "photon", "--out", "bad", status=2)
-    assert "--save simtrace" in done.stderr
+    assert "run.save=simtrace" in done.stderr
 
 
 def test_opticks_frame_gensteps_give_simtrace(lucerna, tmp_path, shared):

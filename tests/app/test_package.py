@@ -3,6 +3,7 @@
 import configparser
 import json
 import re
+import shutil
 import subprocess
 from pathlib import Path
 
@@ -50,7 +51,8 @@ def test_every_library_has_its_notices(package):
     folder = package / "share" / "doc" / "lucerna" / "licenses"
     entries = re.findall(r"^(\S+) \S+ \(.+\): (.+)$", (folder / "INDEX.txt").read_text(), re.M)
     covered = {part for _, parts in entries for part in parts.split(", ")}
-    assert covered == {file.name for file in (package / "lib" / "lucerna").iterdir()} | {"built in"}
+    ours = {"liblucerna.so", "lucerna_mpi.so"}
+    assert covered | ours == {file.name for file in (package / "lib" / "lucerna").iterdir()} | {"built in"}
     assert all(any((folder / name).iterdir()) for name, _ in entries)
 
 
@@ -64,3 +66,21 @@ def test_it_has_examples_docs_and_a_desktop_entry(package, tmp_path):
     entry = desktop["Desktop Entry"]
     assert (package / "bin" / entry["Exec"].split()[0]).is_file()
     assert (share / "icons" / "hicolor" / "scalable" / "apps" / f"{entry['Icon']}.svg").is_file()
+
+
+def test_the_manuals_program_builds_against_it_and_agrees_with_the_command_line(package, exe, lucerna, tmp_path):
+    source = shutil.copytree(Path(__file__).resolve().parents[1] / "consumer", tmp_path / "source")
+    manual = (package / "share" / "doc" / "lucerna" / "docs" / "library.md").read_text()
+    assert all(file.read_text() in manual for file in source.iterdir())
+    compiler = shutil.which("g++", path="/usr/bin") or cached(exe, "CMAKE_CXX_COMPILER")
+    cmake, build = cached(exe, "CMAKE_COMMAND"), tmp_path / "build"
+    options = [f"-DCMAKE_PREFIX_PATH={package}", f"-DCMAKE_CXX_COMPILER={compiler}", "-GNinja"]
+    subprocess.run([cmake, "-S", source, "-B", build, *options], check=True)
+    subprocess.run([cmake, "--build", build], check=True)
+    lines = subprocess.run([build / "absorption"], env={}, check=True, capture_output=True, text=True).stdout.split("\n")
+
+    for line, scale in zip(lines, [1, 0.5], strict=False):
+        halved = f"material.Scintillator.ABSLENGTH.scale={scale}"
+        lucerna("run", "example:tank.toml", "--count", 2e4, "--set", halved, "--out", "out", "--overwrite")
+        assert int(line.split()[0]) == json.loads((tmp_path / "out" / "summary.json").read_text())["hits"]
+    assert sum(line.startswith("sensor ") for line in lines) == 3

@@ -94,7 +94,7 @@ def test_ids_come_from_the_nearest_placement_that_tells_sensors_apart(run, tmp_p
 def test_with_no_sensors_some_are_suggested(lucerna, run, tmp_path):
     file = write(tmp_path / "d.gdml", PAIR, volume("PMT", "cube", "Glass"))
     rows, text = run(file, count=10)
-    assert rows == [] and "--sensors 'PMT' (2 volumes)" in text
+    assert rows == [] and "sensors.rule='PMT' (2 volumes)" in text
     assert "did you mean 'PMT'?" in lucerna("run", file, "--sensors", "pmt", "--out", "x", status=2).stderr
 
 
@@ -114,4 +114,4 @@ def test_real_detectors_give_hits(run, shared, name, options, sensors, medium):
 
 def test_wlgd_suggests_its_pmts(lucerna, shared):
     file = shared / "gdml/EricMEsch_ReMaGe-WaterVeto-Fork/WLGDOptical.gdml"
-    assert "--sensors 'PMT_log' (495 volumes)" in lucerna("run", file, "--count", 10, "--out", "out").stderr
+    assert "sensors.rule='PMT_log' (495 volumes)" in lucerna("run", file, "--count", 10, "--out", "out").stderr

@@ -66,7 +66,7 @@ def test_photons_read_alike_in_every_format(born, tmp_path, backend):
     (tmp_path / "plain.CSV").write_text(lines(PHOTONS, ","))
     in_cm = (PHOTONS / [10, 10, 10, 1, 1, 1, 1, 1, 1, 1, 1])[:, ::-1]
     header = "Wavelength (nm);pz;py;px;dz;dy;dx;Time;z (cm);y (cm);x (cm)\n"
-    (tmp_path / "excel.csv").write_text(header + lines(in_cm, ";").replace(".", ","), "utf-16", newline="\r\n")
+    (tmp_path / "excel.csv").write_text(header + lines(in_cm, ";").replace(".", ","), "utf-8-sig", newline="\r\n")
     for name in ["single.npy", "double.npy", "eic.txt", "plain.CSV", "excel.csv"]:
         photons = born(CRYSTAL, "--photons", name, "--backend", backend)
         np.testing.assert_array_equal(photons[:, :3], photon_array(PHOTONS)[:, :3], err_msg=name)

@@ -11,7 +11,7 @@ import numpy as np
 import pytest
 
 DATA = Path(__file__).resolve().parents[1] / "data" / "format-1"
-CELL = DATA / "cell.gdml"
+CELL = DATA.parent / "cell" / "cell.gdml"
 MAP = ["map", CELL, "--volume", "Tank", "--grid", "2,3,4", "--count", 500]
 
 
@@ -95,7 +95,7 @@ def test_a_map_of_format_1_opens_whole(lucerna, dataset):
         (["--volume", "Tank", "--grid", "10,10"], "is not NX,NY,NZ"),
         (["--volume", "Tank", "--region", "500,600,0,1,0,1"], "no voxel holds any Water"),
         (["--volume", "Tank", "--error", "5"], "write one percent as"),
-        (["--volume", "Tank", "--error", "5%", "--shard", "0/2"], "give shards a --count"),
+        (["--volume", "Tank", "--error", "5%", "--shard", "0/2"], "give shards a count"),
         (["--volume", "Tank", "--shard", "3/2"], "there is no shard 3 of 2"),
     ],
 )

@@ -15,7 +15,7 @@ DATA = Path(__file__).resolve().parents[1] / "data" / "format-1"
 
 @pytest.fixture
 def window(exe, tmp_path, display):  # noqa: F811
-    shutil.copy(DATA / "cell.gdml", tmp_path)
+    shutil.copy(DATA.parent / "cell" / "cell.gdml", tmp_path)
     (tmp_path / "cell.toml").write_text('geometry = "cell.gdml"\n[[source]]\nkind = "point"\ncount = 2000\n')
     with contextlib.closing(Window(exe, tmp_path, display, "cell.toml")) as opened:
         opened.attach()

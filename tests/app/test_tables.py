@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-GDML = Path(__file__).resolve().parents[1] / "data" / "format-1" / "cell.gdml"
+GDML = Path(__file__).resolve().parents[1] / "data" / "cell" / "cell.gdml"
 
 
 @pytest.fixture
@@ -20,7 +20,8 @@ def trace(lucerna, tmp_path):
     ("text", "encoding"),
     [
         ("0,0,12.5,0,0,1", "utf-8"),
-        ("X;Y;Z;DX;DY;DZ\r\n0;0;12,5;0;0;1\r\n", "utf-16"),
+        ("X;Y;Z;DX;DY;DZ\r\n0;0;12,5;0;0;1\r\n", "utf-8"),
+        ("Relev\u00e9 \u00e0 20 \u00b0C\nx,y,z,dx,dy,dz\n0,0,12.5,0,0,1\n# \u00b5m\n", "cp1252"),
         ("Survey, 2 May\n\nz (cm),y,x,dx,dy,dz\n1.25,0,0,0,0,1\n", "utf-8-sig"),
         ("z,y,x,dx,dy,dz\ncm,mm,mm,-,-,-\n1.25,0,0,0,0,1\n", "utf-8"),
         ("z\ty\tx\tdx\tdy\tdz\n[m]\t[m]\t[m]\t\t\t\n0.0125\t0\t0\t0\t0\t1\n", "utf-8"),
@@ -128,3 +129,15 @@ def test_a_unit_counts_however_it_is_written(lengths, text):
 )
 def test_a_table_that_could_be_misread_is_refused(lengths, text, message):
     assert message in lengths(text, status=2)
+
+
+@pytest.mark.parametrize("encoding", ["utf-16", "utf-16-le", "cp1252"])
+def test_a_table_in_another_encoding_is_refused_with_the_remedy(trace, encoding):
+    assert "save it as UTF-8" in trace("x (\u00b5m),y,z,dx,dy,dz\n0,0,0,0,0,1\n", encoding, status=2).stderr
+
+
+def test_a_setups_comments_may_hold_any_bytes_and_its_values_may_not(lucerna, tmp_path):
+    (tmp_path / "a.toml").write_bytes(b'geometry = "example:crystal.gdml"  # Ren\xe9\n[[source]]\ncount = 5\n')
+    lucerna("run", "a.toml", "--out", "a")
+    (tmp_path / "b.toml").write_bytes(b'geometry = "example:crystal.gdml"\n[[source]]\nname = "Ren\xe9"\n')
+    assert "b.toml:3: this line is in another encoding" in lucerna("run", "b.toml", "--out", "b", status=2).stderr

@@ -37,7 +37,7 @@ def distances_from(mask, x, z):
 
 def test_solids_lie_where_the_file_puts_them_and_the_nearest_sensor_is_brightest(picture, backend):
     pixels = picture("--no-ui", "--backend", backend, keys=ONLY_GEOMETRY)
-    assert "by copy" in picture.output or backend == "cuda"
+    assert ("by interop" if backend == "cuda" else "by copy") in picture.output
     assert at(pixels, 0, 0).sum() > at(pixels, 0, 95).sum() + 150  # the ball, and just beyond it
     assert at(pixels, 0, 70).sum() > at(pixels, 0, 95).sum() + 100
     brightness = {sensor: at(pixels, x, z).sum() for sensor, (x, z) in SENSORS.items()}
@@ -75,7 +75,10 @@ def test_a_section_shows_a_micron_film_from_afar_and_from_close_by(picture, heig
 
 
 def test_interop_and_copies_give_the_same_picture(picture, backend):
+    if backend != "cuda":
+        pytest.skip("interop needs a GPU")
     shared = picture("--no-ui", "--backend", backend)
+    assert "by interop" in picture.output
     copied = picture("--no-ui", "--backend", backend, "--no-interop")
     assert "by copy" in picture.output
     assert np.array_equal(shared, copied)
@@ -135,7 +138,7 @@ def test_the_benchmark_tells_its_rate(lucerna, tmp_path, backend):
     done = lucerna("view", "box.toml", "--benchmark-frames", 3, "--size", "320x200", "--backend", backend)
     assert "20000 recorded photons" in done.stdout
     assert "frames/s" in done.stdout
-    assert "by interop" not in done.stdout or "\n0 bytes" in done.stdout
+    assert ("by interop" in done.stdout) == ("\n0 bytes" in done.stdout) == (backend == "cuda")
 
 
 @pytest.mark.parametrize(

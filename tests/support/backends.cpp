@@ -6,7 +6,7 @@ namespace {
 /// The GPU if there is one, else the CPU.
 Backend& best_backend() {
     static std::string reason;
-    static const auto backend = make_backend(BackendChoice::automatic, 0, reason);
+    static const auto backend = make_backend(BackendChoice::automatic, 0, 0, reason);
     return *backend;
 }
 

@@ -5,6 +5,8 @@
 #include <cstring>
 #include <map>
 
+#include <fmt/format.h>
+
 #include "gdml/read.hpp"
 #include "run/event_runner.hpp"
 #include "tests/support/backends.hpp"

@@ -1,7 +1,10 @@
 // Runs the text of a setup on a detector, and holds samples to their distributions.
 #pragma once
 
+#include <fmt/format.h>
+
 #include "run/events.hpp"
+#include "setup/edits.hpp"
 #include "tests/support/cell.hpp"
 
 namespace lucerna::test {

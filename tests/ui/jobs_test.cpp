@@ -1,5 +1,6 @@
 // These need only ui/model/jobs.cpp and fmt, so they can be built alone with -fsanitize=thread.
 #include "ui/model/jobs.hpp"
+#include "core/error.hpp"
 
 #include <gtest/gtest.h>
 

@@ -1,5 +1,6 @@
 // The choice between interop and the host, with mock drivers.
 #include "app/window/shared_texture.hpp"
+#include "core/error.hpp"
 
 #include <gtest/gtest.h>
 

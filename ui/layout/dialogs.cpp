@@ -66,7 +66,7 @@ void MainLayout::draw_picture_dialog(Workbench& workbench) {
 
 void MainLayout::draw_dialogs(Workbench& workbench) {
     if (auto request = std::exchange(workbench.file_request, std::nullopt))
-        file_dialog_.open(std::move(*request), workbench.file().parent_path());
+        file_dialog_.open(std::move(*request), workbench.document.file().parent_path());
     // One at a time, or each would close the other.
     if (file_dialog_.is_open()) return file_dialog_.draw();
     if (workbench.unless_unsaved) return draw_unsaved(workbench);

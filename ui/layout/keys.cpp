@@ -49,7 +49,7 @@ void MainLayout::obey_view_keys(Workbench& workbench) {
     if (pressed(ImGuiKey_T)) settings.light.tracks = !settings.light.tracks;
     if (pressed(ImGuiKey_Escape)) {
         workbench.set_filter({});
-        workbench.picked = {};
+        workbench.selection.picked = {};
         workbench.message.reset();
     }
     if (tab_ == TabId::section && pressed(ImGuiKey_F)) settings.section.height = 0;
@@ -65,7 +65,7 @@ void MainLayout::obey_view_keys(Workbench& workbench) {
 
 void MainLayout::obey_keys(Workbench& workbench) {
     if (ImGui::IsPopupOpen("", ImGuiPopupFlags_AnyPopup)) return;
-    if (pressed(ImGuiKey_F5)) workbench.run();
+    if (pressed(ImGuiKey_F5)) workbench.runs.request();
     if (pressed(ImGuiMod_Shift | ImGuiKey_F5)) workbench.stop_work();
     if (ImGui::GetIO().WantTextInput) return;
     if (pressed(ImGuiKey_F1)) shows_keys_ = true;
@@ -75,8 +75,9 @@ void MainLayout::obey_keys(Workbench& workbench) {
     if (pressed(ImGuiMod_Ctrl | ImGuiMod_Shift | ImGuiKey_S)) save_setup(workbench, true);
     if (pressed(ImGuiMod_Ctrl | ImGuiKey_P)) picture_.emplace();
     if (pressed(ImGuiMod_Ctrl | ImGuiKey_Q)) ask_to_quit(workbench);
-    if (pressed(ImGuiMod_Ctrl | ImGuiKey_Z)) workbench.undo();
-    if (pressed(ImGuiMod_Ctrl | ImGuiKey_Y) || pressed(ImGuiMod_Ctrl | ImGuiMod_Shift | ImGuiKey_Z)) workbench.redo();
+    if (pressed(ImGuiMod_Ctrl | ImGuiKey_Z)) workbench.document.undo();
+    if (pressed(ImGuiMod_Ctrl | ImGuiKey_Y) || pressed(ImGuiMod_Ctrl | ImGuiMod_Shift | ImGuiKey_Z))
+        workbench.document.redo();
     if (pressed(ImGuiMod_Ctrl | ImGuiKey_Equal) || pressed(ImGuiMod_Ctrl | ImGuiMod_Shift | ImGuiKey_Equal)) magnify(1);
     if (pressed(ImGuiMod_Ctrl | ImGuiKey_Minus)) magnify(-1);
     for (int i = 0; i < int(kTabs.size()); ++i) {

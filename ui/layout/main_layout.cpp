@@ -1,5 +1,6 @@
 #include "ui/layout/main_layout.hpp"
 
+#include <fmt/format.h>
 #include <imgui_internal.h>
 #include <implot.h>
 

@@ -1,4 +1,6 @@
 // The menu bar, with the controls of a run.
+#include <fmt/format.h>
+
 #include "io/assets.hpp"
 #include "ui/layout/main_layout.hpp"
 #include "ui/model/recent.hpp"
@@ -60,8 +62,8 @@ void draw_array_menu(Workbench& workbench) {
 }
 
 void draw_edit_menu(Workbench& workbench) {
-    if (item("Undo", "Ctrl+Z", workbench.edits().can_undo())) workbench.undo();
-    if (item("Redo", "Ctrl+Y", workbench.edits().can_redo())) workbench.redo();
+    if (item("Undo", "Ctrl+Z", workbench.document.history().can_undo())) workbench.document.undo();
+    if (item("Redo", "Ctrl+Y", workbench.document.history().can_redo())) workbench.document.redo();
     ImGui::Separator();
     if (item("Take off all filters", "Esc", workbench.shown().is_filtered())) workbench.set_filter({});
 }
@@ -69,16 +71,16 @@ void draw_edit_menu(Workbench& workbench) {
 void draw_run_controls(Workbench& workbench) {
     const std::vector<Jobs::Status> work = workbench.work();
     ImGui::SetCursorPos(ImGui::GetCursorPos() + ImVec2(em(0.8f), 0));
-    if (primary_button("Run", em(4.2f))) workbench.run();
+    if (primary_button("Run", em(4.2f))) workbench.runs.request();
     tip("Run the setup's first event (F5)");
     ImGui::BeginDisabled(work.empty());
     if (toggle_button("Stop", false, "Stop all work, and keep what was shown before (Shift+F5)")) workbench.stop_work();
     ImGui::EndDisabled();
     ImGui::SetNextItemWidth(em(7.2f));
     landmark("mode", ImGui::GetCursorScreenPos(), ImGui::GetCursorScreenPos() + ImVec2(em(7), em()));
-    if (choice_box("##mode", workbench.mode, {"Once", "Live", "Accumulate"}) &&
-        workbench.mode == Workbench::Mode::accumulate)
-        workbench.run();
+    if (choice_box("##mode", workbench.runs.mode, {"Once", "Live", "Accumulate"}) &&
+        workbench.runs.mode == RunController::Mode::accumulate)
+        workbench.runs.request();
     tip("Live runs again whenever the setup changes. Accumulate adds event after event until you stop it.");
 
     if (!work.empty()) {
@@ -104,7 +106,7 @@ void draw_device(const Workbench& workbench, const Screen& screen) {
     ImGui::SetCursorPosX(start);
     text(status, kMuted);
     if (!ImGui::IsItemHovered()) return;
-    const std::string& fallback = workbench.loaded().fallback_reason;
+    const std::string& fallback = workbench.loaded().simulation->fallback_reason();
     if (!fallback.empty()) return tip("Using the CPU: " + fallback);
     tip(backend.is_cuda() && !screen.excuse().empty() ? screen.excuse() : backend.device());
 }
@@ -124,8 +126,8 @@ void save_setup(Workbench& workbench, bool elsewhere, const std::function<void()
         workbench.save(file);
         if (then) then();
     };
-    if (!elsewhere && !workbench.setup_file().empty()) return save(workbench.setup_file());
-    std::string name = workbench.file().filename();
+    if (!elsewhere && !workbench.document.setup_file().empty()) return save(workbench.document.setup_file());
+    std::string name = workbench.document.file().filename();
     if (is_example(name)) name.erase(0, kExamplePrefix.size());
     workbench.choose_file({Kind::save, "Save the setup", {".toml"}, name.substr(0, name.find('.', 1)) + ".toml", save});
 }

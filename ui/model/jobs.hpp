@@ -9,8 +9,8 @@
 #include <thread>
 #include <vector>
 
-#include "core/progress.hpp"
 #include "core/stopwatch.hpp"
+#include "lucerna/progress.hpp"
 
 namespace lucerna::ui {
 

@@ -1,11 +1,14 @@
 #include "ui/model/opening.hpp"
 
-#include "core/stopwatch.hpp"
+#include <fmt/format.h>
+
 #include "gdml/read.hpp"
 #include "io/assets.hpp"
 #include "run/load.hpp"
+#include "setup/edits.hpp"
 #include "source/plan.hpp"
 #include "study/map/map_file.hpp"
+#include "view/stored_sample.hpp"
 
 namespace lucerna::ui {
 namespace {
@@ -23,18 +26,15 @@ std::shared_ptr<const Model> empty_world(const Bounds& extent) {
     return std::make_shared<const Model>(parse_gdml(gdml, "no detector", ""));
 }
 
-LoadedScene loaded_scene_for(const Settings& setup, std::shared_ptr<const Model> model, const LoadedScene* earlier) {
-    LoadedScene loaded{setup, make_scene(std::move(model), setup.scene)};
-    if (earlier != nullptr && earlier->setup.backend == setup.backend && earlier->setup.threads == setup.threads) {
-        loaded.backend = earlier->backend;
-        loaded.fallback_reason = earlier->fallback_reason;
-    } else {
-        loaded.backend = make_backend(setup.backend, setup.threads, loaded.fallback_reason);
-    }
+LoadedScene loaded_scene_for(Simulation simulation, const LoadedScene* earlier) {
+    LoadedScene loaded{std::make_shared<const Simulation>(std::move(simulation))};
+    const Settings& setup = loaded.setup();
+    const bool same_backend = earlier != nullptr && !changes_between(earlier->setup(), setup).backend;
+    loaded.backend = same_backend ? earlier->backend : loaded.simulation->backend();
     std::vector<DVec3> lights;
-    for (const SourceSpot& spot : source_spots(setup, *loaded.scene, loaded.automatic_spot))
+    for (const SourceSpot& spot : source_spots(setup, *loaded.scene(), loaded.automatic_spot))
         lights.push_back(spot.position);
-    loaded.default_view = view::choose_default_view(*loaded.scene, lights);
+    loaded.default_view = view::choose_default_view(*loaded.scene(), lights);
     return loaded;
 }
 
@@ -44,8 +44,8 @@ Opened open_results(Opened::Kind kind, const fs::path& file, const Settings& set
     std::error_code ignored;
     if (is_example(setup.geometry) || fs::exists(setup.geometry, ignored))
         return {kind, file, load_for_window(setup, earlier)};
-    LoadedScene loaded = loaded_scene_for({.backend = setup.backend, .threads = setup.threads, .view = setup.view},
-                                          empty_world(extent), earlier);
+    const Settings bare{.backend = setup.backend, .threads = setup.threads, .view = setup.view};
+    LoadedScene loaded = loaded_scene_for({bare, make_scene(empty_world(extent), {}), nullptr}, earlier);
     if (!extent.empty()) loaded.default_view.focus = extent.padded(0.02 * length(extent.size()) + 0.01);
     return {kind, file, std::make_shared<const LoadedScene>(std::move(loaded)), nullptr,
             setup.geometry.empty() ? "This folder names no detector. "
@@ -53,20 +53,21 @@ Opened open_results(Opened::Kind kind, const fs::path& file, const Settings& set
 }
 
 Opened open_event(const fs::path& folder, const LoadedScene* earlier, const std::function<void(Settings&)>& change) {
-    const Bounds extent = extent_of_event(folder);
+    const Bounds extent = view::extent_of_event(folder);
     Settings setup = fs::exists(folder / "setup.toml") ? open_setup(folder) : Settings{};
     if (change) change(setup);
     Opened opened = open_results(Opened::Kind::event, folder, setup, extent, earlier);
     if (!opened.note.empty()) opened.note += "To see both, open the GDML file and use File > Lay event over detector. ";
-    opened.event = std::make_shared<const view::EventSample>(read_sample(folder, *opened.loaded, opened.note));
+    opened.event =
+        std::make_shared<const view::EventSample>(view::read_sample(folder, *opened.loaded->simulation, opened.note));
     return opened;
 }
 
 }  // namespace
 
 bool LoadedScene::serves(const Settings& other) const {
-    return setup.geometry == other.geometry && setup.gdml_setup == other.gdml_setup && setup.scene == other.scene &&
-           setup.backend == other.backend && setup.threads == other.threads;
+    const Changes changed = changes_between(setup(), other);
+    return !changed.scene && !changed.backend;
 }
 
 fs::file_time_type written_at(const fs::path& file) {
@@ -75,13 +76,12 @@ fs::file_time_type written_at(const fs::path& file) {
 }
 
 std::shared_ptr<const LoadedScene> load_for_window(const Settings& setup, const LoadedScene* earlier, bool read_again) {
-    const Stopwatch watch;
-    const bool same = !read_again && earlier != nullptr && earlier->setup.geometry == setup.geometry &&
-                      earlier->setup.gdml_setup == setup.gdml_setup;
+    const bool same = !read_again && earlier != nullptr && !changes_between(earlier->setup(), setup).geometry;
     const fs::file_time_type time = same ? earlier->geometry_time : written_at(setup.geometry);
-    LoadedScene loaded = loaded_scene_for(setup, same ? earlier->scene->model() : load_model(setup), earlier);
+    Simulation simulation = same ? earlier->simulation->fork() : Simulation(setup);
+    simulation.update(setup);
+    LoadedScene loaded = loaded_scene_for(std::move(simulation), earlier);
     loaded.geometry_time = time;
-    loaded.load_seconds = same ? earlier->load_seconds : watch.seconds();
     return std::make_shared<const LoadedScene>(std::move(loaded));
 }
 

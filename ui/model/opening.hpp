@@ -7,22 +7,21 @@
 
 namespace lucerna::ui {
 
-/// A setup's scene on its stand: compiled, staged, and with a backend to draw it. It never changes once made.
+/// A setup that is loaded and ready to be drawn. It never changes once made.
 struct LoadedScene {
-    Settings setup;  ///< that it was made from
-    std::shared_ptr<const Scene> scene;
-    std::shared_ptr<Backend> backend;  ///< the UI thread's; other threads take siblings
-    std::string fallback_reason;       ///< why that is the CPU, if it was not asked for
+    std::shared_ptr<const Simulation> simulation;  ///< never run; each job takes a fork of it
+    std::shared_ptr<Backend> backend;              ///< the UI thread's
     view::DefaultView default_view;
     std::optional<DVec3> automatic_spot;
     std::filesystem::file_time_type geometry_time;  ///< when its file was last written
-    double load_seconds = 0;
 
-    /// Whether it would be the same if made from `other`.
+    const Settings& setup() const { return simulation->settings(); }
+    const std::shared_ptr<const Scene>& scene() const { return simulation->scene(); }
+    /// Whether its scene and its backend would be the same if made from `other`.
     bool serves(const Settings& other) const;
 };
 
-/// Takes the compiled geometry and the backend from `earlier`, if given, where they still serve. Throws InputError.
+/// Takes from `earlier`, if given, whatever the setup has not changed. Throws InputError.
 std::shared_ptr<const LoadedScene> load_for_window(const Settings& setup, const LoadedScene* earlier,
                                                    bool read_again = false);
 
@@ -39,11 +38,6 @@ struct Opened {
 /// `change` may alter the setup before it is used. Throws InputError.
 Opened open_file(const std::filesystem::path& file, const LoadedScene* earlier,
                  const std::function<void(Settings&)>& change);
-
-/// The arrays of an event folder, or of a run's first event, as a view's sample. Throws InputError.
-view::EventSample read_sample(const std::filesystem::path& folder, const LoadedScene& loaded, std::string& note);
-/// A box round what an event folder holds.
-Bounds extent_of_event(const std::filesystem::path& folder);
 
 /// The earliest time there is, if the file cannot be asked.
 std::filesystem::file_time_type written_at(const std::filesystem::path& file);

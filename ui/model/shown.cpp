@@ -39,7 +39,7 @@ void Shown::set_filter(const Filter& filter, Backend& backend) {
 void Shown::count(Backend& backend) {
     if (is_filtered()) chosen_ = tally_filtered(backend, *sample_, filter_);
     Filter any_sensor = filter_;
-    any_sensor.sensor = kNone;
+    any_sensor.sensor = kNoSensor;
     const auto take = [&](const Tallies& from, double weight) {
         sensor_hits_.assign(from.sensor_hits.begin(), from.sensor_hits.end());
         for (double& hits : sensor_hits_) hits *= weight;

@@ -9,7 +9,11 @@ constexpr const char* kBuildJob = "Applying the setup";
 
 }  // namespace
 
-Workbench::Workbench(Opened opened, Services services) : services_(std::move(services)), jobs_(services_.wake) {
+Workbench::Workbench(Opened opened, Services services)
+    : runs(jobs_, std::bind_front(&Workbench::take_result, this)),
+      selection(jobs_, shown_),
+      services_(std::move(services)),
+      jobs_(services_.wake) {
     const Opened first = std::move(opened);  // taken from the callers, who would keep it alive as long as the window
     adopt(first, "");
 }
@@ -17,67 +21,81 @@ Workbench::Workbench(Opened opened, Services services) : services_(std::move(ser
 void Workbench::update(double seconds, bool editing) {
     jobs_.poll([this](const std::exception_ptr& failure) { fail(failure); });
     if (shown_.sample()) clock.advance(seconds);
-    if (!editing) undo_.record(setup_);
+    if (!editing) document.record();
     watch_file();
 
-    const bool live = mode == Mode::live, served = loaded_->serves(setup_);
+    const bool live = runs.mode == RunController::Mode::live, served = loaded_->serves(setup());
     if (served) attempted_.reset();
-    if (!served && (!editing || live) && (attempted_ != setup_ || wants_run_) && !running(kBuildJob)) rebuild(false);
+    if (!served) runs.stop_accumulating();
+    if (!served && (!editing || live) && (attempted_ != setup() || runs.is_requested()) && !running(kBuildJob))
+        rebuild(false);
     find_spots();
-
-    // A live run that is nearly new is left to end, or a drag would never show a result.
-    constexpr double kPatienceSeconds = 0.5;
-    bool patient = false;
-    for (const Jobs::Status& job : work()) patient = patient || (job.name == kRunJob && job.seconds < kPatienceSeconds);
-    if (live && served && ran_ != setup_ && !patient) wants_run_ = true;
-    if (wants_run_ && served && !running(kBuildJob)) start_run();
-    accumulating_ = accumulating_ && mode == Mode::accumulate && ran_ == setup_;
-    if (accumulating_ && !running(kRunJob)) start_accumulating();
+    if (served && !running(kBuildJob)) runs.update(setup(), *loaded_, view.sample);
 }
 
 void Workbench::find_spots() {
-    if (spotted_ == setup_.source) return;
-    spotted_ = setup_.source;
-    spots_ = source_spots(setup_, *scene(), automatic_spot_);
+    if (spotted_ == setup().source) return;
+    spotted_ = setup().source;
+    spots_ = source_spots(setup(), *scene(), automatic_spot_);
 }
 
-bool Workbench::busy() const { return wants_run_ || accumulating_ || !work().empty(); }
+bool Workbench::busy() const { return runs.is_pending() || !work().empty(); }
 
-void Workbench::edit(Settings setup) {
-    setup_ = std::move(setup);
-    setup_.view = {};
-}
+bool Workbench::is_stale() const { return shown_.sample() && shown_setup_ && shown_setup_ != setup(); }
 
-void Workbench::undo() {
-    undo_.record(setup_);
-    setup_ = undo_.undo();
-}
-
-void Workbench::redo() { setup_ = undo_.redo(); }
-
-void Workbench::move_source(const SourceSpot& spot, DVec3 position) {
-    std::vector<LightSource>& sources = setup_.source.sources;
-    if (sources.empty()) sources.emplace_back();
-    LightSource& source = sources[current_source = min(spot.source, sources.size() - 1)];
-    if (source.kind == LightSource::Kind::automatic) source.kind = LightSource::Kind::point;
-    if (source.kind == LightSource::Kind::torch) {
-        source.torch.centre = to_float(position);
-    } else {
-        source.position = position;
-        source.distance = 0;
+void Workbench::take_result(std::shared_ptr<const view::EventSample> sample, const Settings* first_of) {
+    if (first_of != nullptr) {
+        shown_setup_ = *first_of;
+        event_folder_.clear();
+        if (message && message->failure) message.reset();
     }
+    show(std::move(sample), first_of != nullptr);
+}
+
+void Workbench::show(std::shared_ptr<const view::EventSample> sample, bool fresh) {
+    const bool first = !shown_.sample();
+    shown_.show(std::move(sample), *loaded_->backend);
+    ++results;
+    ++revision;
+    if (!fresh) return;
+    selection.stop_replays();
+    if (std::holds_alternative<PickedPhoton>(selection.picked)) selection.picked = {};
+    clock.span = shown_.natural_span();
+    if (first) {
+        if (!shown_.sample()->simtrace.empty() && !wanted_tab) wanted_tab = TabId::section;
+        clock.playing = !view.time;
+        clock.time = float(view.time.value_or(std::lerp(clock.span.low, shown_.telling_moment(), 0.3f)));
+    } else if (clock.playing && runs.mode != RunController::Mode::live) {
+        clock.time = clock.span.low;
+    }
+    if (!clock.playing) clock.span = {min(clock.span.low, clock.time), max(clock.span.high, clock.time)};
+    selection.find_tracks(*loaded_);
+}
+
+void Workbench::set_filter(const view::Filter& filter) {
+    if (filter == shown_.filter()) return;
+    shown_.set_filter(filter, *loaded_->backend);
+    ++revision;
+    selection.find_tracks(*loaded_);
+}
+
+void Workbench::pick_sensor(SensorRow row) {
+    view::Filter filter = shown_.filter();
+    filter.sensor = row < scene()->sensors().list().size() ? row : kNoSensor;
+    set_filter(filter);
+    selection.picked = {};
 }
 
 void Workbench::rebuild(bool read_again) {
     // A run that waits for this scene is asked for again once there is one.
-    const bool then_run = std::exchange(wants_run_, false) || (read_again && ran_);
-    attempted_ = setup_;
-    jobs_.start(kBuildJob, [this, setup = setup_, earlier = loaded_, read_again, then_run](Progress&) {
+    const bool then_run = runs.withdraw_request() || (read_again && runs.has_run());
+    attempted_ = setup();
+    jobs_.start(kBuildJob, [this, setup = document.setup(), earlier = loaded_, read_again, then_run](Progress&) {
         return [this, loaded = load_for_window(setup, earlier.get(), read_again), read_again, then_run] {
             take_scene(loaded);
-            wants_run_ = wants_run_ || then_run;
+            if (then_run) runs.request();
             if (message && message->failure) message.reset();
-            if (read_again) notify("Read " + loaded->setup.geometry.filename().native() + " again", false);
+            if (read_again) notify("Read " + loaded->setup().geometry.filename().native() + " again", false);
         };
     });
 }
@@ -85,41 +103,41 @@ void Workbench::rebuild(bool read_again) {
 void Workbench::take_scene(std::shared_ptr<const LoadedScene> loaded) {
     // The event stays in view while its rows and indices still mean the same.
     const auto shape = [](const LoadedScene& of) {
-        return std::tuple(of.scene->model(), of.backend, of.scene->sensors().list().size(),
-                          of.scene->detector().surfaces.size());
+        return std::tuple(of.scene()->model(), of.backend, of.scene()->sensors().list().size(),
+                          of.scene()->detector().surfaces.size());
     };
     const bool alike = loaded_ && shape(*loaded_) == shape(*loaded);
-    for (const char* job : {kRunJob, kAuditJob}) stop(job);
+    runs.forget_scene();
+    stop(kAuditJob);
     if (!alike) {
-        stop_replays();
+        selection.stop_replays();
         shown_ = {};
         shown_setup_.reset();
         event_folder_.clear();
     }
-    if (!alike || std::holds_alternative<PickedFace>(picked)) picked = {};
+    if (!alike || std::holds_alternative<PickedFace>(selection.picked)) selection.picked = {};
     loaded_ = std::move(loaded);
     seen_time_ = reloaded_time_ = loaded_->geometry_time;
-    sampler_ = std::make_shared<std::unique_ptr<view::Sampler>>();
-    accumulating_ = audit_started_ = false;
+    audit_started_ = false;
     audit_.reset();
     spotted_.reset();
     automatic_spot_ = loaded_->automatic_spot;
-    ran_.reset();
+
     ++revision;
 }
 
 void Workbench::watch_file() {
-    if (!follow_file || since_look_.seconds() < 0.4 || is_example(setup_.geometry)) return;
+    if (!follow_file || since_look_.seconds() < 0.4 || is_example(setup().geometry)) return;
     since_look_ = {};
     // An editor may still be writing, so a time must be seen twice.
-    const auto time = written_at(loaded_->setup.geometry);
+    const auto time = written_at(loaded_->setup().geometry);
     if (std::exchange(seen_time_, time) != time || time == reloaded_time_ || time == decltype(time)::min()) return;
     reloaded_time_ = time;
     reload();
 }
 
 void Workbench::reload() {
-    if (!setup_.geometry.empty()) rebuild(true);
+    if (!setup().geometry.empty()) rebuild(true);
 }
 
 const Audit* Workbench::audit(bool again) {
@@ -132,14 +150,15 @@ const Audit* Workbench::audit(bool again) {
 }
 
 void Workbench::start(const std::string& name, Work work) {
-    jobs_.start(name, [work = std::move(work), backend = loaded_->backend](Progress& progress) {
-        return work(*backend->sibling(), progress);
+    jobs_.start(name, [work = std::move(work), loaded = loaded_->simulation](Progress& progress) {
+        Simulation simulation = loaded->fork();
+        return work(simulation, progress);
     });
 }
 
 void Workbench::stop_work() {
     jobs_.stop_all();
-    wants_run_ = accumulating_ = false;
+    runs.stop();
 }
 
 void Workbench::save_picture(const std::filesystem::path& file, Crop crop, bool white) {
@@ -148,7 +167,7 @@ void Workbench::save_picture(const std::filesystem::path& file, Crop crop, bool 
 
 void Workbench::fail(const std::exception_ptr& failure) {
     last_failure = failure;
-    accumulating_ = false;
+    runs.stop_accumulating();
     try {
         std::rethrow_exception(failure);
     } catch (const std::bad_alloc&) {

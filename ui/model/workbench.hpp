@@ -1,34 +1,13 @@
 // The window's model. Panels read and edit it; update() then does what follows from their edits.
 #pragma once
 
-#include <variant>
-
 #include "study/audit/audit.hpp"
-#include "ui/model/jobs.hpp"
-#include "ui/model/opening.hpp"
-#include "ui/model/shown.hpp"
-#include "ui/model/undo.hpp"
+#include "ui/model/document.hpp"
+#include "ui/model/run_controller.hpp"
+#include "ui/model/selection.hpp"
 #include "ui/tabs/tab.hpp"
-#include "view/faces.hpp"
 
 namespace lucerna::ui {
-
-/// What the inspector shows.
-struct PickedFace {
-    std::vector<view::Face> along;  ///< all that the line of sight meets
-    std::size_t index = 0;
-};
-struct PickedVolume {
-    std::uint32_t volume;
-    std::optional<std::vector<std::uint32_t>> path;  ///< to one copy
-    std::optional<DVec3> flaw;                       ///< where the audit found fault with it
-};
-struct PickedPhoton {
-    std::uint64_t number;
-    std::vector<Photon> points;
-    std::vector<std::uint32_t> volumes;  ///< that each step runs through
-};
-using Picked = std::variant<std::monostate, PickedFace, PickedVolume, PickedPhoton>;
 
 struct Message {
     std::string text;
@@ -48,18 +27,15 @@ struct PictureRequest {
     std::optional<Crop> crop;  ///< for a plot: only this part, drawn finer than on the screen
 };
 
-/// What the model needs of the application.
+/// What the model needs of a window.
 struct Services {
-    std::function<void()> wake;                                  ///< asks for a frame, from any thread
+    std::function<void()> wake = [] {};                          ///< asks for a frame, from any thread
     std::function<void(const std::filesystem::path&)> remember;  ///< adds to the recent files; may be empty
-    /// Runs a setup into an event folder.
-    std::function<void(const Settings&, Backend&, const std::filesystem::path&, Progress&)> write_results;
 };
 
+/// Joins the document, its loaded scene, the runs and the selection.
 class Workbench final : public Host {
 public:
-    enum class Mode { once, live, accumulate };
-
     Workbench(Opened opened, Services services);
 
     /// Once a frame, after the panels. `editing` says that a drag or a text edit is still going on.
@@ -69,26 +45,16 @@ public:
 
     // The setup and its scene.
 
-    const Settings& setup() const override { return setup_; }
-    Settings& draft() { return setup_; }
-    void edit(Settings setup) override;
+    const Settings& setup() const override { return document.setup(); }
+    void edit(Settings setup) override { document.replace(std::move(setup)); }
     const LoadedScene& loaded() const { return *loaded_; }
-    const std::shared_ptr<const Scene>& scene() const override { return loaded_->scene; }
+    const std::shared_ptr<const Scene>& scene() const override { return loaded_->scene(); }
     const std::vector<SourceSpot>& spots() const { return spots_; }
-    /// Makes the source one that stands where it is told, and puts it there.
-    void move_source(const SourceSpot& spot, DVec3 position);
-    const Undo<Settings>& edits() const { return undo_; }
-    void undo();
-    void redo();
     /// Null until it has been asked for and has ended.
     const Audit* audit(bool again = false);
 
     // Files.
 
-    const std::filesystem::path& file() const { return file_; }
-    bool is_modified() const { return setup_ != saved_; }
-    /// Empty if the setup has no file of its own yet.
-    std::filesystem::path setup_file() const;
     /// Asks first, if edits would be lost.
     void open(const std::filesystem::path& file, const std::string& history) override;
     void lay_event_over(const std::filesystem::path& folder);
@@ -101,7 +67,6 @@ public:
 
     // The event.
 
-    void run() { wants_run_ = true; }
     void stop_work();
     const Shown& shown() const { return shown_; }
     const Tallies* tallies() const override { return shown_.sample() ? &shown_.tallies() : nullptr; }
@@ -109,13 +74,10 @@ public:
     const std::filesystem::path& event_folder() const { return event_folder_; }
     /// Whether the event that is shown came from another setup.
     bool is_stale() const;
-    const std::vector<std::string>& run_notes() const { return run_notes_; }
+
     void set_filter(const view::Filter& filter);
-    std::uint32_t picked_sensor() const override { return shown_.filter().sensor; }
-    void pick_sensor(std::uint32_t row) override;
-    void pick_photon(std::uint64_t number);
-    /// A row of the tracks that are shown.
-    void pick_track(std::uint32_t row);
+    SensorRow picked_sensor() const override { return shown_.filter().sensor; }
+    void pick_sensor(SensorRow row) override;
 
     void start(const std::string& name, Work work) override;
     bool running(const std::string& name) const override { return jobs_.running(name); }
@@ -129,15 +91,17 @@ public:
     /// Shows it, and keeps it in `last_failure`.
     void fail(const std::exception_ptr& failure);
 
+    Document document;
+    RunController runs;
+    Selection selection;
     ViewSettings view;
     Clock clock;
-    Mode mode = Mode::once;
-    Picked picked;
+
     std::size_t current_source = 0;
-    bool follow_file = true;  ///< reload when the GDML changes
-    std::uint64_t runs = 0;   ///< that have ended
+    bool follow_file = true;    ///< reload when the GDML changes
+    std::uint64_t results = 0;  ///< how many have been shown
     std::uint64_t openings = 0;
-    /// Changes with the stand, the event and the filter, so that panels can keep what they derive.
+    /// Changes with the scene, the event and the filter, so that panels can keep what they derive.
     std::uint64_t revision = 0;
 
     // What is asked of the layout or of the application, which clear it.
@@ -154,23 +118,19 @@ private:
     void adopt(const Opened& opened, const std::string& history);
     void take_scene(std::shared_ptr<const LoadedScene> loaded);
     void rebuild(bool read_again);
+    void notify_written(std::string text, const std::vector<std::string>& warnings);
     void watch_file();
     void find_spots();
-    void start_run();
-    void start_accumulating();
+    void take_result(std::shared_ptr<const view::EventSample> sample, const Settings* first_of);
     void show(std::shared_ptr<const view::EventSample> sample, bool fresh);
-    void find_tracks();
-    void stop_replays();
-    void inspect(std::uint64_t number, std::vector<Photon> points);
-    Settings whole_setup() const;
+    /// With the clock's time, if it is paused.
+    ViewSettings whole_view() const;
 
     Services services_;
-    std::filesystem::path file_, event_folder_;
-    Settings setup_, saved_;
-    Undo<Settings> undo_{{}};
+    std::filesystem::path event_folder_;
     std::shared_ptr<const LoadedScene> loaded_;
-    std::optional<Settings> attempted_;  ///< the last that a stand was sought for
-    std::optional<Settings> ran_;        ///< the last that a run was started for
+    std::optional<Settings> attempted_;  ///< the last that a scene was sought for
+
     std::optional<Settings> shown_setup_;
     std::optional<SourceSettings> spotted_;
     std::vector<SourceSpot> spots_;
@@ -178,17 +138,14 @@ private:
     std::filesystem::file_time_type seen_time_, reloaded_time_;
     Stopwatch since_look_;
 
-    bool wants_run_ = false, accumulating_ = false, audit_started_ = false;
-    /// Kept from run to run, and touched only by the job that runs.
-    std::shared_ptr<std::unique_ptr<view::Sampler>> sampler_;
+    bool audit_started_ = false;
+
     Shown shown_;
-    std::vector<std::string> run_notes_;
+
     std::optional<Audit> audit_;
     Jobs jobs_;  ///< last, so that its threads end first
 };
 
-/// The jobs that panels ask about.
-inline constexpr const char* kRunJob = "Running";
 inline constexpr const char* kAuditJob = "Auditing";
 
 }  // namespace lucerna::ui

@@ -1,11 +1,11 @@
 // The part of the workbench that opens and writes files.
 #include <algorithm>
 
-#include "core/text.hpp"
+#include "core/error.hpp"
 #include "io/assets.hpp"
-#include "io/output_file.hpp"
-#include "run/export.hpp"
 #include "ui/model/workbench.hpp"
+#include "view/sample_export.hpp"
+#include "view/stored_sample.hpp"
 
 namespace lucerna::ui {
 namespace {
@@ -20,24 +20,21 @@ void Workbench::adopt(const Opened& opened, const std::string& history) {
     stop_work();
     loaded_.reset();
     take_scene(opened.loaded);
-    file_ = opened.file;
     event_folder_ = opened.event ? opened.file : "";
-    view = loaded_->setup.view;
-    edit(loaded_->setup);
-    saved_ = setup_;
-    undo_ = Undo(setup_);
+    view = loaded_->setup().view;
+    document = Document(loaded_->setup(), opened.file);
     find_spots();
     current_source = 0;
-    run_notes_.clear();
+
     message.reset();
     flight.reset();
     ++openings;
 
-    wants_run_ = opened.kind == Opened::Kind::setup;
+    if (opened.kind == Opened::Kind::setup) runs.request();
 
     if (opened.kind == Opened::Kind::map) map_file = opened.file;
     if (opened.event) {
-        mode = Mode::once;
+        runs.mode = RunController::Mode::once;
         show(opened.event, true);
     }
     if (!opened.note.empty()) notify(opened.note, false);
@@ -51,7 +48,7 @@ void Workbench::adopt(const Opened& opened, const std::string& history) {
 }
 
 void Workbench::guard_edits(std::function<void()> action) {
-    if (is_modified()) {
+    if (document.is_modified()) {
         unless_unsaved = std::move(action);
     } else {
         action();
@@ -63,7 +60,7 @@ void Workbench::open(const fs::path& file, const std::string& history) {
         jobs_.start(kOpenJob, [this, file, history, earlier = loaded_](Progress&) {
             return [this, history, opened = open_file(file, earlier.get(), {})] {
                 adopt(opened, history);
-                if (!is_example(file_) && services_.remember) services_.remember(file_);
+                if (!is_example(opened.file) && services_.remember) services_.remember(opened.file);
             };
         });
     });
@@ -72,14 +69,14 @@ void Workbench::open(const fs::path& file, const std::string& history) {
 void Workbench::lay_event_over(const fs::path& folder) {
     jobs_.start(kOpenJob, [this, folder, loaded = loaded_](Progress&) {
         std::string note;
-        const auto sample = std::make_shared<const view::EventSample>(read_sample(folder, *loaded, note));
+        const auto sample =
+            std::make_shared<const view::EventSample>(view::read_sample(folder, *loaded->simulation, note));
         return [this, folder, loaded, sample, note] {
             if (loaded != loaded_)
                 throw InputError("The detector changed while {} was read; try again", folder.native());
-            stop(kRunJob);
-            mode = Mode::once;
-            wants_run_ = accumulating_ = false;
-            run_notes_.clear();
+            runs.stop();
+            runs.mode = RunController::Mode::once;
+
             shown_ = {};
             shown_setup_.reset();
             event_folder_ = folder;
@@ -90,62 +87,45 @@ void Workbench::lay_event_over(const fs::path& folder) {
     });
 }
 
-fs::path Workbench::setup_file() const {
-    return !is_example(file_) && lower_case(file_.extension().native()) == ".toml" ? file_ : fs::path();
-}
-
-Settings Workbench::whole_setup() const {
-    Settings setup = setup_;
-    setup.view = view;
-    setup.view.time = clock.playing ? std::nullopt : std::optional<double>(clock.time);
-    return setup;
+ViewSettings Workbench::whole_view() const {
+    ViewSettings whole = view;
+    whole.time = clock.playing ? std::nullopt : std::optional<double>(clock.time);
+    return whole;
 }
 
 void Workbench::save(const fs::path& file) {
-    if (setup_.geometry.empty()) throw InputError("There is no setup to save: this event has no detector");
-    const std::string toml = to_toml(whole_setup(), file.parent_path());
-    // A setup that could not be opened again must not replace one that can.
-    parse_setup(toml, file);
-    write_text_file(file, toml);
-    file_ = file;
-    saved_ = setup_;
+    document.save(file, whole_view());
     if (services_.remember) services_.remember(file);
     notify("Saved " + file.native(), false);
 }
 
 void Workbench::write_results(const fs::path& folder) {
-    if (setup_.geometry.empty()) throw InputError("There is no detector to run");
-    start("Writing results",
-          [this, folder, setup = whole_setup(), write = services_.write_results](Backend& backend, Progress& progress) {
-              write(setup, backend, folder, progress);
-              return [this, folder] { notify("Wrote " + folder.native(), false); };
-          });
+    Settings whole = setup();
+    if (whole.geometry.empty()) throw InputError("There is no detector to run");
+    whole.view = whole_view();
+    start("Writing results", [this, folder, whole](Simulation& simulation, Progress& progress) {
+        simulation.update(whole);
+        const Summary summary = simulation.run({}, *open_writer(folder, {.overwrite = true}), progress);
+        return [this, folder, summary] { notify_written("Wrote " + folder.native(), summary.warnings); };
+    });
 }
 
 void Workbench::export_array(Array array, const fs::path& file) {
-    // Arrays are not kept, but the same setup and seed give the same photons again.
-    Settings setup = shown_setup_.value_or(setup_);
-    setup.run.save = {array};
-    setup.run.details = false;
-    setup.events = 1;
-    start("Exporting", [this, array, file, setup, stored = event_folder_, write = services_.write_results](
-                           Backend& backend, Progress& progress) {
-        const Draft scratch(file.native() + ".event");
-        const fs::path folder = stored.empty() ? scratch.path() / "event" : stored;
-        if (stored.empty()) write(setup, backend, folder, progress);
-        const StoredEvent event(folder);
-        std::uint64_t rows = 0;
-        if (lower_case(file.extension().native()) == ".npy") {
-            const StoredArray source = StoredEvent(event.events().front()).open(array);
-            rows = source.rows();
-            Draft copy(file);
-            fs::copy_file(source.file(), copy.path());
-            copy.commit();
-        } else {
-            rows = lucerna::export_array(event, array, file, progress).rows;
-        }
-        return [this, file, rows] { notify(fmt::format("Wrote {} rows to {}", rows, file.native()), false); };
+    const std::uint32_t events = shown_.sample() ? shown_.sample()->events : 1;
+    start("Exporting", [this, array, file, events, shown = shown_setup_.value_or(setup()), stored = event_folder_](
+                           Simulation& simulation, Progress& progress) {
+        if (stored.empty()) simulation.update(shown);
+        const Exported done = stored.empty() ? view::export_events(simulation, events, array, file, progress)
+                                             : lucerna::export_array(view::shown_event(stored), array, file, progress);
+        return [this, file, done] {
+            notify_written(fmt::format("Wrote {} rows to {}", done.rows, file.native()), done.warnings);
+        };
     });
+}
+
+void Workbench::notify_written(std::string text, const std::vector<std::string>& warnings) {
+    for (const std::string& warning : warnings) text += ". But " + warning;
+    notify(std::move(text), false);
 }
 
 }  // namespace lucerna::ui

@@ -1,5 +1,7 @@
 #include <algorithm>
 
+#include <fmt/format.h>
+
 #include "ui/panels/panels.hpp"
 #include "ui/render/painter.hpp"
 
@@ -28,7 +30,7 @@ void fly_to(Workbench& workbench, const Finding& finding) {
     const bool inside = finding.place && (finding.kind == Finding::Kind::overlap || finding.kind == Finding::Kind::gap);
     if (inside) workbench.view.section.normal = clearest_axis(*workbench.scene(), *finding.place);
     if (finding.volume != kNone)
-        workbench.picked =
+        workbench.selection.picked =
             PickedVolume{finding.volume, path, inside ? std::optional(finding.place->position) : std::nullopt};
     if (finding.place) {
         focus_on(workbench, Bounds{finding.place->position, finding.place->position}.padded(finding.place->size / 2));

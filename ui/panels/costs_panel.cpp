@@ -1,4 +1,6 @@
 // What a run took, in time and in memory.
+#include <fmt/format.h>
+
 #include "ui/panels/panels.hpp"
 
 namespace lucerna::ui {
@@ -19,7 +21,7 @@ void draw_costs(const Workbench& workbench, std::size_t picture_bytes) {
         right_aligned(value);
     };
     ImGui::TableNextColumn();
-    line("Loading", fmt::format("{:.3g} s", workbench.loaded().load_seconds));
+    line("Loading", fmt::format("{:.3g} s", workbench.loaded().simulation->load_seconds()));
     if (sample && sample->input) {
         const EventResult& result = sample->result;
         const auto photons = double(max<std::uint64_t>(result.tallies.photons, 1));

@@ -1,6 +1,8 @@
 // The two tables of fractions of the photons: the loss budget, and the histories.
 #include <algorithm>
 
+#include <fmt/format.h>
+
 #include "io/csv.hpp"
 #include "ui/panels/panels.hpp"
 #include "view/palette.hpp"

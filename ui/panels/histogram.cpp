@@ -1,5 +1,6 @@
 #include "ui/panels/histogram.hpp"
 
+#include <fmt/format.h>
 #include <implot.h>
 
 #include <algorithm>
@@ -193,7 +194,7 @@ void HitPlots::draw_times(Workbench& workbench) {
     const Shown& shown = workbench.shown();
     view::Filter filter = shown.filter();
     const auto chosen = shown.is_filtered() ? std::optional(hit_times_of(shown.chosen())) : std::nullopt;
-    if (times_.draw(workbench, {hit_times_of(shown.all()), chosen, workbench.runs, 0.02}, &filter.time))
+    if (times_.draw(workbench, {hit_times_of(shown.all()), chosen, workbench.results, 0.02}, &filter.time))
         workbench.set_filter(filter);
 }
 
@@ -205,7 +206,8 @@ void HitPlots::draw_wavelengths(Workbench& workbench) {
         shown.is_filtered()
             ? std::optional(Binned{0, 1, shown.chosen().tallies.details.hit_wavelengths, shown.chosen().weight})
             : std::nullopt;
-    if (wavelengths_.draw(workbench, {{0, 1, shown.tallies().details.hit_wavelengths}, chosen, workbench.runs, 0.001},
+    if (wavelengths_.draw(workbench,
+                          {{0, 1, shown.tallies().details.hit_wavelengths}, chosen, workbench.results, 0.001},
                           &filter.wavelength))
         workbench.set_filter(filter);
 }
@@ -225,7 +227,7 @@ void HitPlots::draw_occupancy(Workbench& workbench) {
     const std::vector<std::uint64_t> all = count(hits), chosen = count(shown.sensor_hits());
     occupancy_.draw(
         workbench,
-        {{0, width, all}, chosen != all ? std::optional(Binned{0, width, chosen}) : std::nullopt, workbench.runs, 0},
+        {{0, width, all}, chosen != all ? std::optional(Binned{0, width, chosen}) : std::nullopt, workbench.results, 0},
         nullptr);
 }
 

@@ -1,5 +1,6 @@
 #include "ui/panels/inspector.hpp"
 
+#include <fmt/format.h>
 #include <imgui.h>
 #include <imgui_stdlib.h>
 #include <implot.h>
@@ -76,7 +77,7 @@ double typical_wavelength(const Workbench& workbench) {
     return count > 0 ? max(1.0, std::round(sum / count)) : 420;
 }
 
-void draw_efficiency(const Scene& scene, std::uint32_t row, double wavelength) {
+void draw_efficiency(const Scene& scene, SensorRow row, double wavelength) {
     const std::vector<PmtTube>& tubes = scene.cathodes().tubes();
     const auto show = [&](double efficiency) {
         fact("QE", fmt::format("{:.1f}% at {:.0f} nm", 100 * efficiency, wavelength),
@@ -87,7 +88,7 @@ void draw_efficiency(const Scene& scene, std::uint32_t row, double wavelength) {
         fact("Category", category.name);
         return show(tubes[row].qe_scale * category.qe.at(kHc / wavelength));
     }
-    const Sensor& sensor = scene.sensors().list()[row];
+    const Sensor& sensor = scene.sensors()[row];
     const SceneView tables = scene.host_view();
     std::uint32_t surface = tables.placement(sensor.path.back()).entry_surface;
     for (const BorderSurface& border : scene.detector().borders) {
@@ -103,9 +104,9 @@ void draw_efficiency(const Scene& scene, std::uint32_t row, double wavelength) {
 
 }  // namespace
 
-void Inspector::draw_sensor(Workbench& workbench, std::uint32_t row) {
+void Inspector::draw_sensor(Workbench& workbench, SensorRow row) {
     const Scene& scene = *workbench.scene();
-    const Sensor& sensor = scene.sensors().list()[row];
+    const Sensor& sensor = scene.sensors()[row];
     heading(fmt::format("Sensor {}", sensor.id));
     fact("Volume", name_of_volume(scene.detector(), sensor.volume));
     tip(path_name(scene.detector(), sensor.path));
@@ -247,7 +248,7 @@ void Inspector::draw_face(Workbench& workbench, PickedFace& picked) {
     }
     draw_outcomes(workbench, face);
     draw_curves(workbench, owners);
-    if (chosen) workbench.picked = *chosen;
+    if (chosen) workbench.selection.picked = *chosen;
 }
 
 void Inspector::draw_volume(Workbench& workbench, const PickedVolume& picked) {
@@ -279,11 +280,13 @@ void Inspector::draw_volume(Workbench& workbench, const PickedVolume& picked) {
 void Inspector::draw(Workbench& workbench) {
     if (workbench.tallies() != nullptr && std::exchange(suited_, workbench.openings) != workbench.openings)
         wavelength_ = typical_wavelength(workbench);
-    if (const auto* const photon = std::get_if<PickedPhoton>(&workbench.picked)) draw_photon(workbench, *photon);
-    if (const auto* const volume = std::get_if<PickedVolume>(&workbench.picked)) draw_volume(workbench, *volume);
-    if (workbench.picked_sensor() != kNone) draw_sensor(workbench, workbench.picked_sensor());
-    if (auto* const face = std::get_if<PickedFace>(&workbench.picked)) draw_face(workbench, *face);
-    if (workbench.picked_sensor() == kNone && std::holds_alternative<std::monostate>(workbench.picked))
+    if (const auto* const photon = std::get_if<PickedPhoton>(&workbench.selection.picked))
+        draw_photon(workbench, *photon);
+    if (const auto* const volume = std::get_if<PickedVolume>(&workbench.selection.picked))
+        draw_volume(workbench, *volume);
+    if (workbench.picked_sensor() != kNoSensor) draw_sensor(workbench, workbench.picked_sensor());
+    if (auto* const face = std::get_if<PickedFace>(&workbench.selection.picked)) draw_face(workbench, *face);
+    if (workbench.picked_sensor() == kNoSensor && std::holds_alternative<std::monostate>(workbench.selection.picked))
         draw_overview(workbench);
 
     ImGui::Spacing();
@@ -300,7 +303,7 @@ void Inspector::draw(Workbench& workbench) {
     if (failure != std::errc{} || end != photon_number_.data() + photon_number_.size())
         return workbench.notify("A photon's number is a whole number, from 0", true);
     photon_number_.clear();
-    workbench.pick_photon(number);
+    workbench.selection.pick_photon(number, workbench.loaded());
 }
 
 }  // namespace lucerna::ui

@@ -10,7 +10,7 @@ public:
     void draw(Workbench& workbench);
 
 private:
-    void draw_sensor(Workbench& workbench, std::uint32_t row);
+    void draw_sensor(Workbench& workbench, SensorRow row);
     void draw_face(Workbench& workbench, PickedFace& picked);
     void draw_outcomes(Workbench& workbench, const view::Face& face);
     void draw_volume(Workbench& workbench, const PickedVolume& picked);

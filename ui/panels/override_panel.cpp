@@ -1,3 +1,5 @@
+#include <fmt/format.h>
+
 #include "core/text.hpp"
 #include "optics/property_names.hpp"
 #include "ui/panels/panels.hpp"
@@ -98,7 +100,7 @@ bool draw_override(const Scene& scene, Override& change) {
 }  // namespace
 
 void draw_overrides(Workbench& workbench) {
-    std::vector<Override>& overrides = workbench.draft().scene.overrides;
+    std::vector<Override>& overrides = workbench.document.draft().scene.overrides;
     for (int i = 0; i < int(overrides.size()); ++i) {
         ImGui::PushID(i);
         if (!draw_override(*workbench.scene(), overrides[i])) overrides.erase(overrides.begin() + i);

@@ -1,6 +1,8 @@
 // What the inspector tells of the detector and the event, when nothing is picked.
 #include <algorithm>
 
+#include <fmt/format.h>
+
 #include "ui/panels/inspector.hpp"
 
 namespace lucerna::ui {

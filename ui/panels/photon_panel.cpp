@@ -1,4 +1,6 @@
 // What the inspector tells of one photon.
+#include <fmt/format.h>
+
 #include "ui/panels/inspector.hpp"
 #include "ui/render/painter.hpp"
 
@@ -55,7 +57,7 @@ void draw_photon(Workbench& workbench, const PickedPhoton& photon) {
     if (photon.points.empty()) return wrapped("It has no recorded steps.", kMuted);
     const Photon &first = photon.points.front(), &last = photon.points.back();
     fact("Fate", fate_text(fate_of(last.flag())));
-    if (last.identity() != 0) fact("Sensor", std::to_string(last.identity() - 1));
+    if (last.identity() != kNoIdentity) fact("Sensor", std::to_string(id_of(last.identity())));
     fact("Wavelength", first.wavelength == last.wavelength
                            ? fmt::format("{:.1f} nm", first.wavelength)
                            : fmt::format("{:.1f}, then {:.1f} nm", first.wavelength, last.wavelength));

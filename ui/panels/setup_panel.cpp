@@ -1,10 +1,12 @@
+#include <fmt/format.h>
+
 #include "ui/panels/panels.hpp"
 
 namespace lucerna::ui {
 namespace {
 
 void draw_sensors(Workbench& workbench) {
-    SceneSettings& settings = workbench.draft().scene;
+    SceneSettings& settings = workbench.document.draft().scene;
     form_label("Rule",
                "efficiency: optical surfaces with EFFICIENCY detect, as in Geant4. tagged: volumes that the file marks "
                "as photon detectors. Or type volume names, with * and ?.");
@@ -46,7 +48,7 @@ void draw_arrays(RunSettings& run) {
 }
 
 void draw_outputs(Workbench& workbench) {
-    Settings& setup = workbench.draft();
+    Settings& setup = workbench.document.draft();
     draw_arrays(setup.run);
     std::string flags = flag_names(setup.run.hit_mask.bits);
     if (text_field("Hit mask", flags, "SD or EC", "A hit has all these flags, such as SD,SC")) {
@@ -62,14 +64,14 @@ void draw_outputs(Workbench& workbench) {
 }
 
 void draw_backend(Workbench& workbench) {
-    Settings& setup = workbench.draft();
+    Settings& setup = workbench.document.draft();
     choice_field("Backend", setup.backend, {"auto", "cpu", "cuda"}, "auto takes the GPU if there is one");
     count_field("Threads", setup.threads, "", "On the CPU; 0 uses every core",
                 {0, double(kMaxThreads), 0, "every core"});
     count_field("Launch size", setup.run.max_slot, "", "Photons in a launch; 0 chooses by the free memory",
                 {0, double(kMaxPhotons), 0, "automatic"});
-    if (!workbench.loaded().fallback_reason.empty())
-        wrapped("Using the CPU: " + workbench.loaded().fallback_reason, kMuted);
+    if (!workbench.loaded().simulation->fallback_reason().empty())
+        wrapped("Using the CPU: " + workbench.loaded().simulation->fallback_reason(), kMuted);
 }
 
 }  // namespace
@@ -78,7 +80,7 @@ void draw_setup(Workbench& workbench) {
     if (workbench.setup().geometry.empty()) return placeholder("This event has no detector to run.");
     if (section("Sources", true)) draw_sources(workbench);
     if (section("Sensors", false)) draw_sensors(workbench);
-    if (section("Physics", false)) draw_physics(workbench.draft());
+    if (section("Physics", false)) draw_physics(workbench.document.draft());
     if (section("Property overrides", false)) draw_overrides(workbench);
     if (section("Outputs", false)) draw_outputs(workbench);
     if (section("Computing", false)) draw_backend(workbench);

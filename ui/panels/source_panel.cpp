@@ -1,5 +1,7 @@
+#include <fmt/format.h>
+
 #include "core/text.hpp"
-#include "run/events.hpp"
+#include "setup/torch_file.hpp"
 #include "source/particles.hpp"
 #include "ui/panels/panels.hpp"
 
@@ -47,10 +49,9 @@ void draw_place(Workbench& workbench, LightSource& source, double step) {
         form_label("Aim at", "A volume's name, or sensor:ID. The source then points at it.");
         name_combo("##aim", source.aim, [&] {
             std::vector<std::string> names = volumes();
-            if (workbench.picked_sensor() != kNone)
-                names.insert(
-                    names.begin(),
-                    fmt::format("sensor:{}", workbench.scene()->sensors().list()[workbench.picked_sensor()].id));
+            if (workbench.picked_sensor() != kNoSensor)
+                names.insert(names.begin(),
+                             fmt::format("sensor:{}", workbench.scene()->sensors()[workbench.picked_sensor()].id));
             names.insert(names.begin(), "");
             return names;
         });
@@ -160,7 +161,7 @@ void draw_source(Workbench& workbench, LightSource& source) {
 }
 
 void draw_add_menu(Workbench& workbench) {
-    SourceSettings& settings = workbench.draft().source;
+    SourceSettings& settings = workbench.document.draft().source;
     if (ImGui::MenuItem("Another source")) {
         if (settings.sources.empty() && !settings.file) settings.sources.push_back({.kind = Kind::automatic});
         settings.file.reset();
@@ -173,7 +174,7 @@ void draw_add_menu(Workbench& workbench) {
         if (!ImGui::MenuItem(title)) return;
         workbench.choose_file({FileRequest::Kind::open, title, std::move(extensions), "",
                                [&workbench, kind](const std::filesystem::path& file) {
-                                   workbench.draft().source = {{}, SourceFile{kind, file}};
+                                   workbench.document.draft().source = {{}, SourceFile{kind, file}};
                                }});
     };
     from_file("Photons from a file…", SourceFile::Kind::photons, {".npy", ".csv", ".txt"});
@@ -182,13 +183,13 @@ void draw_add_menu(Workbench& workbench) {
     if (ImGui::MenuItem("A torch in eic-opticks' JSON…")) {
         workbench.choose_file(
             {FileRequest::Kind::open, "Torch", {".json"}, "", [&workbench](const std::filesystem::path& file) {
-                 workbench.draft().source = {{read_torch(file)}, {}};
+                 workbench.document.draft().source = {{read_torch(file)}, {}};
              }});
     }
 }
 
 void draw_list(Workbench& workbench) {
-    SourceSettings& settings = workbench.draft().source;
+    SourceSettings& settings = workbench.document.draft().source;
     std::vector<std::string> names;
     if (settings.file) names.push_back(settings.file->path.filename().native());
     for (const LightSource& source : settings.sources)
@@ -235,7 +236,7 @@ void draw_run_notes(const std::vector<std::string>& notes) {
 
 void draw_sources(Workbench& workbench) {
     draw_list(workbench);
-    SourceSettings& settings = workbench.draft().source;
+    SourceSettings& settings = workbench.document.draft().source;
     if (settings.file) {
         wrapped(settings.file->path.native(), kMuted);
     } else if (settings.sources.empty()) {
@@ -247,7 +248,7 @@ void draw_sources(Workbench& workbench) {
         workbench.current_source = min(workbench.current_source, settings.sources.size() - 1);
         draw_source(workbench, settings.sources[workbench.current_source]);
     }
-    draw_run_notes(workbench.run_notes());
+    if (workbench.shown().sample()) draw_run_notes(workbench.shown().sample()->notes);
 }
 
 }  // namespace lucerna::ui

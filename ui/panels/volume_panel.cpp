@@ -1,5 +1,6 @@
 #include "ui/panels/volume_panel.hpp"
 
+#include <fmt/format.h>
 #include <imgui.h>
 #include <imgui_stdlib.h>
 
@@ -16,7 +17,7 @@ void draw_opacity(Workbench& workbench, std::uint32_t volume) {
 }
 
 void VolumePanel::add_rows(const LoadedScene& loaded, Row row) {
-    const Detector& detector = loaded.scene->detector();
+    const Detector& detector = loaded.scene()->detector();
     const Placements path = *row.path;
     const Volume& volume = detector.volumes[row.volume];
     rows_.push_back(std::move(row));
@@ -36,7 +37,7 @@ void VolumePanel::add_rows(const LoadedScene& loaded, Row row) {
 }
 
 void VolumePanel::list_rows(const LoadedScene& loaded) {
-    const Scene& scene = *loaded.scene;
+    const Scene& scene = *loaded.scene();
     const Detector& detector = scene.detector();
     rows_.clear();
     stale_ = false;
@@ -84,13 +85,13 @@ void VolumePanel::draw_row(Workbench& workbench, const Row& row) {
 
     std::string label(display_name(volume.name));
     if (row.copies > 1) label += "  ×" + grouped(std::uint64_t(min(row.copies, 1e18)));
-    const auto* const picked = std::get_if<PickedVolume>(&workbench.picked);
+    const auto* const picked = std::get_if<PickedVolume>(&workbench.selection.picked);
     const bool chosen = picked != nullptr && picked->volume == row.volume;
     ImGui::AlignTextToFramePadding();
     if (choosable(label, chosen, ImGuiSelectableFlags_AllowDoubleClick)) {
         const auto path = row.path ? row.path : view::find_copy(detector, row.volume);
         const bool twice = ImGui::IsMouseDoubleClicked(ImGuiMouseButton_Left);
-        workbench.picked = chosen && !twice ? Picked{} : PickedVolume{row.volume, path};
+        workbench.selection.picked = chosen && !twice ? Picked{} : PickedVolume{row.volume, path};
         if (twice && path) focus_on(workbench, view::bounds_of(*workbench.scene(), *path));
     }
     landmark("volume " + label);

@@ -1,4 +1,6 @@
 // What is drawn over a picture: axes, scale, legends, captions and the sources' handles.
+#include <fmt/format.h>
+
 #include "ui/render/viewport.hpp"
 
 namespace lucerna::ui {
@@ -227,12 +229,12 @@ void draw_captions(Workbench& workbench, const Viewport& viewport, const Area& a
 void draw_picked_point(const Workbench& workbench, const Area& area, const Projection& projection) {
     const Annotating annotating(area);
     ImDrawList& list = *ImGui::GetWindowDrawList();
-    const auto* const face = std::get_if<PickedFace>(&workbench.picked);
+    const auto* const face = std::get_if<PickedFace>(&workbench.selection.picked);
     if (const auto at = face != nullptr ? area.place_of(projection, face->along[face->index].position) : std::nullopt) {
         list.AddCircleFilled(*at, em(0.34f), IM_COL32(0, 0, 0, 200));
         list.AddCircleFilled(*at, em(0.23f), IM_COL32_WHITE);
     }
-    const auto* const volume = std::get_if<PickedVolume>(&workbench.picked);
+    const auto* const volume = std::get_if<PickedVolume>(&workbench.selection.picked);
     if (const auto at = volume != nullptr && volume->flaw ? area.place_of(projection, *volume->flaw) : std::nullopt) {
         list.AddCircle(*at, em(1), kFailure, 0, em(0.15f));
         landmark("flaw", *at, *at);
@@ -278,7 +280,7 @@ void draw_source_handles(Workbench& workbench, const Viewport& viewport, const A
                 position[axis] = spot.position[axis];
             }
         }
-        workbench.move_source(spot, position);
+        workbench.current_source = workbench.document.move_source(spot.source, position);
     }
 }
 

@@ -91,15 +91,15 @@ void focus_on(Workbench& workbench, const Bounds& box) {
         1.2 * height_to_fit(box, basis_of(workbench.view.section, workbench.view.camera.up), 1);
 }
 
-void focus_on_sensor(Workbench& workbench, std::uint32_t row) {
-    const Bounds box = bounds_of(*workbench.scene(), workbench.scene()->sensors().list()[row].path);
+void focus_on_sensor(Workbench& workbench, SensorRow row) {
+    const Bounds box = bounds_of(*workbench.scene(), workbench.scene()->sensors()[row].path);
     focus_on(workbench, box.padded(0.5 * length(box.size())));
     if (workbench.flight)
         workbench.flight = facing(*workbench.flight, workbench.loaded().default_view.focus.centre() - box.centre());
 }
 
 void Painter::update_looks(const Workbench& workbench) {
-    const auto* const picked = std::get_if<PickedVolume>(&workbench.picked);
+    const auto* const picked = std::get_if<PickedVolume>(&workbench.selection.picked);
     LookKey key{workbench.revision, workbench.view.volumes, workbench.view.volume_colour,
                 picked != nullptr ? picked->volume : kNone};
     if (key == look_key_) return;
@@ -218,7 +218,7 @@ Overlay Painter::overlay(const Workbench& workbench, float scale, std::vector<Ma
                 marks.push_back({emitter.start, emitter.end, pack_colour(rgb(0xffd866)), 2});
         }
     }
-    if (const auto* const photon = std::get_if<PickedPhoton>(&workbench.picked)) {
+    if (const auto* const photon = std::get_if<PickedPhoton>(&workbench.selection.picked)) {
         const std::uint32_t colour = pack_colour(workbench.view.white ? rgb(0x101010) : rgb(0xffffff));
         for (std::size_t k = 0; k < photon->points.size(); ++k) {
             const Vec3 point = photon->points[k].position;

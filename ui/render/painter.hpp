@@ -18,7 +18,7 @@ void set_cut_away(Workbench& workbench, bool cut);
 void settle_camera(Workbench& workbench, double aspect);
 /// Flies the camera to a box, and centres the section on it.
 void focus_on(Workbench& workbench, const Bounds& box);
-void focus_on_sensor(Workbench& workbench, std::uint32_t row);
+void focus_on_sensor(Workbench& workbench, SensorRow row);
 
 /// Keeps what it derives for as long as that holds, since a Canvas compares by pointer.
 class Painter {

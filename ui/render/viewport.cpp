@@ -64,7 +64,7 @@ void Viewport::paint(const Workbench& workbench, const Area& area, view::Shot sh
 bool Viewport::follow_photon(Workbench& workbench, const Area& area) {
     if (!ImGui::GetIO().KeyCtrl) return false;
     if (const auto row = canvas_->photon_at(area.mouse_pixel(), 12 * scale())) {
-        workbench.pick_track(*row);
+        workbench.selection.pick_track(*row, workbench.loaded());
     } else {
         workbench.notify("No photon is in flight there at this moment", false);
     }

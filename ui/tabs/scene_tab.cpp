@@ -1,5 +1,7 @@
 #include <algorithm>
 
+#include <fmt/format.h>
+
 #include "ui/tabs/views.hpp"
 
 namespace lucerna::ui {
@@ -27,14 +29,14 @@ std::optional<PickedFace> face_at(const Workbench& workbench, const Shot& shot, 
 
 void pick_in_scene(Workbench& workbench, const Shot& shot, Vec2 pixel) {
     const std::optional<PickedFace> picked = face_at(workbench, shot, pixel);
-    if (!picked) return workbench.pick_sensor(kNone);
+    if (!picked) return workbench.pick_sensor(kNoSensor);
     const Face& face = picked->along[picked->index];
     const DefaultView& default_view = workbench.loaded().default_view;
     const bool on_sensor = default_view.looks[face.forward.to].is_sensor;
     workbench.pick_sensor(on_sensor ? sensor_by({default_view.ties.data(), default_view.ties.size()},
                                                 face.far_path.data(), face.far_path.size())
-                                    : kNone);
-    workbench.picked = *picked;
+                                    : kNoSensor);
+    workbench.selection.picked = *picked;
 }
 
 }  // namespace

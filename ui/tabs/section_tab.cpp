@@ -1,3 +1,5 @@
+#include <fmt/format.h>
+
 #include "ui/tabs/views.hpp"
 
 namespace lucerna::ui {
@@ -54,17 +56,17 @@ std::string describe_point(const Workbench& workbench, DVec3 point) {
 /// A boundary, if one passes close by; else the volume.
 void pick_in_slice(Workbench& workbench, const Projection& projection, Vec2 pixel) {
     const float reach = 4 * Viewport::scale();
-    workbench.pick_sensor(kNone);
+    workbench.pick_sensor(kNoSensor);
     for (const bool across : {true, false}) {
         const Sightline ray{projection.ray(pixel.x - (across ? reach : 0), pixel.y + (across ? 0 : reach)).origin,
                             across ? projection.right : projection.up};
         std::vector<Face> faces = faces_along(*workbench.scene(), ray, {0, 2 * reach * projection.pitch}, 32);
         if (faces.empty()) continue;
-        workbench.picked = PickedFace{std::move(faces)};
+        workbench.selection.picked = PickedFace{std::move(faces)};
         return;
     }
     if (auto path = path_at(*workbench.scene(), to_double(projection.ray(pixel.x, pixel.y).origin))) {
-        workbench.picked = PickedVolume{volume_of(workbench.scene()->detector(), *path), std::move(path)};
+        workbench.selection.picked = PickedVolume{volume_of(workbench.scene()->detector(), *path), std::move(path)};
     }
 }
 

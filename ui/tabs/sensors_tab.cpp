@@ -1,6 +1,8 @@
 #include <algorithm>
 #include <numeric>
 
+#include <fmt/format.h>
+
 #include "io/csv.hpp"
 #include "ui/plots.hpp"
 #include "ui/tabs/views.hpp"
@@ -162,13 +164,13 @@ void SensorsTab::draw_map(Workbench& workbench, Viewport& viewport, const Area& 
     overlay.marks = viewport.painter.kept(std::move(discs));
     viewport.paint(workbench, area, {.projection = projection_, .white = workbench.view.white}, overlay);
 
-    const std::uint32_t under = area.hovered && area.dragged < 0 ? sensor_under(area) : kNone;
-    if (under != kNone) {
+    const SensorRow under = area.hovered && area.dragged < 0 ? SensorRow(sensor_under(area)) : kNoSensor;
+    if (under != kNoSensor) {
         tip(fmt::format("Sensor {}: {:.6g} hits", workbench.scene()->sensors().list()[under].id,
                         workbench.shown().sample() ? workbench.shown().sensor_hits()[under] : 0));
     }
     if (area.clicked) workbench.pick_sensor(under);
-    if (const std::uint32_t row = workbench.picked_sensor(); row != kNone) {
+    if (const SensorRow row = workbench.picked_sensor(); row != kNoSensor) {
         ImGui::PushClipRect(area.low, area.high(), true);
         ImGui::GetWindowDrawList()->AddCircle(*area.place_of(projection_, to_double(flat_[row])),
                                               float(radii_[row] / height_) * area.size.y + em(0.35f), kAccent, 0,
@@ -211,18 +213,18 @@ void SensorsTab::draw_table(Workbench& workbench) {
 
     ImGuiListClipper clipper;
     clipper.Begin(int(order_.size()));
-    const bool scroll =
-        std::exchange(scrolled_to_, workbench.picked_sensor()) != workbench.picked_sensor() && scrolled_to_ != kNone;
+    const bool scroll = std::exchange(scrolled_to_, workbench.picked_sensor()) != workbench.picked_sensor() &&
+                        scrolled_to_ != kNoSensor;
     if (scroll && !order_.empty())
         clipper.IncludeItemByIndex(int(std::ranges::find(order_, scrolled_to_) - order_.begin()));
     while (clipper.Step()) {
         for (int i = clipper.DisplayStart; i < clipper.DisplayEnd; ++i) {
-            const std::uint32_t row = order_[i];
+            const auto row = SensorRow(order_[i]);
             const bool chosen = row == workbench.picked_sensor();
             ImGui::TableNextColumn();
             ImGui::PushID(i);
             if (choosable(std::to_string(sensors[row].id), chosen, ImGuiSelectableFlags_SpanAllColumns))
-                workbench.pick_sensor(scrolled_to_ = chosen ? kNone : row);
+                workbench.pick_sensor(scrolled_to_ = chosen ? kNoSensor : row);
             if (ImGui::IsItemHovered())
                 tip(path_name(workbench.scene()->detector(), sensors[row].path) + "\n" +
                     point_text(sensors[row].position));

@@ -8,11 +8,12 @@
 #include <string>
 #include <vector>
 
-#include "core/progress.hpp"
+#include "lucerna/progress.hpp"
+#include "scene/sensor_numbers.hpp"
 
 namespace lucerna {
-class Backend;
 class Scene;
+class Simulation;
 struct Settings;
 struct Tallies;
 }  // namespace lucerna
@@ -41,8 +42,9 @@ class Host {
 public:
     /// Runs on the UI thread once the work has ended well. It may be empty.
     using Done = std::function<void()>;
-    /// Runs on another thread, with a backend that is its own until it returns. So it takes copies of what it needs.
-    using Work = std::function<Done(Backend&, Progress&)>;
+    /// Runs on another thread, with a fork of the loaded simulation, which it may update. So it takes copies of
+    /// whatever else it needs.
+    using Work = std::function<Done(Simulation&, Progress&)>;
 
     Host() = default;
     Host(const Host&) = delete;
@@ -65,9 +67,9 @@ public:
     virtual bool running(const std::string& name) const = 0;
     virtual void stop(const std::string& name) = 0;
 
-    /// A row of Sensors::list(), or kNone.
-    virtual std::uint32_t picked_sensor() const = 0;
-    virtual void pick_sensor(std::uint32_t row) = 0;
+    /// kNoSensor if there is none.
+    virtual SensorRow picked_sensor() const = 0;
+    virtual void pick_sensor(SensorRow row) = 0;
     virtual void show_tab(TabId tab) = 0;
     /// As File > Open does. Of an event folder it shows only the photons of `history`, such as "TO SC BT SD", if given.
     virtual void open(const std::filesystem::path& file, const std::string& history) = 0;

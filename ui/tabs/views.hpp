@@ -63,7 +63,7 @@ private:
 
     std::vector<std::uint32_t> order_;
     std::uint64_t sorted_revision_ = 0;
-    std::uint32_t scrolled_to_ = kNone;
+    SensorRow scrolled_to_ = kNoSensor;
 };
 
 }  // namespace lucerna::ui

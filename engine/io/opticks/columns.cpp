@@ -84,7 +84,7 @@ struct Single {
 template <class Hit>
 void add_hit_fields(Columns<Hit>& table) {
     table.add("sensor_id", "", [](const Hit& hit) { return std::int32_t(hit.identity()) - 1; });
-    table.add("identity", "", &Hit::identity);
+    table.add("identity", "", [](const Hit& hit) { return std::uint32_t(hit.identity()); });
     table.add("hit_count", "", &Hit::hit_count);
     table.add("flag_mask", "", &Hit::flag_mask);
     table.add_text("flags", 16 * kFlagWidth, [](const Hit& hit) { return flag_names(hit.flag_mask, "|"); });

@@ -41,10 +41,10 @@ public:
                 if (const char* fault = fault_of(genstep.as<Carrier>().photon)) throw InputError("{}", fault);
                 return kNone;
             case Gencode::input_photon:
-                throw InputError("gencode 19 only stands for input photons; give those with --photons");
+                throw InputError("gencode 19 only stands for input photons; give those as input.photons");
             case Gencode::frame: return kNone;  // simtrace checks its own
             case Gencode::input_simtrace:
-                throw InputError("gencode 20 only stands for input rays; give those with --rays");
+                throw InputError("gencode 20 only stands for input rays; give those as input.rays");
             case Gencode::light_source:
                 throw InputError("this genstep only stands for a source of a setup; run the setup.toml beside it");
         }
@@ -135,7 +135,7 @@ EventInput read_gensteps(const std::filesystem::path& file, const Scene& scene, 
     NpyReader npy(file);
     if (npy.row_values() != 24 || npy.row_bytes() != sizeof(Genstep)) {
         throw InputError("{}: it holds {}; gensteps are float32 (N, 6, 4){}", file.native(), npy.description(),
-                         npy.row_values() == 16 ? ", and photons go to --photons" : "");
+                         npy.row_values() == 16 ? ", and photons go to input.photons" : "");
     }
     EventInput input{.gensteps = npy.read_all<Genstep>()};
     const Checker checker(scene, progress);

@@ -81,8 +81,7 @@ private:
         if (std::ranges::count(read_lines(target / "NPFold_meta.txt"), kCreator) == 0)
             throw InputError("{}: Lucerna did not write this; choose another folder for the scans", target.native());
         if (!overwrite) {
-            throw InputError("{}: it holds earlier scans; add --overwrite to replace them, or choose another folder",
-                             target.native());
+            throw OutputExists("{}: it holds earlier scans; choose another folder", target.native());
         }
         return target;
     }

@@ -1,7 +1,8 @@
 // Questions about points and rays in one volume or one bare solid, answered by transport's navigator.
 #pragma once
 
-#include "study/audit/survey.hpp"
+#include "lucerna/progress.hpp"
+#include "scene/review/survey.hpp"
 
 namespace lucerna::auditing {
 

@@ -1,5 +1,6 @@
 #include "study/audit/report.hpp"
 
+#include <fmt/format.h>
 #include <algorithm>
 #include <nlohmann/json.hpp>
 

@@ -1,7 +1,10 @@
 // Overlaps, gaps and contacts, from points on the surface of each placement within its logical mother.
 #include <algorithm>
 
+#include <fmt/format.h>
+
 #include "study/audit/prober.hpp"
+#include "study/audit/search.hpp"
 
 namespace lucerna::auditing {
 namespace {

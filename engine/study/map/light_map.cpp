@@ -14,9 +14,9 @@ void check_alike(const std::string& file, const MapHeader& map, const std::strin
     const char* what = map.grid.shape != first.grid.shape   ? "grid"
                        : map.volume != first.volume         ? "volume"
                        : map.light != first.light           ? "light"
-                       : map.per_sensor != first.per_sensor ? "choice of --totals-only"
+                       : map.per_sensor != first.per_sensor ? "choice of keeping totals only"
                                                             : "detector, sensors, optics or region";
-    if (!fingerprints_agree(map.fingerprint, first.fingerprint) || map.voxels != first.voxels ||
+    if (map.fingerprint != first.fingerprint || map.voxels != first.voxels ||
         map.channels() * map.kinds() != first.channels() * first.kinds()) {
         throw InputError("{}: this map is foreign to {}: its {} differs; only maps of one setup can be added", file,
                          first_file, what);
@@ -42,7 +42,7 @@ std::pair<std::vector<std::uint64_t>, std::uint64_t> review(const std::vector<st
         for (const std::uint64_t seed : map.seeds) {
             if (const auto [place, fresh] = seeds.emplace(seed, file); !fresh) {
                 throw InputError(
-                    "{}: it repeats the photons of {}, since both have seed {}; make one with another --seed", file,
+                    "{}: it repeats the photons of {}, since both have seed {}; make one with another run.seed", file,
                     place->second, seed);
             }
         }

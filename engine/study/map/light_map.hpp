@@ -9,9 +9,9 @@
 #include <vector>
 
 #include "core/affine.hpp"
+#include "lucerna/shard.hpp"
 #include "readout/tallies.hpp"
 #include "study/statistics.hpp"
-#include "transport/shard.hpp"
 
 namespace lucerna {
 
@@ -68,7 +68,7 @@ struct MapCursor {
 };
 
 struct MapSensor {
-    std::uint32_t id;
+    SensorId id;
     DVec3 position;
 };
 

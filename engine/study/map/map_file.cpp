@@ -2,8 +2,11 @@
 
 #include <algorithm>
 
+#include "core/error.hpp"
 #include "core/text.hpp"
+#include "run/shard_set.hpp"
 #include "setup/settings.hpp"
+#include "setup/value.hpp"
 
 namespace lucerna {
 namespace {
@@ -172,7 +175,9 @@ struct Parts {
 
 MapHeader read_header(const Parts& parts) {
     const auto text = [&](const char* name) { return parts.attribute<std::string>(name); };
-    MapHeader map{text("version"), text("fingerprint"), text("setup"), text("volume"), text("material"), text("light")};
+    MapHeader map{text("version"),  stored_fingerprint(text("fingerprint")),
+                  text("setup"),    text("volume"),
+                  text("material"), text("light")};
     map.count = parts.attribute<Count>("count");
     map.target_error = parts.attribute<double>("target_error");
     for (int axis = 0; axis < 3; ++axis) {
@@ -187,7 +192,7 @@ MapHeader read_header(const Parts& parts) {
     const auto ids = parts.reader.read<std::uint32_t>("sensors/id");
     const auto at = parts.exactly<double>("sensors/position", 3 * ids.size());
     for (std::size_t i = 0; i < ids.size(); ++i)
-        map.sensors.push_back({ids[i], {at[3 * i], at[3 * i + 1], at[3 * i + 2]}});
+        map.sensors.push_back({SensorId(ids[i]), {at[3 * i], at[3 * i + 1], at[3 * i + 2]}});
 
     map.seeds = parts.reader.read<Count>("state/seeds");
     parts.require(!map.seeds.empty(), "state/seeds");
@@ -239,6 +244,13 @@ LightMap MapFile::read_whole() const {
     map.arrivals.resize(map.channels() * map.channel_size());
     reader_.read_layers("state/sums", 0, map.sums().back());
     return map;
+}
+
+std::uint32_t max_bounce_of(const MapHeader& map) {
+    const Value setup = parse_toml(map.setup, "the map's setup");
+    const Value* const run = setup.find("run");
+    const Value* const limit = run != nullptr ? run->find("max_bounce") : nullptr;
+    return limit != nullptr ? std::uint32_t(limit->number) : RunSettings().max_bounce;
 }
 
 bool is_map_file(const fs::path& file) {

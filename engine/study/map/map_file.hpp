@@ -3,8 +3,8 @@
 
 #include <filesystem>
 
-#include "core/progress.hpp"
 #include "io/hdf5.hpp"
+#include "lucerna/progress.hpp"
 #include "study/map/light_map.hpp"
 
 namespace lucerna {
@@ -31,6 +31,9 @@ private:
     Hdf5Reader reader_;
     LightMap outline_;
 };
+
+/// The limit on steps that a map was made with, which is known even if the files of its setup have gone.
+std::uint32_t max_bounce_of(const MapHeader& map);
 
 /// By its name: a map, or a checkpoint of one.
 bool is_map_file(const std::filesystem::path& file);

@@ -101,7 +101,7 @@ struct TallyArrivals {
 
         const std::size_t place = rows[slots[hit]] + (track_end.shifted() ? shifted_offset : 0);
         add(arrivals[place], ticks);
-        if (per_sensor && track_end.sensor != kNone)
+        if (per_sensor && track_end.sensor != kNoSensor)
             add(arrivals[(track_end.sensor + 1) * channel_size + place], ticks);
     }
 

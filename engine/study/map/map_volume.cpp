@@ -37,7 +37,7 @@ std::string advice_on(const Scene& scene, const std::string& name) {
 
 /// By volume: whether it is chosen or holds one that is.
 std::vector<bool> leads_to(const Detector& detector, const std::vector<std::uint8_t>& chosen) {
-    std::vector<bool> is_root(chosen.begin(), chosen.end());
+    std::vector<bool> leads(chosen.begin(), chosen.end());
     for (std::size_t i = 0; i < leads.size(); ++i) {
         const Volume& volume = detector.volumes[i];
         for (std::uint32_t k = 0; k < volume.placement_count && !leads[i]; ++k)
@@ -132,7 +132,7 @@ std::vector<std::string> volumes_to_map(const Scene& scene, std::size_t most, st
 
 std::string suggest_volumes(const Scene& scene) {
     const std::vector<std::string> names = volumes_to_map(scene, kSuggested);
-    if (names.empty()) return "no material in the world has a RINDEX; give one with --set material.NAME.RINDEX=1.33";
+    if (names.empty()) return "no material in the world has a RINDEX; give one with material.NAME.RINDEX=1.33";
     return fmt::format("try one of {}", fmt::join(names, ", "));
 }
 

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <numeric>
 
+#include "core/error.hpp"
 #include "optics/scintillation.hpp"
 #include "run/shard_set.hpp"
 #include "study/map/map_kernels.hpp"
@@ -18,7 +19,7 @@ constexpr double kMaxVoxels = 1 << 28;
 /// What the survey and the bookkeeping take on the host.
 constexpr double kBytesPerVoxel = 160;
 /// For each multiprocessor; and for each thread, where launches are short so that the map can be watched.
-constexpr std::size_t kCudaSlots = 1 << 16, kCpuSlots = 1 << 14, kMaxSlots = 1 << 30;
+constexpr std::size_t kCudaSlots = 1 << 16, kCpuSlots = 1 << 14;
 /// The ranks add up their progress after so many launches.
 constexpr std::uint64_t kLaunchesPerSum = 8;
 /// With a target error, a round gives a voxel a quarter more than it has, and at least this.
@@ -51,11 +52,11 @@ void check_memory(const Backend& backend, const MapHeader& map) {
     if (voxels <= kMaxVoxels && need(map.channels()) <= room) return;
     throw InputError(
         "a grid of {} x {} x {} voxels{} needs {:.1f} GB of memory, and there is room for {:.1f} GB{}; "
-        "use a coarser --grid or a smaller --region{}",
+        "use a coarser grid or a smaller region{}",
         nx, ny, nz, map.per_sensor ? fmt::format(" for {} sensors", map.sensors.size()) : "",
         need(map.channels()) / 1e9, room / 1e9,
         voxels > kMaxVoxels ? fmt::format(" and {:.0f} voxels", kMaxVoxels) : "",
-        voxels <= kMaxVoxels && need(1) <= room ? ", or add --totals-only" : "");
+        voxels <= kMaxVoxels && need(1) <= room ? ", or keep totals only" : "");
 }
 
 void check_sense(const Scene& scene, const Material& material, const MapSettings& settings) {
@@ -63,7 +64,7 @@ void check_sense(const Scene& scene, const Material& material, const MapSettings
         throw InputError("{}: a map needs sensors: {}", scene.detector().file, scene.sensors().description());
     if (settings.target_error > 0 && settings.shard.count > 1) {
         throw InputError(
-            "a target error needs the sums of the whole map, which a shard lacks; give shards a --count, or use "
+            "a target error needs the sums of the whole map, which a shard lacks; give shards a count, or use "
             "mpirun");
     }
     if (find_property(material.properties, "RINDEX") == nullptr) {
@@ -74,15 +75,14 @@ void check_sense(const Scene& scene, const Material& material, const MapSettings
 
 }  // namespace
 
-Mapper::Mapper(Backend& backend, const Settings& setup, const std::shared_ptr<const Scene>& scene,
-               const MapSettings& settings, Progress& progress, Communicator communicator)
-    : backend_(backend),
+Mapper::Mapper(Simulation& simulation, const MapSettings& settings, Progress& progress, Communicator communicator)
+    : backend_(*simulation.backend()),
+      runner_(simulation.runner()),
       progress_(progress),
       communicator_(std::move(communicator)),
-      scene_(backend, scene),
-      launcher_(backend, scene_),
-      output_(backend),
-      active_(backend) {
+      active_(backend_) {
+    const Settings& setup = simulation.settings();
+    const std::shared_ptr<const Scene>& scene = simulation.scene();
     const MapVolume volume(*scene, settings.volume);
     material_ = volume.material;
     const Material& material = scene->detector().materials[material_];
@@ -99,7 +99,7 @@ Mapper::Mapper(Backend& backend, const Settings& setup, const std::shared_ptr<co
                .per_sensor = settings.per_sensor,
                .shifts = can_shift(*scene, setup.scene.optics)};
     for (const Sensor& sensor : scene->sensors().list()) header_.sensors.push_back({sensor.id, sensor.position});
-    check_memory(backend, header_);
+    check_memory(backend_, header_);
     choose_light(*scene, settings.wavelength);
     const auto [low, high] = header_.grid.box;
     header_.fingerprint =
@@ -128,12 +128,12 @@ void Mapper::choose_light(const Scene& scene, double wavelength) {
 }
 
 void Mapper::place_births(const MapVolume& volume, int threads) {
-    VoxelSurvey survey = survey_voxels(scene_.host(), volume, header_.grid, threads, progress_);
+    VoxelSurvey survey = survey_voxels(runner_.scene().host(), volume, header_.grid, threads, progress_);
     if (survey.voxels.empty()) {
         const auto [low, high] = volume.box;
         throw InputError(
             "no voxel holds any {} of '{}', which lies within x {:g} to {:g}, y {:g} to {:g}, z {:g} to {:g} mm; "
-            "check --region, and whether its daughters fill it",
+            "check the region, and whether its daughters fill it",
             header_.material, header_.volume, low.x, high.x, low.y, high.y, low.z, high.z);
     }
     header_.voxels = std::move(survey.voxels);
@@ -152,22 +152,20 @@ void Mapper::reserve(const RunSettings& settings) {
     const Genstep genstep{Gencode::input_photon};
     genstep_ = Buffer<Genstep>(backend_, std::span(&genstep, 1));
 
-    launcher_.configure({.seed = settings.seed, .max_bounce = settings.max_bounce, .save = {}});
-    const std::size_t per_slot = launcher_.working_bytes_per_slot() + launcher_.product_bytes_per_slot() +
-                                 sizeof(Photon) + sizeof(std::uint32_t);
     const std::size_t usual = (backend_.is_cuda() ? kCudaSlots : kCpuSlots) * backend_.workers();
-    slots_ = std::min({settings.max_slot > 0 ? settings.max_slot : usual, header_.count * header_.voxels.size(),
-                       backend_.free_bytes() / 2 / per_slot + 1, kMaxSlots});
-    launcher_.reserve(slots_, output_);
+    slots_ = runner_.prepare_launches(
+        {.seed = settings.seed, .max_bounce = settings.max_bounce, .save = {}},
+        min(settings.max_slot > 0 ? settings.max_slot : usual, header_.count * header_.voxels.size()),
+        sizeof(Photon) + sizeof(std::uint32_t));
     photons_ = Buffer<Photon>(backend_, slots_);
     rows_ = Buffer<std::uint32_t>(backend_, slots_);
 }
 
 bool Mapper::continues(const LightMap& checkpoint) const {
     const auto job = [](const MapHeader& map) {
-        return std::tie(map.version, map.count, map.target_error, map.seeds, map.shard, map.voxels);
+        return std::tie(map.version, map.fingerprint, map.count, map.target_error, map.seeds, map.shard, map.voxels);
     };
-    return job(checkpoint) == job(header_) && fingerprints_agree(checkpoint.fingerprint, header_.fingerprint);
+    return job(checkpoint) == job(header_);
 }
 
 void Mapper::resume(const LightMap& checkpoint) {
@@ -212,10 +210,10 @@ void Mapper::advance() {
 
 void Mapper::launch(std::uint64_t first, std::uint32_t count) {
     photons_.resize(count);
-    const Scene& scene = scene_.host();
+    const Scene& scene = runner_.scene().host();
     const auto beyond = float(2 * scene.geometry().bounds(scene.detector().world).reach());
     const auto fill = [&]<bool ComplexSolids>() {
-        backend_.for_each(count, FillVoxels<ComplexSolids>{scene_.view(),
+        backend_.for_each(count, FillVoxels<ComplexSolids>{runner_.scene().view(),
                                                            {chosen_.span(), material_},
                                                            boxes_.span(),
                                                            first_boxes_.span(),
@@ -230,14 +228,15 @@ void Mapper::launch(std::uint64_t first, std::uint32_t count) {
     scene.geometry().has_complex_solids() ? fill.operator()<true>() : fill.operator()<false>();
 
     const SourceView source{.gensteps = genstep_.span(), .firsts = zero_.span(), .photons = photons_.span()};
-    const Counters counters = launcher_.run(source, 0, {first, 1, count}, output_, progress_).counters;
+    const LaunchOutput& output = runner_.launch(source, {first, 1, count}, progress_);
+    const Counters& counters = output.counters;
     for (std::size_t fate = 0; fate < kFateCount; ++fate) fates_[fate] += counters.fates[fate];
     fates_[std::size_t(Fate::escaped)] -= counters.born_outside;
 
     backend_.for_each(count, CountEmitted{rows_.span(), emitted_.span()});
     backend_.for_each(
-        output_.hit_slots.size(),
-        TallyArrivals{output_.hit_slots.span(), rows_.span(), output_.track_ends.span(), header_.voxels.size(),
+        output.hit_slots.size(),
+        TallyArrivals{output.hit_slots.span(), rows_.span(), output.track_ends.span(), header_.voxels.size(),
                       header_.channel_size(), header_.per_sensor, arrivals_.span(), late_.data()});
 }
 

@@ -1,11 +1,12 @@
 // Fills a light map on a backend. No photon and no hit leaves it.
 #pragma once
 
+#include "lucerna/simulation.hpp"
 #include "run/communicator.hpp"
+#include "run/event_runner.hpp"
 #include "setup/settings.hpp"
 #include "study/map/light_map.hpp"
 #include "study/map/voxel_births.hpp"
-#include "transport/launcher.hpp"
 
 namespace lucerna {
 
@@ -13,10 +14,9 @@ struct MapVolume;
 
 class Mapper {
 public:
-    /// Of the setup, the sources and the outputs play no part. Throws InputError, at once if the map is too large for
-    /// memory; or Interrupted.
-    Mapper(Backend& backend, const Settings& setup, const std::shared_ptr<const Scene>& scene,
-           const MapSettings& settings, Progress& progress, Communicator communicator = {});
+    /// The simulation must outlive it unchanged; its sources and outputs play no part. Throws InputError, at once if
+    /// the map is too large for memory; or Interrupted.
+    Mapper(Simulation& simulation, const MapSettings& settings, Progress& progress, Communicator communicator = {});
 
     const MapHeader& header() const { return header_; }
     /// What the sums take.
@@ -51,11 +51,10 @@ private:
     void launch(std::uint64_t first, std::uint32_t count);
 
     Backend& backend_;
+    EventRunner& runner_;
     Progress& progress_;
     Communicator communicator_;
-    DeviceScene scene_;
-    Launcher launcher_;
-    LaunchOutput output_;
+
     std::size_t slots_ = 0;
 
     MapHeader header_;

@@ -1,7 +1,7 @@
 // Finds the voxels that hold a volume's material, and boxes that fit it closely enough for births to be quick.
 #pragma once
 
-#include "core/progress.hpp"
+#include "lucerna/progress.hpp"
 #include "study/map/light_map.hpp"
 #include "study/map/map_volume.hpp"
 #include "study/map/voxel_births.hpp"

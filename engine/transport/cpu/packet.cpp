@@ -155,7 +155,7 @@ private:
         }
     }
 
-    /// Stepper::meet_boundary().
+    /// Takes the boundary step for the lanes that have landed on this side.
     void meet(const PacketBoundary& side) {
         const SceneView& scene = launch_.scene;
         const std::uint32_t far_material = scene.volumes[side.far_volume].material;
@@ -173,21 +173,18 @@ private:
             Random random;
             random.resume(out_.random[lane]);
 
-            PhotonState& photon = track.photon;
-            Light light{track.direction, photon.polarisation, photon.wavelength};
             Boundary boundary{at.normal, track.medium.index, met.far.index, same, interface.surface};
-            const Flag flag = interface.screen(apply_boundary_rules(boundary, dielectric, light, [&] {
-                return interact_at_smooth(boundary, dielectric, [&] { return met.coating; }, light, random);
-            }));
-            photon.time += at.distance * track.medium.inverse_speed;
-            photon.polarisation = light.polarisation;
-            photon.boundary = interface.boundary;
-            photon.raise(flag);
-            ++photon.steps;
+            track.photon.fly(at.distance, track.medium);
+            const Flag flag = meet_interface(interface, track.photon, track.direction, [&](Light& light) {
+                return interface.screen(apply_boundary_rules(boundary, dielectric, light, [&] {
+                    return interact_at_smooth(boundary, dielectric, [&] { return met.coating; }, light, random);
+                }));
+            });
+            track.photon.end_step(flag);
 
             const bool crosses = interface.lets_in(flag);
             track.position = at.position;
-            track.direction = light.direction;
+
             track.random_blocks = random.pause().blocks;
             if (crosses) {
                 track.position = far;

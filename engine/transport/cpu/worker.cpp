@@ -33,6 +33,7 @@ public:
         while (std::unique_ptr<Packet> packet = queues_.take_fullest()) step(std::move(packet));
         for (int fate = 0; fate < kFateCount; ++fate) atomic_add(launch_.counters->fates[fate], sums_.fates[fate]);
         atomic_add(launch_.counters->steps, sums_.steps);
+        atomic_add(launch_.counters->packet_steps, sums_.packet_steps);
     }
 
 private:
@@ -97,6 +98,7 @@ private:
         for (std::size_t lane = 0; lane < packet->size; ++lane) {
             const PacketLane track(packet_volume, *packet, results_, lane);
             const Stage stage = track.stage(launch_.max_bounce);
+            sums_.packet_steps += track.has_stepped() || packet_volume.has_many_daughters() ? 1 : 0;
             const std::uint32_t next_packet_volume = packet_volumes_.index_of(track.volume());
             if (stage == Stage::end) {
                 count(Stepper<Built>(launch_, path_, track.state(path_)));
@@ -136,17 +138,17 @@ void transport_range(const LaunchParams& launch, const PacketVolumes& packet_vol
 
 template <Features Built>
 auto transport_range_with(bool complex_sources) {
-    return complex_sources ? transport_range<Built, true> : transport_range<Built, Built == Features::everything>;
+    return complex_sources ? transport_range<Built, true> : transport_range<Built, Built == Features::all>;
 }
 
 }  // namespace
 
 Counters Transport::run_on_cpu(const LaunchParams& launch, Progress& progress) {
     const bool complex_sources = has_complex_sources(launch);
-    const auto transport =
-        features_ == Features::everything     ? transport_range_with<Features::everything>(complex_sources)
-        : features_ == Features::full_physics ? transport_range_with<Features::full_physics>(complex_sources)
-                                              : transport_range_with<Features::common>(complex_sources);
+    const auto transport = features_ == Features::all ? transport_range_with<Features::all>(complex_sources)
+                           : features_ == Features::full_physics
+                               ? transport_range_with<Features::full_physics>(complex_sources)
+                               : transport_range_with<Features::basic>(complex_sources);
     // The last photons of a range fly in thin packets or alone, so ranges are no shorter than busy threads need.
     const std::size_t count = launch.batch.count;
     const auto portion = clamp<std::size_t>(count / (kPortionsPerThread * backend_.workers()), 1, kLargestPortion);

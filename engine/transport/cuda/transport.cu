@@ -11,8 +11,10 @@ constexpr unsigned kMaxPoolBytes = 192 << 10;
 
 /// As many rows as fit the card, and half as many warps, so that the queues have something to choose from.
 PoolShape fit_pool(std::size_t depth) {
-    int shared = 0;
-    check_cuda(cudaDeviceGetAttribute(&shared, cudaDevAttrMaxSharedMemoryPerBlockOptin, 0), "asking the card's size");
+    int device = 0, shared = 0;
+    check_cuda(cudaGetDevice(&device), "asking which card is in use");
+    check_cuda(cudaDeviceGetAttribute(&shared, cudaDevAttrMaxSharedMemoryPerBlockOptin, device),
+               "asking the card's size");
     const std::size_t limit = min<std::size_t>(shared - 2 * sizeof(Sums), kMaxPoolBytes);
     for (unsigned rows = kMaxRows;; --rows) {
         const PoolShape shape{rows, min(rows / 2 * kLanes, kMaxThreads), unsigned(depth) | 1};
@@ -21,16 +23,16 @@ PoolShape fit_pool(std::size_t depth) {
 }
 
 TransportKernel kernel_for(Features features) {
-    return features == Features::everything     ? transport_kernel<Features::everything>
+    return features == Features::all            ? transport_kernel<Features::all>
            : features == Features::full_physics ? transport_kernel<Features::full_physics>
-                                                : transport_kernel<Features::common>;
+                                                : transport_kernel<Features::basic>;
 }
 
 }  // namespace
 
 Counters Transport::run_on_cuda(const LaunchParams& launch, Progress& progress) {
     generate_primaries_on_cuda(backend_.stream(), launch, has_complex_sources(launch));
-    const TransportKernel kernel = only_boxes_ ? fly_among_boxes(features_) : kernel_for(features_);
+    const TransportKernel kernel = kernel_for(features_);
     const PoolShape shape = fit_pool(depth_);
     check_cuda(cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, int(shape.bytes())),
                "sizing transport");

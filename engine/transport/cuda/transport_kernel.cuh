@@ -8,10 +8,6 @@ namespace lucerna {
 
 using TransportKernel = void (*)(LaunchParams, PoolShape, uint4*, bool);
 
-/// For a geometry that has only boxes, and so no rare solids.
-TransportKernel fly_among_boxes(Features features);
-
-// Each file that includes this has kernels of its own, which differ by kOnlyBoxes.
 namespace {
 
 /// A kernel saves its pools and returns after this long, so that a display stays alive and Stop is prompt.

@@ -5,6 +5,7 @@
 #include <fstream>
 
 #include "core/text.hpp"
+#include "core/text_file.hpp"
 #include "tests/engine/gdml/fixtures.hpp"
 
 namespace lucerna {
@@ -36,18 +37,17 @@ std::string repeated(const std::string& text, int count) {
     return all;
 }
 
-TEST(Text, ConvertsEncodings) {
+TEST_F(Files, TextIsUtf8OrIsRefusedWithTheRemedy) {
     using namespace std::string_literals;
-    EXPECT_EQ(to_utf8("\xef\xbb\xbfµ"), "µ");
-    EXPECT_EQ(to_utf8("caf\xe9 \x80 µ"), "café € µ");
-    EXPECT_EQ(to_utf8("\xff\xfe\xe9\0\x3d\xd8\x00\xde"s), "é\U0001F600");
-    EXPECT_EQ(to_utf8("\xfe\xff\0\xe9"s), "é");
-    EXPECT_EQ(to_utf8("<\0g\0"s), "<g");
-    EXPECT_EQ(to_utf8("\0<\0g"s), "<g");
+    EXPECT_EQ(read_text_file(write("marked", "\xef\xbb\xbfµ")), "µ");
+    EXPECT_TRUE(refuses([&] { read_text_file(write("wide", "\xff\xfex\0,\0y\0"s)); }, "save it as UTF-8"));
+    EXPECT_TRUE(refuses([] { require_utf8("\xb5m", "here"); }, "save it as UTF-8"));
+    EXPECT_NO_THROW(require_utf8("µm", "here"));
 }
 
 TEST(Text, MatchesNames) {
-    EXPECT_TRUE(matches_glob("*PMT?_*", "innerPMTé_3"));
+    EXPECT_TRUE(matches_glob("*PMT?_*", "innerPMTa_3"));
+    EXPECT_TRUE(matches_glob("cell[1]*", "cell[1]é"));
     EXPECT_TRUE(matches_glob("a*b*", "aabab"));
     EXPECT_FALSE(matches_glob("a*b", "aabc"));
     EXPECT_EQ(closest_match("RINDXE", {"ABSLENGTH", "rindex"}), "rindex");
@@ -62,8 +62,12 @@ TEST_F(Files, ReadsThemAsTheyAreSaved) {
         wide += {c, '\0'};
         windows += c == '\n' ? "\r\n" : std::string(1, c);
     }
-    for (const auto& file : {write("a.gdml", latin), write("b.gdml", wide), write("c.gdml", windows),
-                             write("d.gdml", "\xef\xbb\xbf" + to_utf8(latin)), write_packed("e.gdml", wide)}) {
+    const std::string stated = "<?xml version='1.0' encoding='ISO-8859-1'?>";
+    const std::string utf8 = document({.world = physvol("Cube", "", "café")});
+    EXPECT_TRUE(refuses([&] { parse_gdml(latin, "t"); }, "save it as UTF-8"));
+    for (const auto& file : {write("a.gdml", stated + latin), write("b.gdml", wide), write("c.gdml", stated + windows),
+                             write("d.gdml", "\xef\xbb\xbf" + utf8), write_packed("e.gdml", wide),
+                             write("f.gdml", "<!-- Ren\xe9 ---- -->" + utf8)}) {
         const Detector detector = read_gdml(file);
         EXPECT_EQ(detector.placements.at(0).name, "café");
         EXPECT_EQ(detector.volumes[detector.world].origin, file.string() + ":6");
@@ -75,7 +79,7 @@ TEST_F(Files, SaysWhyOneCannotBeRead) {
     const std::string large(40 << 20, 'x');
     const auto packed = write_packed("large.gz", large);
     EXPECT_TRUE(read_text_file(packed) == large);
-    EXPECT_TRUE(refuses([&] { read_text_file(packed, 1000); }, "limit of 1000 bytes"));
+    EXPECT_TRUE(refuses([&] { read_file_bytes(packed, 1000); }, "limit of 1000 bytes"));
     std::filesystem::resize_file(packed, 100);
     EXPECT_TRUE(refuses([&] { read_gdml(packed); }, "cut short"));
     EXPECT_TRUE(refuses([&] { read_gdml(folder); }, "is a folder"));
@@ -94,7 +98,7 @@ TEST(Xml, MendsTheRootsEndTag) {
 }
 
 TEST(Xml, WarnsOfWhatFollowsTheRoot) {
-    EXPECT_TRUE(warns(parse_gdml(document({}) + "<userinfo/>", "t"), "t:10: <userinfo>: this follows the end"));
+    EXPECT_TRUE(warns(parse_gdml(document({}) + "<userinfo/>", "t"), "t:10: this follows the end"));
 }
 
 TEST_F(Files, ExpandsEntitiesAndKeepsTheirLines) {

@@ -296,7 +296,7 @@ TEST(Parameterisation, SharesVolumesOfOneSize) {
 TEST(Tank, HasPmtsThatFaceTheCentreAndDoNotTouch) {
     // With ccache, __FILE__ is relative to the build folder.
     const auto build = std::filesystem::canonical("/proc/self/exe").parent_path().parent_path();
-    const auto root = (build / __FILE__).parent_path().parent_path().parent_path();
+    const auto root = (build / __FILE__).parent_path().parent_path().parent_path().parent_path();
     const Detector detector = read_gdml(root / "assets/examples/tank.gdml");
     EXPECT_TRUE(detector.warnings.empty());
     std::vector<DVec3> places;

@@ -75,20 +75,6 @@ TEST_P(KnownFaults, EverySlantingWireOfAPlaneIsMet) {
     EXPECT_TRUE(passes(trace_one(backend(), geometry, slant, {0, 0.045, 2900}, {1, 0, 0}), entries));
 }
 
-TEST(LeanKernel, ServesOnlyUnturnedBoxes) {
-    const auto serves = [](bool round, const Affine& pose) {
-        Builder build;
-        build.volume(build.ball(1));  // not placed, so it does not count
-        const std::uint32_t core = build.volume(round ? build.tube(1, 2) : build.box(1, 2, 3));
-        build.world({{build.volume(build.box(9, 9, 9), {{core, pose}}), Affine::translation({1, 2, 3})}});
-        return Geometry(build.detector).has_only_boxes();
-    };
-    EXPECT_TRUE(serves(false, Affine::translation({0, 4, 0})));
-    EXPECT_FALSE(serves(true, {}));
-    EXPECT_FALSE(serves(false, Affine::rotation(2, 1e-6)));
-    EXPECT_FALSE(serves(false, Affine::scaling({1, 1, -1})));
-}
-
 TEST_P(KnownFaults, RaysPassThroughEdgesAndCorners) {
     for (const Affine& site : {Affine{}, far_away()}) {
         Builder build;

@@ -5,6 +5,8 @@
 #include <fstream>
 #include <sstream>
 
+#include <fmt/format.h>
+
 #include "pmt/scan.hpp"
 #include "tests/support/backends.hpp"
 

@@ -1,4 +1,6 @@
 // The PMT model in transport, against its scans and against closed forms.
+#include <fmt/format.h>
+
 #include "pmt/scan.hpp"
 #include "run/load.hpp"
 #include "source/plan.hpp"

@@ -1,3 +1,5 @@
+#include <fmt/format.h>
+
 #include "setup/settings.hpp"
 
 #include "io/assets.hpp"
@@ -163,8 +165,7 @@ TEST(Setups, TakeOneKeyAtATime) {
     const auto before = setup;
     EXPECT_TRUE(is_refused([&] { set_key(setup, "source.count=5"); }, "occurs 4 times"));
     EXPECT_TRUE(is_refused([&] { set_key(setup, "source.9.count=5"); }, "has no number 9"));
-    EXPECT_TRUE(
-        is_refused([&] { set_key(setup, "source.1.radius=-1"); }, "--set source.1.radius=-1: source.radius is -1"));
+    EXPECT_TRUE(is_refused([&] { set_key(setup, "source.1.radius=-1"); }, "source.1.radius=-1: source.radius is -1"));
     EXPECT_TRUE(setup == before);
 }
 

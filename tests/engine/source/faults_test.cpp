@@ -1,4 +1,6 @@
 // Whole runs on the cases that other optical engines have been reported to get wrong.
+#include <fmt/format.h>
+
 #include "tests/support/loaded_setup.hpp"
 
 namespace lucerna::test {

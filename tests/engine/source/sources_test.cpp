@@ -1,4 +1,6 @@
 // Each source against its closed form.
+#include <fmt/format.h>
+
 #include "source/step_light.hpp"
 #include "tests/support/loaded_setup.hpp"
 

@@ -1,4 +1,5 @@
 // Light maps against closed forms, and the statistics of the studies against tables.
+#include <fmt/format.h>
 #include <gtest/gtest.h>
 
 #include <algorithm>
@@ -57,7 +58,8 @@ std::string placed(const char* volume, DVec3 at, double turn_deg = 0) {
 LightMap map_of(Backend& backend, const std::shared_ptr<const Scene>& scene, const MapSettings& settings,
                 const RunSettings& run = {}) {
     Progress progress;
-    Mapper mapper(backend, {.geometry = "/cube.gdml", .run = run}, scene, settings, progress);
+    Simulation simulation(Settings{.geometry = "/cube.gdml", .run = run}, scene, backend.sibling());
+    Mapper mapper(simulation, settings, progress);
     while (!mapper.finished()) mapper.advance();
     return mapper.collect();
 }
@@ -236,7 +238,8 @@ TEST_P(LightMaps, DoNotDependOnLaunchesOrOnResuming) {
     const lucerna::Settings setup{.geometry = "/cube.gdml", .run = {.max_slot = 4001}};
     std::optional<LightMap> stage;
     for (int stages = 0; !stage || !stage->finished(); ++stages) {
-        Mapper mapper(backend(), setup, scene, settings, progress);
+        Simulation simulation(setup, scene, backend().sibling());
+        Mapper mapper(simulation, settings, progress);
         ASSERT_TRUE(!stage || mapper.continues(*stage));
         if (stage) mapper.resume(*stage);
         mapper.advance();

@@ -1,6 +1,7 @@
 // An event does not depend on how it is run, whatever its size and whatever the memory.
 #include <thread>
 
+#include "core/error.hpp"
 #include "tests/support/cell.hpp"
 
 namespace lucerna::test {

@@ -1,6 +1,8 @@
 // Photons that the CPU steps in packets end as those that it flies one by one, which it does when it records them.
 #include <random>
 
+#include <fmt/format.h>
+
 #include "core/lanes.hpp"
 #include "tests/support/cell.hpp"
 #include "transport/cpu/packet_volumes.hpp"
@@ -21,7 +23,7 @@ protected:
         if (!has_avx2()) GTEST_SKIP() << "this processor has no AVX2";
     }
 
-    /// Returns the steps taken.
+    /// Returns the steps taken in packets.
     static std::uint64_t expect_same_ends(const std::string& gdml, const SceneSettings& settings = {}) {
         const auto scene =
             std::make_shared<const Scene>(std::make_shared<const Model>(parse_gdml(gdml, "t")), settings);
@@ -36,7 +38,8 @@ protected:
         const Event alone = run_event(runner, input, {.max_bounce = 20, .save = {Array::photon, Array::seq}});
         EXPECT_TRUE(together.bytes.at(Array::photon) == alone.bytes.at(Array::photon)) << gdml;
         EXPECT_TRUE(together.result.tallies == alone.result.tallies) << gdml;
-        return together.result.tallies.steps;
+        EXPECT_EQ(alone.result.packet_steps, 0U);
+        return together.result.packet_steps;
     }
 
     template <class Choice>
@@ -93,7 +96,7 @@ TEST_F(Packets, InNestedSolids) {
         structure += skin("Core", one_of({"", "metal", "film"}));
         steps += expect_same_ends(gdml_with(solids, structure), {.sensors = {one_of({"efficiency", "Twin"})}});
     }
-    EXPECT_GT(steps, 40 * 2 * 3000U);
+    EXPECT_GT(steps, 40 * 3000U);
 }
 
 /// From balls so small that a ray meets few boxes, to balls that touch.

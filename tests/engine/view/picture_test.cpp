@@ -1,7 +1,7 @@
 #include <algorithm>
 
 #include "gdml/read.hpp"
-#include "tests/support/backends.hpp"
+#include "tests/support/cell.hpp"
 #include "ui/render/painter.hpp"
 #include "view/filtered_tallies.hpp"
 
@@ -41,22 +41,11 @@ Shot opaque_ball(const Camera& camera) {
         Shot::Kind::solid, projection_of(camera, kSide, kSide), {{-500, -500, -500}, {500, 500, 500}}, looks, false};
 }
 
-EventInput flash(std::uint32_t count) {
-    EventInput input;
+/// Light from the middle in every direction.
+Settings flash(std::uint32_t count) {
     const Torch torch{.centre = {0, 0, 0}, .radius = 0, .shape = TorchShape::sphere};
-    input.add(make_genstep(Gencode::torch, 0, torch), count);
-    return input;
+    return {.source = {{{.kind = LightSource::Kind::torch, .count = count, .torch = torch}}}};
 }
-
-class PhotonSink final : public ArraySink {
-public:
-    void write(Array /*array*/, std::span<const std::byte> rows) override {
-        const auto* const first = reinterpret_cast<const Photon*>(rows.data());
-        const std::span<const Photon> added(first, rows.size() / sizeof(Photon));
-        photons.insert(photons.end(), added.begin(), added.end());
-    }
-    std::vector<Photon> photons;
-};
 
 TEST(DefaultView, TheFirstViewOfALoneSensorHoldsTheWholeLitVolume) {
     const DVec3 light{0, 0, 50};
@@ -111,7 +100,7 @@ TEST_P(Picture, EveryLayerIsDrawnAsOnTheCpu) {
         const auto scene = ball_scene();
         Progress progress;
         const auto sample =
-            std::make_shared<const EventSample>(Sampler(on, scene).run(flash(2000), {}, 0, {}, progress));
+            std::make_shared<const EventSample>(Sampler({flash(2000), scene, on}).run(flash(2000), 0, progress));
         Canvas canvas(*on, scene);
         const Overlay overlay{.sample = sample,
                               .tracks = sample->tracks,
@@ -133,18 +122,19 @@ TEST_P(Picture, EveryLayerIsDrawnAsOnTheCpu) {
 
 TEST_P(Picture, FiltersAndReplaysAgreeWithThePhotonsOfABatchRun) {
     const auto scene = ball_scene();
-    const RunSettings settings{.seed = 3, .max_slot = 700, .save = {Array::photon}};
+    Settings setup = flash(5000);
+    setup.run = {.seed = 3, .max_slot = 700, .save = {Array::photon}};
     Progress progress;
-    PhotonSink batch;
-    EventRunner(backend(), scene).run(flash(5000), settings, batch, progress);
-    Sampler sampler(backend().sibling(), scene);
-    const EventSample sample = sampler.run(flash(5000), settings, 100, {}, progress);
+    Simulation simulation(setup, scene, backend().sibling());
+    const std::vector<Photon> photons = test::rows_from<Photon>(simulation.run().event(0).array("photon"));
+    Sampler sampler(simulation.fork());
+    const EventSample sample = sampler.run(setup, 100, progress);
     EXPECT_EQ(sample.tracks->outcomes.size(), 100U);
     EXPECT_EQ(tally_filtered(backend(), sample, {}).tallies.details, sample.result.tallies.details);
 
-    const Filter early{.sensor = 0, .time = {0, 1.2f}};
+    const Filter early{.sensor = SensorRow(0), .time = {0, 1.2f}};
     std::vector<Photon> expected;
-    std::ranges::copy_if(batch.photons, std::back_inserter(expected),
+    std::ranges::copy_if(photons, std::back_inserter(expected),
                          [](const Photon& photon) { return photon.flag() == Flag::detect && photon.time <= 1.2f; });
     ASSERT_GT(expected.size(), 20U);
     EXPECT_EQ(tally_filtered(backend(), sample, early).tallies.photons, expected.size());

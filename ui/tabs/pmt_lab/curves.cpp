@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <array>
 
+#include <fmt/format.h>
+
 #include "pmt/scan.hpp"
 
 namespace lucerna::ui {

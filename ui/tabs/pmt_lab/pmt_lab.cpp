@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <set>
 
+#include "lucerna/simulation.hpp"
 #include "setup/settings.hpp"
 #include "setup/tubes.hpp"
 #include "ui/tabs/pmt_lab/curves.hpp"
@@ -88,7 +89,7 @@ private:
             plotted_.reset();
         }
         const std::vector<PmtTube>& sensors = scene_->cathodes().tubes();
-        const std::uint32_t picked = host.picked_sensor();
+        const SensorRow picked = host.picked_sensor();
         if (std::exchange(picked_, picked) != picked && picked < sensors.size() && sensors[picked].category != kNone) {
             choose(sensors[picked].category);
         } else if (renewed) {
@@ -106,7 +107,7 @@ private:
     }
 
     const Material* outer_material() const {
-        return lab_.sensor == kNone ? nullptr : &scene_->detector().materials[material_round(*scene_, lab_.sensor)];
+        return lab_.sensor == kNoSensor ? nullptr : &scene_->detector().materials[material_round(*scene_, lab_.sensor)];
     }
 
     /// At the lab's wavelength, to the digits shown; 0 if there is none.
@@ -254,8 +255,8 @@ private:
     void start_test_stand(Host& host) {
         test_stand_started_ = true;
         host.start(kTestStandWork,
-                   [this, scene = scene_, lab = lab_](Backend& backend, Progress& progress) -> Host::Done {
-                       return [this, lab, result = run_test_stand(backend, *scene, lab, progress)] {
+                   [this, scene = scene_, lab = lab_](Simulation& simulation, Progress& progress) -> Host::Done {
+                       return [this, lab, result = run_test_stand(simulation.backend(), *scene, lab, progress)] {
                            plots_[Page::test_stand] = test_stand_plots(lab, result);
                            tested_ = lab;
                            test_stand_shape_ = result.shape;

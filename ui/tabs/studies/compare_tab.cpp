@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "core/error.hpp"
 #include "study/comparison.hpp"
 #include "ui/plots.hpp"
 
@@ -145,7 +146,7 @@ private:
     }
 
     void start(Host& host) {
-        host.start(kCompareWork, [this, folders = folders_](Backend&, Progress& progress) -> Host::Done {
+        host.start(kCompareWork, [this, folders = folders_](Simulation&, Progress& progress) -> Host::Done {
             if (folders[0].empty() || folders[1].empty()) throw InputError("Choose both folders");
             const Comparison found =
                 compare(distributions_of(folders[0], progress), distributions_of(folders[1], progress));

@@ -16,9 +16,9 @@ MapJob::MapJob(const std::filesystem::path& file) : file_(file) {
                                                   file_->read_channel(0));
 }
 
-void MapJob::fill(Backend& backend, const Settings& setup, const std::shared_ptr<const Scene>& scene,
-                  const MapSettings& settings, std::shared_ptr<const LightMap> earlier, Progress& progress) {
-    Mapper mapper(backend, setup, scene, settings, progress);
+void MapJob::fill(Simulation& simulation, const MapSettings& settings, std::shared_ptr<const LightMap> earlier,
+                  Progress& progress) {
+    Mapper mapper(simulation, settings, progress);
     if (earlier && !earlier->finished() && mapper.continues(*earlier)) mapper.resume(*earlier);
     earlier.reset();
     const auto header = std::make_shared<const MapHeader>(mapper.header());

@@ -3,6 +3,7 @@
 
 #include <mutex>
 
+#include "lucerna/simulation.hpp"
 #include "setup/settings.hpp"
 #include "study/map/map_file.hpp"
 
@@ -22,8 +23,8 @@ public:
     explicit MapJob(const std::filesystem::path& file);
 
     /// For the other thread. It goes on from `earlier`, if that is a stage of the same map.
-    void fill(Backend& backend, const Settings& setup, const std::shared_ptr<const Scene>& scene,
-              const MapSettings& settings, std::shared_ptr<const LightMap> earlier, Progress& progress);
+    void fill(Simulation& simulation, const MapSettings& settings, std::shared_ptr<const LightMap> earlier,
+              Progress& progress);
 
     /// The latest, which is of another channel until a map that is filling gets to this one. Null at first.
     std::shared_ptr<const MapSnapshot> look(std::size_t channel);

@@ -1,5 +1,6 @@
 #include "ui/tabs/studies/map_slices.hpp"
 
+#include <fmt/format.h>
 #include <implot.h>
 
 #include <algorithm>

@@ -1,6 +1,8 @@
 #include <algorithm>
 #include <numeric>
 
+#include <fmt/format.h>
+
 #include "study/map/map_volume.hpp"
 #include "ui/tabs/studies/map_slices.hpp"
 #include "ui/widgets.hpp"
@@ -65,7 +67,7 @@ private:
 
     void pick(Host& host, const MapHeader& map, std::uint32_t row) {
         sensor_ = row;
-        if (shares_sensors(host, map)) host.pick_sensor(row);
+        if (shares_sensors(host, map)) host.pick_sensor(SensorRow(row));
     }
 
     std::shared_ptr<const MapSnapshot> look(const Host& host) {
@@ -101,9 +103,10 @@ private:
         if (!stopped) earlier.reset();
         job_ = std::make_shared<MapJob>();
         channel_ = 0;
-        host.start(kMapWork, [job = job_, setup = host.setup(), scene = host.scene(), settings = settings_, earlier](
-                                 Backend& backend, Progress& progress) mutable {
-            job->fill(backend, setup, scene, settings, std::move(earlier), progress);
+        host.start(kMapWork, [job = job_, setup = host.setup(), settings = settings_, earlier](
+                                 Simulation& simulation, Progress& progress) mutable {
+            simulation.update(setup);
+            job->fill(simulation, settings, std::move(earlier), progress);
             return Host::Done();
         });
     }
@@ -125,7 +128,7 @@ private:
         ImGui::EndDisabled();
         if (!saving) return;
         const auto save = [&host, map](const std::filesystem::path& file) {
-            host.start("Saving the map", [&host, map, file](Backend&, Progress& progress) -> Host::Done {
+            host.start("Saving the map", [&host, map, file](Simulation&, Progress& progress) -> Host::Done {
                 write_map(file, *map, progress);
                 return [&host, file] { host.notify("Wrote " + file.native(), false); };
             });

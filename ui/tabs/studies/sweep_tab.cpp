@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <mutex>
 
+#include "core/error.hpp"
 #include "ui/plots.hpp"
 #include "ui/tabs/studies/sweep_figure.hpp"
 
@@ -192,14 +193,15 @@ private:
 
     void start(Host& host) {
         latest_ = std::make_shared<Latest>();
-        host.start(kSweepWork, [latest = latest_, choices = choices_, setup = host.setup(),
-                                model = host.scene()->model()](Backend& backend, Progress& progress) {
+        host.start(kSweepWork, [latest = latest_, choices = choices_, setup = host.setup()](Simulation& simulation,
+                                                                                            Progress& progress) {
             std::vector<SweepAxis> axes;
             for (const Choice& choice : choices) {
                 if (!choice.key.empty()) axes.emplace_back(choice.key, choice.values);
             }
             if (axes.empty()) throw InputError("Choose a key to vary");
-            run_sweep(backend, setup, model, axes, progress, [&](const Sweep& so_far) { latest->set(so_far); });
+            simulation.update(setup);
+            run_sweep(simulation, axes, progress, [&](const Sweep& so_far) { latest->set(so_far); });
             return Host::Done();
         });
     }

@@ -1,0 +1,83 @@
+// What a run gives, in memory. Units are mm, ns and nm, in world coordinates.
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <map>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace lucerna {
+
+struct Hit {
+    std::int32_t sensor_id;  ///< -1 outside every sensor, which only run.hit_mask can select
+    std::uint32_t track;     ///< of the step or genstep that made the light; for a setup's own sources, their index
+    std::uint64_t photon;    ///< its number within the event
+    double time;
+    float wavelength;
+    std::uint32_t flags;  ///< Opticks' mask of all that happened to the photon
+    std::array<float, 3> position, direction, polarisation;
+};
+
+/// How photons ended. These add up to the number of photons.
+struct Fates {
+    std::uint64_t detected = 0, surface_absorbed = 0, bulk_absorbed = 0, escaped = 0, truncated = 0, lost = 0;
+};
+
+/// The totals of an event or of a run.
+struct Summary {
+    std::uint64_t events = 0, photons = 0, steps = 0, hits = 0;
+    Fates fates;
+    std::uint64_t rays = 0, rays_missed = 0;  ///< of simtrace, which has no photons
+    double transport_seconds = 0;             ///< in the kernels that make and move photons
+    double seconds = 0;                       ///< from the sources to the results, less any wait for a writer
+    std::vector<std::string> warnings;        ///< about these results; Simulation::warnings() are about the setup
+};
+
+/// One sensor, with what it saw in a run.
+struct SensorTotal {
+    std::uint32_t id;
+    std::array<double, 3> position;
+    std::uint64_t hits;
+    double first_time;  ///< infinite with no hits
+};
+
+class EventResults {
+public:
+    std::uint32_t number() const { return number_; }
+    const Summary& summary() const { return summary_; }
+    /// In the order of their photons.
+    std::span<const Hit> hits() const { return hits_; }
+    /// The rows of an array of run.save, in Opticks' layout. Throws InputError if it was not saved.
+    std::span<const std::byte> array(std::string_view name) const;
+
+private:
+    friend class MemoryWriter;
+
+    std::uint32_t number_ = 0;
+    Summary summary_;
+    std::vector<Hit> hits_;
+    std::map<std::string, std::vector<std::byte>, std::less<>> arrays_;
+};
+
+class Results {
+public:
+    const Summary& summary() const { return summary_; }
+    std::span<const SensorTotal> sensors() const { return sensors_; }
+    std::span<const EventResults> events() const { return events_; }
+    /// By its number. Throws InputError if the run has no such event.
+    const EventResults& event(std::uint32_t number) const;
+
+private:
+    friend class MemoryWriter;
+
+    Summary summary_;
+    std::vector<SensorTotal> sensors_;
+    std::vector<EventResults> events_;
+};
+
+}  // namespace lucerna

@@ -1,0 +1,15 @@
+// Opticks' arrays that describe a whole event, and not its photons: genstep, seqnib_table and domain.
+#pragma once
+
+#include "readout/tallier.hpp"
+
+namespace lucerna {
+
+/// Throws InputError, before any work, if the event is too large for their fields.
+void check_event_arrays(const EventInput& input, const RunSettings& settings);
+
+/// Gives `sink` those that are saved.
+void write_event_arrays(const Scene& scene, const EventInput& input, const RunSettings& settings,
+                        const Tallier& tallier, const Tallies& tallies, ArraySink& sink);
+
+}  // namespace lucerna

@@ -1,0 +1,66 @@
+#include "view/sample_export.hpp"
+
+#include <fmt/format.h>
+
+#include "io/array_table.hpp"
+#include "readout/hit_selection.hpp"
+#include "run/result_folder.hpp"
+#include "view/sample.hpp"
+
+namespace lucerna::view {
+namespace {
+
+/// Passes one event's rows to a table.
+class TableSink final : public ArraySink {
+public:
+    TableSink(TableWriter& table, const RowChunk& like, std::optional<std::uint32_t> event)
+        : table_(table), chunk_(like), event_(event) {}
+
+    void write(Array array, std::span<const std::byte> rows) override {
+        if (array != chunk_.array) return;
+        chunk_.bytes = rows;
+        rows_written += table_.add(chunk_, event_);
+        chunk_.first += rows.size() / format_of(array, chunk_.points).row_bytes;
+    }
+
+    std::uint64_t rows_written = 0;
+
+private:
+    TableWriter& table_;
+    RowChunk chunk_;
+    std::optional<std::uint32_t> event_;
+};
+
+}  // namespace
+
+Exported export_events(Simulation& simulation, std::uint32_t events, Array array, const std::filesystem::path& out,
+                       Progress& progress) {
+    RunSettings settings = simulation.settings().run;
+    settings.save = {array};
+    settings.details = false;
+    const bool by_point = settings.save.has_any({Array::record, Array::rec, Array::prd});
+    const RowChunk empty{
+        .array = array, .points = by_point ? settings.max_record : 1, .domain = domain_of(*simulation.scene())};
+    const auto label = [&](std::uint32_t number) { return events > 1 ? std::optional(number) : std::nullopt; };
+
+    Exported done;
+    refuse_part_of_result(out);
+    const std::unique_ptr<TableWriter> table = open_table(out, array, empty.points, events > 1, done.warnings);
+    table->add(empty, label(0));
+    std::uint64_t photons = 0;
+    for (std::uint32_t i = 0; i < events; ++i) {
+        const EventInput input = accumulated_event(simulation, i, progress);
+        progress.enter_part(i, events);
+        progress.start(input.count());
+        TableSink sink(*table, empty, label(input.number));
+        photons += simulation.runner().run(input, settings, sink, progress).tallies.photons;
+        done.rows += sink.rows_written;
+    }
+    table->commit({{"seed", settings.seed},
+                   {"geometry_hash", fmt::format("{:016x}", simulation.scene()->geometry().hash())},
+                   {"photons", photons},
+                   {"events", std::uint64_t(events)}});
+    return done;
+}
+
+}  // namespace lucerna::view

@@ -1,0 +1,57 @@
+#include "ui/model/document.hpp"
+
+#include "core/error.hpp"
+#include "core/text.hpp"
+#include "io/assets.hpp"
+#include "io/output_file.hpp"
+
+namespace lucerna::ui {
+
+Document::Document(Settings setup, std::filesystem::path file) : file_(std::move(file)) {
+    replace(std::move(setup));
+    saved_ = setup_;
+    history_ = Undo(setup_);
+}
+
+void Document::replace(Settings setup) {
+    setup_ = std::move(setup);
+    setup_.view = {};
+}
+
+std::size_t Document::move_source(std::size_t index, DVec3 position) {
+    std::vector<LightSource>& sources = setup_.source.sources;
+    if (sources.empty()) sources.emplace_back();
+    index = min(index, sources.size() - 1);
+    LightSource& source = sources[index];
+    if (source.kind == LightSource::Kind::automatic) source.kind = LightSource::Kind::point;
+    if (source.kind == LightSource::Kind::torch) {
+        source.torch.centre = to_float(position);
+    } else {
+        source.position = position;
+        source.distance = 0;
+    }
+    return index;
+}
+
+void Document::undo() {
+    record();
+    setup_ = history_.undo();
+}
+
+std::filesystem::path Document::setup_file() const {
+    return !is_example(file_) && lower_case(file_.extension().native()) == ".toml" ? file_ : std::filesystem::path();
+}
+
+void Document::save(const std::filesystem::path& file, const ViewSettings& view) {
+    if (setup_.geometry.empty()) throw InputError("There is no setup to save: this event has no detector");
+    Settings whole = setup_;
+    whole.view = view;
+    const std::string toml = to_toml(whole, file.parent_path());
+    // A setup that could not be opened again must not replace one that can.
+    parse_setup(toml, file);
+    write_text_file(file, toml);
+    file_ = file;
+    saved_ = setup_;
+}
+
+}  // namespace lucerna::ui
