@@ -5,7 +5,10 @@
 // It must come after epoxy.
 #include <GLFW/glfw3.h>
 #include <fmt/format.h>
+#include <sys/wait.h>
+#include <unistd.h>
 
+#include <cstdio>
 #include <fstream>
 
 #include "app/commands.hpp"
@@ -121,7 +124,8 @@ public:
         tell("Built", examine_build());
         tell("CPU", {make_cpu_backend()->device()});
         tell("Driver", examine_driver());
-        tell("GPU", examine_gpu(gpu_));
+        std::unique_ptr<Backend> gpu;
+        tell("GPU", examine_gpu(gpu));
     }
 
     void offscreen() {
@@ -156,7 +160,9 @@ public:
 private:
     void current_context(std::string_view subject) {
         tell(subject, examine_opengl());
-        tell("  interop", examine_interop(gpu_.get()));
+        std::unique_ptr<Backend> gpu;
+        examine_gpu(gpu);
+        tell("  interop", examine_interop(gpu.get()));
     }
 
     void tell(std::string_view subject, const Diagnosis& diagnosis) const {
@@ -165,8 +171,27 @@ private:
     }
 
     bool with_remedies_;
-    std::unique_ptr<Backend> gpu_;
 };
+
+/// CUDA's driver serves only the first kind of OpenGL context, EGL or GLX, that a process shows it. So each is tried
+/// in a process of its own, as it is in use. This one must not have used CUDA or threads yet.
+void in_own_process(const std::function<void()>& work) {
+    std::fflush(nullptr);
+    const pid_t child = fork();
+    if (child < 0) return work();
+    if (child == 0) {
+        try {
+            work();
+        } catch (const std::exception& error) {
+            report(fmt::format("{:<13}failed: {}", "", error.what()));
+        }
+        std::fflush(nullptr);
+        _exit(0);
+    }
+    int status = 0;
+    if (waitpid(child, &status, 0) == child && WIFSIGNALED(status))
+        report(fmt::format("{:<13}a driver crashed here, with signal {}", "", WTERMSIG(status)));
+}
 
 }  // namespace
 
@@ -183,9 +208,9 @@ void declare_doctor(Command& program) {
         "lucerna doctor");
     command.action([] {
         Examination examination(true);
-        examination.computing();
-        examination.offscreen();
-        examination.window();
+        in_own_process([&] { examination.computing(); });
+        in_own_process([&] { examination.offscreen(); });
+        in_own_process([&] { examination.window(); });
         return 0;
     });
 }

@@ -45,6 +45,7 @@ void pose(ui::Workbench& workbench) {
     if (workbench.message && workbench.message->failure)
         throw InputError("{}: {}", workbench.document.file().native(), workbench.message->text);
     if (workbench.message) report(workbench.message->text);
+    for (const std::string& warning : workbench.warnings()) report_warning(warning);
     if (workbench.shown().sample())
         workbench.clock.time = float(workbench.view.time.value_or(workbench.shown().telling_moment()));
 }

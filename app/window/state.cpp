@@ -14,6 +14,7 @@ Json describe_event(const ui::Workbench& workbench) {
     if (!shown.sample()) return nullptr;
     return {{"photons", shown.tallies().photons},
             {"hits", shown.tallies().hits},
+            {"fates", shown.tallies().fates},
             {"events", shown.sample()->events},
             {"times", {shown.filter().time.low, shown.filter().time.high}},
             {"chosen_photons", shown.chosen().tallies.photons},
@@ -53,6 +54,7 @@ std::string describe_state(GlFrontend& frontend, const ui::Landmarks& landmarks,
         {"answered", pulse.answered},
         {"idle", pulse.idle},
         {"mouse", {mouse.x, mouse.y}},
+        {"size", {ImGui::GetIO().DisplaySize.x, ImGui::GetIO().DisplaySize.y}},
         {"typing", ImGui::GetIO().WantTextInput},
         {"file", workbench.document.file().native()},
         {"modified", workbench.document.is_modified()},
@@ -70,6 +72,7 @@ std::string describe_state(GlFrontend& frontend, const ui::Landmarks& landmarks,
          {{"centre", triple(workbench.view.section.centre)}, {"normal", triple(workbench.view.section.normal)}}},
         {"target", triple(camera.target)},
         {"message", workbench.message ? workbench.message->text : ""},
+        {"warnings", workbench.warnings()},
         {"controls", Json::object()}};
     for (const ui::Jobs::Status& job : workbench.work()) state["work"].push_back(job.name);
     for (const auto& [name, box] : landmarks) state["controls"][name] = {box.x, box.y, box.z, box.w};

@@ -6,6 +6,7 @@
 #include <imgui_internal.h>
 
 #include "app/window/gl_frontend.hpp"
+#include "app/window/wayland_frames.hpp"
 #include "core/error.hpp"
 #include "io/assets.hpp"
 #include "io/output_file.hpp"
@@ -35,7 +36,8 @@ Handle make_window(int width, int height) {
     glfwWindowHint(GLFW_DEPTH_BITS, 0);
     glfwWindowHint(GLFW_STENCIL_BITS, 0);
     glfwWindowHint(GLFW_VISIBLE, GLFW_FALSE);
-    for (const int hint : {GLFW_X11_CLASS_NAME, GLFW_X11_INSTANCE_NAME}) glfwWindowHintString(hint, "lucerna");
+    for (const int hint : {GLFW_X11_CLASS_NAME, GLFW_X11_INSTANCE_NAME, GLFW_WAYLAND_APP_ID})
+        glfwWindowHintString(hint, "lucerna");
     return {glfwCreateWindow(width, height, "Lucerna", nullptr, nullptr), glfwDestroyWindow};
 }
 
@@ -44,7 +46,15 @@ Handle open_window(const ViewRequest& request) {
     int width = 1600, height = 900;
     if (GLFWmonitor* const monitor = glfwGetPrimaryMonitor()) {
         glfwGetMonitorWorkarea(monitor, nullptr, nullptr, &width, &height);
-        const float most = 1920 * ImGui_ImplGlfw_GetContentScaleForMonitor(monitor);
+        float scale = 1;
+        glfwGetMonitorContentScale(monitor, &scale, nullptr);
+        if (glfwGetPlatform() == GLFW_PLATFORM_WAYLAND) {
+            // Wayland gives the screen in pixels, but takes a window's size in points.
+            width = int(float(width) / scale);
+            height = int(float(height) / scale);
+            scale = 1;
+        }
+        const float most = 1920 * scale;
         const double fraction = width <= 1400 ? 1 : min(0.88, double(most) / width);
         width = int(fraction * width);
         height = int(fraction * height);
@@ -69,6 +79,7 @@ public:
     Window(ui::Opened opened, const ViewRequest& request)
         : request_(request),
           window_(open_window(request)),
+          wayland_frames_(window_.get()),
           frontend_(std::move(opened), request, {glfwPostEmptyEvent, ui::remember_file}) {
         GLFWwindow* const window = window_.get();
         glfwSetWindowUserPointer(window, this);
@@ -112,7 +123,9 @@ private:
         frames_owed_ = kFramesAfterInput;
     }
 
-    bool is_hidden() const { return glfwGetWindowAttrib(window_.get(), GLFW_ICONIFIED) != 0; }
+    bool is_hidden() const {
+        return glfwGetWindowAttrib(window_.get(), GLFW_ICONIFIED) != 0 || wayland_frames_.is_unseen();
+    }
 
     bool has_input() {
         if (ImGui::GetCurrentContext()->InputEventsQueue.empty()) return false;
@@ -148,17 +161,24 @@ private:
 
     void draw_frame() {
         ui::Workbench& workbench = frontend_.workbench();
-        const float scale =
-            request_.scale > 0 ? request_.scale : ImGui_ImplGlfw_GetContentScaleForWindow(window_.get());
+        // On Wayland the screen's scale is already in the size of the framebuffer.
+        const float screen_scale =
+            glfwGetPlatform() == GLFW_PLATFORM_WAYLAND ? 1 : ImGui_ImplGlfw_GetContentScaleForWindow(window_.get());
+        const float scale = request_.scale > 0 ? request_.scale : screen_scale;
         frontend_.theme().set_scale(max(scale, 0.5f) * frontend_.layout().magnification());
         landmarks_.clear();
         ImGui_ImplGlfw_NewFrame();
+        int pixels = 0;
+        glfwGetFramebufferSize(window_.get(), &pixels, nullptr);
+        if (ImGuiIO& io = ImGui::GetIO(); pixels > 0 && io.DisplaySize.x > 0)
+            io.DisplayFramebufferScale = {float(pixels) / io.DisplaySize.x, float(pixels) / io.DisplaySize.x};
         const double seconds = min(since_frame_.seconds(), 0.25);
         since_frame_ = {};
         const auto before = std::pair(workbench.revision, workbench.work().size());
         frontend_.compose(ui::MainLayout::Frame::live, seconds);
         GlFrontend::render(0);
         glfwSwapBuffers(window_.get());
+        wayland_frames_.request();
         frames_owed_ = before != std::pair(workbench.revision, workbench.work().size()) ? kFramesAfterInput
                                                                                         : max(frames_owed_ - 1, 0);
         ++pulse_.frames;
@@ -221,6 +241,7 @@ private:
 
     const ViewRequest& request_;
     Handle window_;
+    WaylandFrames wayland_frames_;
     GlFrontend frontend_;
     ui::Landmarks landmarks_;
     std::string title_, state_;
@@ -233,12 +254,20 @@ private:
 
 std::optional<std::string> why_no_window() {
     const auto is_set = [](const char* name) { return std::getenv(name) != nullptr && *std::getenv(name) != 0; };
-    if (!is_set("DISPLAY") && !is_set("WAYLAND_DISPLAY")) return "There is no display";
-    if (!is_set("WAYLAND_DISPLAY")) glfwInitHint(GLFW_PLATFORM, GLFW_PLATFORM_X11);
-    if (glfwInit() == 0) return fmt::format("There is no display ({})", glfw_failure());
-    if (make_window(16, 16)) return std::nullopt;
-    std::string reason = fmt::format("The display has no OpenGL 3.3 ({})", glfw_failure());
-    glfwTerminate();
+    std::string reason = "There is no display";
+    // A variable may outlive its session, as it does in tmux, so a Wayland that fails leaves X11 to be tried.
+    for (const auto& [variable, platform] :
+         {std::pair{"WAYLAND_DISPLAY", GLFW_PLATFORM_WAYLAND}, {"DISPLAY", GLFW_PLATFORM_X11}}) {
+        if (!is_set(variable)) continue;
+        glfwInitHint(GLFW_PLATFORM, platform);
+        if (glfwInit() == 0) {
+            reason = fmt::format("There is no display ({})", glfw_failure());
+            continue;
+        }
+        if (make_window(16, 16)) return std::nullopt;
+        reason = fmt::format("The display has no OpenGL 3.3 ({})", glfw_failure());
+        glfwTerminate();
+    }
     return reason;
 }
 

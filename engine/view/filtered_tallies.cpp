@@ -93,7 +93,9 @@ FilteredTallies tally_filtered(Backend& backend, const EventSample& sample, cons
     }
     filtered.end_times = values(ends);
     filtered.even_times = values(even);
-    filtered.weight = double(sample.result.tallies.photons) / double(max<std::uint64_t>(sample.outcome_count(), 1));
+    const Tallies& whole = sample.result.tallies;
+    filtered.weight =
+        double(sample.only_hits ? whole.hits : whole.photons) / double(max<std::uint64_t>(sample.outcome_count(), 1));
     return filtered;
 }
 

@@ -42,6 +42,11 @@ struct EventSample {
     std::vector<std::string> notes;     ///< on the sources
     std::vector<std::string> warnings;  ///< of the results
 
+    // An event that was read from files may lack some things.
+    bool only_hits = false;  ///< the outcomes leave out the photons that were not detected
+    bool has_totals = true;  ///< the number of photons and their fates are known
+    bool has_wavelengths = true;
+
     // To replay a photon of the first event. There is no input if it was read from files, or is of rays.
     std::shared_ptr<const EventInput> input;
     RunSettings settings;

@@ -5,6 +5,7 @@
 #include <fmt/format.h>
 
 #include "run/stored_event.hpp"
+#include "run/summary.hpp"
 #include "setup/settings.hpp"
 #include "view/filtered_tallies.hpp"
 
@@ -17,9 +18,14 @@ std::uint64_t stride_within(const StoredArray& array, std::size_t most) {
     return max<std::uint64_t>(1, (array.rows() + most - 1) / most);
 }
 
+bool is_lite(Array array) { return ArraySet{Array::photonlite, Array::hitlite, Array::hitlitemerged}.has(array); }
+bool is_merged(Array array) { return array == Array::hitmerged || array == Array::hitlitemerged; }
+bool holds_all_photons(Array array) { return ArraySet{Array::photon, Array::record, Array::photonlite}.has(array); }
+
 /// The array that tells best where photons ended.
 std::optional<Array> ends_array(const StoredEvent& stored) {
-    for (const Array array : {Array::photon, Array::record, Array::hit, Array::hitmerged}) {
+    for (const Array array : {Array::photon, Array::record, Array::hit, Array::photonlite, Array::hitlite,
+                              Array::hitmerged, Array::hitlitemerged}) {
         if (stored.has(array)) return array;
     }
     return std::nullopt;
@@ -58,6 +64,19 @@ public:
         return outcomes;
     }
 
+    /// A lite row has no position and no wavelength. It is put at its sensor, with a wavelength of 0.
+    Photon widened(const LitePhoton& lite) const {
+        Photon photon{.time = lite.time, .index_identity = lite.identity(), .flag_mask = lite.flag_mask};
+        for (const Flag last : {Flag::abort, Flag::miss, Flag::bulk_absorb, Flag::surface_absorb, Flag::detect,
+                                Flag::cull, Flag::collect}) {
+            if ((lite.flag_mask & bit(last)) != 0) photon.boundary_flag = bit(last);
+        }
+        if (const auto row = rows_.find(lite.identity()); row != rows_.end())
+            photon.position = to_float(simulation_.scene()->sensors()[row->second].position);
+        photon.set_hit_count(lite.hit_count());
+        return photon;
+    }
+
 private:
     Outcome outcome_of(const Photon& photon, const Sequence& sequence) const {
         const Fate fate = fate_of(photon.flag());
@@ -83,15 +102,53 @@ struct Rows {
     std::uint32_t capacity = 1;
 };
 
+/// Repeats each merged hit as often as it stands for a photon, and keeps every n-th so that at most `most` remain.
+void unmerge(Rows& rows, std::size_t most) {
+    std::uint64_t total = 0, seen = 0;
+    for (const Photon& hit : rows.points) total += max(hit.hit_count(), 1U);
+    const std::uint64_t every = max<std::uint64_t>(1, (total + most - 1) / most);
+    std::vector<Photon> single;
+    for (const Photon& hit : rows.points) {
+        seen += max(hit.hit_count(), 1U);
+        single.resize((seen + every - 1) / every, hit);
+    }
+    rows.points = std::move(single);
+    rows.stride *= every;
+}
+
 Rows read_rows(const StoredEvent& stored, Array name, std::size_t most, const Simulation& simulation) {
     StoredArray array = stored.open(name);
+    const OutcomeMaker maker(simulation);
     Rows rows{.stride = stride_within(array, most), .capacity = std::uint32_t(max<std::size_t>(array.points(), 1))};
-    rows.points = array.sample<Photon>(rows.stride);
-    const bool with_seq = stored.has(Array::seq) && (name == Array::photon || name == Array::record);
-    rows.outcomes = OutcomeMaker(simulation)(
-        rows.points, rows.capacity,
-        with_seq ? stored.open(Array::seq).sample<Sequence>(rows.stride) : std::vector<Sequence>());
+    if (is_lite(name)) {
+        for (const LitePhoton& lite : array.sample<LitePhoton>(rows.stride)) rows.points.push_back(maker.widened(lite));
+    } else {
+        rows.points = array.sample<Photon>(rows.stride);
+    }
+    if (is_merged(name)) unmerge(rows, most);
+    const bool with_seq = stored.has(Array::seq) && holds_all_photons(name);
+    rows.outcomes = maker(rows.points, rows.capacity,
+                          with_seq ? stored.open(Array::seq).sample<Sequence>(rows.stride) : std::vector<Sequence>());
     return rows;
+}
+
+/// The run's own totals are exact, and count the photons that its arrays leave out.
+void take_totals(const StoredEvent& stored, const Simulation& simulation, EventSample& sample) {
+    Tallies& tallies = sample.result.tallies;
+    const Tallies& totals = stored.summary()->tallies;
+    tallies.photons = totals.photons;
+    tallies.hits = totals.hits;
+    tallies.fates = totals.fates;
+    sample.warnings = fate_warnings(totals.fates, simulation.settings().run.max_bounce);
+
+    const std::vector<StoredSensor> sensors = stored.sensors();
+    if (!std::ranges::equal(sensors, sample.scene->sensors().list(), {}, &StoredSensor::id, &Sensor::id)) return;
+    tallies.sensor_hits.clear();
+    tallies.first_times.clear();
+    for (const StoredSensor& sensor : sensors) {
+        tallies.sensor_hits.push_back(sensor.hits);
+        tallies.first_times.push_back(sensor.first_time);
+    }
 }
 
 /// Counts the sample, each row standing for `stride` photons.
@@ -117,7 +174,7 @@ Bounds extent_of_event(const std::filesystem::path& folder) {
     const StoredEvent stored = shown_event(folder);
     Bounds extent;
     for (const Vec3 point : simtrace_points(stored)) extent.add(to_double(point));
-    if (const auto name = ends_array(stored)) {
+    if (const auto name = ends_array(stored); name && !is_lite(*name)) {
         StoredArray array = stored.open(*name);
         for (const Photon& photon : array.sample<Photon>(stride_within(array, kMaxForExtent))) {
             if (is_finite(photon.position) && max_abs(photon.position) < 1e10f) extent.add(to_double(photon.position));
@@ -163,11 +220,17 @@ EventSample read_sample(const std::filesystem::path& folder, const Simulation& s
         }
     }
     tally(*backend, sample, ends.outcomes, ends.stride);
+    sample.only_hits = !name || !holds_all_photons(*name);
+    sample.has_totals = !sample.only_hits || stored.summary();
+    sample.has_wavelengths = name && !is_lite(*name);
+    if (stored.summary()) take_totals(stored, simulation, sample);
     const Tallies& tallies = sample.result.tallies;
     if (tallies.hits > 0 && !tallies.sensor_hits.empty() && std::ranges::max(tallies.sensor_hits) == 0)
         note += "Its hits name none of this detector's sensors, so those stay dark. ";
-    if (name == Array::hit || name == Array::hitmerged)
-        note += "It holds only hits, so the statistics are of those alone. ";
+    if (name && sample.only_hits) {
+        note += sample.has_totals ? "Its arrays hold only hits, so a filter chooses among those alone. "
+                                  : "It holds only hits, so what became of the other photons is not known. ";
+    }
     if (!stored.has(Array::record) && sample.simtrace.empty())
         note += "It has no record array, so there are no photons in flight.";
     return sample;

@@ -105,3 +105,21 @@ class Window:
     def choose_file(self, name):
         self.place("file name")
         self.type(name)
+
+    def press(self, place):
+        """A click that does not wait for the window to settle, which it never does while results arrive."""
+        self.xdotool("mousemove", "--window", self.id, *place)
+        self.wait(lambda state: state["mouse"] == list(place))
+        for action in ("mousedown", "mouseup"):
+            inputs = self.state["inputs"]
+            self.xdotool(action, 1)
+            self.wait(lambda state, inputs=inputs: state["inputs"] > inputs)
+
+    def accumulate(self, events):
+        """Adds up at least so many events, stops, and returns their sum."""
+        stop = self.place("Stop")
+        self.click("mode")
+        self.press(self.place("Accumulate"))
+        self.wait(lambda state: state["event"]["events"] >= events)
+        self.press(stop)
+        return self.wait(lambda state: state["answered"] and not state["work"])["event"]

@@ -180,7 +180,10 @@ def test_pfrich_gives_hits_once_the_remedy_is_followed(lucerna, audit, shared):
     file = shared / "gdml/BNLNPPS_simphony/pfrich_min_FINAL.gdml"
     found = audit(file)[0]
     assert found["kind"] == "blind_sensor" and "all 64 sensors" in found["message"]
-    for remedy in (["--set", next(word for word in found["remedy"].split() if "=" in word).strip(",")], ["--sensors", "tagged"]):
+    for remedy in (
+        ["--set", next(word for word in found["remedy"].split() if "=" in word).strip(",")],
+        ["--sensors", "tagged"],
+    ):
         assert "blind_sensor" not in [f["kind"] for f in audit(file, *remedy)]
         assert " 0 hits" not in lucerna("run", file, *remedy, "--count", 2000, "--out", "out", "--overwrite").stdout
 

@@ -77,7 +77,9 @@ def test_the_manuals_program_builds_against_it_and_agrees_with_the_command_line(
     options = [f"-DCMAKE_PREFIX_PATH={package}", f"-DCMAKE_CXX_COMPILER={compiler}", "-GNinja"]
     subprocess.run([cmake, "-S", source, "-B", build, *options], check=True)
     subprocess.run([cmake, "--build", build], check=True)
-    lines = subprocess.run([build / "absorption"], env={}, check=True, capture_output=True, text=True).stdout.split("\n")
+    lines = subprocess.run([build / "absorption"], env={}, check=True, capture_output=True, text=True).stdout.split(
+        "\n"
+    )
 
     for line, scale in zip(lines, [1, 0.5], strict=False):
         halved = f"material.Scintillator.ABSLENGTH.scale={scale}"

@@ -6,6 +6,7 @@ import tomllib
 
 import pytest
 from driver import Window
+from pictures import write_box
 from test_window import display, rows_of, wait_until_written  # noqa: F401
 
 pytestmark = pytest.mark.skipif(not shutil.which("xdotool"), reason="xdotool is not installed")
@@ -47,3 +48,19 @@ def test_a_tube_is_fitted_edited_plotted_overlaid_and_applied(exe, lucerna, tmp_
     assert setup["pmt"]["surfaces"] == "Photocathode"
     assert setup["pmt"]["category"][0]["thickness"]["phc"] == 30
     assert setup["material"]["Water"]["RINDEX"]["scale"] == pytest.approx(1.5 / 1.3423, abs=1e-4)
+
+
+def test_fitted_tubes_face_the_medium(exe, tmp_path, display):  # noqa: F811
+    # The tiles lie on the wall at +y, so their fronts are at -y.
+    write_box(tmp_path)
+    arguments = ("box.toml", "--set", "sensors.rule=Tile", "--tab", "pmt")
+    with contextlib.closing(Window(exe, tmp_path, display, *arguments)) as window:
+        window.attach()
+        bare = window.wait_for_run(1)["event"]["hits"]
+        window.click("fit tube")
+        window.wait(lambda state: "fit tube" not in state["controls"] and not state["work"])
+        window.key("F5")
+        assert window.wait_for_run(2)["event"]["hits"] > 0.02 * bare
+        window.key("ctrl+s")
+        window.wait(lambda state: not state["modified"])
+    assert tomllib.loads((tmp_path / "box.toml").read_text())["pmt"]["front"] in ("-y", [0, -1, 0])

@@ -245,19 +245,6 @@ def test_a_long_run_stops_and_a_broken_file_leaves_the_work_as_it_was(window, tm
 
 
 def test_accumulating_adds_whole_events(window):
-    def press(place):
-        """A click that does not wait for the window to settle, which it never does while events arrive."""
-        window.xdotool("mousemove", "--window", window.id, *place)
-        window.wait(lambda state: state["mouse"] == list(place))
-        for action in ("mousedown", "mouseup"):
-            inputs = window.state["inputs"]
-            window.xdotool(action, 1)
-            window.wait(lambda state, inputs=inputs: state["inputs"] > inputs)
-
-    photons, stop = window.state["event"]["photons"], window.place("Stop")
-    window.click("mode")
-    press(window.place("Accumulate"))
-    window.wait(lambda state: state["event"]["events"] >= 3)
-    press(stop)
-    event = window.wait(lambda state: state["answered"] and not state["work"])["event"]
+    photons = window.state["event"]["photons"]
+    event = window.accumulate(3)
     assert event["photons"] == event["events"] * photons

@@ -12,10 +12,13 @@ bool cancelled() {
     return clicked || ImGui::IsKeyPressed(ImGuiKey_Escape, false);
 }
 
-void draw_unsaved(Workbench& workbench) {
+void draw_unsaved(Workbench& workbench, const std::function<void()>& save_result) {
     if (!workbench.unless_unsaved || !begin_dialog("unsaved")) return;
-    heading("The setup has changed");
-    text("Save it before going on? Otherwise the changes are lost.");
+    const std::string result = workbench.unsaved_result();
+    heading(result.empty() ? "The setup has changed" : "The " + result + " is not saved");
+    text(result.empty()                     ? "Save it before going on? Otherwise the changes are lost."
+         : workbench.document.is_modified() ? "Going on loses it, and the changes to the setup too."
+                                            : "Going on loses it.");
     ImGui::Spacing();
     const bool save = primary_button("Save…", em(6));
     ImGui::SameLine();
@@ -25,8 +28,28 @@ void draw_unsaved(Workbench& workbench) {
     end_dialog(done);
     if (!done) return;
     const std::function<void()> action = std::exchange(workbench.unless_unsaved, nullptr);
-    if (save) save_setup(workbench, false, action);
+    if (save && result.empty()) save_setup(workbench, false, action);
+    if (save && !result.empty()) save_result();
     if (discard) action();
+}
+
+void draw_changed_on_disk(Workbench& workbench) {
+    if (!begin_dialog("changed on disk")) return;
+    heading(workbench.document.file().filename().native() + " has changed on disk");
+    text("Saving would replace the edits that were made to the file.");
+    ImGui::Spacing();
+    const bool elsewhere = primary_button("Save as…", em(6));
+    ImGui::SameLine();
+    const bool read = toggle_button("Take the file's", false, "Read the file again, and drop the edits made here");
+    ImGui::SameLine();
+    const bool replace = toggle_button("Replace it", false, "Write the window's setup over the file");
+    const bool done = cancelled() || elsewhere || read || replace;
+    end_dialog(done);
+    if (!done) return;
+    const std::function<void()> save = std::exchange(workbench.unless_changed_on_disk, nullptr);
+    if (elsewhere) save_setup(workbench, true);
+    if (read) workbench.read_setup_again();
+    if (replace) save();
 }
 
 }  // namespace
@@ -69,7 +92,8 @@ void MainLayout::draw_dialogs(Workbench& workbench) {
         file_dialog_.open(std::move(*request), workbench.document.file().parent_path());
     // One at a time, or each would close the other.
     if (file_dialog_.is_open()) return file_dialog_.draw();
-    if (workbench.unless_unsaved) return draw_unsaved(workbench);
+    if (workbench.unless_unsaved) return draw_unsaved(workbench, [&] { unsaved_tab()->save(workbench); });
+    if (workbench.unless_changed_on_disk) return draw_changed_on_disk(workbench);
     if (picture_) return draw_picture_dialog(workbench);
     if (shows_keys_) shows_keys_ = draw_keys_dialog();
 }

@@ -91,6 +91,12 @@ bool MainLayout::is_moving(const Workbench& workbench) const {
            workbench.file_request || workbench.map_file;
 }
 
+Tab* MainLayout::unsaved_tab() const {
+    const auto* const found =
+        std::ranges::find_if(tabs_, [](const auto& tab) { return tab && !tab->unsaved().empty(); });
+    return found != tabs_.end() ? found->get() : nullptr;
+}
+
 void MainLayout::ask_to_quit(Workbench& workbench) {
     workbench.guard_edits([this] { quits_ = true; });
 }
@@ -204,6 +210,12 @@ void MainLayout::draw_tiles(Workbench& workbench) {
 }
 
 void MainLayout::draw(Workbench& workbench, Frame frame) {
+    workbench.unsaved_result = [this] { return unsaved_tab() != nullptr ? unsaved_tab()->unsaved() : ""; };
+    if (std::exchange(opening_, workbench.openings()) != workbench.openings()) {
+        for (const std::unique_ptr<Tab>& tab : tabs_) {
+            if (tab) tab->forget_results();
+        }
+    }
     if (const auto file = std::exchange(workbench.map_file, std::nullopt); file) {
         workbench.show_tab(TabId::map);
         guarded(workbench, [&] { tabs_[std::size_t(TabId::map)]->open(workbench, *file); });

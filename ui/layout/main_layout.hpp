@@ -48,6 +48,8 @@ private:
     };
 
     // main_layout.cpp
+    /// The first that holds a result which has not been saved, or null.
+    Tab* unsaved_tab() const;
     void draw_tiles(Workbench& workbench);
     void draw_left(Workbench& workbench, bool with_inspector, bool with_statistics);
     std::vector<Page> plot_pages(Workbench& workbench);
@@ -84,6 +86,7 @@ private:
     TabId tab_ = TabId::scene;
     TabId selected_ = TabId::scene;          ///< in the bar, which may be a frame ahead or behind
     std::optional<PictureRequest> picture_;  ///< while its dialog is open
+    std::uint64_t opening_ = 0;
     int size_steps_ = 0;
     bool shows_keys_ = false, quits_ = false;
 };

@@ -94,6 +94,23 @@ void draw_run_controls(Workbench& workbench) {
     }
 }
 
+/// A button that counts the warnings, and lists them when it is pressed.
+void draw_warnings(const Workbench& workbench) {
+    const std::vector<std::string> warnings = workbench.warnings();
+    if (warnings.empty()) return;
+    ImGui::PushStyleColor(ImGuiCol_Text, kWarning);
+    if (ImGui::Button(fmt::format("{} warning{}###warnings", warnings.size(), warnings.size() > 1 ? "s" : "").c_str()))
+        ImGui::OpenPopup("warnings");
+    landmark("warnings");
+    ImGui::PopStyleColor();
+    if (!ImGui::BeginPopup("warnings")) return;
+    for (const std::string& warning : warnings) {
+        wrapped(warning, 0, em(34));
+        if (&warning != &warnings.back()) ImGui::Separator();
+    }
+    ImGui::EndPopup();
+}
+
 void draw_device(const Workbench& workbench, const Screen& screen) {
     const Backend& backend = *workbench.loaded().backend;
     std::string status = backend.is_cuda() ? fmt::format("CUDA, {}", screen.route()) : backend.device();
@@ -126,7 +143,11 @@ void save_setup(Workbench& workbench, bool elsewhere, const std::function<void()
         workbench.save(file);
         if (then) then();
     };
-    if (!elsewhere && !workbench.document.setup_file().empty()) return save(workbench.document.setup_file());
+    if (const fs::path own = workbench.document.setup_file(); !elsewhere && !own.empty()) {
+        if (!workbench.document.differs_on_disk()) return save(own);
+        workbench.unless_changed_on_disk = [save, own] { save(own); };
+        return;
+    }
     std::string name = workbench.document.file().filename();
     if (is_example(name)) name.erase(0, kExamplePrefix.size());
     workbench.choose_file({Kind::save, "Save the setup", {".toml"}, name.substr(0, name.find('.', 1)) + ".toml", save});
@@ -209,6 +230,7 @@ void MainLayout::draw_menu_bar(Workbench& workbench) {
         ImGui::EndMenu();
     }
     draw_run_controls(workbench);
+    draw_warnings(workbench);
     draw_device(workbench, viewport_.screen());
     ImGui::EndMenuBar();
 }

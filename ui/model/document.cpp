@@ -1,13 +1,29 @@
 #include "ui/model/document.hpp"
 
+#include <fstream>
+#include <iterator>
+
 #include "core/error.hpp"
 #include "core/text.hpp"
 #include "io/assets.hpp"
 #include "io/output_file.hpp"
+#include "ui/model/comments.hpp"
 
 namespace lucerna::ui {
 
-Document::Document(Settings setup, std::filesystem::path file) : file_(std::move(file)) {
+bool is_setup_file(const std::filesystem::path& file) {
+    return !is_example(file) && lower_case(file.extension().native()) == ".toml";
+}
+
+std::string text_on_disk(const std::filesystem::path& file) {
+    std::error_code ignored;
+    if (!std::filesystem::is_regular_file(file, ignored)) return {};
+    std::ifstream stream(file, std::ios::binary);
+    return {std::istreambuf_iterator<char>(stream), {}};
+}
+
+Document::Document(Settings setup, std::filesystem::path file, std::string text)
+    : file_(std::move(file)), text_(std::move(text)) {
     replace(std::move(setup));
     saved_ = setup_;
     history_ = Undo(setup_);
@@ -38,19 +54,24 @@ void Document::undo() {
     setup_ = history_.undo();
 }
 
-std::filesystem::path Document::setup_file() const {
-    return !is_example(file_) && lower_case(file_.extension().native()) == ".toml" ? file_ : std::filesystem::path();
+std::filesystem::path Document::setup_file() const { return is_setup_file(file_) ? file_ : std::filesystem::path(); }
+
+bool Document::differs_on_disk() const {
+    const std::string now = is_setup_file(file_) ? text_on_disk(file_) : "";
+    return !now.empty() && now != text_;
 }
 
 void Document::save(const std::filesystem::path& file, const ViewSettings& view) {
     if (setup_.geometry.empty()) throw InputError("There is no setup to save: this event has no detector");
     Settings whole = setup_;
     whole.view = view;
-    const std::string toml = to_toml(whole, file.parent_path());
+    const std::string toml =
+        with_comments_of(differs_on_disk() ? text_on_disk(file_) : text_, to_toml(whole, file.parent_path()));
     // A setup that could not be opened again must not replace one that can.
     parse_setup(toml, file);
     write_text_file(file, toml);
     file_ = file;
+    text_ = toml;
     saved_ = setup_;
 }
 

@@ -5,11 +5,16 @@
 
 namespace lucerna::ui {
 
+bool is_setup_file(const std::filesystem::path& file);
+/// Empty if the file cannot be read.
+std::string text_on_disk(const std::filesystem::path& file);
+
 /// The setup that the user edits, with its file and its history of edits. The view is no part of it.
 class Document {
 public:
     Document() = default;
-    Document(Settings setup, std::filesystem::path file);
+    /// `text` is what the file held when it was read, if it is a setup file.
+    Document(Settings setup, std::filesystem::path file, std::string text);
 
     const Settings& setup() const { return setup_; }
     /// For panels to edit in place.
@@ -29,11 +34,14 @@ public:
     /// Empty if the setup has no file of its own yet.
     std::filesystem::path setup_file() const;
     bool is_modified() const { return setup_ != saved_; }
-    /// Throws InputError or Error.
+    /// Whether another program has changed the setup's file since it was read or saved.
+    bool differs_on_disk() const;
+    /// Keeps the comments of the setup's file. Throws InputError or Error.
     void save(const std::filesystem::path& file, const ViewSettings& view);
 
 private:
     std::filesystem::path file_;
+    std::string text_;
     Settings setup_, saved_;
     Undo<Settings> history_{{}};
 };

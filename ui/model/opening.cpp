@@ -8,6 +8,7 @@
 #include "setup/edits.hpp"
 #include "source/plan.hpp"
 #include "study/map/map_file.hpp"
+#include "ui/model/document.hpp"
 #include "view/stored_sample.hpp"
 
 namespace lucerna::ui {
@@ -31,6 +32,7 @@ LoadedScene loaded_scene_for(Simulation simulation, const LoadedScene* earlier) 
     const Settings& setup = loaded.setup();
     const bool same_backend = earlier != nullptr && !changes_between(earlier->setup(), setup).backend;
     loaded.backend = same_backend ? earlier->backend : loaded.simulation->backend();
+    if (!setup.geometry.empty()) loaded.warnings = loaded.simulation->warnings();
     std::vector<DVec3> lights;
     for (const SourceSpot& spot : source_spots(setup, *loaded.scene(), loaded.automatic_spot))
         lights.push_back(spot.position);
@@ -90,10 +92,11 @@ Opened open_file(const fs::path& file, const LoadedScene* earlier, const std::fu
     std::error_code ignored;
     if (fs::is_directory(whole, ignored)) return open_event(whole, earlier, change);
     const bool is_map = is_map_file(file);
+    const std::string text = is_setup_file(whole) ? text_on_disk(whole) : "";
     Settings setup = is_map ? setup_of_map(file) : open_setup(file);
     if (change) change(setup);
     if (is_map) return open_results(Opened::Kind::map, whole, setup, MapFile(file).outline().grid.box, earlier);
-    return {Opened::Kind::setup, whole, load_for_window(setup, earlier, true)};
+    return {Opened::Kind::setup, whole, load_for_window(setup, earlier, true), nullptr, "", text, change};
 }
 
 std::vector<SourceSpot> source_spots(const Settings& setup, const Scene& scene, std::optional<DVec3>& automatic) {

@@ -12,6 +12,7 @@ struct LoadedScene {
     std::shared_ptr<const Simulation> simulation;  ///< never run; each job takes a fork of it
     std::shared_ptr<Backend> backend;              ///< the UI thread's
     view::DefaultView default_view;
+    std::vector<std::string> warnings;  ///< about the detector and the setup
     std::optional<DVec3> automatic_spot;
     std::filesystem::file_time_type geometry_time;  ///< when its file was last written
 
@@ -33,6 +34,8 @@ struct Opened {
     std::shared_ptr<const LoadedScene> loaded;
     std::shared_ptr<const view::EventSample> event;  ///< of an event folder
     std::string note;                                ///< for the user
+    std::string text;                                ///< of a setup file, as it was read
+    std::function<void(Settings&)> change;           ///< what the command line made of the setup; may be empty
 };
 
 /// `change` may alter the setup before it is used. Throws InputError.

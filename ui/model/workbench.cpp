@@ -41,6 +41,12 @@ void Workbench::find_spots() {
 
 bool Workbench::busy() const { return runs.is_pending() || !work().empty(); }
 
+std::vector<std::string> Workbench::warnings() const {
+    std::vector<std::string> all = shown_.sample() ? shown_.sample()->warnings : std::vector<std::string>();
+    all.insert(all.end(), loaded_->warnings.begin(), loaded_->warnings.end());
+    return all;
+}
+
 bool Workbench::is_stale() const { return shown_.sample() && shown_setup_ && shown_setup_ != setup(); }
 
 void Workbench::take_result(std::shared_ptr<const view::EventSample> sample, const Settings* first_of) {
@@ -127,8 +133,10 @@ void Workbench::take_scene(std::shared_ptr<const LoadedScene> loaded) {
 }
 
 void Workbench::watch_file() {
-    if (!follow_file || since_look_.seconds() < 0.4 || is_example(setup().geometry)) return;
+    if (!follow_file || since_look_.seconds() < 0.4) return;
     since_look_ = {};
+    watch_setup_file();
+    if (is_example(setup().geometry)) return;
     // An editor may still be writing, so a time must be seen twice.
     const auto time = written_at(loaded_->setup().geometry);
     if (std::exchange(seen_time_, time) != time || time == reloaded_time_ || time == decltype(time)::min()) return;

@@ -53,12 +53,19 @@ public:
     /// Null until it has been asked for and has ended.
     const Audit* audit(bool again = false);
 
+    /// All that the command line would warn of: the event that is shown, and then the setup.
+    std::vector<std::string> warnings() const;
+
     // Files.
 
     /// Asks first, if edits would be lost.
     void open(const std::filesystem::path& file, const std::string& history) override;
+    /// How many files have been opened. Reading one again after a change on disk does not count.
+    std::uint64_t openings() const { return openings_; }
     void lay_event_over(const std::filesystem::path& folder);
     void reload();
+    /// Takes the setup as its file now has it, in place of any edits.
+    void read_setup_again();
     void save(const std::filesystem::path& file);
     void write_results(const std::filesystem::path& folder);
     void export_array(Array array, const std::filesystem::path& file);
@@ -97,10 +104,12 @@ public:
     ViewSettings view;
     Clock clock;
 
+    /// Names a study's result that has not been saved, such as "light map"; or gives nothing.
+    std::function<std::string()> unsaved_result = [] { return std::string(); };
+
     std::size_t current_source = 0;
-    bool follow_file = true;    ///< reload when the GDML changes
+    bool follow_file = true;    ///< reload when the GDML or the setup file changes
     std::uint64_t results = 0;  ///< how many have been shown
-    std::uint64_t openings = 0;
     /// Changes with the scene, the event and the filter, so that panels can keep what they derive.
     std::uint64_t revision = 0;
 
@@ -112,6 +121,7 @@ public:
     std::optional<std::filesystem::path> map_file;
     std::optional<Camera> flight;  ///< where the camera is going
     std::function<void()> unless_unsaved;
+    std::function<void()> unless_changed_on_disk;  ///< saves over another program's edits
     std::exception_ptr last_failure;
 
 private:
@@ -120,6 +130,7 @@ private:
     void rebuild(bool read_again);
     void notify_written(std::string text, const std::vector<std::string>& warnings);
     void watch_file();
+    void watch_setup_file();
     void find_spots();
     void take_result(std::shared_ptr<const view::EventSample> sample, const Settings* first_of);
     void show(std::shared_ptr<const view::EventSample> sample, bool fresh);
@@ -136,7 +147,11 @@ private:
     std::vector<SourceSpot> spots_;
     std::optional<DVec3> automatic_spot_;
     std::filesystem::file_time_type seen_time_, reloaded_time_;
+    std::filesystem::file_time_type seen_setup_time_, checked_setup_time_;
     Stopwatch since_look_;
+    std::function<void(Settings&)> command_line_change_;
+    ViewSettings view_in_file_;
+    std::uint64_t openings_ = 0;
 
     bool audit_started_ = false;
 

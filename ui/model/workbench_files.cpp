@@ -22,13 +22,15 @@ void Workbench::adopt(const Opened& opened, const std::string& history) {
     take_scene(opened.loaded);
     event_folder_ = opened.event ? opened.file : "";
     view = loaded_->setup().view;
-    document = Document(loaded_->setup(), opened.file);
+    document = Document(loaded_->setup(), opened.file, opened.text);
+    command_line_change_ = opened.change;
+    view_in_file_ = view;
     find_spots();
     current_source = 0;
 
     message.reset();
     flight.reset();
-    ++openings;
+    ++openings_;
 
     if (opened.kind == Opened::Kind::setup) runs.request();
 
@@ -48,7 +50,7 @@ void Workbench::adopt(const Opened& opened, const std::string& history) {
 }
 
 void Workbench::guard_edits(std::function<void()> action) {
-    if (document.is_modified()) {
+    if (document.is_modified() || !unsaved_result().empty()) {
         unless_unsaved = std::move(action);
     } else {
         action();
@@ -63,6 +65,31 @@ void Workbench::open(const fs::path& file, const std::string& history) {
                 if (!is_example(opened.file) && services_.remember) services_.remember(opened.file);
             };
         });
+    });
+}
+
+void Workbench::watch_setup_file() {
+    if (document.setup_file().empty()) return;
+    // An editor may still be writing, so a time must be seen twice.
+    const auto time = written_at(document.setup_file());
+    if (std::exchange(seen_setup_time_, time) != time || std::exchange(checked_setup_time_, time) == time) return;
+    if (!document.differs_on_disk()) return;
+    if (!document.is_modified()) return read_setup_again();
+    notify(document.file().filename().native() + " has changed on disk, and here too. Saving will ask which to keep.",
+           true);
+}
+
+void Workbench::read_setup_again() {
+    jobs_.start(kOpenJob, [this, file = document.file(), earlier = loaded_, change = command_line_change_](Progress&) {
+        return [this, opened = open_file(file, earlier.get(), change)] {
+            take_scene(opened.loaded);
+            // The camera stays where the user has put it, unless it was the view that was edited.
+            const ViewSettings& in_file = loaded_->setup().view;
+            if (std::exchange(view_in_file_, in_file) != in_file) view = in_file;
+            document = Document(loaded_->setup(), opened.file, opened.text);
+            runs.request();
+            notify("Read " + opened.file.filename().native() + " again", false);
+        };
     });
 }
 
@@ -95,6 +122,7 @@ ViewSettings Workbench::whole_view() const {
 
 void Workbench::save(const fs::path& file) {
     document.save(file, whole_view());
+    view_in_file_ = whole_view();
     if (services_.remember) services_.remember(file);
     notify("Saved " + file.native(), false);
 }

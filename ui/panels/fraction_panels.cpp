@@ -154,6 +154,8 @@ void draw_total(const Workbench& workbench) {
 
 void draw_loss_budget(Workbench& workbench) {
     if (workbench.tallies() == nullptr) return placeholder("Run an event to see where its light went");
+    if (!workbench.shown().sample()->has_totals)
+        return placeholder("This folder holds only hits, so it does not tell where the other photons went");
     bool* const by_surface = ImGui::GetStateStorage()->GetBoolRef(ImGui::GetID("by surface"));
     const bool surfaces = *by_surface;
     const std::vector<Loss> rows = losses(workbench, surfaces, false);

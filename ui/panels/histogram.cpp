@@ -200,6 +200,7 @@ void HitPlots::draw_times(Workbench& workbench) {
 
 void HitPlots::draw_wavelengths(Workbench& workbench) {
     const Shown& shown = workbench.shown();
+    if (shown.sample() && !shown.sample()->has_wavelengths) return placeholder("This folder holds no wavelengths");
     if (!draw_scale_buttons(workbench, wavelengths_, shown.is_filtered())) return;
     view::Filter filter = shown.filter();
     const auto chosen =

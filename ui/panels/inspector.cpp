@@ -278,7 +278,7 @@ void Inspector::draw_volume(Workbench& workbench, const PickedVolume& picked) {
 }
 
 void Inspector::draw(Workbench& workbench) {
-    if (workbench.tallies() != nullptr && std::exchange(suited_, workbench.openings) != workbench.openings)
+    if (workbench.tallies() != nullptr && std::exchange(suited_, workbench.openings()) != workbench.openings())
         wavelength_ = typical_wavelength(workbench);
     if (const auto* const photon = std::get_if<PickedPhoton>(&workbench.selection.picked))
         draw_photon(workbench, *photon);

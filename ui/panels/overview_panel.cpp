@@ -19,20 +19,20 @@ void draw_overview(const Workbench& workbench) {
     if (const Tallies* const tallies = workbench.tallies()) {
         heading("Event");
         if (!workbench.event_folder().empty()) fact("Read from", workbench.event_folder().native());
-        fact("Photons", grouped(tallies->photons));
-        fact("Hits", fmt::format("{} ({:.3g}%)", grouped(tallies->hits),
-                                 100 * double(tallies->hits) / double(max<std::uint64_t>(tallies->photons, 1))));
+        if (workbench.shown().sample()->has_totals) {
+            fact("Photons", grouped(tallies->photons));
+            fact("Hits", fmt::format("{} ({:.3g}%)", grouped(tallies->hits),
+                                     100 * double(tallies->hits) / double(max<std::uint64_t>(tallies->photons, 1))));
+        } else {
+            fact("Hits", grouped(tallies->hits));
+        }
         const auto lit = std::ranges::count_if(tallies->sensor_hits, [](std::uint64_t hits) { return hits > 0; });
         if (!tallies->sensor_hits.empty()) fact("Sensors hit", grouped(lit));
         if (lit > 0) fact("First hit", time_text(std::ranges::min(tallies->first_times)));
-        if (const std::uint64_t cut = tallies->fate(Fate::truncated); cut > 0 && workbench.shown().sample()->input) {
-            wrapped(
-                fmt::format("{} photons were cut off. Raise Max steps, under Physics, to follow them.", grouped(cut)),
-                kWarning);
-        }
     }
-    if (scene.sensors().list().empty() && !workbench.setup().geometry.empty())
-        wrapped(scene.sensors().description(), kWarning);
+    const std::vector<std::string> warnings = workbench.warnings();
+    if (!warnings.empty()) heading("Warnings");
+    for (const std::string& warning : warnings) wrapped(warning, kWarning);
     ImGui::Spacing();
     wrapped("Click a face or a sensor to inspect it. Ctrl-click a photon to follow it.", kMuted);
 }

@@ -98,6 +98,13 @@ public:
 
     /// Gives the tab a file of its own kind that the user opened.
     virtual void open(Host& /*host*/, const std::filesystem::path& /*file*/) {}
+
+    /// Names a result that would be lost with the window, such as "light map"; or is empty.
+    virtual std::string unsaved() const { return {}; }
+    /// Asks where to save that result, and saves it.
+    virtual void save(Host& /*host*/) {}
+    /// Another file has been opened.
+    virtual void forget_results() {}
 };
 
 // Tabs outlive all work.

@@ -2,41 +2,18 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
-#include <set>
 
 #include "lucerna/simulation.hpp"
 #include "setup/settings.hpp"
 #include "setup/tubes.hpp"
 #include "ui/tabs/pmt_lab/curves.hpp"
+#include "ui/tabs/pmt_lab/fitting.hpp"
 
 namespace lucerna::ui {
 namespace {
 
 constexpr const char* kTestStandWork = "PMT test stand";
 constexpr double kWater = 1.34;
-
-/// With this tube for every sensor: on the surfaces that detect, or else on the volumes.
-Settings with_tube(Settings setup, const Scene& scene, const PmtCategory& tube) {
-    PmtSettings& model = setup.scene.pmt;
-    model.enabled = true;
-    model.categories = {tube};
-    if (scene.cathodes().acts() || !model.surfaces.empty() || !model.volumes.empty()) return setup;
-    const Detector& detector = scene.detector();
-    std::set<std::string_view> surfaces, volumes;
-    for (const Sensor& sensor : scene.sensors().list()) {
-        if (scene.sensors().role(sensor.path.back()) != Sensors::by_surface)
-            volumes.insert(display_name(detector.volumes[sensor.volume].name));
-    }
-    const auto add = [&](std::uint32_t index) {
-        const OpticalSurface& surface = detector.surfaces[index];
-        if (volumes.empty() && has_efficiency(surface)) surfaces.insert(display_name(surface.name));
-    };
-    for (const SkinSurface& skin : detector.skins) add(skin.surface);
-    for (const BorderSurface& border : detector.borders) add(border.surface);
-    model.surfaces = fmt::to_string(fmt::join(surfaces, ","));
-    model.volumes = fmt::to_string(fmt::join(volumes, ","));
-    return setup;
-}
 
 class PmtLab final : public Tab {
 public:

@@ -3,9 +3,10 @@
 
 #include <fmt/format.h>
 
+#include "run/summary.hpp"
 #include "study/map/map_volume.hpp"
 #include "ui/tabs/studies/map_slices.hpp"
-#include "ui/widgets.hpp"
+#include "ui/tabs/studies/study_origin.hpp"
 
 namespace lucerna::ui {
 namespace {
@@ -27,11 +28,15 @@ public:
     }
 
     void draw_results(Host& host) override {
-        if (!snapshot_) {
+        if (!snapshot_ || !job_) {
             return placeholder(host.running(kMapWork) ? "Finding the voxels that hold the material…"
                                                       : "Choose a volume and press Make map, or open a map");
         }
         draw_caption(*snapshot_);
+        origin_.draw_notice(host);
+        if (const std::shared_ptr<const LightMap> map = job_->whole()) {
+            for (const std::string& warning : fate_warnings(map->fates, max_bounce_)) wrapped(warning, kWarning);
+        }
         const std::uint32_t clicked = slices_.draw(host, snapshot_, style_);
         if (clicked != kNone) pick(host, *snapshot_->header, clicked);
     }
@@ -40,6 +45,7 @@ public:
         auto job = std::make_shared<MapJob>(file);
         begin_detector(host);
         job_ = std::move(job);
+        origin_ = {host, false};
         const MapHeader& map = *job_->look(0)->header;
         settings_ = {.volume = map.volume,
                      .shape = map.grid.shape,
@@ -48,16 +54,38 @@ public:
                      .per_sensor = map.per_sensor};
     }
 
-private:
-    void begin_detector(Host& host) {
-        host.stop(kMapWork);
-        model_ = host.scene()->model();
+    std::string unsaved() const override {
+        const std::shared_ptr<const LightMap> map = job_ ? job_->whole() : nullptr;
+        return map && map->finished() && map != saved_.lock() ? "light map" : "";
+    }
+
+    void save(Host& host) override {
+        const auto write = [this, &host, map = job_->whole()](const std::filesystem::path& file) {
+            host.start("Saving the map", [this, &host, map, file](Simulation&, Progress& progress) -> Host::Done {
+                write_map(file, *map, progress);
+                return [this, &host, map, file] {
+                    saved_ = map;
+                    host.notify("Wrote " + file.native(), false);
+                };
+            });
+        };
+        host.choose_file({FileRequest::Kind::save, "Save the light map", {".h5", ".hdf5"}, "map.h5", write});
+    }
+
+    void forget_results() override {
         job_.reset();
+        model_.reset();
         slices_ = {};
         sensor_ = kNone;
         channel_ = 0;
+    }
+
+private:
+    /// A map that is there stays, with its settings, when the detector is read again.
+    void begin_detector(const Host& host) {
+        model_ = host.scene()->model();
         volumes_ = volumes_to_map(*host.scene(), kVolumesOffered);
-        settings_ = {.volume = volumes_.empty() ? "" : volumes_[0], .shape = {15, 15, 15}, .count = 1000};
+        if (!job_) settings_ = {.volume = volumes_.empty() ? "" : volumes_[0], .shape = {15, 15, 15}, .count = 1000};
     }
 
     /// The picked sensor is the window's, unless the map has other sensors than the scene now does.
@@ -102,6 +130,8 @@ private:
         if (!start_or_stop(host, kMapWork, stopped ? "Go on" : "Make map")) return;
         if (!stopped) earlier.reset();
         job_ = std::make_shared<MapJob>();
+        origin_ = {host, false};
+        max_bounce_ = host.setup().run.max_bounce;
         channel_ = 0;
         host.start(kMapWork, [job = job_, setup = host.setup(), settings = settings_, earlier](
                                  Simulation& simulation, Progress& progress) mutable {
@@ -111,7 +141,7 @@ private:
         });
     }
 
-    void draw_files(Host& host) const {
+    void draw_files(Host& host) {
         const ImVec2 half{(ImGui::GetContentRegionAvail().x - ImGui::GetStyle().ItemSpacing.x) / 2, 0};
         if (ImGui::Button("Open…", half)) {
             host.choose_file({FileRequest::Kind::open,
@@ -126,14 +156,7 @@ private:
         const bool saving = ImGui::Button("Save…", half);
         landmark("Save map");
         ImGui::EndDisabled();
-        if (!saving) return;
-        const auto save = [&host, map](const std::filesystem::path& file) {
-            host.start("Saving the map", [&host, map, file](Simulation&, Progress& progress) -> Host::Done {
-                write_map(file, *map, progress);
-                return [&host, file] { host.notify("Wrote " + file.native(), false); };
-            });
-        };
-        host.choose_file({FileRequest::Kind::save, "Save the light map", {".h5", ".hdf5"}, "map.h5", save});
+        if (saving) save(host);
     }
 
     void draw_style(Host& host, const MapSnapshot& snapshot) {
@@ -180,6 +203,9 @@ private:
     std::vector<std::string> volumes_;
     MapSettings settings_;
     std::shared_ptr<MapJob> job_;
+    std::weak_ptr<const LightMap> saved_;
+    StudyOrigin origin_;
+    std::uint32_t max_bounce_ = 0;                 ///< that the map was made with
     std::shared_ptr<const MapSnapshot> snapshot_;  ///< for this frame
     MapStyle style_;
     MapSlices slices_;

@@ -5,6 +5,7 @@
 
 #include "core/error.hpp"
 #include "ui/plots.hpp"
+#include "ui/tabs/studies/study_origin.hpp"
 #include "ui/tabs/studies/sweep_figure.hpp"
 
 namespace lucerna::ui {
@@ -122,8 +123,10 @@ void draw_plots(Host& host, const Sweep& sweep) {
 class SweepTab final : public Tab {
 public:
     void prepare(Host& host) override {
-        if (host.scene()->model() != model_.lock()) begin_detector(host);
+        if (!latest_) begin_detector(host);
     }
+
+    void forget_results() override { latest_.reset(); }
 
     void draw_controls(Host& host) override {
         draw_choice(host, "Vary", choices_[0]);
@@ -150,7 +153,11 @@ public:
     }
 
     void draw_results(Host& host) override {
-        if (const std::shared_ptr<const Sweep> sweep = latest_->get()) return draw_plots(host, *sweep);
+        if (const std::shared_ptr<const Sweep> sweep = latest_->get()) {
+            origin_.draw_notice(host);
+            for (const std::string& warning : sweep->warnings) wrapped(warning, kWarning);
+            return draw_plots(host, *sweep);
+        }
         placeholder(host.running(kSweepWork) ? "Running the first point…"
                                              : "Choose a key and its values, and press Run sweep");
     }
@@ -161,8 +168,6 @@ private:
     };
 
     void begin_detector(Host& host) {
-        host.stop(kSweepWork);
-        model_ = host.scene()->model();
         latest_ = std::make_shared<Latest>();
         choices_ = {};
         const std::vector<NumericKey> keys = keys_to_sweep(host);
@@ -192,6 +197,7 @@ private:
     }
 
     void start(Host& host) {
+        origin_ = {host, true};
         latest_ = std::make_shared<Latest>();
         host.start(kSweepWork, [latest = latest_, choices = choices_, setup = host.setup()](Simulation& simulation,
                                                                                             Progress& progress) {
@@ -206,7 +212,7 @@ private:
         });
     }
 
-    std::weak_ptr<const Model> model_;
+    StudyOrigin origin_;
     std::array<Choice, 2> choices_;
     std::shared_ptr<Latest> latest_;
 };

@@ -1,0 +1,12 @@
+#pragma once
+
+#include "scene/scene.hpp"
+#include "setup/settings.hpp"
+
+namespace lucerna::ui {
+
+/// With this tube for every sensor: on the surfaces that detect, or else on the volumes. Tubes that are new to the
+/// setup face the open medium.
+Settings with_tube(Settings setup, const Scene& scene, const PmtCategory& tube);
+
+}  // namespace lucerna::ui
