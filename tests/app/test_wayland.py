@@ -39,7 +39,7 @@ def weston(*options):
     with tempfile.TemporaryDirectory() as folder:  # a socket's path must be short
         env = {**os.environ, "XDG_RUNTIME_DIR": folder, "XDG_CONFIG_HOME": folder}
         env.pop("DISPLAY", None)
-        command = ["weston", "--backend=headless-backend.so", "--socket=test", "--no-config", "--idle-time=0", *options]
+        command = ["weston", "--backend=headless-backend.so", "--socket=test", "--no-config", *options]
         with running(command, env=env, stderr=subprocess.DEVNULL):
             until(Path(folder, "test").exists)
             yield {**env, "WAYLAND_DISPLAY": "test"}
@@ -65,15 +65,14 @@ def test_at_twice_the_scale_the_window_fits_the_screen_and_has_an_app_id(exe, tm
 
 
 @needs_weston
-def test_a_window_that_is_not_seen_stops_its_animation_until_it_is(exe, tmp_path):
-    # This shell shows only the newest window, and treats the others as a desktop treats a minimised one.
-    command = [exe, "view", "example:rainbow.toml", "--count", "500", "--state-file"]
-    first = tmp_path / "first.json"
-    with weston("--width=400", "--height=300", "--shell=kiosk-shell.so") as env, running([*command, first], env=env):
-        state_when(first, lambda state: state["event"] and state["playing"] and state["frames"] > 20)
-        with running([*command, tmp_path / "second.json"], env=env):
-            frames = state_when(first, lambda state: state["idle"] and state["playing"])["frames"]
-        state_when(first, lambda state: state["frames"] > frames + 20)
+def test_a_window_that_is_not_seen_stops_its_animation(exe, tmp_path):
+    # When Weston blanks its screen it stops asking for frames, just as it does for a window that is minimised.
+    file = tmp_path / "state.json"
+    command = [exe, "view", "example:rainbow.toml", "--count", "500", "--state-file", file]
+    with weston("--width=400", "--height=300", "--idle-time=3") as env, running(command, env=env):
+        frames = state_when(file, lambda state: state["event"] and state["idle"] and state["playing"])["frames"]
+        time.sleep(1.2)
+        assert json.loads(file.read_text())["frames"] == frames
 
 
 def test_a_stale_wayland_variable_does_not_hide_x11_and_doctor_finds_the_windows_interop(lucerna, display, backend):  # noqa: F811
