@@ -19,6 +19,7 @@ dependencies:
   - imgui=1.92.3
   - implot=0.17
   - glfw
+  - glm
   - epoxy
   - libgl-devel
   - libegl-devel

@@ -14,6 +14,7 @@
 #include "app/commands.hpp"
 #include "app/console.hpp"
 #include "app/window/gl_frontend.hpp"
+#include "app/window/interop.hpp"
 
 namespace lucerna {
 namespace {
@@ -95,20 +96,15 @@ std::string gl_text(GLenum name) {
 /// Of the current context.
 Diagnosis examine_opengl() { return {fmt::format("OpenGL {} on {}", gl_text(GL_VERSION), gl_text(GL_RENDERER))}; }
 
-/// Sends a picture to the current context as the window does, and reads it back.
+/// Fills a buffer of the current context as the window does, and reads it back.
 Diagnosis examine_interop(Backend* gpu) {
     if (gpu == nullptr) return {"none: it needs a GPU"};
-    constexpr int kSide = 2;
-    const std::vector<std::uint32_t> sent{0xff0000ff, 0xff00ff00, 0xffff0000, 0xff123456};
-    const Buffer<std::uint32_t> picture(*gpu, sent);
-
-    GlScreen screen(true);
-    glBindTexture(GL_TEXTURE_2D, GLuint(screen.show(*gpu, picture, kSide, kSide)));
-    std::vector<std::uint32_t> received(sent.size());
-    glGetTexImage(GL_TEXTURE_2D, 0, GL_RGBA, GL_UNSIGNED_BYTE, received.data());
-    gpu->finish();
-    if (received != sent) return {"a test picture came back changed", "Use 'lucerna view --no-interop'."};
-    if (std::string_view(screen.route()) == "interop") return {"works: pictures stay on the GPU"};
+    const std::vector<std::byte> sent(64, std::byte{0x5a});
+    ui::SharedBuffers shared(interop_if(true), ui::current_driver(), report);
+    ui::GlArray array(shared, ui::GlArray::Format::uint1);
+    array.fill(*gpu, sent.size(), [&](void* memory) { gpu->fill(memory, int(sent[0]), sent.size()); });
+    if (array.download(sent.size()) != sent) return {"test data came back changed", "Use 'lucerna view --no-interop'."};
+    if (std::string_view(shared.route()) == "interop") return {"works: pictures stay on the GPU"};
     return {"none: pictures are copied through the host",
             "They look the same. To keep them on the GPU, run OpenGL on the NVIDIA card; on a laptop, set "
             "__NV_PRIME_RENDER_OFFLOAD=1 __GLX_VENDOR_LIBRARY_NAME=nvidia."};

@@ -67,7 +67,7 @@ int sweep(const SweepCommand& options, const Communicator& communicator, Progres
         options.plot.empty() ? fs::path(options.out).replace_extension(".png") : fs::path(options.plot);
     if (communicator.is_root()) {
         check_target(options.out, {".csv"}, options.overwrite);
-        check_target(plot, {".png", ".svg"}, options.overwrite);
+        check_target(plot, {".png", ".svg", ".pdf"}, options.overwrite);
     }
     Simulation simulation = open_simulation(options.setup.load(), communicator);
     if (communicator.is_root()) report_setup(simulation);
@@ -97,7 +97,7 @@ void declare_sweep(Command& program) {
     command.list("--vary", "KEY=VALUES", "A key as for --set, and FROM:TO:N, FROM:TO:N:log or A,B,C; once or twice",
                  options->varied);
     command.option("--out", "OUT.csv", "The table to write", options->out, Command::Need::required);
-    command.option("--plot", "OUT.png|.svg", "The plot to write (default: a PNG beside the table)", options->plot);
+    command.option("--plot", "OUT.png|.svg|.pdf", "The plot to write (default: a PNG beside the table)", options->plot);
     command.flag("--overwrite", "Replace earlier results there", options->overwrite);
     options->setup.declare_source(command);
     options->setup.declare_scene(command);

@@ -7,6 +7,7 @@
 #include "app/run_output.hpp"
 #include "app/setup_options.hpp"
 #include "app/window/gl_frontend.hpp"
+#include "app/window/movie.hpp"
 #include "core/error.hpp"
 #include "core/text.hpp"
 #include "io/assets.hpp"
@@ -21,7 +22,7 @@ constexpr const char* kFallbackFolder = "lucerna-out";
 struct ViewCommand {
     SetupOptions setup;
     ViewRequest request;
-    std::string screenshot;
+    std::string screenshot, view;
     int benchmark = 0;
     bool no_ui = false, no_interop = false;
 };
@@ -43,11 +44,27 @@ ui::TabId read_tab(const std::string& text) {
     return ui::TabId(found - ui::kTabs.begin());
 }
 
+void take_named_view(ViewSettings& view, const std::string& name) {
+    const auto found = std::ranges::find(view.named, name, &NamedView::name);
+    if (found == view.named.end()) {
+        throw InputError("--view: the setup has no view named '{}'; it has {}", name,
+                         view.named.empty()
+                             ? "none"
+                             : fmt::to_string(fmt::join(view.named | std::views::transform(&NamedView::name), ", ")));
+    }
+    view.camera = found->camera;
+    if (found->time) view.time = found->time;
+}
+
 void check(const ViewCommand& options) {
     const bool pictured = !options.screenshot.empty(), timed = options.benchmark > 0;
     const ViewRequest& request = options.request;
     if (pictured && timed) throw InputError("--screenshot and --benchmark-frames do not go together; give one");
-    if (request.frames > 1 && !pictured) throw InputError("--frames needs --screenshot, with the folder to write");
+    if (request.frames > 1 && !pictured)
+        throw InputError("--frames needs --screenshot, with the movie or the folder to write");
+    if (request.motion != ui::Motion::time && request.frames == 1) throw InputError("--motion needs --frames");
+    if (is_movie(options.screenshot) && request.frames == 1)
+        throw InputError("a movie needs --frames, such as 300 for ten seconds");
     if (options.no_ui && !pictured && !timed)
         throw InputError("--no-ui needs --screenshot; in the window, use the View menu");
     if (timed && request.tab.value_or(ui::TabId::scene) != ui::TabId::scene)
@@ -83,7 +100,10 @@ int show(ViewCommand& options) {
     request.panels = !options.no_ui;
     request.interop = !options.no_interop;
     const std::string file = options.setup.file().empty() ? std::string(kMainExample) : options.setup.file();
-    ui::Opened opened = ui::open_file(file, nullptr, [&](Settings& setup) { options.setup.apply(setup); });
+    ui::Opened opened = ui::open_file(file, nullptr, [&](Settings& setup) {
+        options.setup.apply(setup);
+        if (!options.view.empty()) take_named_view(setup.view, options.view);
+    });
     report_fallback(opened.loaded->simulation->fallback_reason());
 
     if (options.benchmark > 0) {
@@ -117,8 +137,17 @@ void declare_pictures(Command& command, const std::shared_ptr<ViewCommand>& opti
                        options->request.scale = float(scale);
                    });
     command.option(
-        "--frames", "N", "Write the animation as N numbered pictures, in the new folder that --screenshot names",
+        "--frames", "N", "Write a movie of N frames: --screenshot names an .mp4, or a new folder for numbered pictures",
         [options](const std::string& text) { options->request.frames = int(parse_count(text, 2, ui::kMaxFrames)); });
+    command.option("--motion", "time|orbit|both", "What moves in a movie (default: time)",
+                   [options](const std::string& text) {
+                       constexpr std::array<std::string_view, 3> kMotions{"time", "orbit", "both"};
+                       const auto* const found = std::ranges::find(kMotions, text);
+                       if (found == kMotions.end())
+                           throw InputError("'{}' is no motion; choose time, orbit or both", text);
+                       options->request.motion = ui::Motion(found - kMotions.begin());
+                   });
+    command.option("--view", "NAME", "Start from one of the setup's named views", options->view);
     command.option("--benchmark-frames", "N", "Time N frames of an orbit with the photons in motion; needs no display",
                    [options](const std::string& text) { options->benchmark = int(parse_count(text, 1, 1'000'000)); });
     command.flag("--no-interop", "Take pictures from CUDA to OpenGL through the host", options->no_interop);

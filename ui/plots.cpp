@@ -3,14 +3,6 @@
 #include "io/output_file.hpp"
 
 namespace lucerna::ui {
-namespace {
-
-void save_plot(Host& host, const std::string& name, Crop box, bool white) {
-    const auto save = [&host, box, white](const std::filesystem::path& file) { host.save_picture(file, box, white); };
-    host.choose_file({FileRequest::Kind::save, "Save picture", {".png"}, name + ".png", save});
-}
-
-}  // namespace
 
 std::string plot_label(std::string words) {
     for (std::size_t at = 0; (at = words.find("##", at)) != std::string::npos;) words.insert(++at, " ");
@@ -28,11 +20,9 @@ void save_csv(Host& host, const std::string& name, std::string csv) {
                       }});
 }
 
-void plot_export(Host& host, const std::string& name, const std::function<std::string()>& csv, Pictured pictured) {
+void plot_export(Host& host, const std::string& name, const std::function<std::string()>& csv,
+                 const std::function<Figure()>& figure) {
     const ImVec2 low = ImGui::GetItemRectMin(), high = ImGui::GetItemRectMax(), resume = ImGui::GetCursorScreenPos();
-    const ImVec2 corner = ImGui::GetWindowPos(), far = corner + ImGui::GetWindowSize();
-    const Crop box =
-        pictured == Pictured::plot ? Crop{low.x, low.y, high.x, high.y} : Crop{corner.x, corner.y, far.x, far.y};
     ImGui::PushID(name.c_str());
     landmark(name, low, high);
     if (ImGui::IsMouseHoveringRect(low, high) &&
@@ -51,10 +41,8 @@ void plot_export(Host& host, const std::string& name, const std::function<std::s
     if (ImGui::BeginPopup("save")) {
         if (ImGui::MenuItem("Data as CSV…")) save_csv(host, name, csv());
         landmark("as csv");
-        for (const bool white : {false, true}) {
-            if (ImGui::MenuItem(white ? "Picture on white…" : "Picture as PNG…")) save_plot(host, name, box, white);
-            landmark(white ? "as white png" : "as png");
-        }
+        if (ImGui::MenuItem("Figure as PNG, SVG or PDF…")) host.save_figure(figure(), name);
+        landmark("as figure");
         ImGui::EndPopup();
     }
     ImGui::PopID();

@@ -35,6 +35,11 @@ std::string length_text(double mm) {
 
 std::string time_text(double ns) { return in_units(ns, {{1e6, " ms"}, {1e3, " µs"}, {1, " ns"}}, 4); }
 
+std::string duration_text(double seconds) {
+    if (seconds < 100) return fmt::format("{:.0f} s", std::ceil(seconds));
+    return seconds < 6000 ? fmt::format("{:.0f} min", seconds / 60) : fmt::format("{:.1f} h", seconds / 3600);
+}
+
 std::string point_text(DVec3 mm) {
     const auto tidy = [](double x) { return std::round(x * 1e4) / 1e4 + 0.0; };
     return fmt::format("{:.6g}, {:.6g}, {:.6g} mm", tidy(mm.x), tidy(mm.y), tidy(mm.z));

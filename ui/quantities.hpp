@@ -17,6 +17,8 @@ std::string grouped(std::uint64_t count);
 std::string rounded(double count);
 std::string length_text(double mm);
 std::string time_text(double ns);
+/// Roughly, such as "40 s" or "3 min".
+std::string duration_text(double seconds);
 std::string point_text(DVec3 mm);
 
 }  // namespace lucerna::ui

@@ -1,6 +1,7 @@
 #include "ui/widgets.hpp"
 
 #include <fmt/format.h>
+#include <imgui_internal.h>
 #include <imgui_stdlib.h>
 
 #include "core/text.hpp"
@@ -149,8 +150,10 @@ void fact(std::string_view label, std::string_view value, std::string_view help)
 
 bool number_field(const char* label, double& value, const char* unit, std::string_view help, Limits limits) {
     form_label(label, help);
-    std::string format = "%.10g ";
-    const std::string after = value == 0 && limits.zero != nullptr ? fmt::format("({})", limits.zero) : unit;
+    const bool named = value == 0 && limits.zero != nullptr;
+    std::string format =
+        named && !ImGui::TempInputIsActive(ImGui::GetID(fmt::format("##{}", label).c_str())) ? "" : "%.10g ";
+    const std::string after = named ? limits.zero : unit;
     for (const char c : after) format.append(c == '%' ? 2 : 1, c);
     const bool changed = drag(fmt::format("##{}", label).c_str(), value, format.c_str(), limits);
     tip(help);

@@ -60,7 +60,7 @@ void fact(std::string_view label, std::string_view value, std::string_view help 
 struct Limits {
     double least = -1e30, most = 1e30;
     double step = 0;             ///< for each pixel dragged; 0 goes by the value
-    const char* zero = nullptr;  ///< if 0 stands for something else: a word or two, shown in place of the unit
+    const char* zero = nullptr;  ///< if 0 stands for something else: a word or two, shown in its place
 };
 
 // Lines of a form, which return whether the value changed. Drag a number, or click it and type.

@@ -2,8 +2,10 @@
 
 #include <epoxy/gl.h>
 #include <imgui_impl_opengl3.h>
-#include <imgui_internal.h>
 
+#include "app/console.hpp"
+#include "app/window/interop.hpp"
+#include "app/window/movie.hpp"
 #include "core/error.hpp"
 #include "io/output_file.hpp"
 #include "ui/png.hpp"
@@ -14,15 +16,6 @@ namespace {
 constexpr std::chrono::milliseconds kNap{5};
 /// ImGui takes a few frames to lay out what it has not seen, and a tab may start work when it is first drawn.
 constexpr int kCalmFrames = 4;
-/// A saved plot has about so many pixels to a point of the screen, which is enough to fill a slide.
-constexpr float kPlotDensity = 3;
-
-/// After ImGui::NewFrame(). Otherwise the soft edge of a line is as wide as a unit, however many pixels that has.
-void sharpen_lines() {
-    ImDrawListSharedData& lists = *ImGui::GetDrawListSharedData();
-    lists.InitialFringeScale = 1 / ImGui::GetIO().DisplayFramebufferScale.x;
-    if (lists.InitialFringeScale < 1) lists.InitialFlags &= ~ImDrawListFlags_AntiAliasedLinesUseTex;
-}
 
 /// Calls a function when it goes out of scope.
 class Finally {
@@ -50,21 +43,21 @@ GlFrontend::Renderer::Renderer() {
 GlFrontend::Renderer::~Renderer() { ImGui_ImplOpenGL3_Shutdown(); }
 
 GlFrontend::GlFrontend(ui::Opened opened, const ViewRequest& request, ui::Services services)
-    : screen_(request.interop), layout_(screen_), workbench_(std::move(opened), std::move(services)) {
+    : shared_(interop_if(request.interop), ui::current_driver(), report),
+      layout_(shared_),
+      workbench_(std::move(opened), std::move(services)) {
     if (request.tab) workbench_.show_tab(*request.tab);
-    // One pixel finds the route, which is reported even from a tab that has no picture.
+    // One small array finds the route, which is reported even from a tab that has no picture.
     Backend& backend = *workbench_.loaded().backend;
-    Buffer<std::uint32_t> pixel(backend, 1);
-    pixel.fill_bytes(0);
-    screen_.show(backend, pixel, 1, 1);
-    backend.finish();
+    ui::GlArray(shared_, ui::GlArray::Format::uint1).fill(backend, 4, [&](void* memory) {
+        backend.fill(memory, 0, 4);
+    });
 }
 
 void GlFrontend::compose(ui::MainLayout::Frame frame, double seconds) {
     ImGui::GetIO().DeltaTime = max(float(seconds), 1e-5f);
     ImGui_ImplOpenGL3_NewFrame();
     ImGui::NewFrame();
-    if (layout_.viewport().resting) sharpen_lines();
     layout_.draw(workbench_, frame);
     const bool editing = ImGui::IsAnyItemActive();
     ImGui::Render();
@@ -76,13 +69,9 @@ void GlFrontend::compose(ui::MainLayout::Frame frame, double seconds) {
 }
 
 void GlFrontend::compose_for(const Framebuffer& target, ui::MainLayout::Frame frame, double seconds) {
-    compose_unseen({float(target.width()), float(target.height())}, 1, frame, seconds);
-}
-
-void GlFrontend::compose_unseen(ImVec2 size, float density, ui::MainLayout::Frame frame, double seconds) {
     ImGuiIO& io = ImGui::GetIO();
-    io.DisplaySize = size;
-    io.DisplayFramebufferScale = {density, density};
+    io.DisplaySize = {float(target.width()), float(target.height())};
+    io.DisplayFramebufferScale = {1, 1};
     io.ClearEventsQueue();
     io.ClearInputKeys();
     io.ClearInputMouse();
@@ -113,59 +102,47 @@ void GlFrontend::write_frames(const ui::PictureRequest& request,
                               const std::function<bool(const Framebuffer&)>& meanwhile) {
     const Framebuffer target(request.width, request.height);
     const ui::MainLayout::Frame frame = request.panels ? ui::MainLayout::Frame::picture : ui::MainLayout::Frame::bare;
-    const auto write = [&](const std::filesystem::path& file) {
+    const view::Range span = workbench_.clock.span;
+    const auto draw = [&](int index) {
+        // The frames of an orbit stop one short of a whole turn, so that the movie loops.
+        if (request.frames > 1 && request.motion != ui::Motion::orbit)
+            workbench_.clock.time = std::lerp(span.low, span.high, float(index) / float(request.frames - 1));
+        if (index > 0 && request.motion != ui::Motion::time)
+            workbench_.view.camera.azimuth_deg += 360.0 / request.frames;
         draw_settled(target, frame, meanwhile);
-        ui::write_png(file, target.width(), target.height(), target.read());
+        return target.read();
     };
-    if (request.frames == 1) return write(request.file);
+    if (request.frames == 1) return ui::write_png(request.file, target.width(), target.height(), draw(0));
+    if (is_movie(request.file)) {
+        Movie movie(request.file, target.width(), target.height());
+        for (int i = 0; i < request.frames; ++i) movie.add(draw(i));
+        return movie.finish();
+    }
 
     std::error_code ignored;
     if (std::filesystem::exists(request.file, ignored))
         throw InputError("{} is already there; frames need a new folder", request.file.native());
     Draft folder(request.file);
     std::filesystem::create_directories(folder.path());
-    const view::Range span = workbench_.clock.span;
-    for (int i = 0; i < request.frames; ++i) {
-        workbench_.clock.time = std::lerp(span.low, span.high, float(i) / float(request.frames - 1));
-        write(folder.path() / fmt::format("frame_{:04}.png", i));
-    }
+    for (int i = 0; i < request.frames; ++i)
+        ui::write_png(folder.path() / fmt::format("frame_{:04}.png", i), target.width(), target.height(), draw(i));
     folder.commit();
-}
-
-void GlFrontend::write_plot(const ui::PictureRequest& request) {
-    // The window is laid out as it is on the screen, and only the plot's part of it is drawn.
-    const float density = max(1.0f, std::round(kPlotDensity / theme_.scale()));
-    const ui::Crop crop = *request.crop;
-    const ImVec2 size{std::floor(crop.right - crop.left), std::floor(crop.bottom - crop.top)};
-    layout_.viewport().resting = true;
-    for (int i = 0; i < kCalmFrames; ++i)
-        compose_unseen({float(request.width), float(request.height)}, density, ui::MainLayout::Frame::picture,
-                       1.0 / 60);
-    if (workbench_.last_failure) std::rethrow_exception(workbench_.last_failure);
-
-    const Framebuffer target(int(density * size.x), int(density * size.y));
-    ImGui::GetDrawData()->DisplayPos = {crop.left, crop.top};
-    ImGui::GetDrawData()->DisplaySize = size;
-    render(target.name());
-    ui::write_png(request.file, target.width(), target.height(), target.read());
 }
 
 void GlFrontend::capture(const ui::PictureRequest& request, float scale,
                          const std::function<bool(const Framebuffer&)>& meanwhile) {
-    const Finally restore([this, clock = workbench_.clock, white = workbench_.view.white, before = theme_.scale()] {
+    const Finally restore([this, clock = workbench_.clock, view = workbench_.view, before = theme_.scale()] {
         workbench_.clock = clock;
-        workbench_.view.white = white;
+        workbench_.view = view;
         theme_.set_scale(before);
         theme_.set_paper(false);
-        ImGui::GetDrawListSharedData()->InitialFringeScale = 1;
-        layout_.viewport().patient = layout_.viewport().resting = false;
+        layout_.viewport().patient = false;
     });
     workbench_.clock.playing = false;
     workbench_.view.white = request.white;
     workbench_.last_failure = nullptr;
     theme_.set_scale(scale);
-    theme_.set_paper(request.white && (request.crop || !request.panels));
-    if (request.crop) return write_plot(request);
+    theme_.set_paper(request.white && !request.panels);
     write_frames(request, meanwhile);
 }
 

@@ -1,7 +1,6 @@
 // Joins the workbench and its layout to OpenGL, for a window and for pictures without one alike.
 #pragma once
 
-#include "app/window/gl_screen.hpp"
 #include "app/window/offscreen.hpp"
 #include "ui/layout/main_layout.hpp"
 #include "ui/theme.hpp"
@@ -16,6 +15,7 @@ struct ViewRequest {
     bool interop = true;
     bool panels = true;
     int frames = 1;
+    ui::Motion motion = ui::Motion::time;
     std::filesystem::path state_file;
 };
 
@@ -45,7 +45,7 @@ public:
     ui::Theme& theme() { return theme_; }
     ui::Workbench& workbench() { return workbench_; }
     ui::MainLayout& layout() { return layout_; }
-    const char* route() const { return screen_.route(); }
+    const char* route() const { return shared_.route(); }
 
 private:
     struct Renderer {
@@ -55,16 +55,13 @@ private:
         ~Renderer();
     };
 
-    /// With no input, and `density` pixels to a unit of `size`.
-    void compose_unseen(ImVec2 size, float density, ui::MainLayout::Frame frame, double seconds);
-    void write_plot(const ui::PictureRequest& request);
     void draw_settled(const Framebuffer& target, ui::MainLayout::Frame frame,
                       const std::function<bool(const Framebuffer&)>& meanwhile);
     void write_frames(const ui::PictureRequest& request, const std::function<bool(const Framebuffer&)>& meanwhile);
 
     ui::Theme theme_;
     Renderer renderer_;
-    GlScreen screen_;
+    ui::SharedBuffers shared_;
     ui::MainLayout layout_;
     ui::Workbench workbench_;  ///< last, so that its work ends before the tabs that wait for it
 };
@@ -87,7 +84,7 @@ std::string describe_state(GlFrontend& frontend, const ui::Landmarks& landmarks,
 
 void write_screenshot(ui::Opened opened, const ViewRequest& request, const std::filesystem::path& file);
 void benchmark_frames(ui::Opened opened, const ViewRequest& request, int frames);
-/// The scene alone, with no legends.
+/// The detector and its lit sensors alone, with no light and no legends.
 void write_plain_picture(ui::Opened opened, const ViewRequest& request, const std::filesystem::path& file);
 
 }  // namespace lucerna

@@ -50,6 +50,19 @@ void pose(ui::Workbench& workbench) {
         workbench.clock.time = float(workbench.view.time.value_or(workbench.shown().telling_moment()));
 }
 
+/// A texel as it looks without the shaders: lit from above, and with no outlines.
+Vec3 plain_colour(const view::Texel& texel, const std::vector<ui::SensorState>& sensors, const ui::SensorScale& scale) {
+    if (texel.kind() == view::Texel::sensor) {
+        const ui::SensorState& sensor = sensors[texel.payload()];
+        return sensor.hits > 0 ? scale.colour_of(sensor) : view::dark_sensor_colour(false);
+    }
+    const float light = 0.25f + 0.5f * float(texel.shape >> 10 & 1023) / 1023;
+    const Vec3 behind =
+        texel.kind() == view::Texel::nothing ? view::rgb(0x10141a) : light * view::colour_of(texel.surface);
+    const Vec3 root = view::colour_of(texel.layers);
+    return Vec3{square(root.x), square(root.y), square(root.z)} + (1 - square(view::alpha_of(texel.layers))) * behind;
+}
+
 float scale_of(const ViewRequest& request) { return request.scale > 0 ? request.scale : 1; }
 
 ui::PictureRequest picture_for(const ViewRequest& request, const std::filesystem::path& file, bool white) {
@@ -59,7 +72,8 @@ ui::PictureRequest picture_for(const ViewRequest& request, const std::filesystem
             request.height > 0 ? request.height : int(900 * scale),
             request.panels,
             white,
-            request.frames};
+            request.frames,
+            request.motion};
 }
 
 }  // namespace
@@ -80,10 +94,19 @@ void write_plain_picture(ui::Opened opened, const ViewRequest& request, const st
     const ui::PictureRequest picture = picture_for(request, file, false);
     ui::settle_camera(workbench, double(picture.width) / picture.height);
     ui::Painter painter;
-    view::Canvas canvas(*workbench.loaded().backend, workbench.scene());
-    canvas.paint(painter.scene_shot(workbench, picture.width, picture.height),
-                 painter.overlay(workbench, scale_of(request)), HUGE_VAL);
-    const std::vector<std::uint32_t> pixels = canvas.picture().download();
+    view::GeometryPass cast(*workbench.loaded().backend, workbench.scene());
+    cast.advance(painter.scene_shot(workbench, picture.width, picture.height), HUGE_VAL);
+    std::vector<view::Texel> texels(cast.texels().size);
+    workbench.loaded().backend->copy(texels.data(), cast.texels().data, texels.size() * sizeof(view::Texel));
+    workbench.loaded().backend->finish();
+
+    const std::vector<ui::SensorState>& sensors = *painter.sensor_states(workbench);
+    const auto samples = std::size_t(cast.sharpness()), width = std::size_t(picture.width);
+    std::vector<std::uint32_t> pixels(width * picture.height);
+    for (std::size_t i = 0; i < pixels.size(); ++i) {
+        const view::Texel& texel = texels[(i / width * width * samples + i % width) * samples];
+        pixels[i] = view::pack_colour(plain_colour(texel, sensors, painter.sensor_scale()));
+    }
     ui::write_png(file, picture.width, picture.height,
                   {reinterpret_cast<const std::uint8_t*>(pixels.data()), 4 * pixels.size()});
 }

@@ -1,12 +1,14 @@
 #include <cuda_gl_interop.h>
 
+#include <map>
+
 #include "app/window/interop.hpp"
 #include "core/cuda.cuh"
 
 namespace lucerna {
 namespace {
 
-class CudaInterop final : public Interop {
+class CudaInterop final : public ui::Interop {
 public:
     int cuda_card() const override {
         int card = 0;
@@ -24,36 +26,40 @@ public:
         return cards;
     }
 
-    void attach(unsigned texture) override {
-        check_cuda(
-            cudaGraphicsGLRegisterImage(&resource_, texture, GL_TEXTURE_2D, cudaGraphicsRegisterFlagsWriteDiscard),
-            "sharing a texture with OpenGL");
+    void attach(unsigned buffer) override {
+        cudaGraphicsResource* resource = nullptr;
+        check_cuda(cudaGraphicsGLRegisterBuffer(&resource, buffer, cudaGraphicsRegisterFlagsWriteDiscard),
+                   "sharing a buffer with OpenGL");
+        resources_[buffer] = resource;
     }
 
-    void detach() noexcept override {
-        if (cudaGraphicsUnregisterResource(resource_) != cudaSuccess) cudaGetLastError();
+    void detach(unsigned buffer) noexcept override {
+        const auto entry = resources_.extract(buffer);
+        if (entry && cudaGraphicsUnregisterResource(entry.mapped()) != cudaSuccess) cudaGetLastError();
     }
 
-    void write(Backend& backend, const std::uint32_t* pixels, int width, int height) override {
-        check_cuda(cudaGraphicsMapResources(1, &resource_, backend.stream()), "mapping a texture");
-        const std::size_t row_bytes = std::size_t(width) * sizeof(std::uint32_t);
-        cudaArray_t array = nullptr;
-        cudaError_t status = cudaGraphicsSubResourceGetMappedArray(&array, resource_, 0, 0);
-        if (status == cudaSuccess) {
-            status = cudaMemcpy2DToArrayAsync(array, 0, 0, pixels, row_bytes, row_bytes, height,
-                                              cudaMemcpyDeviceToDevice, backend.stream());
-        }
-        const cudaError_t unmapped = cudaGraphicsUnmapResources(1, &resource_, backend.stream());
-        check_cuda(status, "writing a texture");
-        check_cuda(unmapped, "handing a texture back to OpenGL");
+    void* map(unsigned buffer, Backend& backend) override {
+        cudaGraphicsResource*& resource = resources_.at(buffer);
+        check_cuda(cudaGraphicsMapResources(1, &resource, backend.stream()), "mapping a buffer");
+        void* memory = nullptr;
+        std::size_t bytes = 0;
+        const cudaError_t status = cudaGraphicsResourceGetMappedPointer(&memory, &bytes, resource);
+        if (status != cudaSuccess) cudaGraphicsUnmapResources(1, &resource, backend.stream());
+        check_cuda(status, "finding a mapped buffer");
+        return memory;
+    }
+
+    void unmap(unsigned buffer, Backend& backend) override {
+        check_cuda(cudaGraphicsUnmapResources(1, &resources_.at(buffer), backend.stream()),
+                   "handing a buffer back to OpenGL");
     }
 
 private:
-    cudaGraphicsResource* resource_ = nullptr;
+    std::map<unsigned, cudaGraphicsResource*> resources_;
 };
 
 }  // namespace
 
-std::unique_ptr<Interop> make_cuda_interop() { return std::make_unique<CudaInterop>(); }
+std::unique_ptr<ui::Interop> make_cuda_interop() { return std::make_unique<CudaInterop>(); }
 
 }  // namespace lucerna

@@ -143,11 +143,12 @@ private:
             const bool moving = frontend_.layout().is_moving(workbench) && !is_hidden();
             const bool fading = workbench.message && !workbench.message->failure;
             if (moving || workbench.busy() || fading || since_input_.seconds() < kTooltipSeconds) {
-                // An animation leaves CPU threads to a run, and is held to a sane rate where there is no vertical sync.
-                const bool fractions = !workbench.loaded().backend->is_cuda() && workbench.busy();
-                const double period = !moving     ? (workbench.busy() || !fading ? kBusySeconds : kIdleSeconds)
-                                      : fractions ? kBusySeconds / 2
-                                                  : 1.0 / 125;
+                // An animation leaves most of the machine to a run, and is held to a sane rate where there is no
+                // vertical sync.
+                const double beside_run = workbench.loaded().backend->is_cuda() ? 1.0 / 36 : kBusySeconds / 2;
+                const double period = !moving            ? (workbench.busy() || !fading ? kBusySeconds : kIdleSeconds)
+                                      : workbench.busy() ? beside_run
+                                                         : 1.0 / 250;
                 if (period > since_frame_.seconds()) glfwWaitEventsTimeout(max(period - since_frame_.seconds(), 1e-4));
                 has_input();
                 return;

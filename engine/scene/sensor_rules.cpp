@@ -98,25 +98,42 @@ std::vector<bool> named(const Detector& detector, const Geometry& geometry, std:
     return flags;
 }
 
-std::vector<std::string> suggest_sensors(const Detector& detector, const Geometry& geometry) {
-    std::map<std::string_view, double> copies;
+std::vector<LikelySensors> likely_sensors(const Detector& detector, const Geometry& geometry) {
+    struct Family {
+        std::set<std::string_view> names;
+        double copies = 0, weight = 1;
+    };
+    std::map<std::string_view, Family> families;  // by their names less any number at the end
     for (std::uint32_t index = 0; index < detector.volumes.size(); ++index) {
-        const std::string name = lower_case(detector.volumes[index].name);
-        const auto says = [&](const char* word) { return name.find(word) != std::string::npos; };
-        const bool likely =
-            std::ranges::any_of(std::array{"pmt", "sipm", "mppc", "photo", "sensor", "opdet", "arapuca", "apd"}, says);
-        const bool fitting = std::ranges::any_of(
-            std::array{"support", "mount", "frame", "holder", "housing", "plate", "cable", "board", "insensitive"},
-            says);
-        if (likely && !fitting && geometry.copies(index) > 0)
-            copies[display_name(detector.volumes[index].name)] += geometry.copies(index);
+        const std::string lower = lower_case(detector.volumes[index].name);
+        const auto says = [&](std::initializer_list<const char*> words) {
+            return std::ranges::any_of(words, [&](const char* word) { return lower.find(word) != std::string::npos; });
+        };
+        if (geometry.copies(index) == 0 ||
+            !says({"pmt", "sipm", "mppc", "photo", "sensor", "opdet", "arapuca", "apd"}) ||
+            says({"support", "mount", "frame", "holder", "housing", "plate", "cable", "board", "insensitive"}))
+            continue;
+        const std::string_view name = display_name(detector.volumes[index].name);
+        Family& family = families[name.substr(0, name.find_last_not_of("0123456789") + 1)];
+        family.names.insert(name);
+        family.copies += geometry.copies(index);
+        family.weight = says({"fake", "dummy", "container", "envelope"}) ? 0.1 : says({"cathode", "window"}) ? 3 : 1;
     }
-    std::vector<std::pair<std::string_view, double>> ranked(copies.begin(), copies.end());
-    std::ranges::stable_sort(ranked, std::greater{}, [](const auto& entry) { return entry.second; });
+    std::vector<std::pair<std::string_view, Family>> ranked(families.begin(), families.end());
+    std::ranges::stable_sort(ranked, std::greater{},
+                             [](const auto& entry) { return entry.second.weight * entry.second.copies; });
+    std::vector<LikelySensors> likely;
+    for (const auto& [stem, family] : ranked | std::views::take(3)) {
+        likely.push_back({family.names.size() > 1 ? fmt::format("{}*", stem) : std::string(*family.names.begin()),
+                          std::uint64_t(min(family.copies, 1e18))});
+    }
+    return likely;
+}
+
+std::vector<std::string> suggest_sensors(const Detector& detector, const Geometry& geometry) {
     std::vector<std::string> suggestions;
-    for (const auto& [name, count] : ranked | std::views::take(3)) {
-        suggestions.push_back(fmt::format("sensors.rule='{}' ({:.0f} volume{})", name, count, count == 1 ? "" : "s"));
-    }
+    for (const auto& [rule, count] : likely_sensors(detector, geometry))
+        suggestions.push_back(fmt::format("sensors.rule='{}' ({} volume{})", rule, count, count == 1 ? "" : "s"));
     return suggestions;
 }
 

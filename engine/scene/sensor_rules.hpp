@@ -23,6 +23,13 @@ std::vector<bool> tagged_as_sensors(const Detector& detector);
 /// a glob that matches nothing in the world.
 std::vector<bool> named(const Detector& detector, const Geometry& geometry, std::string_view globs);
 
+struct LikelySensors {
+    std::string rule;  ///< a glob
+    std::uint64_t count;
+};
+/// Up to three kinds of volume that are named like photon detectors, the likeliest first.
+std::vector<LikelySensors> likely_sensors(const Detector& detector, const Geometry& geometry);
+
 /// The settings that would choose volumes named like photon detectors, such as "sensors.rule='PMT' (495 volumes)".
 std::vector<std::string> suggest_sensors(const Detector& detector, const Geometry& geometry);
 

@@ -43,6 +43,15 @@ struct SectionPlane {
     bool operator==(const SectionPlane&) const = default;
 };
 
+/// A place to come back to.
+struct NamedView {
+    std::string name;
+    Camera camera;
+    std::optional<double> time;  ///< ns; if absent, the clock is left as it is
+
+    bool operator==(const NamedView&) const = default;
+};
+
 struct ViewSettings {
     enum class Cutaway { automatic, off, on };
     enum class VolumeColour { material, volume };
@@ -50,6 +59,7 @@ struct ViewSettings {
 
     Camera camera;
     SectionPlane section;
+    std::vector<NamedView> named;
 
     Cutaway cutaway = Cutaway::automatic;  ///< of the half that is nearer to the camera
     std::vector<CutPlane> cuts;
@@ -57,6 +67,7 @@ struct ViewSettings {
     std::vector<VolumeOpacity> volumes;
     VolumeColour volume_colour = VolumeColour::material;
     bool outlines = true;
+    bool material_legend = true;
     bool white = false;  ///< the background, for print
 
     LightStyle light;

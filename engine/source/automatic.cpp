@@ -41,8 +41,10 @@ DVec3 rounded(DVec3 point, double scale) {
 class Chooser {
 public:
     explicit Chooser(const Survey& survey) : survey_(survey), scene_(survey.scene()) {
-        for (const Material& material : scene_.detector().materials) {
-            scintillates_.push_back(scintillation_of(material).emits());
+        // The file's own values are used, so that the source stays where it is when an override changes them.
+        for (const Material& material : scene_.model()->detector.materials) {
+            const Material& as_run = scene_.detector().materials[scintillates_.size()];
+            scintillates_.push_back(scintillation_of(material).emits() || scintillation_of(as_run).emits());
             const Property* absorption = find_property(material.properties, "ABSLENGTH");
             clearest_.push_back(absorption != nullptr ? max(std::ranges::max(absorption->values), 1e-9) : HUGE_VAL);
         }
@@ -65,7 +67,8 @@ public:
         if (glimpses.empty() || !(*winner > 0)) return std::nullopt;
         const auto material = std::uint32_t(winner - votes.begin());
         std::erase_if(glimpses, [&](const Glimpse& glimpse) { return glimpse.material != material; });
-        return best_of(candidates_among(glimpses, *winner), material);
+        const std::optional<DVec3> best = best_of(candidates_among(glimpses, *winner), material);
+        return best ? among_sensors(*best, material).value_or(*best) : best;
     }
 
     /// The largest volume of scintillator; else of a liquid or a solid that light crosses; else of a gas.
@@ -99,6 +102,25 @@ public:
     }
 
 private:
+    /// A detector that stands in a bath has the most room outside it. If the sensors enclose a spot in the same
+    /// medium, from which some of them are seen, that is the better one.
+    std::optional<DVec3> among_sensors(DVec3 outer, std::uint32_t material) {
+        Bounds box;
+        for (const Sensor& sensor : scene_.sensors().list())
+            box.add(scene_.geometry().bounds(sensor.volume).transformed(sensor.pose));
+        const DVec3 size = box.size();
+        const bool flat = min(size.x, min(size.y, size.z)) < 0.2 * max_abs(size);
+        if (flat || box.contains(outer) || survey_.volume_at(outer) != scene_.detector().world) return std::nullopt;
+        std::vector<Candidate> candidates{{rounded(box.centre(), max_abs(size)), kCentreBonus}};
+        while (candidates.size() < 4 * kCandidates) {
+            const DVec3 way = (0.3 * std::cbrt(random_.uniform())) * to_double(random_.isotropic());
+            const DVec3 point = box.centre() + DVec3{way.x * size.x, way.y * size.y, way.z * size.z};
+            candidates.push_back({rounded(point, max_abs(size) / 10), 1});
+        }
+        const std::optional<DVec3> inner = best_of(candidates, material);
+        return inner && sensors_seen(*inner) >= min(sensors_seen(outer), 1) ? inner : std::nullopt;
+    }
+
     Affine first_pose(std::uint32_t volume) const {
         std::vector<bool> flags;
         for (const Placement& placement : scene_.detector().placements) flags.push_back(placement.volume == volume);

@@ -112,6 +112,7 @@ struct LaunchParams {
     Span<Photon> photons, local_photons;
     bool keep_all;
     StepRecords records;
+    bool shares_gpu = false;  ///< see RunSettings
 };
 
 }  // namespace lucerna

@@ -110,7 +110,8 @@ void Launcher::run(const SourceView& source, std::uint32_t event, const Batch& b
         .keep_all = settings_.details || settings_.save.has_any({photon, photonlite, photonlocal}),
         .records = {output.rows<Sequence>(seq), output.rows<Photon>(record), output.rows<Intersection>(prd),
                     output.rows<DrawLabels>(tag), output.rows<Draws>(flat), settings_.max_record,
-                    made_.has_any({seq, record, prd, tag})}};
+                    made_.has_any({seq, record, prd, tag})},
+        .shares_gpu = settings_.shares_gpu};
 
     backend_.finish();
     const Stopwatch watch;

@@ -15,8 +15,9 @@ struct RunSettings {
     HitMask hit_mask;
     double merge_window = 0;  ///< ns; 0 merges nothing
     ArraySet save{Array::hit};
-    bool details = false;  ///< also tally losses by place, histories, and hit times and wavelengths
-    Shard shard;           ///< the photons of each event that this process runs; no part of a setup file
+    bool details = false;     ///< also tally losses by place, histories, and hit times and wavelengths
+    Shard shard;              ///< the photons of each event that this process runs; no part of a setup file
+    bool shares_gpu = false;  ///< with a window, whose frames must not wait long; no part of a setup file
 
     bool operator==(const RunSettings&) const = default;
 };

@@ -54,11 +54,6 @@ Bounds region_of(const Scene& scene, const std::vector<Placements>& light_paths)
     return !common.empty() && length(whole.size()) < 1.7 * length(region.size()) ? whole : region;
 }
 
-Vec3 glass_colour(std::size_t index) {
-    constexpr std::uint32_t kColours[] = {0x6fb7e8, 0x74d6c6, 0x9aa8f0, 0x8fd0f0, 0xb8dfa0, 0xc7a8ea};
-    return rgb(kColours[index % std::size(kColours)]);
-}
-
 /// Volumes that are a sensor, or the envelope of one.
 std::vector<bool> sensor_volumes(const Scene& scene, const std::vector<std::uint64_t>& within) {
     std::vector<bool> found(within.size());
@@ -89,14 +84,9 @@ std::vector<Look> choose_looks(const Scene& scene, const std::vector<Placements>
 
     const std::uint32_t middle_material = detector.volumes[volume_of(detector, light_paths.front())].material;
     std::vector<Look> looks(within.size());
-    std::vector<std::optional<Vec3>> colours(detector.materials.size());
-    std::size_t clear_materials = 0, dark_materials = 0;
     for (std::uint32_t index = looks.size(); index-- > 0;) {
         if (scene.geometry().copies(index) == 0) continue;
         const bool clear = is_clear(detector, index), gas = is_gas(detector, index);
-        auto& colour = colours[detector.volumes[index].material];
-        if (!colour) colour = clear ? glass_colour(clear_materials++) : muted_colour(dark_materials++);
-
         const DVec3 size = scene.geometry().bounds(index).size();
         const bool wire = (size.x < kWireWidth) + (size.y < kWireWidth) + (size.z < kWireWidth) == 2 &&
                           scene.geometry().copies(index) + double(looks.size()) > 200;
@@ -110,8 +100,9 @@ std::vector<Look> choose_looks(const Scene& scene, const std::vector<Placements>
             const bool medium = detector.volumes[index].material == middle_material;
             opacity = gas || wire ? 0 : clear ? 0.1f : medium ? 0.02f : 1;
         }
-        looks[index] = {*colour, index == detector.world ? 0 : opacity, is_sensor[index]};
+        looks[index] = {{}, index == detector.world ? 0 : opacity, is_sensor[index]};
     }
+    colour_materials(scene, {}, looks);
     return looks;
 }
 
@@ -150,9 +141,64 @@ std::vector<std::uint32_t> first_namesakes(const Detector& detector) {
 }
 
 Vec3 muted_colour(std::size_t index) {
-    constexpr std::uint32_t kColours[] = {0x9aa5b4, 0xc2a878, 0x7f9f8a, 0xb08a86, 0x7d93b8, 0xa394b8,
-                                          0xb9b58f, 0x6fa3a8, 0xc49a74, 0x8c9c6e, 0xb790a6, 0x878d96};
+    // They are cool or neutral, since warm and bright means a lit sensor.
+    constexpr std::uint32_t kColours[] = {0x8499bd, 0x62ad9f, 0xc4bca6, 0x9c8cd0, 0x93b571, 0x559ccf,
+                                          0xd4d8de, 0xb88aa6, 0x4a8690, 0xb3a468, 0x6a70ab, 0x7f8a82};
     return rgb(kColours[index % std::size(kColours)]);
+}
+
+void colour_materials(const Scene& scene, std::span<const std::uint32_t> first_volumes, std::vector<Look>& looks) {
+    constexpr std::uint32_t kClearColours[] = {0x5aa9e6, 0x5fd0b8, 0x9a9cf0, 0xb0dc94, 0xd0a0e0, 0xa5d8ea};
+    const Detector& detector = scene.detector();
+    std::vector<std::optional<Vec3>> colours(detector.materials.size());
+    std::size_t clear = 0, solid = 0;
+    const auto paint = [&](std::uint32_t volume) {
+        std::optional<Vec3>& colour = colours[detector.volumes[volume].material];
+        if (!colour) {
+            const bool glass = is_clear(detector, volume) && looks[volume].opacity < 1;
+            colour = glass ? rgb(kClearColours[clear++ % std::size(kClearColours)]) : muted_colour(solid++);
+        }
+        looks[volume].colour = *colour;
+    };
+    std::ranges::for_each(first_volumes, paint);
+    for (std::uint32_t volume = looks.size(); volume-- > 0;) {
+        if (scene.geometry().copies(volume) > 0) paint(volume);
+    }
+}
+
+std::vector<DVec3> DefaultView::hull() const {
+    constexpr int kRound = 200;
+    const DVec3 half = 0.5 * focus.size();
+    std::vector<DVec3> points;
+    for (int i = 0; i < (shape == Shape::box ? 8 : kRound); ++i) {
+        DVec3 unit{(i & 1) != 0 ? 1.0 : -1.0, (i & 2) != 0 ? 1.0 : -1.0, (i & 4) != 0 ? 1.0 : -1.0};
+        if (shape == Shape::sphere)
+            unit = to_double(polar_direction(1 - float(2 * i + 1) / kRound, 0.618034f * float(i)));
+        if (shape == Shape::cylinder) {
+            const Vec2 round = unit_circle(float(i) / kRound);
+            unit[int(axis)] = unit.x;
+            unit[(int(axis) + 1) % 3] = round.x;
+            unit[(int(axis) + 2) % 3] = round.y;
+        }
+        points.push_back(focus.centre() + DVec3{half.x * unit.x, half.y * unit.y, half.z * unit.z});
+    }
+    return points;
+}
+
+void DefaultView::cut_away(Clip& clip, DVec3 target, DVec3 back, double distance) const {
+    // A turning plane lies this fraction of the camera's distance in front of the target, which so stays whole.
+    constexpr double kLead = 0.04;
+    const DVec3 eye = target + distance * back;
+    DVec3 across = shape == Shape::box ? DVec3{} : back;
+    for (int i = 0; i < 3; ++i) {
+        if (shape == Shape::sphere || (shape == Shape::cylinder && i != int(axis))) continue;
+        across[i] = 0;
+        DVec3 normal{};
+        normal[i] = eye[i] > room.high[i] ? 1 : -1;
+        if (eye[i] > room.high[i] || eye[i] < room.low[i])
+            clip.add_plane(normal, max(dot(normal, room.low), dot(normal, room.high)));
+    }
+    if (length(across) > 0.2) clip.add_plane(normalize(across), dot(normalize(across), target) + kLead * distance);
 }
 
 std::vector<SensorTie> sensor_ties(const Scene& scene) {
@@ -187,6 +233,8 @@ DefaultView choose_default_view(const Scene& scene, std::span<const DVec3> light
     const DVec3 size = default_view.region.size();
     const bool outlines_detector = scene.sensors().list().size() > 1 && length(lit.size()) > 0.7 * length(size);
     default_view.focus = outlines_detector ? lit : default_view.region;
+    const Bounds& focus = default_view.focus;
+    default_view.room = {focus.low + 0.05 * focus.size(), focus.high - 0.05 * focus.size()};
     default_view.looks = choose_looks(scene, light_paths, default_view.region);
     default_view.enclosed = is_enclosed(scene, default_view);
     // Tanks stand along z. Elsewhere z is usually the beam, and y is up.

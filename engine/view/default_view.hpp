@@ -8,17 +8,32 @@
 namespace lucerna::view {
 
 struct DefaultView {
-    Bounds region;            ///< the part of the world that holds the sensors and the light
+    /// Of the part that holds the sensors and the light. A cylinder lies along `axis`.
+    enum class Shape { box, cylinder, sphere };
+
+    Bounds region;            ///< the part of the world that is drawn
     Bounds focus;             ///< what a camera should frame
     std::vector<Look> looks;  ///< by volume, coloured by material
     std::vector<SensorTie> ties;
     std::vector<std::uint32_t> namesakes;
+    Shape shape = Shape::box;
+    Axis axis = Axis::z, up = Axis::z;
     bool enclosed = false;  ///< its inside is hidden unless something is cut away
-    Axis up = Axis::z;
+    Bounds room;            ///< the space just within its walls
+    DVec3 towards_eye{};    ///< for the first camera; zero if no direction is better than another
+
+    /// Points on the outline of the focus, in its shape.
+    std::vector<DVec3> hull() const;
+    /// Adds up to three planes that take away the walls before a camera. Flat walls are cut along the detector's own
+    /// axes, and a round one by a plane that turns with the camera. `back` points from the target to the eye.
+    void cut_away(Clip& clip, DVec3 target, DVec3 back, double distance) const;
 };
 
-/// `lights` are where the sources are, if that is known.
+/// From the geometry alone; first_sight.hpp improves on it. `lights` are where the sources are, if that is known.
 DefaultView choose_default_view(const Scene& scene, std::span<const DVec3> lights);
+
+/// Gives each material a colour, the most distinct ones going to the volumes that are listed first.
+void colour_materials(const Scene& scene, std::span<const std::uint32_t> first_volumes, std::vector<Look>& looks);
 
 /// By placement.
 std::vector<SensorTie> sensor_ties(const Scene& scene);

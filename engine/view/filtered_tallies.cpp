@@ -42,14 +42,16 @@ float time_quantile(const std::vector<std::uint64_t>& bins, double fraction) {
     return 0;
 }
 
-FilteredTallies tally_filtered(Backend& backend, const EventSample& sample, const Filter& filter) {
+FilteredTallies tally_filtered(Backend& backend, const EventSample& sample, const Filter& filter, bool by_history) {
     const Detector& detector = sample.scene->detector();
     const std::size_t sensors = sample.scene->sensors().list().size();
     std::vector<std::uint64_t> keys;
-    for (const auto& entry : sample.result.tallies.details.histories) keys.push_back(entry.first.key);
+    if (by_history) {
+        for (const auto& entry : sample.result.tallies.details.histories) keys.push_back(entry.first.key);
+    }
     const Buffer<std::uint64_t> device_keys(backend, keys);
 
-    enum Part { fates, volumes, surfaces, histories, ends, hits, times, even, wavelengths, parts };
+    enum Part { fates, volumes, surfaces, histories, ends, hits, times, even, wavelengths, end_wavelengths, parts };
     const std::size_t sizes[parts] = {kFateCount,
                                       detector.volumes.size() * kFateCount,
                                       detector.surfaces.size() * kFateCount,
@@ -58,6 +60,7 @@ FilteredTallies tally_filtered(Backend& backend, const EventSample& sample, cons
                                       sensors,
                                       kTimeBins,
                                       kEvenTimeBins,
+                                      kWavelengthBins,
                                       kWavelengthBins};
     std::size_t starts[parts + 1] = {};
     std::partial_sum(sizes, sizes + parts, starts + 1);
@@ -69,10 +72,10 @@ FilteredTallies tally_filtered(Backend& backend, const EventSample& sample, cons
     FilteredTallies filtered{.even_range = even_range_of(sample)};
     const auto span = [&](Part part) { return counts.span().slice(starts[part], sizes[part]); };
     for (const auto& part : sample.outcomes) {
-        backend.for_each(part->rows.size(),
-                         CountOutcomes{part->rows.span(), filter, device_keys.span(), filtered.even_range, span(fates),
-                                       span(volumes), span(surfaces), span(histories), span(ends), span(hits),
-                                       span(times), span(even), span(wavelengths), first_times.span()});
+        backend.for_each(part.rows.size, CountOutcomes{part.rows, filter, device_keys.span(), filtered.even_range,
+                                                       span(fates), span(volumes), span(surfaces), span(histories),
+                                                       span(ends), span(hits), span(times), span(even),
+                                                       span(wavelengths), span(end_wavelengths), first_times.span()});
     }
 
     const std::vector<std::uint64_t> all = counts.download();
@@ -92,6 +95,7 @@ FilteredTallies tally_filtered(Backend& backend, const EventSample& sample, cons
         if (const std::uint64_t count = all[starts[histories] + i]) tallies.details.histories[{keys[i]}] = count;
     }
     filtered.end_times = values(ends);
+    filtered.end_wavelengths = values(end_wavelengths);
     filtered.even_times = values(even);
     const Tallies& whole = sample.result.tallies;
     filtered.weight =

@@ -17,8 +17,7 @@ GeometryPass::GeometryPass(Backend& backend, const std::shared_ptr<const Scene>&
       scene_(backend, scene),
       ties_(backend, sensor_ties(*scene)),
       looks_(backend),
-      texels_(backend),
-      pixels_(backend) {
+      texels_(backend) {
     for (double& rate : texels_per_second_) rate = backend.is_cuda() ? 1e8 : 2e5;
 }
 
@@ -32,13 +31,10 @@ bool GeometryPass::advance(const Shot& shot, double seconds) {
     if (fresh) {
         if (shot.looks && shot.looks != shot_.looks) looks_.upload(*shot.looks);
         shot_ = shot;
-        pixels_.resize(shot.projection.pixels());
     }
     if (shot.kind == Shot::Kind::blank) {
         begin_pass(1 / float(max(shot.projection.width, shot.projection.height)));
-        const std::vector<Texel> nothing(texels_.size(), Texel{kInfinity, 0, kNoSensor});
-        texels_.upload(nothing);
-        resolve();
+        texels_.upload(std::vector<Texel>(texels_.size()));
         factor_ = finest();
         return true;
     }
@@ -46,7 +42,9 @@ bool GeometryPass::advance(const Shot& shot, double seconds) {
     double& rate = texels_per_second_[int(shot.kind)];
     if (fresh || (std::isinf(seconds) && pass_factor_ < finest())) {
         const auto affordable = float(std::sqrt(rate * seconds / double(shot.projection.pixels())));
-        begin_pass(affordable >= finest() ? finest() : clamp(affordable, kCoarsest, 1.0f));
+        begin_pass(std::isinf(seconds) ? finest() : clamp(affordable, kCoarsest, 1.0f));
+    } else if (pass_factor_ == factor_) {
+        begin_pass(factor_ >= 1 ? 2 : factor_ > 0.22f ? 1 : 3 * factor_);
     }
     // A whole number of slice runs, and of tiles.
     const int band = shot.kind == Shot::Kind::slice ? CutSlice::kRun : CastRays<false>::kTileRows;
@@ -60,9 +58,7 @@ bool GeometryPass::advance(const Shot& shot, double seconds) {
     if (rows_done_ < pass_projection_.height) return false;
 
     rate = double(pass_projection_.pixels()) / max(pass_seconds_, 1e-6);
-    resolve();
     factor_ = pass_factor_;
-    if (!is_final()) begin_pass(factor_ >= 1 ? 2 : factor_ > 0.22f ? 1 : 3 * factor_);
     return true;
 }
 
@@ -92,16 +88,10 @@ void GeometryPass::cast_rows(int rows) {
     rows_done_ += rows;
 }
 
-void GeometryPass::resolve() {
-    const bool slice = shot_.kind == Shot::Kind::slice;
-    // Coarse lines would be blots, and those of a supersampled picture are half as wide.
-    const float solid_outline = !shot_.outlines || pass_factor_ < 0.5f ? 0 : pass_factor_ > 1 ? 0.45f : 0.25f;
-    backend_.for_each(pixels_.size(),
-                      ResolveTexels{texels_.span(), pass_projection_.width, pass_projection_.height, pass_factor_,
-                                    slice ? 0.7f * min(1.0f, 2 * pass_factor_) : solid_outline,
-                                    max(1, int(shot_.scale * min(pass_factor_, 1.0f) + 0.4f)),
-                                    shot_.white ? rgb(0x20262e) : rgb(slice ? 0xd5dde8 : 0x8fa3bd), pixels_.span(),
-                                    shot_.projection.width, shot_.projection.height});
+Texel cast_on_host(const Scene& scene, std::span<const SensorTie> ties, const Shot& shot, Vec2 pixel) {
+    const Stage stage{
+        scene.geometry().host_view(), {shot.looks->data(), shot.looks->size()}, {ties.data(), ties.size()}, shot.clip};
+    return CastRays<true>{stage, shot.projection, {}, 0}.cast(shot.projection.ray(pixel.x, pixel.y));
 }
 
 }  // namespace lucerna::view

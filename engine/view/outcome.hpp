@@ -13,6 +13,7 @@ struct alignas(16) Outcome {
     std::uint32_t source;  ///< an index into EventSample::sources
     std::uint32_t is_hit;
 };
+static_assert(sizeof(Outcome) == 48, "shaders/light.glsl reads it as three vectors");
 
 struct Range {
     float low = -kInfinity, high = kInfinity;
@@ -88,7 +89,11 @@ struct FlagPassing {
     Span<const Outcome> outcomes;
     Filter filter;
     Span<std::uint8_t> flags;
-    LUCERNA_HD void operator()(std::size_t i) const { flags[i] = filter.passes(outcomes[i]) ? 1 : 0; }
+    bool hits = true, others = true;
+
+    LUCERNA_HD void operator()(std::size_t i) const {
+        flags[i] = (outcomes[i].is_hit != 0 ? hits : others) && filter.passes(outcomes[i]) ? 1 : 0;
+    }
 };
 
 /// Hit times also have this many even bins, which a plot joins as its zoom asks.
@@ -101,7 +106,7 @@ struct CountOutcomes {
     Span<const std::uint64_t> history_keys;  ///< ascending
     Range even_range;
     Span<std::uint64_t> fates, by_volume, by_surface, histories, end_times;
-    Span<std::uint64_t> sensor_hits, hit_times, even_times, wavelengths;
+    Span<std::uint64_t> sensor_hits, hit_times, even_times, wavelengths, end_wavelengths;
     Span<std::uint32_t> first_times;
 
     LUCERNA_HD void operator()(std::size_t i) const {
@@ -114,6 +119,8 @@ struct CountOutcomes {
         if (end.surface() != kNone) atomic_count(by_surface[std::size_t(end.surface()) * kFateCount + fate]);
         if (!history_keys.empty()) atomic_count(histories[last_at_most(history_keys, outcome.history.key)]);
         atomic_count(end_times[time_bin(end.time)]);
+        const auto nm = std::uint32_t(clamp(outcome.wavelength, 0.0f, float(kWavelengthBins - 1)));
+        atomic_count(end_wavelengths[nm]);
         if (outcome.is_hit == 0) return;
 
         if (end.sensor != kNoSensor) {
@@ -121,7 +128,7 @@ struct CountOutcomes {
             atomic_min(first_times[end.sensor], ordered_bits(end.time));
         }
         atomic_count(hit_times[time_bin(end.time)]);
-        atomic_count(wavelengths[std::uint32_t(clamp(outcome.wavelength, 0.0f, float(kWavelengthBins - 1)))]);
+        atomic_count(wavelengths[nm]);
         const float fraction = even_range.fraction(end.time);
         if (fraction >= 0 && fraction < 1) atomic_count(even_times[std::uint32_t(fraction * kEvenTimeBins)]);
     }

@@ -1,4 +1,4 @@
-// Colour scales, shared by the kernels that draw and the legends that explain.
+// Colour scales, shared by the shaders, which get them as a texture, and the legends that explain.
 #pragma once
 
 #include "source/photon.hpp"
@@ -13,19 +13,33 @@ LUCERNA_HD Vec3 gradient(const std::uint32_t (&stops)[N], float fraction) {
     return mix(rgb(stops[low]), rgb(stops[low + 1]), place - float(low));
 }
 
-inline constexpr float kShortestColoured = 300, kLongestColoured = 700;  // nm
-
-/// The spectrum, lightened to show on a dark ground. Ultraviolet fades to pink.
+/// The spectrum, lightened to show on a dark ground. Ultraviolet goes from violet to an icy blue, which keeps light
+/// cool beside the warm colours of sensors.
 LUCERNA_HD Vec3 wavelength_colour(float wavelength) {
-    const std::uint32_t stops[] = {0xf2b8ff, 0xe09bff, 0xc084ff, 0x6f8cff, 0x3fb6ff, 0x2fe6c0,
-                                   0x7bee4a, 0xffd83a, 0xff7a33, 0xff4438, 0xd8303a};
-    return gradient(stops, (wavelength - kShortestColoured) / (kLongestColoured - kShortestColoured));
+    const std::uint32_t ultraviolet[] = {0x8fe8ff, 0xa4d2ff, 0xb4bcff, 0xbba6ff, 0xa987ff};
+    const std::uint32_t visible[] = {0xa987ff, 0x6f8cff, 0x3fb6ff, 0x2fe6c0, 0x7bee4a,
+                                     0xffd83a, 0xff7a33, 0xff4438, 0xd8303a};
+    return wavelength < 380 ? gradient(ultraviolet, (wavelength - 100) / 280)
+                            : gradient(visible, (wavelength - 380) / 320);
+}
+
+/// Light is drawn deeper on paper.
+LUCERNA_HD Vec3 on_ground(Vec3 colour, bool white) {
+    return white ? 0.82f * Vec3{square(colour.x), square(colour.y), square(colour.z)} : colour;
 }
 
 /// From dark to bright, for counts.
 LUCERNA_HD Vec3 heat_colour(float fraction) {
-    const std::uint32_t stops[] = {0x3b2a5e, 0x7a2f7c, 0xbb4068, 0xea6a45, 0xfba838, 0xfcec9a};
+    const std::uint32_t stops[] = {0x5c1a6e, 0x9c2478, 0xd63c5c, 0xf7712e, 0xfdb022, 0xfff06a};
     return gradient(stops, fraction);
+}
+
+/// A sensor that has seen no light.
+LUCERNA_HD Vec3 dark_sensor_colour(bool white) { return rgb(white ? 0x8893a6 : 0x4a5568); }
+
+/// A solid's colour as it is drawn: dim on a dark ground and pale on paper, so that light and sensors stand out.
+LUCERNA_HD Vec3 solid_on_ground(Vec3 colour, bool white) {
+    return white ? mix(colour, {1, 1, 1}, 0.42f) : 0.62f * colour;
 }
 
 /// From early to late.

@@ -64,12 +64,18 @@ struct Stretch {
 
 /// A box, less what lies in front of some planes.
 struct Clip {
-    static constexpr int kMaxPlanes = 4;
+    static constexpr int kMaxPlanes = 6;
 
     Vec3 low, high;
     int planes = 0;
     Vec3 normals[kMaxPlanes]{};
     float offsets[kMaxPlanes]{};
+    bool crops_light = false;  ///< light beyond the box is hidden too, as it is in front of the planes
+
+    void add_plane(DVec3 normal, double offset) {
+        normals[planes] = to_float(normal);
+        offsets[planes++] = float(offset);
+    }
 
     LUCERNA_HD bool cuts(Vec3 point) const {
         for (int i = 0; i < planes; ++i) {

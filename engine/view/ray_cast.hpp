@@ -13,18 +13,43 @@ struct Look {
     float opacity;   ///< 0 is hidden, and 1 stops the ray
     bool is_sensor;  ///< it takes the colour of the one sensor that it is or holds
 
+    /// Between two faint volumes of one colour, such as argon within argon, there is nothing to see.
+    LUCERNA_HD bool looks_like(const Look& other) const {
+        return max_abs(colour - other.colour) == 0 && max(opacity, other.opacity) <= 0.1f &&
+               min(opacity, other.opacity) > 0;
+    }
     bool operator==(const Look&) const = default;
 };
 
-/// What one ray saw. A sensor's colour is left out, so that it can change without another cast.
-struct Texel {
-    float depth;           ///< of the opaque surface, along the camera's axis
-    std::uint32_t colour;  ///< premultiplied
-    SensorRow sensor;
-    std::uint32_t key;     ///< differs between rays that met different things
-    std::uint32_t normal;  ///< a blend of those met, packed as a colour; its alpha is the sensor's share of the texel
-    std::uint32_t edge;    ///< in a slice: a boundary passes through it
+/// What one ray saw, as shaders/shade.frag reads it. Nothing here depends on the light, the time or the background.
+struct alignas(16) Texel {
+    enum Kind : std::uint32_t { nothing, solid, sensor, cut_face };
+
+    float depth = kInfinity;  ///< of the opaque surface, along the camera's axis
+    /// 24 bits of its colour, or of its sensor's row; 2 of its Kind; and 6 that tell it from its neighbours.
+    std::uint32_t surface = 0;
+    /// The see-through layers before it: premultiplied RGBA, each as its square root so that faint ones stay smooth.
+    std::uint32_t layers = 0;
+    /// 20 bits of its normal in the camera's frame, folded onto an octahedron; then 6 that tell the layers from those
+    /// of the neighbours, and 6 that follow their slope. In a slice: 1 if a boundary passes through the texel.
+    std::uint32_t shape = 0;
+
+    LUCERNA_HD Kind kind() const { return Kind(surface >> 24 & 3); }
+    LUCERNA_HD std::uint32_t payload() const { return surface & 0xffffff; }
 };
+
+LUCERNA_HD std::uint32_t pack_layers(Vec3 colour, float alpha) {
+    return pack_colour({std::sqrt(colour.x), std::sqrt(colour.y), std::sqrt(colour.z)}, std::sqrt(alpha));
+}
+
+LUCERNA_HD std::uint32_t pack_normal(Vec3 normal) {
+    const Vec3 n = normal / max(std::fabs(normal.x) + std::fabs(normal.y) + std::fabs(normal.z), 1e-20f);
+    const float x = n.z >= 0 ? n.x : std::copysign(1 - std::fabs(n.y), n.x);
+    const float y = n.z >= 0 ? n.y : std::copysign(1 - std::fabs(n.x), n.y);
+    return std::uint32_t(511 * x + 511.5f) | std::uint32_t(511 * y + 511.5f) << 10;
+}
+
+LUCERNA_HD std::uint32_t six_bit_hash(std::uint32_t key) { return key * 0x9E3779B1U >> 26; }
 
 /// What a placement has to do with sensors, which are numbered in tree order.
 struct SensorTie {
@@ -67,23 +92,42 @@ struct CastRays {
     Span<Texel> texels;
     int first_row;
 
-    /// Gathers the surfaces along a ray, front to back.
-    struct Gather {
-        Vec3 colour{}, normal{};
-        float clear = 1;
-        std::uint32_t key = 0;
+    /// Gathers the see-through surfaces along a ray, front to back.
+    struct Layers {
+        /// Only the nearest get outlines, or a stack of them would be all lines.
+        static constexpr int kOutlined = 4;
 
-        LUCERNA_HD void add(Vec3 paint, float alpha, Vec3 its_normal, std::uint32_t placement) {
-            colour = colour + (clear * alpha) * paint;
+        Vec3 colour{};
+        float clear = 1, slope = 0;
+        std::uint32_t key = 0;
+        int count = 0;
+
+        /// The vectors are in the camera's frame. Like glass, a layer shows most edge on, and has a highlight.
+        LUCERNA_HD void add(const Look& look, Vec3 normal, Vec3 direction, std::uint32_t volume) {
+            const float rim = square(square(1 - std::fabs(dot(normal, direction))));
+            const Vec3 lamp = normalize(Vec3{-0.45f, 0.7f, 0.55f});
+            float highlight = max(dot(normal, normalize(lamp - direction)), 0.0f);
+            for (int i = 0; i < 7; ++i) highlight *= highlight;
+            highlight *= min(4 * look.opacity, 0.25f) * float(count < kOutlined);
+            // However many faint layers there are, such as the fibres of a shroud, what lies behind them still shows.
+            const float room = look.opacity <= 0.1f ? max(2.5f * clear - 1.5f, 0.0f) : 1;
+            highlight *= room;
+            const float body = min(room * look.opacity * (0.8f + 3 * rim), 0.98f), alpha = min(body + highlight, 0.98f);
+            const Vec3 paint = (0.75f + 0.25f * dot(normal, lamp)) * look.colour;
+            colour = colour + clear * (body * paint + (alpha - body) * Vec3{1, 1, 1});
             clear *= 1 - alpha;
-            normal = 0.5f * (normal + its_normal);
-            key = key * 0x9E3779B1U + placement + 2;
+            if (++count > kOutlined) return;
+            key = key * 31 + volume + 1;
+            slope += dot(normal, Vec3{0.55f, 0.8f, 0.25f});
+        }
+
+        LUCERNA_HD std::uint32_t shape() const {
+            return six_bit_hash(key) | (std::uint32_t(int(20 * slope + 256)) & 63) << 6;
         }
     };
 
-    LUCERNA_HD float lighting(Vec3 normal, Vec3 direction) const {
-        const Vec3 key_light = normalize(0.75f * projection.up - 0.45f * projection.right - 0.6f * projection.forward);
-        return 0.3f + 0.3f * std::fabs(dot(normal, direction)) + 0.45f * max(dot(normal, key_light), 0.0f);
+    LUCERNA_HD Vec3 in_camera_frame(Vec3 v) const {
+        return {dot(v, projection.right), dot(v, projection.up), -dot(v, projection.forward)};
     }
 
     /// The outermost opaque volume beyond a boundary, else the outermost that shows at all, else the one left.
@@ -109,43 +153,39 @@ struct CastRays {
         Path path;
         SightWalk<ComplexSolids> walk(stage.geometry, path);
         const Stretch stretch = stage.clip.shorten(ray, whole_ray(projection));
-        Gather gather;
+        Layers layers;
+        Texel::Kind kind = Texel::solid;
         std::uint32_t solid = kNone;
         Vec3 normal{};
         bool going = walk.start(ray, stretch);
         if (going && stretch.plane >= 0 && stage.looks[walk.navigator.volume].opacity >= 1) {
             solid = walk.navigator.volume;
             normal = stage.clip.normals[stretch.plane];
+            kind = Texel::cut_face;
         }
         for (int i = 0; going && solid == kNone && i < kMaxCrossings && walk.fly(); ++i) {
             const std::uint32_t shown = shown_volume(walk, path);
             normal = walk.navigator.outer_vector(walk.step.normal);
+            const Look& left = stage.looks[walk.navigator.volume];
             going = walk.cross();
             if (shown == kNone) continue;
             const Look& look = stage.looks[shown];
             if (look.opacity >= 1) {
                 solid = shown;
-            } else if (look.opacity > 0) {
-                // Like glass, it shows most where it is seen edge on.
-                const float rim = square(square(1 - std::fabs(dot(normal, ray.direction))));
-                gather.add((0.45f + 0.6f * lighting(normal, ray.direction)) * look.colour,
-                           min(look.opacity * (1 + 2.5f * rim), 0.98f), normal, shown);
+            } else if (look.opacity > 0 && !(going && left.looks_like(stage.looks[walk.navigator.volume]))) {
+                layers.add(look, in_camera_frame(normal), in_camera_frame(ray.direction), shown);
             }
         }
 
-        Texel texel{kInfinity, 0, kNoSensor};
-        float fraction = 0;
-        if (solid != kNone) {
-            const Look& look = stage.looks[solid];
-            const float light = lighting(normal, ray.direction);
-            texel.depth = walk.distance * dot(ray.direction, projection.forward);
-            if (look.is_sensor) texel.sensor = sensor_by(stage.ties, path.placements, walk.navigator.depth);
-            if (texel.sensor != kNoSensor) fraction = gather.clear * light;
-            gather.add(texel.sensor != kNoSensor ? Vec3{} : light * look.colour, 1, normal, walk.navigator.placement());
-        }
-        texel.colour = pack_colour(gather.colour, 1 - gather.clear);
-        texel.key = gather.key;
-        texel.normal = pack_colour(0.5f * gather.normal + Vec3{0.5f, 0.5f, 0.5f}, fraction);
+        Texel texel{.layers = pack_layers(layers.colour, 1 - layers.clear), .shape = layers.shape() << 20};
+        if (solid == kNone) return texel;
+        const Look& look = stage.looks[solid];
+        const SensorRow row = look.is_sensor ? sensor_by(stage.ties, path.placements, walk.navigator.depth) : kNoSensor;
+        texel.depth = walk.distance * dot(ray.direction, projection.forward);
+        texel.surface = row != kNoSensor
+                            ? row | Texel::sensor << 24
+                            : (pack_colour(look.colour) & 0xffffff) | kind << 24 | six_bit_hash(solid + 1) << 26;
+        texel.shape |= pack_normal(in_camera_frame(normal));
         return texel;
     }
 
@@ -177,7 +217,7 @@ struct CutSlice {
         const int count = min(int(kRun), columns ? projection.height - y : projection.width - x);
         Texel* const first = &texels[std::size_t(y) * projection.width + x];
         const std::size_t stride = columns ? projection.width : 1;
-        for (int k = 0; !columns && k < count; ++k) first[k] = {kInfinity, 0, kNoSensor};
+        for (int k = 0; !columns && k < count; ++k) first[k] = {};
 
         const Sightline ray{projection.ray(float(x) + (columns ? 0.5f : 0), float(y) + (columns ? 0 : 0.5f)).origin,
                             columns ? -projection.up : projection.right};
@@ -190,10 +230,10 @@ struct CutSlice {
             const float place = walk.distance / projection.pitch;
             const Look& look = stage.looks[walk.navigator.volume];
             for (; !columns && next < count && float(next) + 0.5f <= place; ++next) {
-                first[next].colour = pack_colour(look.opacity * look.colour, look.opacity);
+                first[next].layers = pack_layers(look.opacity * look.colour, look.opacity);
             }
             if (!crossed) break;
-            first[clamp(int(place), 0, count - 1) * stride].edge = 1;
+            first[clamp(int(place), 0, count - 1) * stride].shape = 1;
             if (!walk.cross()) break;
         }
     }

@@ -16,6 +16,17 @@ namespace lucerna::view {
 namespace {
 
 constexpr std::uint32_t kMinRecordPoints = 32;
+/// An event that ends sooner than the first of these is shown only whole.
+constexpr double kFirstLookSeconds = 0.05, kPartSeconds = 0.12;
+
+/// The fewest shards that together are all those before this one. Their count must be a power of two.
+std::vector<Shard> parts_before(Shard part) {
+    std::vector<Shard> parts;
+    for (; part.index > 0; part = {part.index / 2, part.count / 2}) {
+        if (part.index % 2 == 1) parts.insert(parts.begin(), {part.index - 1, part.count});
+    }
+    return parts;
+}
 
 std::uint64_t divide_up(std::uint64_t a, std::uint64_t b) { return (a + b - 1) / b; }
 
@@ -61,18 +72,18 @@ private:
     std::uint64_t stride_, seen_ = 0;
 };
 
-/// Judged from a few tracks.
-float first_birth(Backend& backend, const Tracks& tracks) {
+/// The earliest time and the shortest wavelength that the light starts with, judged from a few tracks.
+void note_births(Backend& backend, EventSample& sample) {
     constexpr std::size_t kLooks = 64;
-    float first = kInfinity;
+    const Tracks& tracks = *sample.tracks;
     const std::size_t count = tracks.outcomes.size();
     for (std::size_t i = 0; i < count; i += divide_up(count, kLooks)) {
-        float time = 0;
-        backend.copy(&time, &tracks.points().data[i * tracks.capacity].time, sizeof time);
+        Photon birth{};
+        backend.copy(&birth, &tracks.points().data[i * tracks.capacity], sizeof birth);
         backend.finish();
-        first = min(first, time);
+        sample.first_birth = i == 0 ? birth.time : min(sample.first_birth, birth.time);
+        sample.shortest_birth = min(sample.shortest_birth, birth.wavelength);
     }
-    return count > 0 ? first : 0;
 }
 
 }  // namespace
@@ -89,7 +100,7 @@ std::size_t max_tracks(const Backend& backend, std::uint32_t wanted, std::uint32
 
 std::uint64_t EventSample::outcome_count() const {
     std::uint64_t count = 0;
-    for (const auto& part : outcomes) count += part->rows.size();
+    for (const auto& part : outcomes) count += part.rows.size;
     return count;
 }
 
@@ -146,26 +157,46 @@ void Sampler::gather(const LaunchOutput& output, const RunSettings& settings, st
                                  sources_.span(), out});
 }
 
-void Sampler::run_event(const EventInput& input, EventSample& sample, Progress& progress) {
+void Sampler::run_event(const EventInput& input, EventSample& sample, Progress& progress, const Partial& partial) {
     const std::uint64_t count = input.count(), most = max_outcomes(*backend_);
-    const std::uint64_t stride = sample.outcomes.empty() ? stride_for(count, most) : sample.outcomes[0]->stride;
+    const std::uint64_t stride = sample.outcomes.empty() ? stride_for(count, most) : sample.outcomes[0].stride;
     const bool keep = sample.outcomes.empty() || sample.outcome_count() + divide_up(count, stride) <= most;
-    const auto part = std::make_shared<Outcomes>(
-        Outcomes{backend_, Buffer<Outcome>(*backend_, keep ? divide_up(count, stride) : 0), stride});
+    if (keep)
+        sample.outcomes.push_back(
+            {backend_, std::make_shared<Buffer<Outcome>>(*backend_, divide_up(count, stride)), {}, stride});
 
+    // A watched event runs in parts, which give the same photons as the whole. Their number is a power of two, so that
+    // two neighbours can be run as one when they turn out to be quick.
+    const std::uint64_t first_size = backend_->is_cuda() ? 4'000'000 : 25'000;
+    Shard part{0,
+               partial ? std::uint32_t(min<std::uint64_t>(std::bit_ceil(stride_for(count, first_size)), 1U << 31)) : 1};
+    for (const Stopwatch whole; part.index < part.count;) {
+        const Stopwatch watch;
+        run_part(input, part, sample, keep, progress);
+        if (++part.index == part.count) break;
+        sample.parts_done = parts_before(part);
+        if (whole.seconds() > kFirstLookSeconds) partial(sample);
+        const double wanted = clamp(whole.seconds() / 10, kPartSeconds, 3 * kPartSeconds);
+        if (watch.seconds() < wanted && part.index % 2 == 0) part = {part.index / 2, part.count / 2};
+    }
+    sample.parts_done.clear();
+}
+
+void Sampler::run_part(const EventInput& input, Shard part, EventSample& sample, bool keep, Progress& progress) {
+    RunSettings settings = sample.settings;
+    settings.shard = part;
+    Outcomes& kept = sample.outcomes.back();
     NullSink sink;
-    EventResult result =
-        simulation_.runner().run(input, sample.settings, sink, progress, [&](const LaunchOutput& output) {
-            if (!keep) return;
-            const Batch& batch = output.batch;
-            const std::uint64_t begin = divide_up(batch.first, stride),
-                                end = divide_up(batch.first + batch.count, stride);
-            gather(output, sample.settings, begin * stride - batch.first, stride,
-                   part->rows.span().slice(begin, end - begin));
-        });
+    EventResult result = simulation_.runner().run(input, settings, sink, progress, [&](const LaunchOutput& output) {
+        if (!keep) return;
+        const Batch& batch = output.batch;
+        const std::uint64_t begin = divide_up(batch.first, kept.stride),
+                            end = divide_up(batch.first + batch.count, kept.stride);
+        gather(output, settings, begin * kept.stride - batch.first, kept.stride,
+               kept.store->span().slice(begin, end - begin));
+        kept.rows = kept.store->span().slice(0, end);
+    });
     backend_->finish();
-    refuse_source_outside(*scene_, input, result.tallies);
-    if (keep) sample.outcomes.push_back(part);
     std::vector<FateCounts>& by_volume = result.tallies.details.by_volume;
     for (std::size_t i = 0; i < by_volume.size(); ++i) {
         for (int fate = 0; namesakes_[i] != i && fate < kFateCount; ++fate)
@@ -176,7 +207,7 @@ void Sampler::run_event(const EventInput& input, EventSample& sample, Progress& 
     sample.memory = simulation_.runner().memory();
 }
 
-EventSample Sampler::run(const Setup& setup, std::uint32_t tracks, Progress& progress) {
+EventSample Sampler::run(const Setup& setup, std::uint32_t tracks, Progress& progress, const Partial& partial) {
     simulation_.update(setup);
     EventInput input = accumulated_event(simulation_, 0, progress);
     RunSettings settings = setup.settings().run;
@@ -184,6 +215,7 @@ EventSample Sampler::run(const Setup& setup, std::uint32_t tracks, Progress& pro
     settings.save = {};
     settings.merge_window = 0;
     settings.details = true;
+    settings.shares_gpu = bool(partial);
     EventSample sample;
     sample.scene = scene_;
     sample.input = std::make_shared<EventInput>(std::move(input));
@@ -192,9 +224,10 @@ EventSample Sampler::run(const Setup& setup, std::uint32_t tracks, Progress& pro
     const std::uint64_t count = sample.input->count();
     progress.start(count + min<std::uint64_t>(count, max_tracks(*backend_, tracks, kMinRecordPoints)));
     label_sources(*sample.input, sample);
-    run_event(*sample.input, sample, progress);
     sample.tracks = sample_tracks(sample, tracks, progress);
-    sample.first_birth = first_birth(*backend_, *sample.tracks);
+    note_births(*backend_, sample);
+    run_event(*sample.input, sample, progress, partial);
+    refuse_source_outside(*scene_, *sample.input, sample.result.tallies);
     return sample;
 }
 
@@ -218,7 +251,7 @@ EventSample Sampler::accumulate(EventSample sample, Progress& progress) {
     const EventInput input = accumulated_event(simulation_, sample.events++, progress);
     progress.start(input.count());
     label_sources(input, sample);
-    run_event(input, sample, progress);
+    run_event(input, sample, progress, {});
     return sample;
 }
 
@@ -248,10 +281,10 @@ std::shared_ptr<const Tracks> Sampler::sample_tracks(const EventSample& sample, 
 std::shared_ptr<const Tracks> Sampler::find_tracks(const EventSample& sample, const Filter& filter, std::size_t most,
                                                    Progress& progress) {
     constexpr double kPatienceSeconds = 1.5;
-    const Outcomes& all = *sample.outcomes.front();
-    Buffer<std::uint8_t> flags(*backend_, all.rows.size());
-    Buffer<std::uint32_t> places(*backend_, all.rows.size());
-    backend_->for_each(flags.size(), FlagPassing{all.rows.span(), filter, flags.span()});
+    const Outcomes& all = sample.outcomes.front();
+    Buffer<std::uint8_t> flags(*backend_, all.rows.size);
+    Buffer<std::uint32_t> places(*backend_, all.rows.size);
+    backend_->for_each(flags.size(), FlagPassing{all.rows, filter, flags.span()});
     places.resize(min(most, Algorithms(*backend_).select(flags.span(), places.span())));
 
     const std::uint32_t capacity = sample.tracks->capacity;
@@ -265,7 +298,7 @@ std::shared_ptr<const Tracks> Sampler::find_tracks(const EventSample& sample, co
         if (watch.seconds() > kPatienceSeconds) break;
         const LaunchOutput output = replay(sample, {place * all.stride, 1, 1}, capacity, progress);
         backend_->copy(tracks->record.data() + found * row_bytes, output.buffer(Array::record).data(), row_bytes);
-        backend_->copy(tracks->outcomes.data() + found++, all.rows.data() + place, sizeof(Outcome));
+        backend_->copy(tracks->outcomes.data() + found++, all.rows.data + place, sizeof(Outcome));
         backend_->finish();
     }
     tracks->outcomes.resize(found);

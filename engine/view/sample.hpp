@@ -8,10 +8,11 @@
 
 namespace lucerna::view {
 
-/// The ends of every `stride`th photon of one event.
+/// The ends of every `stride`th photon of one event, as far as it has run.
 struct Outcomes {
     std::shared_ptr<Backend> backend;  ///< which owns the memory
-    Buffer<Outcome> rows;
+    std::shared_ptr<Buffer<Outcome>> store;
+    Span<const Outcome> rows;  ///< the start of the store; a run that goes on writes only beyond it
     std::uint64_t stride = 1;
 };
 
@@ -32,12 +33,15 @@ struct EventSample {
     std::shared_ptr<const Scene> scene;
     EventResult result;  ///< summed over the events, and over volumes of one name
     std::uint32_t events = 1;
-    std::vector<std::shared_ptr<const Outcomes>> outcomes;  ///< of the first events, up to a bound
-    std::shared_ptr<const Tracks> tracks;                   ///< of the first event; never null
+    /// If the first event has not run to its end: the parts of it that have.
+    std::vector<Shard> parts_done;
+    std::vector<Outcomes> outcomes;        ///< of the first events, up to a bound
+    std::shared_ptr<const Tracks> tracks;  ///< of the first event; never null
     std::vector<Emitter> emitters;
     std::vector<std::string> sources;  ///< their names
     std::vector<Vec3> simtrace;        ///< the intersections of an event of rays
     float first_birth = 0;             ///< ns
+    float shortest_birth = kInfinity;  ///< nm: of the wavelengths that the light starts with
     std::vector<BufferUse> memory;
     std::vector<std::string> notes;     ///< on the sources
     std::vector<std::string> warnings;  ///< of the results
@@ -59,9 +63,12 @@ class Sampler {
 public:
     explicit Sampler(Simulation simulation);
 
+    /// Gets what there is of a long event, a few times a second.
+    using Partial = std::function<void(const EventSample&)>;
+
     /// Runs the first event of a setup that has the same scene and backend. It keeps the steps of up to `tracks`
     /// photons, or with 0 as many as suits the backend. Throws as Simulation::run does.
-    EventSample run(const Setup& setup, std::uint32_t tracks, Progress& progress);
+    EventSample run(const Setup& setup, std::uint32_t tracks, Progress& progress, const Partial& partial = {});
     /// Adds the next event of the same setup.
     EventSample accumulate(EventSample sample, Progress& progress);
 
@@ -77,7 +84,8 @@ private:
     void gather(const LaunchOutput& output, const RunSettings& settings, std::uint64_t first_slot, std::uint64_t stride,
                 Span<Outcome> out);
     EventSample trace(const EventInput& input, RunSettings settings, Progress& progress);
-    void run_event(const EventInput& input, EventSample& sample, Progress& progress);
+    void run_event(const EventInput& input, EventSample& sample, Progress& progress, const Partial& partial);
+    void run_part(const EventInput& input, Shard part, EventSample& sample, bool keep, Progress& progress);
     LaunchOutput replay(const EventSample& sample, const Batch& batch, std::uint32_t capacity, Progress& progress);
     std::shared_ptr<const Tracks> sample_tracks(const EventSample& sample, std::uint32_t wanted, Progress& progress);
 

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "core/error.hpp"
 #include "io/array_table.hpp"
 #include "readout/hit_selection.hpp"
 #include "run/result_folder.hpp"
@@ -33,8 +34,8 @@ private:
 
 }  // namespace
 
-Exported export_events(Simulation& simulation, std::uint32_t events, Array array, const std::filesystem::path& out,
-                       Progress& progress) {
+Exported export_events(Simulation& simulation, std::uint32_t events, const std::vector<Shard>& parts, Array array,
+                       const std::filesystem::path& out, Progress& progress) {
     RunSettings settings = simulation.settings().run;
     settings.save = {array};
     settings.details = false;
@@ -42,6 +43,11 @@ Exported export_events(Simulation& simulation, std::uint32_t events, Array array
     const RowChunk empty{
         .array = array, .points = by_point ? settings.max_record : 1, .domain = domain_of(*simulation.scene())};
     const auto label = [&](std::uint32_t number) { return events > 1 ? std::optional(number) : std::nullopt; };
+
+    const ArraySet of_whole_event{Array::genstep, Array::domain, Array::seqnib_table, Array::hitmerged,
+                                  Array::hitlitemerged};
+    if (!parts.empty() && of_whole_event.has(array))
+        throw InputError("{} is made from a whole event, and this one was stopped; run it to its end", name_of(array));
 
     Exported done;
     refuse_part_of_result(out);
@@ -53,7 +59,10 @@ Exported export_events(Simulation& simulation, std::uint32_t events, Array array
         progress.enter_part(i, events);
         progress.start(input.count());
         TableSink sink(*table, empty, label(input.number));
-        photons += simulation.runner().run(input, settings, sink, progress).tallies.photons;
+        for (const Shard part : parts.empty() ? std::vector<Shard>(1) : parts) {
+            settings.shard = part;
+            photons += simulation.runner().run(input, settings, sink, progress).tallies.photons;
+        }
         done.rows += sink.rows_written;
     }
     table->commit({{"seed", settings.seed},

@@ -198,8 +198,8 @@ EventSample read_sample(const std::filesystem::path& folder, const Simulation& s
         name ? read_rows(stored, *name, *name == Array::record ? max_tracks(*backend, 0, 32) : max_outcomes(*backend),
                          simulation)
              : Rows{};
-    sample.outcomes.push_back(
-        std::make_shared<const Outcomes>(Outcomes{backend, {*backend, ends.outcomes}, ends.stride}));
+    const auto store = std::make_shared<Buffer<Outcome>>(*backend, ends.outcomes);
+    sample.outcomes.push_back({backend, store, store->span(), ends.stride});
     const Rows steps =
         stored.has(Array::record)
             ? read_rows(stored, Array::record, max_tracks(*backend, simulation.settings().view.sample, 32), simulation)
@@ -210,8 +210,10 @@ EventSample read_sample(const std::filesystem::path& folder, const Simulation& s
                                                           steps.capacity,
                                                           steps.stride});
     if (!steps.points.empty()) sample.first_birth = steps.points.front().time;
-    for (std::size_t i = 0; i < steps.points.size(); i += steps.capacity)
+    for (std::size_t i = 0; i < steps.points.size(); i += steps.capacity) {
         sample.first_birth = min(sample.first_birth, steps.points[i].time);
+        sample.shortest_birth = min(sample.shortest_birth, steps.points[i].wavelength);
+    }
 
     if (stored.has(Array::genstep)) {
         StoredArray array = stored.open(Array::genstep);

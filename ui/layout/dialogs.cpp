@@ -64,9 +64,12 @@ void MainLayout::draw_picture_dialog(Workbench& workbench) {
     count_field("Width", request.width, "pixels", "Of the picture, whatever the window's",
                 {kMinPictureSide, kMaxPictureSide});
     count_field("Height", request.height, "pixels", "Text and lines grow with it", {kMinPictureSide, kMaxPictureSide});
-    count_field("Frames", request.frames, "",
-                "More than one runs through the time slider's span, as numbered files in a new folder",
-                {1, kMaxFrames});
+    count_field("Frames", request.frames, "", "More than one makes a movie, with 30 to a second", {1, kMaxFrames});
+    if (request.frames > 1) {
+        choice_field("Moves", request.motion, {"Time", "Orbit", "Time and orbit"},
+                     "Through the time slider's span, once round the detector, or both");
+        choice_field("As", as_folder_, {"MP4", "Numbered PNG files"}, "An MP4 is made by the ffmpeg program");
+    }
     flag_field("With panels", request.panels, "Otherwise only the picture of the tab in front, with its legends");
     flag_field("On white", request.white, "For print");
     ImGui::Spacing();
@@ -74,17 +77,48 @@ void MainLayout::draw_picture_dialog(Workbench& workbench) {
     const bool done = cancelled() || save;
     end_dialog(done);
     if (save) {
-        const bool film = request.frames > 1;
-        workbench.choose_file({film ? FileRequest::Kind::save_folder : FileRequest::Kind::save,
-                               film ? "A new folder for the frames" : "Save picture",
-                               {".png"},
-                               film ? "frames" : "picture.png",
+        const bool film = request.frames > 1, folder = film && as_folder_;
+        workbench.choose_file({folder ? FileRequest::Kind::save_folder : FileRequest::Kind::save,
+                               folder ? "A new folder for the frames"
+                               : film ? "Save movie"
+                                      : "Save picture",
+                               {film ? ".mp4" : ".png"},
+                               folder ? "frames"
+                               : film ? "movie.mp4"
+                                      : "picture.png",
                                [&workbench, request](const fs::path& file) {
                                    workbench.picture_request = request;
                                    workbench.picture_request->file = file;
                                }});
     }
     if (done) picture_.reset();
+}
+
+void MainLayout::draw_figure_dialog(Workbench& workbench) {
+    ImGui::SetNextWindowSize({em(26), 0});
+    if (!workbench.figure_request || !begin_dialog("figure")) return;
+    FigureRequest& request = *workbench.figure_request;
+    heading("Figure");
+    text_field("Title", request.figure.title, "none", "Above the plot");
+    const Limits sides{kMinPictureSide, kMaxPictureSide};
+    count_field("Width", paper_.width, "pixels", "Or points, in a PDF", sides);
+    count_field("Height", paper_.height, "pixels", "Text and lines grow with it", sides);
+    flag_field("On white", paper_.white, "For print");
+    ImGui::Spacing();
+    const bool save = primary_button("Save…", em(6));
+    const bool done = cancelled() || save;
+    end_dialog(done);
+    if (save) {
+        workbench.choose_file({FileRequest::Kind::save,
+                               "Save the figure; its ending gives the format",
+                               {".png", ".svg", ".pdf"},
+                               request.name + ".png",
+                               [&workbench, figure = request.figure, paper = paper_](const fs::path& file) {
+                                   lay_out(figure, paper.width, paper.height, paper.white).save(file);
+                                   workbench.notify("Wrote " + file.native(), false);
+                               }});
+    }
+    if (done) workbench.figure_request.reset();
 }
 
 void MainLayout::draw_dialogs(Workbench& workbench) {
@@ -94,6 +128,7 @@ void MainLayout::draw_dialogs(Workbench& workbench) {
     if (file_dialog_.is_open()) return file_dialog_.draw();
     if (workbench.unless_unsaved) return draw_unsaved(workbench, [&] { unsaved_tab()->save(workbench); });
     if (workbench.unless_changed_on_disk) return draw_changed_on_disk(workbench);
+    if (workbench.figure_request) return draw_figure_dialog(workbench);
     if (picture_) return draw_picture_dialog(workbench);
     if (shows_keys_) shows_keys_ = draw_keys_dialog();
 }

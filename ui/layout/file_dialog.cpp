@@ -1,5 +1,6 @@
 #include "ui/layout/file_dialog.hpp"
 
+#include <fmt/ranges.h>
 #include <imgui.h>
 #include <imgui_stdlib.h>
 
@@ -86,8 +87,15 @@ std::optional<fs::path> FileDialog::accept() {
         return std::nullopt;
     }
     focus_ = true;
-    if (request_->kind == Kind::save && !has_extension(path, request_->extensions))
+    if (request_->kind == Kind::save && !has_extension(path, request_->extensions)) {
+        // A name such as "scale_0.5" has no ending, but "plot.jpg" asks for a format.
+        const std::string ending = path.extension();
+        if (ending.size() > 1 && ending.size() <= 5 && std::isalpha(static_cast<unsigned char>(ending[1])) != 0) {
+            problem_ = fmt::format("This is saved as {}, not as {}", fmt::join(request_->extensions, " or "), ending);
+            return std::nullopt;
+        }
         path += request_->extensions.front();
+    }
     if (!saves() && !ui::exists(path)) {
         problem_ = "There is no " + path.native();
         return std::nullopt;

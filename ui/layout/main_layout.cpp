@@ -77,7 +77,7 @@ void guarded(Workbench& workbench, const std::function<void()>& work) {
     }
 }
 
-MainLayout::MainLayout(Screen& screen) : viewport_(screen) {
+MainLayout::MainLayout(SharedBuffers& shared) : viewport_(shared) {
     for (std::size_t i = 0; i < kTabs.size(); ++i) {
         if (!is_view(TabId(i))) tabs_[i] = kTabs[i].make();
     }

@@ -24,7 +24,7 @@ public:
         bare,     ///< nor any panels
     };
 
-    explicit MainLayout(Screen& screen);
+    explicit MainLayout(SharedBuffers& shared);
 
     /// Between ImGui::NewFrame() and ImGui::Render().
     void draw(Workbench& workbench, Frame frame);
@@ -71,6 +71,7 @@ private:
     // dialogs.cpp
     void draw_dialogs(Workbench& workbench);
     void draw_picture_dialog(Workbench& workbench);
+    void draw_figure_dialog(Workbench& workbench);
 
     Viewport viewport_;
     SceneTab scene_;
@@ -86,8 +87,14 @@ private:
     TabId tab_ = TabId::scene;
     TabId selected_ = TabId::scene;          ///< in the bar, which may be a frame ahead or behind
     std::optional<PictureRequest> picture_;  ///< while its dialog is open
+    /// How the last figure was saved.
+    struct Paper {
+        int width = 1200, height = 800;
+        bool white = true;
+    } paper_;
     std::uint64_t opening_ = 0;
     int size_steps_ = 0;
+    bool as_folder_ = false;  ///< the frames of a movie
     bool shows_keys_ = false, quits_ = false;
 };
 

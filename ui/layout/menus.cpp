@@ -68,13 +68,19 @@ void draw_edit_menu(Workbench& workbench) {
     if (item("Take off all filters", "Esc", workbench.shown().is_filtered())) workbench.set_filter({});
 }
 
+std::string photon_count_text(const view::EventSample& sample) {
+    const std::string done = rounded(double(sample.result.tallies.photons));
+    return sample.parts_done.empty() ? done + " photons"
+                                     : fmt::format("{} of {} photons", done, rounded(double(sample.input->count())));
+}
+
 void draw_run_controls(Workbench& workbench) {
     const std::vector<Jobs::Status> work = workbench.work();
     ImGui::SetCursorPos(ImGui::GetCursorPos() + ImVec2(em(0.8f), 0));
     if (primary_button("Run", em(4.2f))) workbench.runs.request();
     tip("Run the setup's first event (F5)");
     ImGui::BeginDisabled(work.empty());
-    if (toggle_button("Stop", false, "Stop all work, and keep what was shown before (Shift+F5)")) workbench.stop_work();
+    if (toggle_button("Stop", false, "Stop all work, and keep what has been done (Shift+F5)")) workbench.stop_work();
     ImGui::EndDisabled();
     ImGui::SetNextItemWidth(em(7.2f));
     landmark("mode", ImGui::GetCursorScreenPos(), ImGui::GetCursorScreenPos() + ImVec2(em(7), em()));
@@ -87,9 +93,15 @@ void draw_run_controls(Workbench& workbench) {
         const Jobs::Status& job = work.front();
         ImGui::ProgressBar(job.fraction > 0 ? float(job.fraction) : -float(job.seconds) / 2,
                            {em(7), ImGui::GetFrameHeight()}, "");
-        text(job.name + (work.size() > 1 ? fmt::format(", and {} more", work.size() - 1) : "…"), kMuted);
+        std::string status = job.name;
+        if (const auto& sample = workbench.shown().sample();
+            job.name == kRunJob && sample && !sample->parts_done.empty())
+            status += ": " + photon_count_text(*sample);
+        if (job.fraction > 0 && job.seconds > 1)
+            status += ", " + duration_text(job.seconds * (1 / job.fraction - 1)) + " left";
+        text(status + (work.size() > 1 ? fmt::format(", and {} more", work.size() - 1) : "…"), kMuted);
     } else if (const Tallies* const tallies = workbench.tallies()) {
-        text(fmt::format("{} photons, {} hits", rounded(double(tallies->photons)), rounded(double(tallies->hits))),
+        text(fmt::format("{}, {} hits", photon_count_text(*workbench.shown().sample()), rounded(double(tallies->hits))),
              kMuted);
     }
 }
@@ -111,9 +123,9 @@ void draw_warnings(const Workbench& workbench) {
     ImGui::EndPopup();
 }
 
-void draw_device(const Workbench& workbench, const Screen& screen) {
+void draw_device(const Workbench& workbench, const SharedBuffers& shared) {
     const Backend& backend = *workbench.loaded().backend;
-    std::string status = backend.is_cuda() ? fmt::format("CUDA, {}", screen.route()) : backend.device();
+    std::string status = backend.is_cuda() ? fmt::format("CUDA, {}", shared.route()) : backend.device();
     if (const auto& sample = workbench.shown().sample(); sample && sample->result.transport_seconds > 0) {
         status += fmt::format("  ·  {} photons/s",
                               rounded(double(sample->result.tallies.photons) / sample->result.transport_seconds));
@@ -125,7 +137,7 @@ void draw_device(const Workbench& workbench, const Screen& screen) {
     if (!ImGui::IsItemHovered()) return;
     const std::string& fallback = workbench.loaded().simulation->fallback_reason();
     if (!fallback.empty()) return tip("Using the CPU: " + fallback);
-    tip(backend.is_cuda() && !screen.excuse().empty() ? screen.excuse() : backend.device());
+    tip(backend.is_cuda() && !shared.excuse().empty() ? shared.excuse() : backend.device());
 }
 
 }  // namespace
@@ -231,7 +243,7 @@ void MainLayout::draw_menu_bar(Workbench& workbench) {
     }
     draw_run_controls(workbench);
     draw_warnings(workbench);
-    draw_device(workbench, viewport_.screen());
+    draw_device(workbench, viewport_.shared_buffers());
     ImGui::EndMenuBar();
 }
 

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "core/text.hpp"
 #include "gdml/read.hpp"
 #include "io/assets.hpp"
 #include "run/load.hpp"
@@ -9,6 +10,7 @@
 #include "source/plan.hpp"
 #include "study/map/map_file.hpp"
 #include "ui/model/document.hpp"
+#include "view/first_sight.hpp"
 #include "view/stored_sample.hpp"
 
 namespace lucerna::ui {
@@ -27,16 +29,71 @@ std::shared_ptr<const Model> empty_world(const Bounds& extent) {
     return std::make_shared<const Model>(parse_gdml(gdml, "no detector", ""));
 }
 
+/// The scene with the likeliest sensors, if it has none of its own; else itself.
+std::shared_ptr<const Scene> with_likely_sensors(const std::shared_ptr<const Scene>& scene, SceneSettings settings) {
+    if (!scene->sensors().list().empty()) return scene;
+    const std::vector<LikelySensors> likely = likely_sensors(scene->detector(), scene->geometry());
+    if (likely.empty()) return scene;
+    settings.sensors.rule = likely.front().rule;
+    try {
+        return std::make_shared<const Scene>(scene->model(), settings);
+    } catch (const InputError&) {
+        return scene;  // it was only a guess
+    }
+}
+
+bool is_lit_automatically(const Settings& setup) {
+    const std::vector<LightSource>& sources = setup.source.sources;
+    return !setup.source.file &&
+           (sources.empty() || (sources.size() == 1 && sources[0].kind == LightSource::Kind::automatic));
+}
+
+/// Gives a bare detector a better first source than the automatic one, if there is one: a track for a Cerenkov
+/// detector, a point in a radiator rather than in the open air, or one that suits the sensors which the window will
+/// offer.
+void choose_first_source(Simulation& simulation) {
+    Settings setup = simulation.settings();
+    const std::shared_ptr<const Scene> scene = with_likely_sensors(simulation.scene(), setup.scene);
+    const LightSource point = place_sources(setup.source, *scene).front();
+    if (const auto track = view::cerenkov_track(setup, scene, point.position, point.count)) {
+        setup.source.sources = {*track};
+        setup.view.light.tracks = true;
+    } else if (const auto inner = view::point_in_radiator(setup, scene, point)) {
+        setup.source.sources = {*inner};
+    } else if (scene != simulation.scene()) {
+        setup.source.sources = {point};
+    }
+    simulation.update(setup);
+}
+
+view::DefaultView default_view_for(const LoadedScene& loaded, const std::vector<SourceSpot>& spots) {
+    Settings setup = loaded.setup();
+    if (setup.source.sources.empty()) setup.source.sources.push_back({.kind = LightSource::Kind::automatic});
+    std::vector<DVec3> lights;
+    for (const SourceSpot& spot : spots) {
+        lights.push_back(spot.position);
+        LightSource& source = setup.source.sources[spot.source];
+        if (source.kind != LightSource::Kind::automatic) continue;
+        source.kind = LightSource::Kind::point;  // so that the pilot need not seek the place again
+        source.position = spot.position;
+    }
+    // The view is that of the detector with the sensors on offer, so that it stays as it is when they are taken.
+    const std::shared_ptr<const Scene> scene = with_likely_sensors(loaded.scene(), setup.scene);
+    view::DefaultView default_view = view::choose_default_view(*scene, lights);
+    view::suit_to_light(default_view, *scene, lights, view::run_pilot(setup, scene));
+    default_view.ties = view::sensor_ties(*loaded.scene());
+    return default_view;
+}
+
 LoadedScene loaded_scene_for(Simulation simulation, const LoadedScene* earlier) {
     LoadedScene loaded{std::make_shared<const Simulation>(std::move(simulation))};
     const Settings& setup = loaded.setup();
     const bool same_backend = earlier != nullptr && !changes_between(earlier->setup(), setup).backend;
     loaded.backend = same_backend ? earlier->backend : loaded.simulation->backend();
     if (!setup.geometry.empty()) loaded.warnings = loaded.simulation->warnings();
-    std::vector<DVec3> lights;
-    for (const SourceSpot& spot : source_spots(setup, *loaded.scene(), loaded.automatic_spot))
-        lights.push_back(spot.position);
-    loaded.default_view = view::choose_default_view(*loaded.scene(), lights);
+    const Scene& scene = *loaded.scene();
+    if (scene.sensors().list().empty()) loaded.likely_sensors = likely_sensors(scene.detector(), scene.geometry());
+    loaded.default_view = default_view_for(loaded, source_spots(setup, scene, loaded.automatic_spot));
     return loaded;
 }
 
@@ -96,6 +153,14 @@ Opened open_file(const fs::path& file, const LoadedScene* earlier, const std::fu
     Settings setup = is_map ? setup_of_map(file) : open_setup(file);
     if (change) change(setup);
     if (is_map) return open_results(Opened::Kind::map, whole, setup, MapFile(file).outline().grid.box, earlier);
+    if (is_lit_automatically(setup) && !lower_case(whole.native()).ends_with(".toml")) {
+        const fs::file_time_type time = written_at(setup.geometry);
+        Simulation simulation(setup);
+        choose_first_source(simulation);
+        LoadedScene loaded = loaded_scene_for(std::move(simulation), earlier);
+        loaded.geometry_time = time;
+        return {Opened::Kind::setup, whole, std::make_shared<const LoadedScene>(std::move(loaded))};
+    }
     return {Opened::Kind::setup, whole, load_for_window(setup, earlier, true), nullptr, "", text, change};
 }
 

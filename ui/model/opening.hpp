@@ -1,6 +1,7 @@
 // All the slow and fallible part of opening a file, so that what is open stays as it is if it fails.
 #pragma once
 
+#include "scene/sensor_rules.hpp"
 #include "setup/settings.hpp"
 #include "view/default_view.hpp"
 #include "view/sample.hpp"
@@ -12,7 +13,8 @@ struct LoadedScene {
     std::shared_ptr<const Simulation> simulation;  ///< never run; each job takes a fork of it
     std::shared_ptr<Backend> backend;              ///< the UI thread's
     view::DefaultView default_view;
-    std::vector<std::string> warnings;  ///< about the detector and the setup
+    std::vector<std::string> warnings;          ///< about the detector and the setup
+    std::vector<LikelySensors> likely_sensors;  ///< if it has none
     std::optional<DVec3> automatic_spot;
     std::filesystem::file_time_type geometry_time;  ///< when its file was last written
 

@@ -8,6 +8,7 @@ namespace lucerna::ui {
 
 void RunController::stop() {
     jobs_.stop(kRunJob);
+    so_far_.reset();
     requested_ = accumulating_ = false;
 }
 
@@ -16,10 +17,20 @@ void RunController::forget_scene() {
     accumulating_ = false;
     ran_.reset();
     latest_.reset();
+    so_far_.reset();
     sampler_ = std::make_shared<std::optional<view::Sampler>>();
 }
 
+void RunController::show_so_far() {
+    if (!so_far_) return;
+    std::unique_lock lock(so_far_->mutex);
+    const auto sample = std::exchange(so_far_->sample, nullptr);
+    lock.unlock();
+    if (sample) show_(sample, std::exchange(so_far_->shown, true) ? nullptr : &*ran_);
+}
+
 void RunController::update(const Settings& setup, const LoadedScene& loaded, std::uint32_t tracks) {
+    show_so_far();
     // A live run that is nearly new is left to end, or a drag would never show a result.
     constexpr double kPatienceSeconds = 0.5;
     const bool nearly_new = std::ranges::any_of(
@@ -33,12 +44,20 @@ void RunController::start(const Settings& setup, const LoadedScene& loaded, std:
     requested_ = accumulating_ = false;
     ran_ = setup;
     if (setup.geometry.empty()) throw InputError("There is no detector to run. Open a GDML file or a setup.");
-    jobs_.start(kRunJob, [this, setup, simulation = loaded.simulation, sampler = sampler_, tracks](Progress& progress) {
+    so_far_ = std::make_shared<SoFar>();
+    jobs_.start(kRunJob, [this, setup, simulation = loaded.simulation, sampler = sampler_, so_far = so_far_,
+                          tracks](Progress& progress) {
         if (!*sampler) sampler->emplace(simulation->fork());
-        const auto sample = std::make_shared<const view::EventSample>((*sampler)->run(setup, tracks, progress));
-        return [this, setup, sample] {
+        const auto post = [&](const view::EventSample& part) {
+            auto copy = std::make_shared<const view::EventSample>(part);
+            const std::scoped_lock lock(so_far->mutex);
+            so_far->sample.swap(copy);
+        };
+        const auto sample = std::make_shared<const view::EventSample>((*sampler)->run(setup, tracks, progress, post));
+        return [this, setup, sample, so_far] {
+            so_far_.reset();
             accumulating_ = mode == Mode::accumulate && sample->input;
-            show_(latest_ = sample, &setup);
+            show_(latest_ = sample, so_far->shown ? nullptr : &setup);
         };
     });
 }

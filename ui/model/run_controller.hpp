@@ -1,5 +1,7 @@
 #pragma once
 
+#include <mutex>
+
 #include "ui/model/jobs.hpp"
 #include "ui/model/opening.hpp"
 
@@ -11,7 +13,8 @@ inline constexpr const char* kRunJob = "Running";
 class RunController {
 public:
     enum class Mode { once, live, accumulate };
-    /// Gets each result. `first_of` is the setup that a new run was made with; it is null for an accumulated event.
+    /// Gets each result, and what there is of a long one. `first_of` is the setup of a run that has not been shown
+    /// before, and otherwise null.
     using Show = std::function<void(std::shared_ptr<const view::EventSample> sample, const Settings* first_of)>;
 
     RunController(Jobs& jobs, Show show) : jobs_(jobs), show_(std::move(show)) {}
@@ -21,7 +24,7 @@ public:
     /// Returns whether there was one.
     bool withdraw_request() { return std::exchange(requested_, false); }
     void stop_accumulating() { accumulating_ = false; }
-    /// Stops the run, and forgets any request.
+    /// Stops the run, and forgets any request. What has been shown of it stays.
     void stop();
     /// Stops the run, and forgets what was kept of the scene.
     void forget_scene();
@@ -37,6 +40,14 @@ public:
     Mode mode = Mode::once;
 
 private:
+    /// Passes the latest part of a long run from its thread to the window's.
+    struct SoFar {
+        std::mutex mutex;
+        std::shared_ptr<const view::EventSample> sample;
+        bool shown = false;  ///< whether any has been; for the window's thread only
+    };
+
+    void show_so_far();
     void start(const Settings& setup, const LoadedScene& loaded, std::uint32_t tracks);
     void accumulate();
 
@@ -45,6 +56,7 @@ private:
     bool requested_ = false, accumulating_ = false;
     std::optional<Settings> ran_;  ///< the last that a run was started for
     std::shared_ptr<const view::EventSample> latest_;
+    std::shared_ptr<SoFar> so_far_;
     /// Kept from run to run, and touched only by the job that runs.
     std::shared_ptr<std::optional<view::Sampler>> sampler_;
 };

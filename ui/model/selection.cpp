@@ -27,7 +27,7 @@ void Selection::find_tracks(const LoadedScene& loaded) {
     if (!sample || !sample->input || !shown_.is_filtered()) return;
     const double expected = double(shown_.chosen().tallies.photons) * double(sample->tracks->outcomes.size()) /
                             double(max<std::uint64_t>(sample->outcome_count(), 1));
-    if (sample->tracks->stride <= sample->outcomes.front()->stride || expected >= kEnoughTracks / 2.0) return;
+    if (sample->tracks->stride <= sample->outcomes.front().stride || expected >= kEnoughTracks / 2.0) return;
     jobs_.start(
         kTracksJob, [this, sample, filter = shown_.filter(), simulation = loaded.simulation](Progress& progress) {
             return [this, tracks = Sampler(simulation->fork()).find_tracks(*sample, filter, kEnoughTracks, progress)] {

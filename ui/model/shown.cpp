@@ -18,15 +18,20 @@ void Clock::advance(double seconds) {
     if (time > span.high || time < span.low) time = span.low;
 }
 
+void Clock::pause_at(float moment) {
+    playing = false;
+    time = moment;
+    span = {min(span.low, time), max(span.high, time)};
+}
+
 void Shown::show(std::shared_ptr<const EventSample> sample, Backend& backend) {
-    if (sample) all_ = tally_filtered(backend, *sample, {});
+    if (sample) all_ = tally_filtered(backend, *sample, {}, false);
     if (!sample || !sample_ || sample->tracks != sample_->tracks) found_.reset();
     sample_ = std::move(sample);
     histories_.clear();
     if (!sample_) return;
     for (const auto& [history, count] : tallies().details.histories) histories_.push_back({history, count});
     std::ranges::stable_sort(histories_, std::greater{}, &HistoryRow::count);
-    for (HistoryRow& row : histories_) row.label = row.history.label();
     count(backend);
 }
 
@@ -48,7 +53,7 @@ void Shown::count(Backend& backend) {
     if (any_sensor == Filter{}) {
         take(tallies(), 1);
     } else {
-        take(any_sensor == filter_ ? chosen_.tallies : tally_filtered(backend, *sample_, any_sensor).tallies,
+        take(any_sensor == filter_ ? chosen_.tallies : tally_filtered(backend, *sample_, any_sensor, false).tallies,
              all_.weight);
     }
 }
@@ -57,17 +62,40 @@ Range Shown::natural_span() const {
     const float start = min(sample_->first_birth, time_quantile(all_.end_times, 0.01));
     const auto after = [&](double fraction) { return time_quantile(all_.end_times, fraction) - start; };
     // A slow scintillation tail would leave the flight itself a sliver of the slider.
-    const float length = max(min(1.15f * after(0.95), 5 * after(0.3)), 1e-3f);
+    const auto hits_after = [&](double fraction) {
+        return time_quantile(all_.tallies.details.hit_times, fraction) - start;
+    };
+    const float length =
+        std::max({min(1.15f * after(0.95), 5 * after(0.3)), min(1.15f * hits_after(0.9), 3 * hits_after(0.2)), 1e-3f});
     const float grain = std::pow(10.0f, std::floor(std::log10(length)) - 1);
     return {grain * std::floor(start / grain + 0.5f), grain * std::ceil((start + length) / grain)};
 }
 
 float Shown::telling_moment() const {
     const Range span = natural_span();
+    if (all_.tallies.hits > 0) {
+        // Most of the sensors that will be lit are, and some light is still on its way.
+        return min(time_quantile(all_.tallies.details.hit_times, 0.6), std::lerp(span.low, span.high, 0.85f));
+    }
     const float early = time_quantile(all_.end_times, 0.1), middling = time_quantile(all_.end_times, 0.4);
     // Light that all ends at once is shown just before it does.
     const bool sudden = middling - early < 0.1f * (middling - span.low);
     return min(sudden ? std::lerp(span.low, early, 0.85f) : middling, std::lerp(span.low, span.high, 0.7f));
+}
+
+Range Shown::wavelength_span() const {
+    constexpr float kGrain = 50;
+    Range span{min(400.0f, sample_->shortest_birth), 700};
+    for (std::size_t nm = 1; nm < all_.end_wavelengths.size(); ++nm) {
+        if (all_.end_wavelengths[nm] > 0) span = {min(span.low, float(nm)), max(span.high, float(nm))};
+    }
+    return {kGrain * std::floor(span.low / kGrain), kGrain * std::ceil(span.high / kGrain)};
+}
+
+double Shown::commonest_wavelength() const {
+    const std::vector<std::uint64_t>& bins =
+        all_.tallies.hits > 0 ? all_.tallies.details.hit_wavelengths : all_.end_wavelengths;
+    return bins.empty() ? 0 : double(std::ranges::max_element(bins) - bins.begin());
 }
 
 Colouring Shown::colouring(LightColour by) const {

@@ -1,8 +1,8 @@
 // The event that is shown: its sample, the filter that every view obeys, and the animation's clock.
 #pragma once
 
+#include "ui/render/overlay.hpp"
 #include "view/filtered_tallies.hpp"
-#include "view/paint_kernels.hpp"
 
 namespace lucerna::ui {
 
@@ -13,6 +13,7 @@ struct Clock {
     float loop_seconds = 10;
 
     void advance(double seconds);
+    void pause_at(float moment);
 };
 
 /// For people, such as "absorbed in the bulk".
@@ -21,7 +22,8 @@ const char* fate_text(Fate fate);
 struct HistoryRow {
     History history;
     std::uint64_t count;
-    std::string label;
+
+    std::string label() const { return history.label(); }
 };
 
 class Shown {
@@ -52,7 +54,11 @@ public:
     view::Range natural_span() const;
     /// A moment when some light has arrived and much is still on its way.
     float telling_moment() const;
-    view::Colouring colouring(LightColour by) const;
+    /// The visible spectrum, and whatever else the light takes in, in nm.
+    view::Range wavelength_span() const;
+    /// The commonest wavelength of the hits, or else of all the light; 0 if none is known.
+    double commonest_wavelength() const;
+    Colouring colouring(LightColour by) const;
 
 private:
     void count(Backend& backend);

@@ -20,6 +20,7 @@ public:
         at_ = states_.size() - 1;
     }
 
+    const State& current() const { return states_[at_]; }
     bool can_undo() const { return at_ > 0; }
     bool can_redo() const { return at_ + 1 < states_.size(); }
     const State& undo() { return states_[can_undo() ? --at_ : at_]; }

@@ -21,6 +21,7 @@ Workbench::Workbench(Opened opened, Services services)
 void Workbench::update(double seconds, bool editing) {
     jobs_.poll([this](const std::exception_ptr& failure) { fail(failure); });
     if (shown_.sample()) clock.advance(seconds);
+    hold_automatic_source();
     if (!editing) document.record();
     watch_file();
 
@@ -31,6 +32,23 @@ void Workbench::update(double seconds, bool editing) {
         rebuild(false);
     find_spots();
     if (served && !running(kBuildJob)) runs.update(setup(), *loaded_, view.sample);
+}
+
+/// Its place follows from the sensors, so an edit of those turns it into a point where it stands.
+void Workbench::hold_automatic_source() {
+    const SceneSettings &now = setup().scene, &before = document.history().current().scene;
+    if (now.sensors == before.sensors && now.pmt.volumes == before.pmt.volumes) return;
+    for (const SourceSpot& spot : spots_) {
+        const std::vector<LightSource>& sources = setup().source.sources;
+        if (sources.empty() ||
+            (spot.source < sources.size() && sources[spot.source].kind == LightSource::Kind::automatic))
+            document.move_source(spot.source, spot.position);
+    }
+}
+
+void Workbench::take_sensors(const std::string& rule) {
+    document.draft().scene.sensors.rule = rule;
+    runs.request();
 }
 
 void Workbench::find_spots() {
@@ -60,9 +78,12 @@ void Workbench::take_result(std::shared_ptr<const view::EventSample> sample, con
 
 void Workbench::show(std::shared_ptr<const view::EventSample> sample, bool fresh) {
     const bool first = !shown_.sample();
+    const bool filling = !first && !shown_.sample()->parts_done.empty() && clock.span == shown_.natural_span();
     shown_.show(std::move(sample), *loaded_->backend);
-    ++results;
+    if (shown_.sample()->parts_done.empty()) ++results;
+    ++editions;
     ++revision;
+    if (filling) clock.span = shown_.natural_span();
     if (!fresh) return;
     selection.stop_replays();
     if (std::holds_alternative<PickedPhoton>(selection.picked)) selection.picked = {};
@@ -167,10 +188,6 @@ void Workbench::start(const std::string& name, Work work) {
 void Workbench::stop_work() {
     jobs_.stop_all();
     runs.stop();
-}
-
-void Workbench::save_picture(const std::filesystem::path& file, Crop crop, bool white) {
-    picture_request = {.file = file, .white = white, .crop = crop};
 }
 
 void Workbench::fail(const std::exception_ptr& failure) {

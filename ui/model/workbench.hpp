@@ -17,14 +17,22 @@ struct Message {
 
 inline constexpr int kMinPictureSide = 64, kMaxPictureSide = 8192, kMaxFrames = 10'000;
 
+enum class Motion { time, orbit, both };
+
 /// A picture that the application is asked to make.
 struct PictureRequest {
-    std::filesystem::path file;  ///< a folder, if there are several frames
+    std::filesystem::path file;  ///< if there are several frames, a movie or a folder
     int width = 0, height = 0;   ///< 0 for the window's
     bool panels = true;
     bool white = false;
     int frames = 1;
-    std::optional<Crop> crop;  ///< for a plot: only this part, drawn finer than on the screen
+    Motion motion = Motion::time;  ///< from frame to frame
+};
+
+/// A plot that is to be saved.
+struct FigureRequest {
+    Figure figure;
+    std::string name;
 };
 
 /// What the model needs of a window.
@@ -50,6 +58,8 @@ public:
     const LoadedScene& loaded() const { return *loaded_; }
     const std::shared_ptr<const Scene>& scene() const override { return loaded_->scene(); }
     const std::vector<SourceSpot>& spots() const { return spots_; }
+    /// Makes sensors of the volumes that a rule names, and runs.
+    void take_sensors(const std::string& rule);
     /// Null until it has been asked for and has ended.
     const Audit* audit(bool again = false);
 
@@ -93,7 +103,7 @@ public:
 
     void show_tab(TabId tab) override { wanted_tab = tab; }
     void choose_file(FileRequest request) override { file_request = std::move(request); }
-    void save_picture(const std::filesystem::path& file, Crop crop, bool white) override;
+    void save_figure(Figure figure, const std::string& name) override { figure_request = {std::move(figure), name}; }
     void notify(std::string text, bool failure) override { message = Message{std::move(text), failure}; }
     /// Shows it, and keeps it in `last_failure`.
     void fail(const std::exception_ptr& failure);
@@ -108,8 +118,9 @@ public:
     std::function<std::string()> unsaved_result = [] { return std::string(); };
 
     std::size_t current_source = 0;
-    bool follow_file = true;    ///< reload when the GDML or the setup file changes
-    std::uint64_t results = 0;  ///< how many have been shown
+    bool follow_file = true;     ///< reload when the GDML or the setup file changes
+    std::uint64_t results = 0;   ///< how many have been shown whole
+    std::uint64_t editions = 0;  ///< the same, counting each look at a run that is going on
     /// Changes with the scene, the event and the filter, so that panels can keep what they derive.
     std::uint64_t revision = 0;
 
@@ -118,6 +129,7 @@ public:
     std::optional<TabId> wanted_tab;
     std::optional<FileRequest> file_request;
     std::optional<PictureRequest> picture_request;
+    std::optional<FigureRequest> figure_request;
     std::optional<std::filesystem::path> map_file;
     std::optional<Camera> flight;  ///< where the camera is going
     std::function<void()> unless_unsaved;
@@ -132,6 +144,7 @@ private:
     void watch_file();
     void watch_setup_file();
     void find_spots();
+    void hold_automatic_source();
     void take_result(std::shared_ptr<const view::EventSample> sample, const Settings* first_of);
     void show(std::shared_ptr<const view::EventSample> sample, bool fresh);
     /// With the clock's time, if it is paused.

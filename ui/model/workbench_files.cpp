@@ -140,10 +140,11 @@ void Workbench::write_results(const fs::path& folder) {
 
 void Workbench::export_array(Array array, const fs::path& file) {
     const std::uint32_t events = shown_.sample() ? shown_.sample()->events : 1;
-    start("Exporting", [this, array, file, events, shown = shown_setup_.value_or(setup()), stored = event_folder_](
-                           Simulation& simulation, Progress& progress) {
+    const std::vector<Shard> parts = shown_.sample() ? shown_.sample()->parts_done : std::vector<Shard>();
+    start("Exporting", [this, array, file, events, parts, shown = shown_setup_.value_or(setup()),
+                        stored = event_folder_](Simulation& simulation, Progress& progress) {
         if (stored.empty()) simulation.update(shown);
-        const Exported done = stored.empty() ? view::export_events(simulation, events, array, file, progress)
+        const Exported done = stored.empty() ? view::export_events(simulation, events, parts, array, file, progress)
                                              : lucerna::export_array(view::shown_event(stored), array, file, progress);
         return [this, file, done] {
             notify_written(fmt::format("Wrote {} rows to {}", done.rows, file.native()), done.warnings);

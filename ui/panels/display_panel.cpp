@@ -32,7 +32,7 @@ void draw_cuts(Workbench& workbench) {
     ViewSettings& settings = workbench.view;
     const Bounds& focus = workbench.loaded().default_view.focus;
     bool cutaway = is_cut_away(workbench);
-    if (flag_field("Cut away the near side", cutaway, "The cut turns with the camera (C)")) {
+    if (flag_field("Cut away the near side", cutaway, "Takes away the walls that face the camera (C)")) {
         set_cut_away(workbench, cutaway);
     }
     flag_field("Crop to the optical part", settings.crop,
@@ -78,6 +78,7 @@ void draw_display(Workbench& workbench) {
         flag_field("Outlines", settings.outlines, "Lines along edges and silhouettes");
         same_line_if_room(em(5));
         flag_field("White", settings.white, "A white background, for print");
+        flag_field("Legend of materials", settings.material_legend, "Names what the picture shows most of");
         draw_cuts(workbench);
     }
     ImGui::PopID();

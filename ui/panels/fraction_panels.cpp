@@ -87,22 +87,23 @@ struct Loss {
     std::uint32_t volume = kNone, surface = kNone;
 };
 
-/// Puts all but the largest of the rows from `first` on into one, which stands for their fate.
-void fold(std::vector<Loss>& rows, std::size_t first) {
-    constexpr std::size_t kMaxParts = 3;
-    if (rows.size() <= first + kMaxParts) return;
-    Loss others{
-        {fmt::format("{} other places", rows.size() - first - kMaxParts + 1), 0, 0, rows.back().line.colour, true},
-        rows.back().fate};
-    for (; rows.size() >= first + kMaxParts; rows.pop_back()) {
+/// Leaves at most `most` of the rows from `first` on. The last then stands for all that were dropped, unless it would
+/// be the only one.
+void fold(std::vector<Loss>& rows, std::size_t first, std::size_t most) {
+    if (rows.size() <= first + most) return;
+    if (most < 2) return rows.resize(first);
+    Loss others{{fmt::format("{} other places", rows.size() - first - most + 1), 0, 0, rows.back().line.colour, true},
+                rows.back().fate};
+    for (; rows.size() >= first + most; rows.pop_back()) {
         others.line.count += rows.back().line.count;
         others.line.chosen += rows.back().line.chosen;
     }
     rows.push_back(others);
 }
 
-/// Each fate, and then its parts, which sum to it. Unless `whole`, only the chosen fate lists them all.
-std::vector<Loss> losses(const Workbench& workbench, bool by_surface, bool whole) {
+/// Each fate, and then its parts, which sum to it. The parts are folded so that every fate is among the first `room`
+/// rows, but a fate that is chosen lists them all.
+std::vector<Loss> losses(const Workbench& workbench, bool by_surface, std::size_t room) {
     const Tallies &all = *workbench.tallies(), &chosen = workbench.shown().chosen().tallies;
     const double weight = workbench.shown().chosen().weight;
     const Detector& detector = workbench.scene()->detector();
@@ -110,8 +111,10 @@ std::vector<Loss> losses(const Workbench& workbench, bool by_surface, bool whole
         return by_surface ? of.details.by_surface : of.details.by_volume;
     };
     std::vector<Loss> rows;
+    auto fates_left = std::size_t(std::ranges::count_if(all.fates, [](std::uint64_t count) { return count > 0; }));
     for (int index = 0; index < kFateCount; ++index) {
         if (all.fates[index] == 0) continue;
+        --fates_left;
         const auto fate = Fate(index);
         const ImU32 colour = view::pack_colour(view::fate_colour(fate));
         rows.push_back(
@@ -137,7 +140,9 @@ std::vector<Loss> losses(const Workbench& workbench, bool by_surface, bool whole
         }
         std::stable_sort(rows.begin() + std::ptrdiff_t(first), rows.end(),
                          [](const Loss& a, const Loss& b) { return a.line.count > b.line.count; });
-        if (!whole && workbench.shown().filter().fate != std::uint32_t(index)) fold(rows, first);
+        const std::size_t spare = room - min(room, first + fates_left);
+        if (workbench.shown().filter().fate != std::uint32_t(index))
+            fold(rows, first, fates_left > 0 ? spare / (fates_left + 1) : max<std::size_t>(spare, 3));
     }
     return rows;
 }
@@ -158,7 +163,6 @@ void draw_loss_budget(Workbench& workbench) {
         return placeholder("This folder holds only hits, so it does not tell where the other photons went");
     bool* const by_surface = ImGui::GetStateStorage()->GetBoolRef(ImGui::GetID("by surface"));
     const bool surfaces = *by_surface;
-    const std::vector<Loss> rows = losses(workbench, surfaces, false);
     if (toggle_button("By volume", !surfaces, "Divide each fate by the volume where the photon ended"))
         *by_surface = false;
     ImGui::SameLine(0, em(0.2f));
@@ -167,7 +171,7 @@ void draw_loss_budget(Workbench& workbench) {
     ImGui::SameLine();
     if (ImGui::Button("Save…")) {
         std::string csv = "fate,place,photons\n";
-        for (const Loss& row : losses(workbench, surfaces, true))
+        for (const Loss& row : losses(workbench, surfaces, SIZE_MAX))
             csv += fmt::format("{},{},{}\n", name_of(row.fate), row.line.indented ? csv_text(row.line.label) : "all",
                                row.line.count);
         save_csv(workbench, "losses", csv);
@@ -175,6 +179,9 @@ void draw_loss_budget(Workbench& workbench) {
     ImGui::SameLine();
     draw_total(workbench);
 
+    const float row_height = em() + 2 * ImGui::GetStyle().CellPadding.y;
+    const std::vector<Loss> rows =
+        losses(workbench, surfaces, std::size_t(max(0.0f, ImGui::GetContentRegionAvail().y / row_height - 1)));
     const FractionTable table(workbench, "Fate");
     for (int i = 0; table && i < int(rows.size()); ++i) {
         Filter filter = workbench.shown().filter();
@@ -192,7 +199,7 @@ void draw_histories(Workbench& workbench) {
     const std::vector<HistoryRow>& rows = shown.histories();
     if (ImGui::Button("Save…")) {
         std::string csv = "history,photons\n";
-        for (const HistoryRow& row : rows) csv += fmt::format("{},{}\n", csv_text(row.label), row.count);
+        for (const HistoryRow& row : rows) csv += fmt::format("{},{}\n", csv_text(row.label()), row.count);
         save_csv(workbench, "histories", csv);
     }
     landmark("save histories");
@@ -214,7 +221,7 @@ void draw_histories(Workbench& workbench) {
         for (int i = clipper.DisplayStart; i < clipper.DisplayEnd; ++i) {
             const HistoryRow& row = rows[i];
             const auto found = chosen.find(row.history);
-            const Line line{row.label.empty() ? "not saved" : row.label, row.count,
+            const Line line{row.label().empty() ? "not saved" : row.label(), row.count,
                             found == chosen.end() ? 0 : double(found->second) * shown.chosen().weight,
                             view::pack_colour(view::category_colour(i)), false};
             Filter filter = shown.filter();

@@ -85,6 +85,26 @@ std::string to_csv(const Bars& all, const std::optional<Bars>& chosen) {
     return csv;
 }
 
+/// How many entries there are, and how many of them lie outside the limits or beyond the last bin.
+std::string entries_text(const Histogram::Data& data, std::pair<double, double> limits) {
+    double below = 0, within = 0, above = double(data.all.overflow);
+    for (std::size_t i = 0; i < data.all.counts.size(); ++i) {
+        const double centre = data.all.low + (double(i) + 0.5) * data.all.width;
+        (centre < limits.first ? below : centre > limits.second ? above : within) += double(data.all.counts[i]);
+    }
+    const auto count = [&](double part) { return grouped(std::llround(part * data.all.weight)); };
+    std::string words = count(below + within + above) + " entries";
+    if (below > 0) words += fmt::format(", {} below the range", count(below));
+    if (above > 0) words += fmt::format(", {} above the range", count(above));
+    return data.all.weight > 1 ? fmt::format("{}; from a sample of one in {:.3g}", words, data.all.weight) : words;
+}
+
+Figure::Series series_of(const char* label, Bars bars) {
+    bars.values.pop_back();
+    return {label, Figure::Series::Style::filled_steps, std::move(bars.edges), std::move(bars.values),
+            std::move(bars.errors)};
+}
+
 int format_count(double value, char* out, int size, void* /*unused*/) {
     return std::snprintf(out, size, "%s", rounded(value).c_str());
 }
@@ -129,6 +149,9 @@ bool Histogram::draw(Host& host, const Data& data, view::Range* range) {
                                ? labels_.counted
                                : fmt::format("{} / {:.3g} {}", labels_.counted, bin_width, labels_.unit);
 
+    const std::string entries = entries_text(data, limits_);
+    const DVec2 heights{log_y ? 0.5 : 0, top * (log_y ? 3 : 1.16)};
+
     // The left button chooses a range, so the right one pans.
     const ImPlotInputMap usual = ImPlot::GetInputMap();
     ImPlot::GetInputMap().Pan = ImGuiMouseButton_Right;
@@ -144,17 +167,31 @@ bool Histogram::draw(Host& host, const Data& data, view::Range* range) {
         ImPlot::SetupAxisFormat(ImAxis_Y1, format_count);
         const std::pair<double, double> before = limits_;
         ImPlot::SetupAxisLinks(ImAxis_X1, &limits_.first, &limits_.second);
-        ImPlot::SetupAxisLimits(ImAxis_Y1, log_y ? 0.5 : 0, top * (log_y ? 2 : 1.08), ImPlotCond_Always);
-        ImPlot::SetupLegend(ImPlotLocation_NorthEast, ImPlotLegendFlags_NoButtons);
+        ImPlot::SetupAxisLimits(ImAxis_Y1, heights.x, heights.y, ImPlotCond_Always);
+        ImPlot::SetupLegend(ImPlotLocation_East, ImPlotLegendFlags_NoButtons);
         plot("all", all, chosen ? kMuted : kAccent, log_y ? 0.1 : 0);
         if (chosen) plot("chosen", *chosen, kAccent, log_y ? 0.1 : 0);
+        const ImVec2 corner = ImPlot::GetPlotPos() + ImVec2(ImPlot::GetPlotSize().x - em(0.4f), em(0.1f));
+        ImPlot::PushPlotClipRect();
+        ImPlot::GetPlotDrawList()->AddText(corner - ImVec2(ImGui::CalcTextSize(entries.c_str()).x, 0), kMuted,
+                                           entries.c_str());
+        ImPlot::PopPlotClipRect();
         changed = range != nullptr && drag_range(*range, bin_width);
         refit_ = ImPlot::IsPlotHovered() && ImGui::IsMouseDoubleClicked(ImGuiMouseButton_Left);
         ImPlot::EndPlot();
         moved_ = moved_ || limits_ != before;
     }
     ImPlot::GetInputMap() = usual;
-    if (drawn) plot_export(host, labels_.name, [&] { return to_csv(all, chosen); });
+    const auto figure = [&] {
+        Figure made{labels_.title,
+                    entries,
+                    {across, limits_.first, limits_.second, log_x},
+                    {up, heights.x, heights.y, log_y},
+                    {series_of("all", all)}};
+        if (chosen) made.series.push_back(series_of("chosen", *chosen));
+        return made;
+    };
+    if (drawn) plot_export(host, labels_.name, [&] { return to_csv(all, chosen); }, figure);
     return changed;
 }
 
@@ -186,7 +223,9 @@ bool draw_scale_buttons(const Workbench& workbench, Histogram& histogram, bool s
 Binned hit_times_of(const view::FilteredTallies& filtered) {
     const view::Range range = filtered.even_range;
     return {range.low, to_digits((range.high - range.low) / view::kEvenTimeBins, 3), filtered.even_times,
-            filtered.weight};
+            filtered.weight,
+            filtered.tallies.hits -
+                std::accumulate(filtered.even_times.begin(), filtered.even_times.end(), std::uint64_t{0})};
 }
 
 void HitPlots::draw_times(Workbench& workbench) {
@@ -194,7 +233,7 @@ void HitPlots::draw_times(Workbench& workbench) {
     const Shown& shown = workbench.shown();
     view::Filter filter = shown.filter();
     const auto chosen = shown.is_filtered() ? std::optional(hit_times_of(shown.chosen())) : std::nullopt;
-    if (times_.draw(workbench, {hit_times_of(shown.all()), chosen, workbench.results, 0.02}, &filter.time))
+    if (times_.draw(workbench, {hit_times_of(shown.all()), chosen, workbench.editions, 0.02}, &filter.time))
         workbench.set_filter(filter);
 }
 
@@ -208,7 +247,7 @@ void HitPlots::draw_wavelengths(Workbench& workbench) {
             ? std::optional(Binned{0, 1, shown.chosen().tallies.details.hit_wavelengths, shown.chosen().weight})
             : std::nullopt;
     if (wavelengths_.draw(workbench,
-                          {{0, 1, shown.tallies().details.hit_wavelengths}, chosen, workbench.results, 0.001},
+                          {{0, 1, shown.tallies().details.hit_wavelengths}, chosen, workbench.editions, 0.001},
                           &filter.wavelength))
         workbench.set_filter(filter);
 }
@@ -226,10 +265,12 @@ void HitPlots::draw_occupancy(Workbench& workbench) {
         return bins;
     };
     const std::vector<std::uint64_t> all = count(hits), chosen = count(shown.sensor_hits());
-    occupancy_.draw(
-        workbench,
-        {{0, width, all}, chosen != all ? std::optional(Binned{0, width, chosen}) : std::nullopt, workbench.results, 0},
-        nullptr);
+    occupancy_.draw(workbench,
+                    {{0, width, all},
+                     chosen != all ? std::optional(Binned{0, width, chosen}) : std::nullopt,
+                     workbench.editions,
+                     0},
+                    nullptr);
 }
 
 }  // namespace lucerna::ui

@@ -8,7 +8,8 @@ namespace lucerna::ui {
 struct Binned {
     double low = 0, width = 1;
     std::span<const std::uint64_t> counts;
-    double weight = 1;  ///< what each count stands for
+    double weight = 1;           ///< what each count stands for
+    std::uint64_t overflow = 0;  ///< counts beyond the last bin
 };
 
 Binned hit_times_of(const view::FilteredTallies& filtered);
@@ -18,7 +19,7 @@ class Histogram {
 public:
     struct Labels {
         std::string name;  ///< of its files
-        std::string quantity, unit;
+        std::string title, quantity, unit;
         std::string counted = "Hits";
     };
     struct Data {
@@ -53,8 +54,9 @@ public:
     void draw_occupancy(Workbench& workbench);
 
 private:
-    Histogram times_{{"hit_times", "Time", "ns"}}, wavelengths_{{"hit_wavelengths", "Wavelength", "nm"}};
-    Histogram occupancy_{{"hits_per_sensor", "Hits on a sensor", "", "Sensors"}};
+    Histogram times_{{"hit_times", "Hit times", "Time", "ns"}},
+        wavelengths_{{"hit_wavelengths", "Wavelengths of hits", "Wavelength", "nm"}};
+    Histogram occupancy_{{"hits_per_sensor", "Hits per sensor", "Hits on a sensor", "", "Sensors"}};
 };
 
 }  // namespace lucerna::ui

@@ -66,22 +66,17 @@ std::string unit_of(std::string_view property) {
     return property == "GROUPVEL" ? " (mm/ns)" : "";
 }
 
-/// The mean wavelength of the hits, or blue.
+/// One at which there is light, unlike the mean of direct and shifted light; or blue.
 double typical_wavelength(const Workbench& workbench) {
-    double sum = 0, count = 0;
-    for (std::size_t nm = 0; workbench.tallies() != nullptr && nm < workbench.tallies()->details.hit_wavelengths.size();
-         ++nm) {
-        sum += double(nm * workbench.tallies()->details.hit_wavelengths[nm]);
-        count += double(workbench.tallies()->details.hit_wavelengths[nm]);
-    }
-    return count > 0 ? max(1.0, std::round(sum / count)) : 420;
+    const double commonest = workbench.shown().sample() ? workbench.shown().commonest_wavelength() : 0;
+    return commonest > 0 ? commonest : 420;
 }
 
 void draw_efficiency(const Scene& scene, SensorRow row, double wavelength) {
     const std::vector<PmtTube>& tubes = scene.cathodes().tubes();
     const auto show = [&](double efficiency) {
         fact("QE", fmt::format("{:.1f}% at {:.0f} nm", 100 * efficiency, wavelength),
-             "At the mean wavelength of the hits");
+             "At the commonest wavelength of the hits");
     };
     if (row < tubes.size() && tubes[row].category != kNone) {
         const PmtCategory& category = scene.cathodes().settings().categories[tubes[row].category];
@@ -163,12 +158,21 @@ void Inspector::draw_curves(Workbench& workbench,
     if (wavelengths.size() < 30) ImPlot::SetNextMarkerStyle(ImPlotMarker_Circle, em(0.15f));
     ImPlot::PlotLine("curve", wavelengths.data(), property.values.data(), int(wavelengths.size()));
     ImPlot::EndPlot();
-    plot_export(workbench, "property", [&] {
-        std::string csv = "energy_ev,wavelength,value\n";
-        for (std::size_t i = 0; i < wavelengths.size(); ++i)
-            csv += fmt::format("{},{},{}\n", property.energies[i], wavelengths[i], property.values[i]);
-        return csv;
-    });
+    plot_export(
+        workbench, "property",
+        [&] {
+            std::string csv = "energy_ev,wavelength,value\n";
+            for (std::size_t i = 0; i < wavelengths.size(); ++i)
+                csv += fmt::format("{},{},{}\n", property.energies[i], wavelengths[i], property.values[i]);
+            return csv;
+        },
+        [&] {
+            return Figure{names[curve_],
+                          fmt::format("{} points", wavelengths.size()),
+                          {"Wavelength (nm)"},
+                          {property.name + unit_of(property.name)},
+                          {{"", Figure::Series::Style::line, wavelengths, property.values}}};
+        });
 }
 
 void Inspector::draw_outcomes(Workbench& workbench, const Face& face) {
@@ -198,14 +202,27 @@ void Inspector::draw_outcomes(Workbench& workbench, const Face& face) {
         ImPlot::PlotLine(name, scan_.degrees.data(), values->data(), int(values->size()));
     }
     ImPlot::EndPlot();
-    plot_export(workbench, "outcomes", [&] {
-        std::string csv = "angle_deg,transmitted,absorbed,detected,reflected\n";
-        for (std::size_t i = 0; i < scan_.degrees.size(); ++i) {
-            csv += fmt::format("{},{:.4f},{:.4f},{:.4f},{:.4f}\n", scan_.degrees[i], scan_.transmitted[i],
-                               scan_.absorbed[i], scan_.detected[i], scan_.reflected[i]);
-        }
-        return csv;
-    });
+    plot_export(
+        workbench, "outcomes",
+        [&] {
+            std::string csv = "angle_deg,transmitted,absorbed,detected,reflected\n";
+            for (std::size_t i = 0; i < scan_.degrees.size(); ++i) {
+                csv += fmt::format("{},{:.4f},{:.4f},{:.4f},{:.4f}\n", scan_.degrees[i], scan_.transmitted[i],
+                                   scan_.absorbed[i], scan_.detected[i], scan_.reflected[i]);
+            }
+            return csv;
+        },
+        [&] {
+            const Detector& detector = workbench.scene()->detector();
+            Figure figure{fmt::format("From {} to {}", name_of_volume(detector, crossing.from),
+                                      name_of_volume(detector, crossing.to)),
+                          fmt::format("Unpolarised light of {:g} nm", wavelength_),
+                          {"Angle of incidence (°)", 0, 90},
+                          {"Chance", 0, 1}};
+            for (const auto& [name, values] : columns)
+                figure.series.push_back({name, Figure::Series::Style::line, scan_.degrees, *values});
+            return figure;
+        });
 }
 
 void Inspector::draw_face(Workbench& workbench, PickedFace& picked) {

@@ -17,7 +17,7 @@ private:
     /// `owners` name the materials and surfaces whose properties can be chosen.
     void draw_curves(Workbench& workbench, const std::vector<std::pair<std::string, const Properties*>>& owners);
 
-    Histogram sensor_times_{{"sensor_times", "Time", "ns"}};
+    Histogram sensor_times_{{"sensor_times", "Hit times of one sensor", "Time", "ns"}};
     double wavelength_ = 420;
     std::uint64_t suited_ = 0;  ///< the opening whose light `wavelength_` was taken from
     bool backward_ = false;

@@ -1,92 +1,12 @@
-// What is drawn over a picture: axes, scale, legends, captions and the sources' handles.
+// What is drawn over a picture: axes, scale, captions and the sources' handles.
 #include <fmt/format.h>
 
-#include "ui/render/viewport.hpp"
+#include "ui/render/annotating.hpp"
 
 namespace lucerna::ui {
 namespace {
 
 using namespace view;
-
-ImU32 ink(bool white) { return white ? IM_COL32(30, 34, 40, 255) : IM_COL32(214, 220, 230, 255); }
-ImU32 card(bool white) { return white ? IM_COL32(255, 255, 255, 215) : IM_COL32(12, 15, 20, 190); }
-float width_of(const std::string& words) { return ImGui::CalcTextSize(words.c_str()).x; }
-
-void write(ImVec2 at, ImU32 colour, const std::string& words) {
-    ImGui::GetWindowDrawList()->AddText({std::floor(at.x), std::floor(at.y)}, colour, words.c_str());
-}
-
-/// Keeps to the picture, and to small type.
-class Annotating : SmallType {
-public:
-    explicit Annotating(const Area& area) { ImGui::PushClipRect(area.low, area.high(), true); }
-    Annotating(const Annotating&) = delete;
-    Annotating& operator=(const Annotating&) = delete;
-    ~Annotating() { ImGui::PopClipRect(); }
-};
-
-/// Cards that pile up from a corner at the bottom right.
-class Legends {
-public:
-    Legends(ImVec2 corner, bool white) : corner_(corner), white_(white) {}
-
-    void scale(const std::string& title, Range range, Vec3 (*colour)(float fraction)) {
-        constexpr int kParts = 30;
-        const float width = max(em(9.5f), width_of(title));
-        const ImVec2 start = begin_card({width, em(2.9f)});
-        write(start, ink(white_), title);
-        for (int i = 0; i < kParts; ++i) {
-            const auto at = [&](int part, float y) { return start + ImVec2(width * float(part) / kParts, em(y)); };
-            const ImU32 left = pack_colour(colour(float(i) / kParts)),
-                        right = pack_colour(colour(float(i + 1) / kParts));
-            ImGui::GetWindowDrawList()->AddRectFilledMultiColor(at(i, 1.2f), at(i + 1, 1.75f), left, right, right,
-                                                                left);
-        }
-        const auto number = [](float value) { return value >= 1e4f ? rounded(value) : fmt::format("{:.4g}", value); };
-        write(start + ImVec2(0, em(1.9f)), ink(white_), number(range.low));
-        write(start + ImVec2(width - width_of(number(range.high)), em(1.9f)), ink(white_), number(range.high));
-    }
-
-    void list(const std::vector<std::pair<std::string, Vec3>>& entries) {
-        if (entries.empty()) return;
-        float width = em(8.3f);
-        for (const auto& entry : entries) width = max(width, width_of(entry.first));
-        ImVec2 at = begin_card({width + em(1.2f), em(1.15f) * float(entries.size())});
-        for (const auto& [name, colour] : entries) {
-            ImGui::GetWindowDrawList()->AddCircleFilled(at + ImVec2(em(0.4f), em(0.55f)), em(0.3f),
-                                                        pack_colour(colour));
-            write(at + ImVec2(em(1.2f), 0), ink(white_), name);
-            at.y += em(1.15f);
-        }
-    }
-
-private:
-    ImVec2 begin_card(ImVec2 size) {
-        const ImVec2 margin{em(0.55f), em(0.4f)}, low = corner_ - size - 2 * margin;
-        ImGui::GetWindowDrawList()->AddRectFilled(low, corner_, card(white_), em(0.35f));
-        corner_.y = low.y - em(0.35f);
-        return low + margin;
-    }
-
-    ImVec2 corner_;
-    bool white_;
-};
-
-std::vector<std::pair<std::string, Vec3>> categories(const Shown& shown, LightColour by) {
-    std::vector<std::pair<std::string, Vec3>> entries;
-    for (int fate = 0; by == LightColour::fate && fate < kFateCount; ++fate) {
-        if (shown.tallies().fates[fate] > 0) entries.emplace_back(fate_text(Fate(fate)), fate_colour(Fate(fate)));
-    }
-    for (std::uint32_t i = 0;
-         by == LightColour::history && i < min<std::size_t>(kCategories + 1, shown.histories().size()); ++i) {
-        entries.emplace_back(i < kCategories ? shown.histories()[i].label : "others", category_colour(i));
-    }
-    const std::vector<std::string>& sources = shown.sample()->sources;
-    for (std::uint32_t i = 0; by == LightColour::source && i < min<std::size_t>(kCategories, sources.size()); ++i) {
-        entries.emplace_back(sources[i] + (i + kCategories < sources.size() ? ", …" : ""), category_colour(i));
-    }
-    return entries;
-}
 
 /// Each part of the filter in words, with the filter that is left without it.
 std::vector<std::pair<std::string, Filter>> filter_parts(const Workbench& workbench) {
@@ -158,28 +78,6 @@ void draw_scale_bar(const Area& area, double height_mm, bool white) {
     write(0.5f * (left + right) - ImVec2(width_of(label) / 2, em(1.35f)), ink(white), label);
 }
 
-void draw_legends(const Workbench& workbench, const Viewport& viewport, const Area& area,
-                  std::optional<LightColour> light, bool sensors) {
-    const Shown& shown = workbench.shown();
-    if (!shown.sample() || shown.tallies().photons == 0 || area.size.y < em(10)) return;
-    const Annotating annotating(area);
-    Legends legends(area.high() - ImVec2(em(0.6f), em(0.6f)), workbench.view.white);
-    if (light == LightColour::wavelength) {
-        legends.scale("Wavelength (nm)", {kShortestColoured, kLongestColoured}, [](float fraction) {
-            return wavelength_colour(std::lerp(kShortestColoured, kLongestColoured, fraction));
-        });
-    }
-    if (light == LightColour::time) legends.scale("Time (ns)", shown.natural_span(), time_colour);
-    if (light) legends.list(categories(shown, *light));
-
-    using enum ViewSettings::SensorColour;
-    if (!sensors || shown.tallies().hits == 0 || shown.sensor_hits().empty()) return;
-    if (workbench.view.sensor_colour == count)
-        legends.scale("Hits per sensor", viewport.painter.sensor_range(), heat_colour);
-    if (workbench.view.sensor_colour == first_time)
-        legends.scale("First hit (ns)", viewport.painter.sensor_range(), time_colour);
-}
-
 std::string sample_caption(const Workbench& workbench, const Viewport& viewport) {
     const Shown& shown = workbench.shown();
     if (!shown.sample() || shown.tracks()->outcomes.size() == 0) return {};
@@ -224,6 +122,25 @@ void draw_captions(Workbench& workbench, const Viewport& viewport, const Area& a
     }
     ImGui::SetCursorScreenPos(resume - ImVec2(0, ImGui::GetStyle().ItemSpacing.y));
     ImGui::Dummy({});
+}
+
+void draw_sensor_offer(Workbench& workbench, const Viewport& viewport, const Area& area) {
+    const std::vector<LikelySensors>& offers = workbench.loaded().likely_sensors;
+    if (viewport.bare || offers.empty() || !workbench.event_folder().empty()) return;
+    const std::string question = "This file marks no sensors, so nothing is detected. Use these?";
+    const float width = max(width_of(question), em(20)), step = ImGui::GetFrameHeightWithSpacing();
+    const ImVec2 margin{em(0.6f), em(0.4f)},
+        at{area.low.x + (area.size.x - width) / 2, area.high().y - step * float(offers.size() + 1) - em(1)};
+    ImGui::GetWindowDrawList()->AddRectFilled(at - margin, at + ImVec2(width, step * float(offers.size() + 1)) + margin,
+                                              IM_COL32(33, 44, 60, 244), em(0.35f));
+    write(at, kWarning, question);
+    for (std::size_t i = 0; i < offers.size(); ++i) {
+        ImGui::SetCursorScreenPos(at + ImVec2(0, step * float(i + 1)));
+        const std::string label = fmt::format("{} ({} volumes)", offers[i].rule, grouped(offers[i].count));
+        if (i == 0 ? primary_button(label.c_str(), width) : ImGui::Button(label.c_str(), {width, 0}))
+            workbench.take_sensors(offers[i].rule);
+        landmark(fmt::format("sensors {}", i + 1));
+    }
 }
 
 void draw_picked_point(const Workbench& workbench, const Area& area, const Projection& projection) {

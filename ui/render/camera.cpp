@@ -1,5 +1,7 @@
 #include "ui/render/camera.hpp"
 
+#include <algorithm>
+
 namespace lucerna::ui {
 namespace {
 
@@ -69,19 +71,32 @@ double height_to_fit(const Bounds& box, const Basis& basis, double aspect) {
 }
 
 Camera framing(Camera camera, const Bounds& box, double aspect) {
+    std::array<DVec3, 8> corners{};
+    for (int i = 0; i < 8; ++i) corners[i] = box.centre() + corner(box, i);
+    return framing(camera, corners, aspect);
+}
+
+Camera framing(Camera camera, std::span<const DVec3> points, double aspect) {
+    constexpr double kMargin = 1.1;
     const Basis basis = basis_of(camera);
-    const double slope = std::tan(camera.field_deg * kDegree / 2);
-    double corners = 1e-3;
-    for (int i = 0; i < 8; ++i) {
-        const DVec3 point = corner(box, i);
-        const double reach = max(std::fabs(dot(point, basis.up)), std::fabs(dot(point, basis.right)) / aspect);
-        corners = max(corners, reach / slope + (camera.orthographic ? 0 : dot(point, basis.back)));
-    }
-    // A box with equal sides usually holds something round, which leaves its corners empty.
-    const DVec3 size = box.size();
-    const bool round = max_abs(size) < 1.03 * min(size.x, min(size.y, size.z));
-    camera.distance = (round ? 0.72 : 1.02) * corners;
+    const double slope = std::tan(camera.field_deg * kDegree / 2) / kMargin;
+    Bounds box;
+    for (const DVec3 point : points) box.add(point);
     camera.target = box.centre();
+    // Near points look larger than far ones, so the target then moves until the top and the bottom have equal room.
+    for (int pass = 0; pass < 2; ++pass) {
+        double above = -HUGE_VAL, below = -HUGE_VAL;
+        camera.distance = 1e-3;
+        for (const DVec3 point : points) {
+            const DVec3 offset = point - camera.target;
+            const double nearer = camera.orthographic ? 0 : dot(offset, basis.back);
+            above = max(above, nearer + dot(offset, basis.up) / slope);
+            below = max(below, nearer - dot(offset, basis.up) / slope);
+            camera.distance = std::max(
+                {camera.distance, above, below, nearer + std::fabs(dot(offset, basis.right)) / aspect / slope});
+        }
+        if (pass == 0) camera.target = camera.target + (above - below) / 2 * slope * basis.up;
+    }
     return camera;
 }
 

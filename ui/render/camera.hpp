@@ -1,6 +1,8 @@
 // The orbit camera and the section's plane as lenses, and how the mouse moves them.
 #pragma once
 
+#include <span>
+
 #include "core/affine.hpp"
 #include "setup/view_settings.hpp"
 #include "view/projection.hpp"
@@ -23,6 +25,7 @@ view::Projection flat_projection(DVec3 centre, const Basis& basis, double height
 
 /// Turned as it is, and just far enough away to show the box in a picture `aspect` times as wide as high.
 Camera framing(Camera camera, const Bounds& box, double aspect);
+Camera framing(Camera camera, std::span<const DVec3> points, double aspect);
 /// The height of a flat picture that shows the box.
 double height_to_fit(const Bounds& box, const Basis& basis, double aspect);
 /// Seen from this direction.

@@ -3,14 +3,14 @@
 #include <algorithm>
 
 #include "core/text.hpp"
+#include "ui/quantities.hpp"
+#include "view/first_sight.hpp"
 
 namespace lucerna::ui {
 namespace {
 
 using namespace view;
 
-/// The cutaway lies this fraction of the camera's distance in front of the target, which so stays whole.
-constexpr double kCutLead = 0.07;
 constexpr Vec3 kHighlight = rgb(0x56a4f0), kSliceSensor = rgb(0xf0a030);
 
 template <class T>
@@ -26,12 +26,22 @@ Bounds world_box(const Scene& scene) {
     return world.padded(-1e-5 * world.reach());
 }
 
-/// Leaves out the few most extreme values, which would take most of the colours.
-Range robust_range(std::vector<float> values) {
-    if (values.empty()) return {0, 1};
+/// Leaves out the few most extreme values, which would take most of the colours, and counts them.
+SensorScale scale_for(std::vector<float> values, bool by_count) {
+    SensorScale scale{by_count};
+    if (values.empty()) return scale;
     std::ranges::sort(values);
     const std::size_t skipped = values.size() / 100;
-    return {values[skipped], values[values.size() - 1 - skipped]};
+    scale.range = {by_count ? 0 : values[skipped], values[values.size() - 1 - skipped]};
+    if (by_count) {
+        // The middle of the bar is a quarter of its top, and both should be round.
+        const double grain = max(1.0, decade_of(scale.range.high / 40));
+        scale.range.high = float(4 * grain * std::ceil(scale.range.high / 4 / grain));
+    }
+    if (scale.range.high == scale.range.low) scale.range.high += 1;
+    scale.below = std::ranges::lower_bound(values, scale.range.low) - values.begin();
+    scale.above = values.end() - std::ranges::upper_bound(values, scale.range.high);
+    return scale;
 }
 
 }  // namespace
@@ -57,6 +67,13 @@ Vec3 volume_colour(const Workbench& workbench, std::uint32_t volume) {
     return workbench.loaded().default_view.looks[volume].colour;
 }
 
+float radius_of(const Scene& scene, const Sensor& sensor) {
+    const DVec3 size = scene.geometry().bounds(sensor.volume).size();
+    std::array sides{size.x, size.y, size.z};
+    std::ranges::sort(sides);
+    return float(0.5 * sides[1]);
+}
+
 bool is_cut_away(const Workbench& workbench) {
     return workbench.view.cutaway == ViewSettings::Cutaway::automatic
                ? workbench.loaded().default_view.enclosed
@@ -70,16 +87,11 @@ void set_cut_away(Workbench& workbench, bool cut) {
 void settle_camera(Workbench& workbench, double aspect) {
     Camera& camera = workbench.view.camera;
     if (camera.distance > 0) return;
-    camera.up = workbench.loaded().default_view.up;
-    // A tank is seen from the side away from the source: a cutaway then keeps the sensors that see most light.
-    if (camera.azimuth_deg == Camera{}.azimuth_deg && camera.up == Axis::z && is_cut_away(workbench) &&
-        !workbench.spots().empty()) {
-        const DVec3 away = workbench.loaded().default_view.focus.centre() - workbench.spots().front().position;
-        const double wanted = facing(camera, away).azimuth_deg - camera.azimuth_deg;
-        if (length(away) > 0.03 * length(workbench.loaded().default_view.focus.size()))
-            camera.azimuth_deg += 90 * std::round(wanted / 90);
-    }
-    camera = framing(camera, workbench.loaded().default_view.focus, aspect);
+    const DefaultView& default_view = workbench.loaded().default_view;
+    camera.up = default_view.up;
+    if (camera.azimuth_deg == Camera{}.azimuth_deg && camera.elevation_deg == Camera{}.elevation_deg)
+        camera = facing(camera, default_view.towards_eye);
+    camera = framing(camera, default_view.hull(), aspect);
 }
 
 void focus_on(Workbench& workbench, const Bounds& box) {
@@ -127,18 +139,14 @@ Shot Painter::scene_shot(const Workbench& workbench, int width, int height) {
     update_looks(workbench);
     const ViewSettings& settings = workbench.view;
     const Bounds world = world_box(*workbench.scene());
-    Clip clip = clip_to(settings.crop ? intersection(workbench.loaded().default_view.region, world) : world);
-    const auto cut = [&](DVec3 normal, double offset) {
-        clip.normals[clip.planes] = to_float(normal);
-        clip.offsets[clip.planes++] = float(offset);
-    };
-    for (const CutPlane& plane : settings.cuts) cut(normalize(plane.normal), plane.offset);
+    const DefaultView& default_view = workbench.loaded().default_view;
+    Clip clip = clip_to(settings.crop ? intersection(default_view.region, world) : world);
+    for (const CutPlane& plane : settings.cuts) clip.add_plane(normalize(plane.normal), plane.offset);
     if (is_cut_away(workbench)) {
-        const DVec3 back = basis_of(settings.camera).back;
-        cut(back, dot(back, settings.camera.target) + kCutLead * settings.camera.distance);
+        default_view.cut_away(clip, settings.camera.target, basis_of(settings.camera).back, settings.camera.distance);
+        clip.crops_light = true;
     }
-    return {Shot::Kind::solid, projection_of(settings.camera, width, height), clip, solid_looks_, settings.outlines,
-            settings.white};
+    return {Shot::Kind::solid, projection_of(settings.camera, width, height), clip, solid_looks_};
 }
 
 Shot Painter::slice_shot(const Workbench& workbench, int width, int height) {
@@ -146,43 +154,44 @@ Shot Painter::slice_shot(const Workbench& workbench, int width, int height) {
     const SectionPlane& plane = workbench.view.section;
     return {Shot::Kind::slice,
             flat_projection(plane.centre, basis_of(plane, workbench.view.camera.up), plane.height, width, height),
-            clip_to(world_box(*workbench.scene())),
-            slice_looks_,
-            true,
-            workbench.view.white};
+            clip_to(world_box(*workbench.scene())), slice_looks_};
 }
 
-const std::shared_ptr<const std::vector<SensorPaint>>& Painter::sensor_paints(const Workbench& workbench) {
+const std::shared_ptr<const std::vector<SensorState>>& Painter::sensor_states(const Workbench& workbench) {
     using enum ViewSettings::SensorColour;
     const auto by = workbench.view.sensor_colour;
     if (std::exchange(sensor_key_, {workbench.revision, by}) == std::pair(workbench.revision, by)) return sensors_;
 
     const Shown& shown = workbench.shown();
-    std::vector<SensorPaint> paints(workbench.scene()->sensors().list().size(),
-                                    {pack_colour(rgb(kDarkSensor)), kInfinity});
-    if (shown.sample() && by != none) {
-        const auto value = [&](std::size_t row) {
-            return by == count ? float(shown.sensor_hits()[row]) : shown.first_times()[row];
-        };
-        std::vector<float> values;
-        for (std::size_t row = 0; row < paints.size(); ++row) {
-            if (shown.sensor_hits()[row] > 0) values.push_back(value(row));
-        }
-        sensor_range_ = robust_range(std::move(values));
-        if (sensor_range_.low == sensor_range_.high)
-            sensor_range_ =
-                by == count ? Range{0, sensor_range_.high} : Range{sensor_range_.low, sensor_range_.low + 1};
-        for (std::size_t row = 0; row < paints.size(); ++row) {
-            if (shown.sensor_hits()[row] == 0) continue;
-            const float fraction = sensor_range_.fraction(value(row));
-            paints[row] = {pack_colour(by == count ? heat_colour(fraction) : time_colour(fraction)),
-                           shown.first_times()[row]};
-        }
+    std::vector<SensorState> states;
+    std::vector<float> values;
+    for (const Sensor& sensor : workbench.scene()->sensors().list()) {
+        const std::size_t row = states.size();
+        SensorState& state = states.emplace_back(to_float(sensor.position), radius_of(*workbench.scene(), sensor));
+        if (!shown.sample() || by == none || shown.sensor_hits()[row] == 0) continue;
+        state.hits = float(shown.sensor_hits()[row]);
+        state.first_time = float(shown.first_times()[row]);
+        values.push_back(by == count ? state.hits : state.first_time);
     }
-    if (workbench.picked_sensor() < paints.size())
-        paints[workbench.picked_sensor()] = {pack_colour(rgb(0x7ff0ff)), -kInfinity};
-    keep_if_equal(sensors_, std::move(paints));
+    sensor_scale_ = scale_for(std::move(values), by != first_time);
+    keep_if_equal(sensors_, std::move(states));
     return sensors_;
+}
+
+const std::vector<std::pair<std::string, Vec3>>& Painter::materials(const Workbench& workbench, const Shot& shot,
+                                                                    bool settled) {
+    constexpr std::size_t kMaxListed = 7;
+    if (!settled || std::exchange(surveyed_, shot) == shot) return materials_;
+    const Detector& detector = workbench.scene()->detector();
+    const bool by_material = workbench.view.volume_colour == ViewSettings::VolumeColour::material;
+    materials_.clear();
+    for (const std::uint32_t index : volumes_in_sight(*workbench.scene(), shot.projection, shot.clip, *shot.looks)) {
+        const Volume& volume = detector.volumes[index];
+        const std::string name(display_name(by_material ? detector.materials[volume.material].name : volume.name));
+        const bool listed = std::ranges::count(materials_, name, &std::pair<std::string, Vec3>::first) > 0;
+        if (!listed && materials_.size() < kMaxListed) materials_.emplace_back(name, volume_colour(workbench, index));
+    }
+    return materials_;
 }
 
 std::shared_ptr<const std::vector<Mark>> Painter::kept(std::vector<Mark> marks) {
@@ -195,18 +204,19 @@ Overlay Painter::overlay_of_hits(const Workbench& workbench, LightColour colour)
     if (!shown.sample()) return {};
     return {.sample = shown.sample(),
             .filter = shown.filter(),
-            .passing_hits = double(shown.chosen().tallies.hits),
-            .passing_photons = double(shown.chosen().tallies.photons),
             .style = {.brightness = workbench.view.light.brightness},
             .colouring = shown.colouring(colour)};
 }
 
-Overlay Painter::overlay(const Workbench& workbench, float scale, std::vector<Mark> marks) {
+Overlay Painter::overlay(const Workbench& workbench, std::vector<Mark> marks) {
     const Shown& shown = workbench.shown();
     Overlay overlay = overlay_of_hits(workbench, workbench.view.light.colour);
-    overlay.sensors = sensor_paints(workbench);
+    overlay.sensors = sensor_states(workbench);
+    overlay.sensor_scale = sensor_scale_;
     overlay.style = workbench.view.light;
-    overlay.scale = scale;
+    overlay.outlines = workbench.view.outlines;
+    overlay.filter = shown.filter();
+    overlay.span = workbench.clock.span;
     if (shown.sample()) {
         overlay.tracks = shown.tracks();
         overlay.style.photons = overlay.style.photons && overlay.tracks->outcomes.size() > 0;
@@ -215,15 +225,16 @@ Overlay Painter::overlay(const Workbench& workbench, float scale, std::vector<Ma
         overlay.trail = 0.03f * (workbench.clock.span.high - workbench.clock.span.low);
         for (const Emitter& emitter : shown.sample()->emitters) {
             if (workbench.view.light.gensteps)
-                marks.push_back({emitter.start, emitter.end, pack_colour(rgb(0xffd866)), 2});
+                marks.push_back(
+                    {emitter.start, pack_colour(rgb(workbench.view.white ? 0xd98200 : 0xffd866)), emitter.end, 2});
         }
     }
     if (const auto* const photon = std::get_if<PickedPhoton>(&workbench.selection.picked)) {
         const std::uint32_t colour = pack_colour(workbench.view.white ? rgb(0x101010) : rgb(0xffffff));
         for (std::size_t k = 0; k < photon->points.size(); ++k) {
             const Vec3 point = photon->points[k].position;
-            marks.push_back({point, point, colour, 3});
-            if (k > 0) marks.push_back({photon->points[k - 1].position, point, colour, 2});
+            marks.push_back({point, colour, point, 3});
+            if (k > 0) marks.push_back({photon->points[k - 1].position, colour, point, 2});
         }
     }
     overlay.marks = kept(std::move(marks));

@@ -3,14 +3,18 @@
 
 #include "ui/model/workbench.hpp"
 #include "ui/render/camera.hpp"
-#include "view/canvas.hpp"
+#include "ui/render/overlay.hpp"
+#include "view/geometry_pass.hpp"
 
 namespace lucerna::ui {
 
-/// As the view's settings have it, or else the staging.
+/// As the view's settings have it, or else the default view.
 float opacity_of(const Workbench& workbench, std::uint32_t volume);
 void set_opacity(Workbench& workbench, std::uint32_t volume, double opacity);
 Vec3 volume_colour(const Workbench& workbench, std::uint32_t volume);
+
+/// The radius of a disc as large as a sensor's broadest side.
+float radius_of(const Scene& scene, const Sensor& sensor);
 
 bool is_cut_away(const Workbench& workbench);
 void set_cut_away(Workbench& workbench, bool cut);
@@ -26,14 +30,17 @@ public:
     view::Shot scene_shot(const Workbench& workbench, int width, int height);
     view::Shot slice_shot(const Workbench& workbench, int width, int height);
     /// With `marks` and those of the emitters and of the picked photon.
-    view::Overlay overlay(const Workbench& workbench, float scale, std::vector<view::Mark> marks = {});
+    Overlay overlay(const Workbench& workbench, std::vector<Mark> marks = {});
     /// The hits alone, at all times.
-    static view::Overlay overlay_of_hits(const Workbench& workbench, LightColour colour);
-    std::shared_ptr<const std::vector<view::Mark>> kept(std::vector<view::Mark> marks);
+    static Overlay overlay_of_hits(const Workbench& workbench, LightColour colour);
+    std::shared_ptr<const std::vector<Mark>> kept(std::vector<Mark> marks);
 
-    const std::shared_ptr<const std::vector<view::SensorPaint>>& sensor_paints(const Workbench& workbench);
-    /// The ends of the sensors' colour scale: hits, or ns.
-    view::Range sensor_range() const { return sensor_range_; }
+    const std::shared_ptr<const std::vector<SensorState>>& sensor_states(const Workbench& workbench);
+    /// Of the states that were last asked for.
+    const SensorScale& sensor_scale() const { return sensor_scale_; }
+    /// The names and colours of what a solid shot shows most of. They are sought again only when it is `settled`.
+    const std::vector<std::pair<std::string, Vec3>>& materials(const Workbench& workbench, const view::Shot& shot,
+                                                               bool settled);
 
 private:
     struct LookKey {
@@ -49,9 +56,11 @@ private:
     LookKey look_key_;
     std::shared_ptr<const std::vector<view::Look>> solid_looks_, slice_looks_;
     std::pair<std::uint64_t, ViewSettings::SensorColour> sensor_key_{};
-    std::shared_ptr<const std::vector<view::SensorPaint>> sensors_;
-    view::Range sensor_range_{0, 1};
-    std::shared_ptr<const std::vector<view::Mark>> marks_;
+    std::shared_ptr<const std::vector<SensorState>> sensors_;
+    SensorScale sensor_scale_;
+    view::Shot surveyed_;
+    std::vector<std::pair<std::string, Vec3>> materials_;
+    std::shared_ptr<const std::vector<Mark>> marks_;
 };
 
 }  // namespace lucerna::ui

@@ -44,21 +44,21 @@ Area Viewport::begin(const char* name, float below, float right) {
     return area;
 }
 
-void Viewport::paint(const Workbench& workbench, const Area& area, view::Shot shot, const view::Overlay& overlay) {
-    if (resting && canvas_) return;
-    shot.scale = scale();
+void Viewport::paint(const Workbench& workbench, const Area& area, const view::Shot& shot, Overlay overlay) {
+    overlay.scale = scale();
+    overlay.white = workbench.view.white;
     if (!canvas_ || scene_ != workbench.scene() || backend_ != workbench.loaded().backend) {
         canvas_.reset();
         scene_ = workbench.scene();
         backend_ = workbench.loaded().backend;
-        canvas_ = std::make_unique<view::Canvas>(*backend_, scene_);
+        canvas_ = std::make_unique<Canvas>(*backend_, scene_, shared_, shaders_);
     }
-    // Half a frame at 60 a second on a GPU; on CPU threads, little enough for the panels to stay lively.
-    const double seconds = patient ? HUGE_VAL : backend_->is_cuda() ? 0.008 : 0.025;
-    if (canvas_->paint(shot, overlay, seconds))
-        texture_ = screen_.show(*backend_, canvas_->picture(), area.width, area.height);
+    // On a GPU, a third of a frame at 120 a second, or more while a run takes turns with the cast. On CPU threads,
+    // little enough for the panels to stay lively.
+    const double on_gpu = workbench.busy() ? 0.012 : 0.003;
+    canvas_->paint(shot, overlay, patient ? HUGE_VAL : backend_->is_cuda() ? on_gpu : 0.015);
     settled_ = canvas_->geometry_pass().is_final();
-    ImGui::GetWindowDrawList()->AddImage(texture_, area.low, area.high());
+    ImGui::GetWindowDrawList()->AddImage(ImTextureID(canvas_->texture()), area.low, area.high());
 }
 
 bool Viewport::follow_photon(Workbench& workbench, const Area& area) {

@@ -1,25 +1,11 @@
 // The place in the window where a Canvas is shown, and what the three views share.
 #pragma once
 
+#include "ui/render/canvas.hpp"
 #include "ui/render/painter.hpp"
 #include "ui/widgets.hpp"
 
 namespace lucerna::ui {
-
-/// Gets a picture from a backend to where ImGui can draw it.
-class Screen {
-public:
-    Screen() = default;
-    Screen(const Screen&) = delete;
-    Screen& operator=(const Screen&) = delete;
-    virtual ~Screen() = default;
-
-    virtual ImTextureID show(Backend& backend, const Buffer<std::uint32_t>& picture, int width, int height) = 0;
-    /// "interop" or "copy": how the last picture went.
-    virtual const char* route() const = 0;
-    /// Why interop was given up; or empty.
-    virtual std::string excuse() const = 0;
-};
 
 /// A picture's place, and what the mouse does there in this frame.
 struct Area {
@@ -40,11 +26,11 @@ struct Area {
 
 class Viewport {
 public:
-    explicit Viewport(Screen& screen) : screen_(screen) {}
+    explicit Viewport(SharedBuffers& shared) : shared_(shared) {}
 
     /// Takes the rest of the window, less this much below and to the right.
     Area begin(const char* name, float below = 0, float right = 0);
-    void paint(const Workbench& workbench, const Area& area, view::Shot shot, const view::Overlay& overlay);
+    void paint(const Workbench& workbench, const Area& area, const view::Shot& shot, Overlay overlay);
     /// After paint(), for a click. With Ctrl held it picks the photon there, and returns true.
     bool follow_photon(Workbench& workbench, const Area& area);
 
@@ -53,22 +39,21 @@ public:
     /// False while this frame's picture can get sharper.
     bool is_settled() const { return settled_; }
     /// Null before the first picture.
-    view::Canvas* canvas() const { return canvas_.get(); }
-    const Screen& screen() const { return screen_; }
+    Canvas* canvas() const { return canvas_.get(); }
+    const SharedBuffers& shared_buffers() const { return shared_; }
     /// Pixels to a point of the screen.
     static float scale();
 
     Painter painter;
     bool patient = false;  ///< makes the sharpest picture at once, however long it takes
-    bool resting = false;  ///< paints nothing, while a picture is taken of a plot
     bool bare = false;     ///< draws no controls, for a picture without panels
 
 private:
-    Screen& screen_;
+    SharedBuffers& shared_;
+    Shaders shaders_;
     std::shared_ptr<const Scene> scene_;
     std::shared_ptr<Backend> backend_;
-    std::unique_ptr<view::Canvas> canvas_;
-    ImTextureID texture_ = 0;
+    std::unique_ptr<Canvas> canvas_;
     bool settled_ = true;
 };
 
@@ -76,13 +61,15 @@ private:
 
 void draw_axes(const Area& area, const Basis& basis, bool white);
 void draw_scale_bar(const Area& area, double height_mm, bool white);
-/// Of the light, the sensors, or both.
-void draw_legends(const Workbench& workbench, const Viewport& viewport, const Area& area,
-                  std::optional<LightColour> light, bool sensors);
+/// Of the light and of the sensors, as asked; and of the materials that `shot` shows, if it is given.
+void draw_legends(const Workbench& workbench, Viewport& viewport, const Area& area, std::optional<LightColour> light,
+                  bool sensors, const view::Shot* shot = nullptr);
 /// Says what is filtered, with buttons to undo it, and how much of the light is drawn.
 void draw_captions(Workbench& workbench, const Viewport& viewport, const Area& area, const std::string& caption);
 /// What a caption says of the tracks in the last picture.
 std::string sample_caption(const Workbench& workbench, const Viewport& viewport);
+/// For a detector with no sensors: offers the volumes that are likely to be, a button each.
+void draw_sensor_offer(Workbench& workbench, const Viewport& viewport, const Area& area);
 /// Marks where a face was picked, or where the audit found a flaw.
 void draw_picked_point(const Workbench& workbench, const Area& area, const view::Projection& projection);
 /// Markers that drag the sources in the picture's plane.

@@ -39,12 +39,42 @@ void pick_in_scene(Workbench& workbench, const Shot& shot, Vec2 pixel) {
     workbench.selection.picked = *picked;
 }
 
+/// A list of the views that the setup keeps, and a box that adds the present one.
+void draw_named_views(Workbench& workbench) {
+    if (toggle_button("Views…", false, "Keep this view in the setup under a name, or go back to one"))
+        ImGui::OpenPopup("views");
+    if (!ImGui::BeginPopup("views")) return;
+    std::vector<NamedView>& views = workbench.view.named;
+    for (int i = 0; i < int(views.size()); ++i) {
+        ImGui::PushID(i);
+        const bool removed = icon_button("remove view", Icon::close, "Forget this view");
+        ImGui::SameLine();
+        if (choosable(views[i].name, false)) {
+            workbench.flight = views[i].camera;
+            if (views[i].time) workbench.clock.pause_at(float(*views[i].time));
+        }
+        landmark("view " + views[i].name);
+        ImGui::PopID();
+        if (removed) views.erase(views.begin() + i);
+    }
+    ImGui::SetNextItemWidth(em(15));
+    NamedView view{"", workbench.view.camera,
+                   workbench.clock.playing ? std::nullopt : std::optional<double>(workbench.clock.time)};
+    if (text_box("##name", view.name, "A name for this view")) {
+        std::erase_if(views, [&](const NamedView& other) { return other.name == view.name; });
+        views.push_back(view);
+        ImGui::CloseCurrentPopup();
+    }
+    landmark("view name");
+    ImGui::EndPopup();
+}
+
 }  // namespace
 
 void SceneTab::fit(Workbench& workbench) const {
     Camera camera = workbench.view.camera;
     if (camera.field_deg == kWithinField) camera.field_deg = Camera{}.field_deg;
-    workbench.flight = framing(camera, workbench.loaded().default_view.focus, aspect_);
+    workbench.flight = framing(camera, workbench.loaded().default_view.hull(), aspect_);
 }
 
 void SceneTab::look_along(Workbench& workbench, Axis axis) {
@@ -90,12 +120,16 @@ void SceneTab::draw_tools(Workbench& workbench) const {
         settings.light.tracks = !settings.light.tracks;
     same_line_if_room(em(8.5f));
     draw_light_colour(settings.light.colour);
+    same_line_if_room(em(4.4f));
+    draw_named_views(workbench);
 }
 
 void SceneTab::move_camera(Workbench& workbench, const Area& area) {
     Camera& camera = workbench.view.camera;
     if (area.moves()) workbench.flight.reset();
     if (workbench.flight) {
+        if (workbench.flight->distance == 0)
+            workbench.flight = framing(*workbench.flight, workbench.loaded().default_view.hull(), area.aspect());
         if (!departure_) departure_ = camera;
         flown_ = min(1.0, flown_ + ImGui::GetIO().DeltaTime / kFlightSeconds);
         camera = between(*departure_, *workbench.flight, flown_ * flown_ * (3 - 2 * flown_));
@@ -124,7 +158,7 @@ void SceneTab::draw(Workbench& workbench, Viewport& viewport) {
     move_camera(workbench, area);
 
     const Shot shot = viewport.painter.scene_shot(workbench, area.width, area.height);
-    viewport.paint(workbench, area, shot, viewport.painter.overlay(workbench, Viewport::scale()));
+    viewport.paint(workbench, area, shot, viewport.painter.overlay(workbench));
     if (area.clicked && !viewport.follow_photon(workbench, area)) pick_in_scene(workbench, shot, area.mouse_pixel());
     if (const auto picked = area.double_clicked ? face_at(workbench, shot, area.mouse_pixel()) : std::nullopt) {
         workbench.flight = workbench.view.camera;
@@ -137,7 +171,8 @@ void SceneTab::draw(Workbench& workbench, Viewport& viewport) {
     draw_source_handles(workbench, viewport, area, shot.projection);
     draw_axes(area, basis_of(workbench.view.camera), workbench.view.white);
     draw_scale_bar(area, height_of(workbench.view.camera), workbench.view.white);
-    draw_legends(workbench, viewport, area, workbench.view.light.colour, true);
+    draw_legends(workbench, viewport, area, workbench.view.light.colour, true, &shot);
+    draw_sensor_offer(workbench, viewport, area);
     ImGui::SetCursorScreenPos(below);
     draw_captions(workbench, viewport, area, sample_caption(workbench, viewport));
     if (!viewport.bare) draw_timeline(workbench);

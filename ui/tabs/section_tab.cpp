@@ -131,10 +131,10 @@ void SectionTab::draw(Workbench& workbench, Viewport& viewport) {
     std::vector<Mark> marks;
     if (const auto& sample = workbench.shown().sample()) {
         for (const Vec3 point : sample->simtrace)
-            marks.push_back({point, point, pack_colour(rgb(0xff6f91), 0.7f), 1.2f});
+            marks.push_back({point, pack_colour(rgb(0xff6f91), 0.8f), point, 1.2f});
     }
     const Shot shot = viewport.painter.slice_shot(workbench, area.width, area.height);
-    Overlay overlay = viewport.painter.overlay(workbench, Viewport::scale(), std::move(marks));
+    Overlay overlay = viewport.painter.overlay(workbench, std::move(marks));
     if (!all_depths_) overlay.slab = float(kSlab * plane.height);
     viewport.paint(workbench, area, shot, overlay);
 

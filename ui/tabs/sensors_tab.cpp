@@ -16,14 +16,6 @@ using namespace view;
 constexpr std::size_t kFewSensors = 4;
 constexpr Basis kFlat{{1, 0, 0}, {0, 1, 0}, {0, 0, 1}};
 
-/// The radius of a disc as large as a sensor's broadest side.
-float radius_of(const Scene& scene, const Sensor& sensor) {
-    const DVec3 size = scene.geometry().bounds(sensor.volume).size();
-    std::array sides{size.x, size.y, size.z};
-    std::ranges::sort(sides);
-    return float(0.5 * sides[1]);
-}
-
 /// Sensors that are all small beside the gaps between them are drawn larger, so that their colours can be told.
 void enlarge(std::vector<float>& radii, const Bounds& map) {
     const auto least = float(0.22 * std::sqrt(map.size().x * map.size().y / double(radii.size())));
@@ -153,16 +145,17 @@ void SensorsTab::draw_map(Workbench& workbench, Viewport& viewport, const Area& 
     Overlay overlay = Painter::overlay_of_hits(workbench, hit_colour_);
     overlay.style.hits = show_hits_;
     overlay.unroll = unroll_;
-    overlay.scale = Viewport::scale();
-    const std::vector<SensorPaint>& paints = *viewport.painter.sensor_paints(workbench);
+    const std::vector<SensorState>& states = *viewport.painter.sensor_states(workbench);
     std::vector<Mark> discs;
     for (std::size_t row = 0; row < flat_.size() && (!show_hits_ || flat_.size() >= kFewSensors); ++row) {
-        const std::uint32_t idle = pack_colour(rgb(kDarkSensor), show_hits_ ? 0.16f : 0.5f);
-        discs.push_back({flat_[row], flat_[row],
-                         show_hits_ || paints[row].from == kInfinity ? idle : paints[row].colour, -radii_[row]});
+        const std::uint32_t colour =
+            show_hits_ || states[row].hits == 0
+                ? pack_colour(dark_sensor_colour(workbench.view.white), show_hits_ ? 0.15f : 0.7f)
+                : pack_colour(viewport.painter.sensor_scale().colour_of(states[row]));
+        discs.push_back({flat_[row], colour, flat_[row], -radii_[row]});
     }
     overlay.marks = viewport.painter.kept(std::move(discs));
-    viewport.paint(workbench, area, {.projection = projection_, .white = workbench.view.white}, overlay);
+    viewport.paint(workbench, area, {.projection = projection_}, overlay);
 
     const SensorRow under = area.hovered && area.dragged < 0 ? SensorRow(sensor_under(area)) : kNoSensor;
     if (under != kNoSensor) {

@@ -10,6 +10,7 @@
 
 #include "lucerna/progress.hpp"
 #include "scene/sensor_numbers.hpp"
+#include "ui/figure/figure.hpp"
 
 namespace lucerna {
 class Scene;
@@ -27,15 +28,10 @@ struct FileRequest {
 
     Kind kind = Kind::open;
     std::string title;
-    std::vector<std::string> extensions;  ///< such as ".csv"; saving adds the first if the name has none of them
+    std::vector<std::string> extensions;  ///< such as ".csv"; saving adds the first if the name has no ending
     std::string name;                     ///< offered when saving
     /// Not called on Cancel. What it throws is shown as a message.
     std::function<void(const std::filesystem::path&)> chosen;
-};
-
-/// A part of the window, in ImGui's coordinates.
-struct Crop {
-    float left, top, right, bottom;
 };
 
 class Host {
@@ -75,8 +71,8 @@ public:
     virtual void open(const std::filesystem::path& file, const std::string& history) = 0;
 
     virtual void choose_file(FileRequest request) = 0;
-    /// Saves a part of the window as PNG, once any dialog has closed.
-    virtual void save_picture(const std::filesystem::path& file, Crop crop, bool white) = 0;
+    /// Asks for a title and a size, and then where to save it. `name` is the stem of the file that is offered.
+    virtual void save_figure(Figure figure, const std::string& name) = 0;
     /// A line that shows for a few seconds; or, if it tells of a failure, until it is dismissed.
     virtual void notify(std::string text, bool failure) = 0;
 };

@@ -18,6 +18,12 @@ void describe_camera(Keys& keys, Camera& camera) {
     keys.choice("up", camera.up, {"x", "y", "z"});
 }
 
+void describe_named_view(Keys& keys, NamedView& view) {
+    keys.text("name", view.name);
+    keys.number("time", view.time, {}, "ns");
+    describe_camera(keys, view.camera);
+}
+
 void describe_section(Keys& keys, SectionPlane& section) {
     keys.vector("centre", section.centre, "mm");
     describe_normal(keys, section.normal);
@@ -51,6 +57,7 @@ void describe_view(Keys& keys, ViewSettings& view) {
     keys.flag("crop", view.crop);
     keys.choice("volume_colour", view.volume_colour, {"material", "volume"});
     keys.flag("outlines", view.outlines);
+    if (keys.reading() || !view.material_legend) keys.flag("material_legend", view.material_legend);
     keys.flag("white", view.white);
     keys.choice("sensor_colour", view.sensor_colour, {"count", "first_time", "none"});
     keys.flag("sensors_follow_time", view.sensors_follow_time);
@@ -59,6 +66,8 @@ void describe_view(Keys& keys, ViewSettings& view) {
     table_if_changed(keys, "camera", view.camera, describe_camera);
     table_if_changed(keys, "section", view.section, describe_section);
     table_if_changed(keys, "light", view.light, describe_style);
+    if (keys.reading() || !view.named.empty())
+        keys.tables("named", view.named, describe_named_view, {}, &NamedView::name);
     keys.tables("cut", view.cuts, [](Keys& inner, CutPlane& cut) {
         describe_normal(inner, cut.normal);
         inner.number("offset", cut.offset, {}, "mm");

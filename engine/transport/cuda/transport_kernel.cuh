@@ -11,7 +11,7 @@ using TransportKernel = void (*)(LaunchParams, PoolShape, uint4*, bool);
 namespace {
 
 /// A kernel saves its pools and returns after this long, so that a display stays alive and Stop is prompt.
-constexpr std::uint64_t kTimeSliceNs = 50'000'000;
+constexpr std::uint64_t kTimeSliceNs = 50'000'000, kSharedTimeSliceNs = 5'000'000;
 constexpr unsigned kPassesUntimed = 32, kIdleNs = 200;
 /// With more, each would have too few registers.
 constexpr unsigned kMaxThreads = 512;
@@ -149,7 +149,7 @@ __global__ void __launch_bounds__(kMaxThreads, 1)
         for (auto& fate : sums.fates) fate[threadIdx.x] = 0;
         sums.steps[threadIdx.x] = 0;
     }
-    if (threadIdx.x == 0) deadline = nanoseconds() + kTimeSliceNs;
+    if (threadIdx.x == 0) deadline = nanoseconds() + (launch.shares_gpu ? kSharedTimeSliceNs : kTimeSliceNs);
     __syncthreads();
 
     StageDispatcher<Built> dispatcher(launch, pool, sums);

@@ -89,6 +89,22 @@ std::string plot_csv(const LabPlot& plot, const std::vector<LabSeries>& measured
     return text + '\n';
 }
 
+Figure plot_figure(const LabPlot& plot, const std::vector<LabSeries>& measured, DVec2 y_range) {
+    Figure figure{plot.title, "", {plot.x_label, plot.x_range.x, plot.x_range.y}, {plot.y_label, y_range.x, y_range.y}};
+    for (const LabMark& mark : plot.marks)
+        figure.note += fmt::format("{}{} at {:.3g}", figure.note.empty() ? "" : ", ", mark.label, mark.x);
+    for (const std::vector<LabSeries>* group : {&plot.series, &measured}) {
+        for (const LabSeries& series : *group) {
+            using enum Figure::Series::Style;
+            const auto style = series.style == LabSeries::Style::points         ? points
+                               : series.style == LabSeries::Style::filled_steps ? filled_steps
+                                                                                : line;
+            figure.series.push_back({series.label, style, series.x, series.y, series.errors});
+        }
+    }
+    return figure;
+}
+
 std::string map_csv(const LabMap& map) {
     std::string text = fmt::format("wavelength (nm),angle (deg),{}\n", csv_text(map.title));
     for (std::size_t i = 0; i < map.values.size(); ++i) {
@@ -133,7 +149,9 @@ void draw_plot(Host& host, const LabPlot& plot, const std::vector<LabSeries>& me
         for (const LabSeries& series : *group) draw_series(series, count++);
     }
     ImPlot::EndPlot();
-    plot_export(host, plot.name, [&] { return plot_csv(plot, measured); });
+    plot_export(
+        host, plot.name, [&] { return plot_csv(plot, measured); },
+        [&] { return plot_figure(plot, measured, y_range); });
 }
 
 void draw_map(Host& host, const LabMap& map, ImVec2 size) {
@@ -157,7 +175,19 @@ void draw_map(Host& host, const LabMap& map, ImVec2 size) {
     ImPlot::ColormapScale("##scale", 0, most, {bar, size.y});
     ImPlot::PopColormap();
     ImGui::EndGroup();
-    plot_export(host, "pmt-map", [&] { return map_csv(map); });
+    plot_export(
+        host, "pmt-map", [&] { return map_csv(map); },
+        [&] {
+            Figure::Cells cells{{map.title, 0, most}, map.angles.size()};
+            for (auto end = map.values.end(); end != map.values.begin(); end -= std::ptrdiff_t(cells.columns))
+                cells.values.insert(cells.values.end(), end - std::ptrdiff_t(cells.columns), end);
+            return Figure{map.title,
+                          "",
+                          {"Angle of incidence in the medium (deg)", low.x, high.x},
+                          {"Wavelength (nm)", low.y, high.y},
+                          {},
+                          cells};
+        });
 }
 
 }  // namespace lucerna::ui

@@ -95,6 +95,29 @@ void draw_pulls(const Contrast& contrast, const std::vector<double>& edges) {
     ImPlot::PopPlotClipRect();
 }
 
+Figure contrast_figure(const Contrast& contrast, const std::vector<double>& edges, bool pulls) {
+    const bool ranked = contrast.unit.empty();
+    Figure figure{"Comparison of " + contrast.name,
+                  fmt::format("{} entries in A, and {} in B", grouped(contrast.total_a), grouped(contrast.total_b)),
+                  {ranked ? contrast.name + ", by rank" : fmt::format("{} ({})", contrast.name, contrast.unit),
+                   edges[0], edges.back(), contrast.unit == "ns" && edges[0] > 0 && edges.back() > 20 * edges[0]},
+                  {pulls    ? "Pull of B"
+                   : ranked ? "Share (%)"
+                            : "% per " + contrast.unit}};
+    for (std::size_t side = 0; side < (pulls ? 1 : 2); ++side) {
+        Figure::Series& series = figure.series.emplace_back(side == 0 ? "A" : "B", Figure::Series::Style::steps, edges);
+        for (std::size_t i = 0; i < contrast.bins.size(); ++i) {
+            const Bin& bin = contrast.bins[i];
+            series.y.push_back(pulls ? bin.pull : fraction_of(contrast, bin, side) / (edges[i + 1] - edges[i]));
+        }
+    }
+    for (std::size_t i = 0; (contrast.name == "fates" || contrast.name == "hits") && i < contrast.bins.size(); ++i) {
+        figure.x.names.push_back(contrast.bins[i].label);
+        figure.x.places.push_back(double(i + 1));
+    }
+    return figure;
+}
+
 class CompareTab final : public Tab {
 public:
     void draw_controls(Host& host) override {
@@ -214,7 +237,9 @@ private:
                                   ImPlotFlags_NoMenus | ImPlotFlags_NoMouseText)) {
                 pulls ? draw_pulls(contrast, edges) : draw_fractions(contrast, edges, compared_);
                 ImPlot::EndPlot();
-                plot_export(host, pulls ? "pulls" : "shares", [&] { return to_csv(Comparison{{contrast}}); });
+                plot_export(
+                    host, pulls ? "pulls" : "shares", [&] { return to_csv(Comparison{{contrast}}); },
+                    [&] { return contrast_figure(contrast, edges, pulls); });
             }
             ImGui::EndGroup();
         }

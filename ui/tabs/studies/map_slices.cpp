@@ -4,6 +4,7 @@
 #include <implot.h>
 
 #include <algorithm>
+#include <numeric>
 
 #include "ui/plots.hpp"
 
@@ -106,6 +107,7 @@ void MapSlices::fit_colours() {
         (style_.scale == MapStyle::Scale::automatic && !values.empty() && most_ > kWideRange * quantile(0.5));
     if (!logarithmic_ && (has_zero || most_ == least_)) least_ = 0;
     if (most_ == least_) least_ /= 10;
+    off_scale_ = std::ranges::count_if(cells_, [&](Vec2 cell) { return cell.x < least_ || cell.x > most_; });
 }
 
 std::string MapSlices::title() const {
@@ -145,6 +147,32 @@ std::string MapSlices::csv(int first_axis, int second_axis) const {
         }
     }
     return text;
+}
+
+std::string MapSlices::photons_text() const {
+    const auto photons = double(std::reduce(snapshot_->emitted.begin(), snapshot_->emitted.end()));
+    return fmt::format("{} photons of {}", rounded(photons), snapshot_->header->light);
+}
+
+Figure::Axis MapSlices::figure_axis(int axis) const {
+    return {fmt::format("{} (mm)", "xyz"[axis]), grid().box.low[axis], grid().box.high[axis]};
+}
+
+Figure MapSlices::slice_figure(int normal, int across, int up) const {
+    Figure::Cells cells{{title(), least_, most_, logarithmic_}, grid().shape[across]};
+    std::array<std::uint32_t, 3> at = at_;
+    for (at[up] = 0; at[up] < grid().shape[up]; ++at[up]) {
+        for (at[across] = 0; at[across] < grid().shape[across]; ++at[across])
+            cells.values.push_back(cells_[grid().voxel(at)].x);
+    }
+    const auto beyond =
+        std::ranges::count_if(cells.values, [&](double value) { return value < least_ || value > most_; });
+    return {fmt::format("{} at {} = {}", snapshot_->header->volume, "xyz"[normal], slice_place(normal)),
+            photons_text() + (beyond > 0 ? fmt::format("; {} voxels are off the scale", beyond) : ""),
+            figure_axis(across),
+            figure_axis(up),
+            {},
+            cells};
 }
 
 void MapSlices::draw_controls() {
@@ -254,7 +282,9 @@ std::uint32_t MapSlices::draw_slice(Host& host, int normal, float width, float h
         }
     }
     ImPlot::EndPlot();
-    plot_export(host, fmt::format("map-slice-{}", "xyz"[normal]), [&] { return csv(across, up); }, Pictured::window);
+    plot_export(
+        host, fmt::format("map-slice-{}", "xyz"[normal]), [&] { return csv(across, up); },
+        [&] { return slice_figure(normal, across, up); });
     return clicked ? sensor : kNone;
 }
 
@@ -283,7 +313,19 @@ void MapSlices::draw_profile(Host& host, float width, float height) const {
     ImPlot::SetNextMarkerStyle(ImPlotMarker_Circle, em(0.16f), as_vector(kAccent), 0);
     ImPlot::PlotScatter("##values", places.data(), values.data(), int(places.size()));
     ImPlot::EndPlot();
-    plot_export(host, "map-profile", [&] { return csv(profile_axis_, profile_axis_); });
+    plot_export(
+        host, "map-profile", [&] { return csv(profile_axis_, profile_axis_); },
+        [&] {
+            const auto wide = [](const std::vector<float>& narrow) {
+                return std::vector<double>(narrow.begin(), narrow.end());
+            };
+            return Figure{
+                snapshot_->header->volume + " through " + point_text(grid().bounds_of(grid().voxel(at_)).centre()),
+                photons_text(),
+                figure_axis(profile_axis_),
+                {title(), 0, 1.08 * top},
+                {{"", Figure::Series::Style::points, wide(places), wide(values), wide(errors)}}};
+        });
 }
 
 void MapSlices::draw_colour_bar(float width, float height) const {
@@ -292,7 +334,8 @@ void MapSlices::draw_colour_bar(float width, float height) const {
     ImPlot::PushStyleVar(ImPlotStyleVar_PlotPadding, ImVec2(ImPlot::GetStyle().PlotPadding.x, margin));
     if (!ImPlot::BeginPlot("##colours", {width, height}, ImPlotFlags_CanvasOnly | ImPlotFlags_NoInputs))
         return ImPlot::PopStyleVar();
-    const std::string label = title();
+    const std::string label =
+        title() + (off_scale_ > 0 ? fmt::format("; {} voxels are off the scale", off_scale_) : "");
     ImPlot::SetupAxes(nullptr, label.c_str(), ImPlotAxisFlags_NoDecorations,
                       ImPlotAxisFlags_Opposite | ImPlotAxisFlags_NoGridLines);
     ImPlot::SetupAxisScale(ImAxis_Y1, logarithmic_ ? ImPlotScale_Log10 : ImPlotScale_Linear);

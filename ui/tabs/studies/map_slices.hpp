@@ -36,6 +36,10 @@ private:
     /// The voxels that differ from the chosen one only along these axes.
     std::string csv(int first_axis, int second_axis) const;
 
+    std::string photons_text() const;
+    Figure::Axis figure_axis(int axis) const;
+    Figure slice_figure(int normal, int across, int up) const;
+
     std::uint32_t draw_slice(Host& host, int normal, float width, float height);
     void draw_cells(int across, int up) const;
     /// Returns the row of the one under the pointer, or kNone.
@@ -47,6 +51,7 @@ private:
     MapStyle style_;
     std::vector<Vec2> cells_;  ///< by voxel: the value and its error
     double least_ = 0, most_ = 1;
+    std::size_t off_scale_ = 0;  ///< voxels beyond those
     bool logarithmic_ = false;
     std::array<std::uint32_t, 3> at_{};
     int profile_axis_ = 0;

@@ -5,70 +5,14 @@
 
 #include <fmt/format.h>
 
+#include "ui/figure/scale.hpp"
+
 namespace lucerna::ui {
 namespace {
 
 constexpr int kPanelWidth = 800, kHeight = 680;
 constexpr double kLeft = 125, kRight = 35, kTop = 80, kBottom = 100, kText = 22, kLegendLine = 32;
 constexpr std::uint32_t kFrame = 0x3c424a, kGrid = 0xe6e8eb;
-
-/// Okabe and Ito's colours, which the colour-blind can tell apart; for more curves, a ramp from blue to orange.
-std::uint32_t colour_of(std::size_t curve, std::size_t curves) {
-    constexpr std::array<std::uint32_t, 6> kColours{0x0072b2, 0xd55e00, 0x009e73, 0xcc79a7, 0xe69f00, 0x56b4e9};
-    if (curves <= kColours.size()) return kColours[curve];
-    const auto mix = [&](double from, double to) {
-        return std::uint32_t(std::lerp(from, to, double(curve) / double(curves - 1)));
-    };
-    return mix(16, 240) << 16 | mix(60, 150) << 8 | mix(170, 10);
-}
-
-/// From values to pixels, with a margin at each end.
-class Scale {
-public:
-    Scale(double least, double most, bool logarithmic, double from, double to)
-        : logarithmic_(logarithmic), from_(from), to_(to) {
-        if (least > most) least = most = 0;
-        const double low = warp(least), high = warp(most);
-        const double margin = 0.06 * (high - low > 1e-9 * std::fabs(high) ? high - low : max(std::fabs(high), 1.0));
-        low_ = low - margin;
-        high_ = high + margin;
-    }
-
-    double operator()(double value) const { return std::lerp(from_, to_, (warp(value) - low_) / (high_ - low_)); }
-
-    /// Round values.
-    std::vector<double> ticks() const {
-        std::vector<double> found;
-        if (logarithmic_ && high_ - low_ > 1) {
-            for (int power = int(std::floor(low_)); power <= high_; power += 1 + int((high_ - low_) / 8)) {
-                for (const double digit : {1, 2, 5}) {
-                    const double place = power + std::log10(digit);
-                    if (place >= low_ && place <= high_ && (digit == 1 || high_ - low_ < 2.7))
-                        found.push_back(digit * std::pow(10, power));
-                }
-            }
-            return found;
-        }
-        const double low = logarithmic_ ? std::pow(10, low_) : low_, high = logarithmic_ ? std::pow(10, high_) : high_;
-        const double rough = (high - low) / 7, decade = std::pow(10, std::floor(std::log10(rough)));
-        const double step = decade * (rough <= 2 * decade ? 2 : rough <= 5 * decade ? 5 : 10);
-        for (auto i = std::int64_t(std::ceil(low / step)); double(i) * step <= high; ++i)
-            found.push_back(double(i) * step);
-        return found;
-    }
-
-private:
-    double warp(double value) const { return logarithmic_ ? std::log10(value) : value; }
-
-    bool logarithmic_;
-    double from_, to_, low_ = 0, high_ = 1;
-};
-
-/// Shrinks the words until they fit.
-void add_label(Drawing& drawing, Drawing::Label label, double capacity) {
-    label.size *= min(1.0, capacity / Drawing::width_of(label.text, label.size));
-    drawing.labels.push_back(std::move(label));
-}
 
 void draw_axes(Drawing& drawing, const SweepAxis& axis, const Scale& x, const Scale& y, DVec2 low, DVec2 high) {
     const std::vector<double> places = axis.numeric ? x.ticks() : axis.places;
@@ -112,7 +56,7 @@ void draw_panel(Drawing& drawing, const Sweep& sweep, const SweepQuantity& quant
 
     for (std::size_t k = 0; k < curves.size(); ++k) {
         const SweepCurve& curve = curves[k];
-        const std::uint32_t colour = colour_of(k, curves.size());
+        const std::uint32_t colour = curve_colour(k, curves.size());
         for (std::size_t i = 0; i < curve.x.size(); ++i) {
             const DVec2 at{x(curve.x[i]), y(curve.y[i])};
             const double top = y(curve.y[i] + curve.error[i]), bottom = y(curve.y[i] - curve.error[i]);
@@ -135,7 +79,7 @@ void draw_legend(Drawing& drawing, const SweepAxis& axis) {
     add_label(drawing, {axis.title(), {left, y}, kText, 0}, kWidest);
     for (std::size_t k = 0; k < axis.values.size(); k += 1 + (axis.values.size() - 1) / kMaxLines) {
         y += kLegendLine;
-        const std::uint32_t colour = colour_of(k, axis.values.size());
+        const std::uint32_t colour = curve_colour(k, axis.values.size());
         const std::string value = axis.numeric ? fmt::format("{:.6g}", axis.places[k]) : axis.values[k];
         drawing.strokes.push_back({{left, y - 8}, {left + 36, y - 8}, 2, colour});
         drawing.strokes.push_back({{left + 18, y - 8}, {left + 18, y - 8}, 10, colour});

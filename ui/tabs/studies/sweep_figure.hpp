@@ -1,7 +1,7 @@
 #pragma once
 
 #include "study/sweep.hpp"
-#include "ui/tabs/studies/drawing.hpp"
+#include "ui/figure/drawing.hpp"
 
 namespace lucerna::ui {
 

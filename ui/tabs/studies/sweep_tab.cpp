@@ -96,11 +96,28 @@ void draw_curves(const Sweep& sweep, const SweepQuantity& quantity) {
     }
 }
 
+Figure curves_figure(const Sweep& sweep, const SweepQuantity& quantity, const std::string& note) {
+    const SweepAxis& axis = sweep.axes[0];
+    Figure figure{sweep.axes.size() > 1 ? "For each " + sweep.axes[1].title() : quantity.title,
+                  note,
+                  {.label = axis.title(), .logarithmic = axis.logarithmic},
+                  {quantity.title}};
+    if (!axis.numeric) std::tie(figure.x.names, figure.x.places) = std::pair(axis.values, axis.places);
+    for (std::size_t k = 0; k < sweep.curves(); ++k) {
+        const SweepCurve curve(sweep, k, quantity);
+        figure.series.push_back({sweep.axes.size() > 1 ? sweep.axes[1].values[k] : "",
+                                 axis.numeric ? Figure::Series::Style::line_and_points : Figure::Series::Style::points,
+                                 curve.x, curve.y, curve.error});
+    }
+    return figure;
+}
+
 void draw_plots(Host& host, const Sweep& sweep) {
     const auto [fewest, most] = std::ranges::minmax(sweep.points, {}, &SweepPoint::photons);
-    wrapped(fmt::format("{} of {} points, with {}{} photons each", sweep.points.size(), sweep.size(),
-                        fewest.photons < most.photons ? rounded(double(fewest.photons)) + " to " : "",
-                        rounded(double(most.photons))));
+    const std::string note = fmt::format("{} of {} points, with {}{} photons each", sweep.points.size(), sweep.size(),
+                                         fewest.photons < most.photons ? rounded(double(fewest.photons)) + " to " : "",
+                                         rounded(double(most.photons)));
+    wrapped(note);
     const std::string title =
         (sweep.axes.size() > 1 ? plot_label("For each " + sweep.axes[1].title()) + " " : "") + "##sweep";
     const ImVec2 size = 0.5f * (ImGui::GetContentRegionAvail() - ImGui::GetStyle().ItemSpacing);
@@ -112,7 +129,9 @@ void draw_plots(Host& host, const Sweep& sweep) {
         if (ImPlot::BeginPlot(title.c_str(), size, ImPlotFlags_NoMenus)) {
             draw_curves(sweep, kSweepQuantities[i]);
             ImPlot::EndPlot();
-            plot_export(host, "sweep", [&] { return to_csv(sweep); });
+            plot_export(
+                host, "sweep", [&] { return to_csv(sweep); },
+                [&] { return curves_figure(sweep, kSweepQuantities[i], note); });
         }
         ImGui::EndGroup();
         ImGui::PopID();
@@ -142,7 +161,7 @@ public:
         if (ImGui::Button("Save figure…", {-FLT_MIN, 0})) {
             host.choose_file({FileRequest::Kind::save,
                               "Save the figure",
-                              {".png", ".svg"},
+                              {".png", ".svg", ".pdf"},
                               "sweep.png",
                               [&host, sweep](const std::filesystem::path& file) {
                                   sweep_figure(*sweep, host.setup().geometry.filename()).save(file);

@@ -1,4 +1,4 @@
-#include "ui/tabs/studies/drawing.hpp"
+#include "ui/figure/drawing.hpp"
 
 #include <fmt/format.h>
 #include <imgui_internal.h>
@@ -15,18 +15,6 @@
 
 namespace lucerna::ui {
 namespace {
-
-constexpr std::uint32_t kInk = 0x20242a;
-
-std::vector<int> letters_of(const std::string& text) {
-    std::vector<int> letters;
-    for (const char *at = text.data(), *end = at + text.size(); at < end;) {
-        unsigned letter = 0;
-        at += max(1, ImTextCharFromUtf8(&letter, at, end));
-        letters.push_back(int(letter));
-    }
-    return letters;
-}
 
 struct Font {
     explicit Font(double size) {
@@ -46,7 +34,19 @@ struct Font {
 
 class Raster {
 public:
-    Raster(int width, int height) : width_(width), height_(height), rgba_(std::size_t(4) * width * height, 255) {}
+    explicit Raster(const Drawing& drawing)
+        : width_(drawing.width),
+          height_(drawing.height),
+          ink_(drawing.ink),
+          rgba_(std::size_t(4) * width_ * height_, 255) {
+        draw(Drawing::Box{{0, 0}, {double(width_), double(height_)}, drawing.paper});
+    }
+
+    void draw(const Drawing::Box& box) {
+        for (auto y = int(std::lround(box.low.y)); y < std::lround(box.high.y); ++y) {
+            for (auto x = int(std::lround(box.low.x)); x < std::lround(box.high.x); ++x) blend(x, y, box.colour, 1);
+        }
+    }
 
     void draw(const Drawing::Stroke& stroke) {
         const auto [from, to, width, colour] = stroke;
@@ -77,7 +77,7 @@ public:
             for (int i = 0; i < width * height; ++i) {
                 const int along = int(whole) + left + i % width, down = top + i / width;
                 blend(int(label.at.x) + (label.upward ? down : along), int(label.at.y) + (label.upward ? -along : down),
-                      kInk, cover[i] / 255.0);
+                      ink_, cover[i] / 255.0);
             }
             stbtt_FreeBitmap(cover, nullptr);
             pen += font.advance(letter);
@@ -97,6 +97,7 @@ private:
     }
 
     int width_, height_;
+    std::uint32_t ink_;
     std::vector<std::uint8_t> rgba_;
 };
 
@@ -114,9 +115,16 @@ std::string to_svg(const Drawing& drawing) {
         R"(<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 {0} {1}" width="{0}" height="{1}" stroke-linecap="round" )"
         R"(font-family="Ubuntu, Helvetica, Arial, sans-serif" fill="#{2:06x}">)"
         "\n"
-        R"(<rect width="{0}" height="{1}" fill="white"/>)"
+        R"(<rect width="{0}" height="{1}" fill="#{3:06x}"/>)"
         "\n",
-        drawing.width, drawing.height, kInk);
+        drawing.width, drawing.height, drawing.ink, drawing.paper);
+    for (const auto& [low, high, colour] : drawing.boxes) {
+        svg +=
+            fmt::format(
+                R"(<rect x="{:.2f}" y="{:.2f}" width="{:.2f}" height="{:.2f}" fill="#{:06x}" shape-rendering="crispEdges"/>)",
+                low.x, low.y, high.x - low.x, high.y - low.y, colour) +
+            '\n';
+    }
     for (const auto& [from, to, width, colour] : drawing.strokes) {
         svg += fmt::format(R"(<path d="M{:.2f} {:.2f}L{:.2f} {:.2f}" stroke="#{:06x}" stroke-width="{}"/>)", from.x,
                            from.y, to.x, to.y, colour, width) +
@@ -134,6 +142,16 @@ std::string to_svg(const Drawing& drawing) {
 
 }  // namespace
 
+std::vector<int> letters_of(const std::string& text) {
+    std::vector<int> letters;
+    for (const char *at = text.data(), *end = at + text.size(); at < end;) {
+        unsigned letter = 0;
+        at += max(1, ImTextCharFromUtf8(&letter, at, end));
+        letters.push_back(int(letter));
+    }
+    return letters;
+}
+
 double Drawing::width_of(const std::string& text, double size) {
     const Font font(size);
     double width = 0;
@@ -143,7 +161,9 @@ double Drawing::width_of(const std::string& text, double size) {
 
 void Drawing::save(const std::filesystem::path& file) const {
     if (lower_case(file.extension().native()) == ".svg") return write_text_file(file, to_svg(*this));
-    Raster raster(width, height);
+    if (lower_case(file.extension().native()) == ".pdf") return write_text_file(file, to_pdf(*this));
+    Raster raster(*this);
+    for (const Box& box : boxes) raster.draw(box);
     for (const Stroke& stroke : strokes) raster.draw(stroke);
     for (const Label& label : labels) raster.draw(label);
     raster.save(file);

@@ -1,4 +1,4 @@
-// Lines, dots and words on white paper, saved with no display and no OpenGL.
+// Boxes, lines, dots and words on paper, saved with no display and no OpenGL.
 #pragma once
 
 #include <filesystem>
@@ -25,13 +25,26 @@ struct Drawing {
         bool upward = false;
     };
 
+    /// Boxes lie under the strokes.
+    struct Box {
+        DVec2 low, high;
+        std::uint32_t colour;
+    };
+
     int width, height;
+    std::uint32_t paper = 0xffffff, ink = 0x20242a;
+    std::vector<Box> boxes;
     std::vector<Stroke> strokes;
     std::vector<Label> labels;
 
-    /// As SVG if the name ends so, else as PNG. Throws Error.
+    /// As SVG or PDF if the name ends so, else as PNG. Throws Error.
     void save(const std::filesystem::path& file) const;
     static double width_of(const std::string& text, double size);
 };
+
+/// The code points of UTF-8.
+std::vector<int> letters_of(const std::string& text);
+/// One page, with a point to a pixel and the window's font built in.
+std::string to_pdf(const Drawing& drawing);
 
 }  // namespace lucerna::ui
