@@ -17,7 +17,7 @@ void main() {
     float most = 0.95;
     if (surface.y >= 0.0) {
         vec4 sensor = sensor_colour(int(surface.y));
-        float shading = sensor.a > 0.0 ? 0.72 + 0.28 * min(1.6 * surface.w, 1.0) : 0.5 + 0.5 * surface.w;
+        float shading = sensor.a > 0.0 ? 0.62 + 0.38 * min(1.2 * surface.w, 1.0) : 0.5 + 0.5 * surface.w;
         picture += surface.z * shading * sensor.rgb;
         most = mix(most, light_on_sensors, sensor.a * min(1.4 * surface.z, 1.0));
     }
@@ -29,7 +29,7 @@ void main() {
         // Dense light whitens on a dark ground, and deepens on paper.
         float dense = smoothstep(0.7, 2.2, level);
         tint = glow ? mix(tint, vec3(1.0), 0.8 * dense) : white ? tint * (1.0 - 0.45 * dense) : tint;
-        picture = mix(picture, tint, most * (1.0 - exp(-1.5 * level)));
+        picture = mix(picture, tint, most * (1.0 - exp((white ? -2.2 : -1.6) * level)));
     }
     colour = vec4(picture, 1.0);
 }

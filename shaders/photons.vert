@@ -6,6 +6,10 @@ uniform float strength;
 
 void main() {
     int row = row_of(vector_length > 0.0 ? gl_VertexID / 6 : gl_VertexID);
+    if (time >= uintBitsToFloat(texelFetch(outcomes, 3 * row + 1).x)) {
+        emit_nothing();  // it has ended, which spares the search
+        return;
+    }
     int point = point_at(row, time);
     vec4 from = place_of(row, point), to = place_of(row, min(point + 1, capacity - 1));
     if (time < from.w || time >= to.w || to.w >= kFar) {

@@ -15,6 +15,7 @@ Json describe_event(const ui::Workbench& workbench) {
     return {{"photons", shown.tallies().photons},
             {"hits", shown.tallies().hits},
             {"fates", shown.tallies().fates},
+            {"whole", shown.sample()->parts_done.empty()},
             {"events", shown.sample()->events},
             {"times", {shown.filter().time.low, shown.filter().time.high}},
             {"chosen_photons", shown.chosen().tallies.photons},
@@ -72,9 +73,11 @@ std::string describe_state(GlFrontend& frontend, const ui::Landmarks& landmarks,
          {{"centre", triple(workbench.view.section.centre)}, {"normal", triple(workbench.view.section.normal)}}},
         {"target", triple(camera.target)},
         {"message", workbench.message ? workbench.message->text : ""},
+        {"sources", Json::array()},
         {"warnings", workbench.warnings()},
         {"controls", Json::object()}};
     for (const ui::Jobs::Status& job : workbench.work()) state["work"].push_back(job.name);
+    for (const ui::SourceSpot& spot : workbench.spots()) state["sources"].push_back(triple(spot.position));
     for (const auto& [name, box] : landmarks) state["controls"][name] = {box.x, box.y, box.z, box.w};
     return state.dump(-1, ' ', false, Json::error_handler_t::replace);
 }

@@ -20,6 +20,8 @@ constexpr int kFramesAfterInput = 3;
 constexpr double kTooltipSeconds = 0.7;
 /// Between frames that only show progress, and between looks at the GDML file.
 constexpr double kBusySeconds = 0.1, kIdleSeconds = 0.5;
+/// Between frames while a run is on the same GPU.
+constexpr double kBesideRunSeconds = 1.0 / 36;
 
 std::string glfw_failure() {
     const char* description = nullptr;
@@ -102,6 +104,7 @@ public:
 
     void run() {
         while (!frontend_.layout().quits()) {
+            leave_gpu_to_run();
             wait_for_cause();
             if (glfwWindowShouldClose(window_.get()) != 0) {
                 glfwSetWindowShouldClose(window_.get(), GLFW_FALSE);
@@ -135,6 +138,13 @@ private:
         return true;
     }
 
+    /// While a run shares the card, even frames that answer the mouse come no oftener than is needed.
+    void leave_gpu_to_run() {
+        const ui::Workbench& workbench = frontend_.workbench();
+        if (workbench.loaded().backend->is_cuda() && workbench.running(ui::kRunJob))
+            std::this_thread::sleep_for(std::chrono::duration<double>(kBesideRunSeconds - since_frame_.seconds()));
+    }
+
     /// Returns when there is something new to draw.
     void wait_for_cause() {
         ui::Workbench& workbench = frontend_.workbench();
@@ -145,7 +155,7 @@ private:
             if (moving || workbench.busy() || fading || since_input_.seconds() < kTooltipSeconds) {
                 // An animation leaves most of the machine to a run, and is held to a sane rate where there is no
                 // vertical sync.
-                const double beside_run = workbench.loaded().backend->is_cuda() ? 1.0 / 36 : kBusySeconds / 2;
+                const double beside_run = workbench.loaded().backend->is_cuda() ? kBesideRunSeconds : kBusySeconds / 2;
                 const double period = !moving            ? (workbench.busy() || !fading ? kBusySeconds : kIdleSeconds)
                                       : workbench.busy() ? beside_run
                                                          : 1.0 / 250;

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <map>
 
+#include "core/random.hpp"
+
 namespace lucerna::view {
 namespace {
 
@@ -80,7 +82,14 @@ void choose_shape(DefaultView& view, const std::vector<DVec3>& points) {
 
 /// Sets the room from rays along each axis: a wall is where the nearer of them stop. It stays near the edge of the
 /// focus, so that a cut takes away walls and not the detector. Returns the share of the rays that met something.
-double find_walls(DefaultView& view, const Scene& scene, const std::vector<DVec3>& starts) {
+double find_walls(DefaultView& view, const Scene& scene, std::vector<DVec3> starts) {
+    // Some rays start away from the light, to find the walls that a cathode or the like shades.
+    const std::size_t lit = starts.size();
+    Random random(0, 0, 0);
+    while (starts.size() < 2 * lit) {
+        DVec3& start = starts.emplace_back(view.focus.centre());
+        for (int axis = 0; axis < 3; ++axis) start[axis] += 0.55 * view.focus.size()[axis] * (random.uniform() - 0.5);
+    }
     const Clip clip{to_float(view.region.low), to_float(view.region.high)};
     double stopped = 0;
     for (int side = 0; side < 6; ++side) {
@@ -265,7 +274,7 @@ void suit_to_light(DefaultView& view, const Scene& scene, std::span<const DVec3>
     const double walled = find_walls(view, scene, probes.light);
     const auto volume = [](const Bounds& box) { return box.size().x * box.size().y * box.size().z; };
     const bool many = sensors.size() >= kManySensors || sensors.empty();
-    view.enclosed = many && (surrounded || walled > 0.6) && volume(lit) > 0.1 * volume(view.focus) &&
+    view.enclosed = many && light.escaped < 0.3 && walled > 0.7 && volume(lit) > 0.1 * volume(view.focus) &&
                     lights.size() == probes.sources.size();
     for (const DVec3 source : probes.sources)
         view.room.add(intersection(Bounds{source, source}.padded(0.01 * length(focus.size())), view.focus));

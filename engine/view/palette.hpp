@@ -25,7 +25,8 @@ LUCERNA_HD Vec3 wavelength_colour(float wavelength) {
 
 /// Light is drawn deeper on paper.
 LUCERNA_HD Vec3 on_ground(Vec3 colour, bool white) {
-    return white ? 0.82f * Vec3{square(colour.x), square(colour.y), square(colour.z)} : colour;
+    return white ? 0.76f * Vec3{colour.x * square(colour.x), colour.y * square(colour.y), colour.z * square(colour.z)}
+                 : colour;
 }
 
 /// From dark to bright, for counts.

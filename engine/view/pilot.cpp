@@ -52,18 +52,18 @@ PilotLight fly_pilot(Simulation& simulation, std::uint64_t most, std::uint64_t& 
         const Photon* const step = track + i % steps;
         light.on_the_way.push_back(to_double(mix(step[0].position, step[1].position, random.uniform())));
     }
+    light.escaped = 1 - double(light.ends.size()) / double(max<std::size_t>(photons.size, 1));
     return light;
 }
 
 /// The share of a source's photons that are detected, or 0 if it makes none. `count` becomes their number.
-double share_seen(Simulation& simulation, const LightSource& source, std::uint64_t& count) {
-    constexpr std::uint64_t kPhotons = 600;
+double share_seen(Simulation& simulation, const LightSource& source, std::uint64_t most, std::uint64_t& count) {
     Settings trial = simulation.settings();
     trial.source = {{source}, {}};
     try {
         simulation.update(trial);
-        const auto hits = double(fly_pilot(simulation, kPhotons, count).hits.size());
-        return hits / double(clamp<std::uint64_t>(count, 1, kPhotons));
+        const auto hits = double(fly_pilot(simulation, most, count).hits.size());
+        return hits / double(clamp<std::uint64_t>(count, 1, most));
     } catch (const InputError&) {
         return 0;
     }
@@ -153,6 +153,7 @@ PilotLight run_pilot(const Settings& setup, const std::shared_ptr<const Scene>& 
 
 std::optional<LightSource> cerenkov_track(const Settings& setup, const std::shared_ptr<const Scene>& scene,
                                           DVec3 medium, std::uint64_t photons) {
+    constexpr std::uint64_t kPhotons = 400;
     constexpr double kTrialYield = 20;
     const Progress progress;
     const Survey survey(*scene, progress);
@@ -168,7 +169,7 @@ std::optional<LightSource> cerenkov_track(const Settings& setup, const std::shar
     for (LightSource track : trial_tracks(survey)) {
         track.yield_scale = kTrialYield;
         std::uint64_t count = 0;
-        const double seen = share_seen(simulation, track, count);
+        const double seen = share_seen(simulation, track, kPhotons, count);
         if (seen < kLeastSeen || seen * double(count) <= most_hits) continue;
         most_hits = seen * double(count);
         best = track;
@@ -179,13 +180,13 @@ std::optional<LightSource> cerenkov_track(const Settings& setup, const std::shar
 
 std::optional<LightSource> point_in_radiator(const Settings& setup, const std::shared_ptr<const Scene>& scene,
                                              const LightSource& point) {
-    constexpr std::size_t kMaxTrials = 16;
+    constexpr std::size_t kMaxTrials = 16, kPhotons = 5000;
     const Detector& detector = scene->detector();
     const auto home = path_at(*scene, point.position);
     if (!home || !is_gas(detector, volume_of(detector, *home)) || scene->sensors().list().empty()) return std::nullopt;
     Simulation simulation(setup, scene, make_cpu_backend(setup.threads));
     std::uint64_t count = 0;
-    const double seen = share_seen(simulation, point, count);
+    const double seen = share_seen(simulation, point, kPhotons, count);
     if (seen >= kLeastSeen) return std::nullopt;
 
     std::vector<std::pair<double, std::uint32_t>> by_size;
@@ -202,7 +203,7 @@ std::optional<LightSource> point_in_radiator(const Settings& setup, const std::s
         LightSource trial = point;
         trial.position =
             bounds_of(*scene, find_copy(detector, entry.second).value_or(std::vector<std::uint32_t>())).centre();
-        if (share_seen(simulation, trial, count) > max(4 * seen, kLeastSeen / 3)) return trial;
+        if (share_seen(simulation, trial, kPhotons, count) > max(4 * seen, kLeastSeen / 10)) return trial;
     }
     return std::nullopt;
 }

@@ -14,6 +14,7 @@ struct PilotLight {
     std::vector<DVec3> ends;        ///< of the photons that stayed in the world
     std::vector<DVec3> on_the_way;  ///< points along the first steps of each
     std::vector<Arrival> hits;
+    double escaped = 0;  ///< the share that left the world
 };
 
 /// Of a few thousand of the first event's photons. It is empty if the setup makes none, or reads them from a file.

@@ -1,6 +1,8 @@
 """Pictures with no display: what lies at known places in them."""
 
 import json
+import shutil
+import subprocess
 from pathlib import Path
 
 import numpy as np
@@ -55,6 +57,63 @@ def test_photons_fill_a_disc_whose_radius_is_their_speed_times_the_time(picture,
     assert reach.max() == pytest.approx(299.79 / 1.33, abs=8)
 
 
+def beam(y):
+    """One photon that flies along x at z = 0, in front of the lead ball or behind it."""
+    keys = ["source.kind=beam", f"source.position=[-300,{y},0]", "source.direction=[1,0,0]", "source.count=1"]
+    return [*keys, "material.Water.ABSLENGTH=1e9", "view.light.gensteps=false", "view.light.trails=false"]
+
+
+def green_in(pixels):
+    green = pixels[..., 1] > pixels[..., 2] + 30
+    green[-60:] = False  # the legends and the axes
+    return green
+
+
+@pytest.mark.parametrize("x", [-200, 0, 250])
+def test_a_photon_is_where_its_record_puts_it_unless_an_opaque_body_is_in_front(picture, lucerna, tmp_path, backend, x):
+    sets = [word for key in beam(420) for word in ("--set", key)]
+    lucerna("run", "box.toml", *sets, "--save", "record", "--out", "event", "--backend", backend)
+    start, end = np.load(tmp_path / "event" / "record.npy")[0, :2, 0]
+    moment = f"view.time={start[3] + (end[3] - start[3]) * (x - start[0]) / (end[0] - start[0])}"
+    before = green_in(picture("--no-ui", "--backend", backend, keys=[*beam(0), moment]))
+    behind = green_in(picture("--no-ui", "--backend", backend, keys=[*beam(420), moment]))
+    assert before.any()
+    assert distances_from(before, x, 0).max() < 2 * HEIGHT_MM / SIDE
+    assert np.array_equal(behind, before) if x != 0 else not behind.any()
+
+
+def test_no_light_floats_in_the_part_that_is_cut_away(picture):
+    keys = ["view.light.gensteps=false", "view.cut=[{normal=[1,0,0], offset=200}]"]
+    columns = np.nonzero(green_in(picture("--no-ui", keys=keys)))[1]
+    assert (columns.max() / SIDE - 0.5) * HEIGHT_MM == pytest.approx(200, abs=8)
+
+
+@pytest.mark.parametrize("white", ["false", "true"])
+def test_a_sensor_has_the_colour_that_its_legend_gives_its_hits_so_far(picture, lucerna, tmp_path, backend, white):
+    lucerna("run", "box.toml", "--out", "event", "--backend", backend)
+    hits = np.load(tmp_path / "event" / "hit.npy")
+    ids, times = (hits.view(np.uint32)[:, 3, 1] & 0xFFFFFF) - 1, hits[:, 0, 3]
+    most = np.bincount(ids).max()
+    grain = 4 * 10 ** np.floor(np.log10(most / 40))
+    top = grain * np.ceil(most / grain)  # the number at the end of the bar
+    for moment in (2.2, 3.3, 50):
+        keys = ["view.light.gensteps=false", "view.light.brightness=0.01", f"view.white={white}", f"view.time={moment}"]
+        pixels = picture("--no-ui", "--backend", backend, keys=keys)
+        corner = pixels[-70:, -80:]
+        row = corner[np.argmax((corner[..., 0] > corner[..., 1] + 10).sum(axis=1))]
+        bar = row[row.max(axis=1) - row.min(axis=1) > 60]
+        assert len(bar) > 55
+        for sensor in (10, 11, 12):
+            count, colour = (times[ids == sensor] <= moment).sum(), at(pixels, *SENSORS[sensor])
+            if count == 0:
+                assert colour[2] > colour[0]
+                assert np.ptp(colour) < 40
+            else:
+                nearest = np.argmin(np.linalg.norm(bar - colour, axis=1))
+                assert np.linalg.norm(bar[nearest] - colour) < 8
+                assert (nearest + 0.5) / len(bar) == pytest.approx(np.sqrt(count / top), abs=0.04)
+
+
 def test_a_hidden_volume_and_one_beyond_a_cut_are_not_drawn(picture):
     hidden = picture("--no-ui", keys=[*ONLY_GEOMETRY, 'view.volume=[{name="Ba*", opacity=0}]', "view.white=true"])
     assert at(hidden, 0, 0).min() > 235
@@ -93,7 +152,7 @@ def test_with_opengl_on_another_device_than_cuda_one_line_says_so(picture, backe
     copied = picture("--no-ui", "--backend", backend, keys=ONLY_GEOMETRY)
     assert "by copy" in picture.output
     assert picture.output.count("Pictures go through the host: OpenGL runs on") == (backend == "cuda")
-    assert np.array_equal(usual[50:-110], copied[50:-110])  # each OpenGL draws the captions in its own way
+    assert (abs(usual - copied)[50:-110] > 2).mean() < 0.002  # each OpenGL rounds, and draws captions, in its own way
 
 
 def test_frames_are_numbered_and_move(lucerna, tmp_path):
@@ -103,6 +162,30 @@ def test_frames_are_numbered_and_move(lucerna, tmp_path):
     frames = [read_png(tmp_path / "film" / f"frame_{i:04}.png") for i in range(3)]
     assert not np.array_equal(frames[0], frames[1])
     assert "new folder" in lucerna(*command, status=2).stderr
+
+
+@pytest.mark.skipif(not shutil.which("ffmpeg"), reason="ffmpeg is not installed")
+def test_a_movie_holds_the_frames_of_its_orbit(lucerna, tmp_path):
+    write_box(tmp_path)
+    options = ["--frames", 4, "--motion", "orbit", "--size", "160x120", "--no-ui"]
+    for name in ("film", "film.mp4"):
+        lucerna("view", "box.toml", "--screenshot", name, *options)
+    decode = ["ffmpeg", "-v", "error", "-i", "film.mp4", "-f", "rawvideo", "-pix_fmt", "rgb24", "-"]
+    raw = subprocess.run(decode, cwd=tmp_path, capture_output=True, check=True).stdout
+    movie = np.frombuffer(raw, np.uint8).reshape(-1, 120, 160, 3)
+    frames = [read_png(tmp_path / "film" / f"frame_{i:04}.png") for i in range(4)]
+    assert [np.argmin([abs(frame - shown).mean() for frame in frames]) for shown in movie] == [0, 1, 2, 3]
+    failed = lucerna("view", "box.toml", "--screenshot", "none.mp4", *options, status=1, env={"PATH": str(tmp_path)})
+    assert "ffmpeg" in failed.stderr
+    assert not list(tmp_path.glob("*none*"))
+
+
+def test_a_cerenkov_detector_opens_on_a_track_whose_ring_is_seen(lucerna, tmp_path):
+    lucerna("view", "example:rich.gdml", "--count", 20000, "--size", "160x120", env=NO_DISPLAY)
+    places = np.load(tmp_path / "lucerna-out" / "hit.npy")[:, 0, :2]
+    radii = np.linalg.norm(places - np.median(places, axis=0), axis=1)
+    assert len(radii) > 1000
+    assert np.percentile(radii, 75) < 1.3 * np.percentile(radii, 25)
 
 
 def test_an_event_folder_is_drawn_as_its_run_was(picture, lucerna):
@@ -149,6 +232,8 @@ def test_the_benchmark_tells_its_rate(lucerna, tmp_path, backend):
         (["box.toml", "--screenshot", "out.png", "--size", "800"], "1920x1080"),
         (["box.toml", "--screenshot", "out.png", "--tab", "secton"], "section"),
         (["box.toml", "--screenshot", "out.png", "--set", "source.position.x=1e6"], "outside"),
+        (["box.toml", "--screenshot", "out.mp4"], "--frames"),
+        (["box.toml", "--screenshot", "out.png", "--view", "top"], "no view named"),
         (["box.toml", "--no-ui"], "--screenshot"),
     ],
 )

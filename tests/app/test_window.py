@@ -8,6 +8,7 @@ import shutil
 import subprocess
 import time
 import tomllib
+from xml.etree import ElementTree
 
 import numpy as np
 import pytest
@@ -152,15 +153,27 @@ def test_arrays_plots_and_pictures_are_exported(window):
     window.choose_file("times")
     assert sum(int(row["count"]) for row in rows_of(wait_until_written(window, "times.csv"))) == hits
 
-    left, top, right, bottom = window.state["controls"]["hit_times"]
-    window.move(*window.place("hit_times"))
-    window.click("save plot", "as white png")
-    window.choose_file("times")
-    pixels = read_png(wait_until_written(window, "times.png"))
-    assert pixels.shape == (3 * int(bottom - top), 3 * int(right - left), 3)
+    for name in ("times.png", "times.svg", "times.pdf"):
+        window.move(*window.place("hit_times"))
+        window.click("save plot", "as figure")
+        window.fill("Width", "600")
+        window.fill("Height", "400")
+        window.fill("Title", "Run 7")
+        window.click("Save…")
+        window.choose_file(name)
+        wait_until_written(window, name)
+    pixels = read_png(window.folder / "times.png")
+    assert pixels.shape == (400, 600, 3)
     assert (pixels[[0, -1]] == 255).all()
     assert (pixels[..., 2] > pixels[..., 0] + 20).mean() > 0.05  # the bars
     assert (pixels.max(axis=2) < 80).mean() > 0.005  # the words
+    words = [text.text for text in ElementTree.parse(window.folder / "times.svg").iterfind("{*}text")]
+    assert {"Run 7", "Time (ns)"} <= set(words)
+    assert words[1].startswith(f"{hits} entries")
+    pdf = (window.folder / "times.pdf").read_bytes()
+    assert b"/MediaBox [0 0 600 400]" in pdf
+    assert b"Run 7".hex().encode() in pdf
+    assert pdf[int(pdf.split()[-2]) :].startswith(b"xref")
 
     window.key("ctrl+p")
     window.fill("Width", "400")
@@ -219,13 +232,21 @@ def test_a_dropped_file_opens_and_the_audit_slices_across_its_overlap(window, tm
     window.wait(lambda now: math.dist(now["target"], state["section"]["centre"]) < 1e-6)
 
 
-def test_a_long_run_stops_and_a_broken_file_leaves_the_work_as_it_was(window, tmp_path):
-    before = window.state["event"]
+def test_a_long_run_fills_and_stops_and_a_broken_file_leaves_the_work_as_it_was(window, tmp_path):
+    whole = window.state["event"]
+    stop = window.place("Stop")
     window.fill("Photons", "1e12")
-    window.key("F5")
-    window.wait(lambda state: state["work"] == ["Running"])
-    window.click("Stop")
-    assert window.wait(lambda state: not state["work"])["event"] == {**before, "stale": True}
+    window.xdotool("key", "F5")
+    first = window.wait(lambda state: not state["event"]["whole"])["event"]
+    window.wait(lambda state: state["event"]["hits"] > first["hits"] > 0 and state["work"] == ["Running"])
+    window.press(stop)
+    before = window.wait(lambda state: not state["work"] and state["answered"])["event"]
+    assert before["photons"] > first["photons"]
+    assert before["hits"] / before["photons"] == pytest.approx(whole["hits"] / whole["photons"], rel=0.2)
+    window.click("File", "Export array", "hit")
+    window.choose_file("hits.npy")
+    assert len(np.load(wait_until_written(window, "hits.npy"))) == before["hits"]
+    before["stale"] = True
     window.key("ctrl+z")
 
     (tmp_path / "broken.gdml").write_text(GDML.replace('ref="ball"', 'ref="bal"'))
@@ -237,7 +258,7 @@ def test_a_long_run_stops_and_a_broken_file_leaves_the_work_as_it_was(window, tm
     window.key("Escape")
 
     (tmp_path / "box.gdml").write_text(GDML.replace('y="450"', 'y="150"'))
-    assert window.wait_for_run(2)["event"]["hits"] > 1.3 * before["hits"]
+    assert window.wait_for_run(2)["event"]["hits"] > 1.3 * whole["hits"]
 
     frames = window.wait(lambda state: state["idle"])["frames"]
     time.sleep(1.2)
@@ -248,3 +269,46 @@ def test_accumulating_adds_whole_events(window):
     photons = window.state["event"]["photons"]
     event = window.accumulate(3)
     assert event["photons"] == event["events"] * photons
+
+
+def test_a_named_view_is_saved_and_returned_to(window, lucerna, tmp_path):
+    front = window.state["camera"]
+    window.click("Views…")
+    window.fill("view name", "front")
+    window.drag(in_picture(window, 0, -150), in_picture(window, 200, -150))
+    assert window.state["camera"] != front
+    window.key("ctrl+s")
+    window.key("Escape")
+    window.click("Views…", "view front")
+    window.wait(lambda state: state["camera"] == front)
+
+    (tmp_path / "plain.toml").write_text(SETUP)
+    options = ["--size", "160x120", "--no-ui", "--screenshot"]
+    lucerna("view", "plain.toml", *options, "plain.png")
+    lucerna("view", "box.toml", "--view", "front", *options, "named.png")
+    assert np.array_equal(read_png(tmp_path / "plain.png"), read_png(tmp_path / "named.png"))
+
+
+def test_likely_sensors_are_taken_with_a_click_and_the_source_stays(exe, tmp_path, display):
+    bare = GDML.replace("Tile", "PMT").replace('<property name="EFFICIENCY" ref="one"/>', "")
+    (tmp_path / "bare.gdml").write_text(bare)
+    with contextlib.closing(Window(exe, tmp_path, display, "bare.gdml", "--count", "5000")) as window:
+        window.attach()
+        before = window.wait_for_run(1)
+        window.click("sensors 1")
+        after = window.wait_for_run(2)
+    assert after["event"]["hits"] > before["event"]["hits"] == 0
+    assert (after["sources"], after["camera"]) == (before["sources"], before["camera"])
+
+
+def test_the_automatic_source_stays_when_the_sensors_change(exe, tmp_path, display):
+    write_box(tmp_path)
+    with contextlib.closing(Window(exe, tmp_path, display, "box.gdml", "--count", "5000")) as window:
+        window.attach()
+        before = window.wait_for_run(1)
+        window.click("section Sources", "section Sensors")
+        window.fill("sensor rule", "Ball")
+        window.key("F5")
+        after = window.wait_for_run(2)
+    assert after["event"]["hits"] != before["event"]["hits"]
+    assert after["sources"] == before["sources"]

@@ -1,10 +1,10 @@
 // The choice between interop and the host, with mock drivers.
-#include "app/window/shared_texture.hpp"
+#include "ui/render/shared_buffers.hpp"
 #include "core/error.hpp"
 
 #include <gtest/gtest.h>
 
-namespace lucerna {
+namespace lucerna::ui {
 namespace {
 
 using Calls = std::vector<std::string>;
@@ -43,11 +43,13 @@ public:
         call("cards");
         return machine_.opengl_cards;
     }
-    void attach(unsigned texture) override { call(fmt::format("attach {}", texture)); }
-    void detach() noexcept override { ++machine_.detached; }
-    void write(Backend& /*backend*/, const std::uint32_t* /*pixels*/, int /*width*/, int /*height*/) override {
-        call("write");
+    void attach(unsigned buffer) override { call(fmt::format("attach {}", buffer)); }
+    void detach(unsigned /*buffer*/) noexcept override { ++machine_.detached; }
+    void* map(unsigned buffer, Backend& /*backend*/) override {
+        call(fmt::format("map {}", buffer));
+        return &machine_;
     }
+    void unmap(unsigned /*buffer*/, Backend& /*backend*/) override { call("unmap"); }
 
 private:
     void call(const std::string& name) const {
@@ -58,20 +60,19 @@ private:
     Machine& machine_;
 };
 
-SharedTexture shared_on(Machine& machine) {
+SharedBuffers shared_on(Machine& machine) {
     return {std::make_unique<MockInterop>(machine), machine.opengl,
             [&machine](std::string_view line) { machine.told.emplace_back(line); }};
 }
 
-/// Two pictures in texture 1, and after a resize one in texture 2. Returns how many stayed on the GPU.
+/// Fills buffer 1 twice, and then buffer 2. Returns how many stayed on the GPU.
 int show_three(Machine& machine) {
     MockCard card;
-    SharedTexture shared = shared_on(machine);
+    SharedBuffers shared = shared_on(machine);
     int kept = 0;
-    for (const unsigned texture : {1U, 1U, 2U}) {
-        if (texture == 2) shared.release();
-        const bool written = shared.write(texture, card, nullptr, 1, 1);
-        EXPECT_EQ(shared.is_shared(), written);
+    for (const unsigned buffer : {1U, 1U, 2U}) {
+        const bool written = shared.fill(buffer, card, [&](void* memory) { EXPECT_EQ(memory, &machine); });
+        EXPECT_STREQ(shared.route(), written ? "interop" : "copy");
         kept += written ? 1 : 0;
     }
     EXPECT_EQ(shared.excuse(), machine.told.empty() ? "" : machine.told[0]);
@@ -82,32 +83,34 @@ Calls excuse(std::string_view cause) {
     return {fmt::format("Pictures go through the host: {}. They look the same, and only take longer.", cause)};
 }
 
-TEST(SharedTexture, OnOneCardOrWhereTheDriverCannotSayPicturesStayOnTheGpu) {
+TEST(SharedBuffers, OnOneCardOrWhereTheDriverCannotSayPicturesStayOnTheGpu) {
     for (const std::vector<int>& cards : {std::vector{0}, std::vector{1, 0}, std::vector<int>{}}) {
         Machine machine{.opengl_cards = cards};
         EXPECT_EQ(show_three(machine), 3);
-        EXPECT_EQ(machine.calls, (Calls{"cards", "attach 1", "write", "write", "cards", "attach 2", "write"}));
+        EXPECT_EQ(machine.calls,
+                  (Calls{"cards", "attach 1", "map 1", "unmap", "map 1", "unmap", "attach 2", "map 2", "unmap"}));
         EXPECT_EQ(machine.detached, 2);
         EXPECT_TRUE(machine.told.empty());
     }
 }
 
-TEST(SharedTexture, AnotherMakersOpenGlIsNamedOnceAndNeverShownToCuda) {
+TEST(SharedBuffers, AnotherMakersOpenGlIsNamedOnceAndNeverShownToCuda) {
     Machine machine{.opengl = {"Intel", "Mesa Intel(R) UHD Graphics"}};
     EXPECT_EQ(show_three(machine), 0);
     EXPECT_TRUE(machine.calls.empty());
     EXPECT_EQ(machine.told, excuse("OpenGL runs on Mesa Intel(R) UHD Graphics, not on the NVIDIA A100 that CUDA uses"));
 }
 
-TEST(SharedTexture, AnotherNvidiaCardIsNamedOnce) {
+TEST(SharedBuffers, AnotherNvidiaCardIsNamedOnce) {
     Machine machine{.opengl_cards = {1}};
     EXPECT_EQ(show_three(machine), 0);
     EXPECT_EQ(machine.calls, Calls{"cards"});
     EXPECT_EQ(machine.told, excuse("OpenGL runs on Quadro P400, not on the NVIDIA A100 that CUDA uses"));
 }
 
-TEST(SharedTexture, AFailureAtAnyStepIsToldOnceAndLeavesNothingAttached) {
-    const std::tuple<const char*, int, int> cases[] = {{"attach 1", 0, 0}, {"write", 0, 1}, {"attach 2", 2, 1}};
+TEST(SharedBuffers, AFailureAtAnyStepIsToldOnceAndLeavesNothingAttached) {
+    const std::tuple<const char*, int, int> cases[] = {
+        {"attach 1", 0, 0}, {"map 1", 0, 1}, {"unmap", 0, 1}, {"attach 2", 2, 1}, {"map 2", 2, 2}};
     for (const auto& [call, kept, detached] : cases) {
         Machine machine{.opengl_cards = {}, .failing_call = call};
         EXPECT_EQ(show_three(machine), kept) << call;
@@ -117,16 +120,16 @@ TEST(SharedTexture, AFailureAtAnyStepIsToldOnceAndLeavesNothingAttached) {
     }
 }
 
-TEST(SharedTexture, TheCpuNeedsNoExcuseAndTheGpuCanBeTakenUpAgain) {
+TEST(SharedBuffers, TheCpuNeedsNoExcuseAndTheGpuCanBeTakenUpAgain) {
     Machine machine;
     MockCard card;
-    SharedTexture shared = shared_on(machine);
-    EXPECT_TRUE(shared.write(1, card, nullptr, 1, 1));
-    EXPECT_FALSE(shared.write(1, *make_cpu_backend(1), nullptr, 1, 1));
+    SharedBuffers shared = shared_on(machine);
+    EXPECT_TRUE(shared.fill(1, card, [](void*) {}));
+    EXPECT_FALSE(shared.fill(1, *make_cpu_backend(1), [](void*) {}));
     EXPECT_EQ(machine.detached, 1);
-    EXPECT_TRUE(shared.write(1, card, nullptr, 1, 1));
+    EXPECT_TRUE(shared.fill(1, card, [](void*) {}));
     EXPECT_TRUE(machine.told.empty());
 }
 
 }  // namespace
-}  // namespace lucerna
+}  // namespace lucerna::ui

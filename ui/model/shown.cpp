@@ -73,9 +73,13 @@ Range Shown::natural_span() const {
 
 float Shown::telling_moment() const {
     const Range span = natural_span();
-    if (all_.tallies.hits > 0) {
-        // Most of the sensors that will be lit are, and some light is still on its way.
-        return min(time_quantile(all_.tallies.details.hit_times, 0.6), std::lerp(span.low, span.high, 0.85f));
+    if (all_.tallies.hits > 0 && !all_.tallies.sensor_hits.empty()) {
+        // Most of the sensors that will be lit are, and some light is still on its way. Light that arrives all at once
+        // would lie over its sensors then, so it is shown just after.
+        const auto hits_by = [&](double fraction) { return time_quantile(all_.tallies.details.hit_times, fraction); };
+        const bool at_once = hits_by(0.7) - hits_by(0.2) < 0.05f * (hits_by(0.7) - span.low);
+        return at_once ? min(std::lerp(span.low, hits_by(0.7), 1.03f), span.high)
+                       : min(hits_by(0.6), std::lerp(span.low, span.high, 0.85f));
     }
     const float early = time_quantile(all_.end_times, 0.1), middling = time_quantile(all_.end_times, 0.4);
     // Light that all ends at once is shown just before it does.

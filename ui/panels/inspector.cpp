@@ -303,8 +303,9 @@ void Inspector::draw(Workbench& workbench) {
         draw_volume(workbench, *volume);
     if (workbench.picked_sensor() != kNoSensor) draw_sensor(workbench, workbench.picked_sensor());
     if (auto* const face = std::get_if<PickedFace>(&workbench.selection.picked)) draw_face(workbench, *face);
-    if (workbench.picked_sensor() == kNoSensor && std::holds_alternative<std::monostate>(workbench.selection.picked))
-        draw_overview(workbench);
+    const bool nothing_picked =
+        workbench.picked_sensor() == kNoSensor && std::holds_alternative<std::monostate>(workbench.selection.picked);
+    if (nothing_picked) draw_overview(workbench);
 
     ImGui::Spacing();
     ImGui::SetNextItemWidth(-FLT_MIN);
@@ -313,6 +314,7 @@ void Inspector::draw(Workbench& workbench) {
                                  ImGuiInputTextFlags_EnterReturnsTrue | ImGuiInputTextFlags_CharsDecimal);
     tip("Any photon of the event, counted from 0. Or Ctrl-click one in the picture.");
     landmark("photon number");
+    if (nothing_picked) draw_warning_list(workbench);
     if (!entered) return;
     std::uint64_t number = 0;
     const auto [end, failure] =

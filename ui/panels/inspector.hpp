@@ -28,6 +28,7 @@ private:
 };
 
 void draw_overview(const Workbench& workbench);
+void draw_warning_list(const Workbench& workbench);
 void draw_photon(Workbench& workbench, const PickedPhoton& photon);
 
 }  // namespace lucerna::ui

@@ -30,11 +30,15 @@ void draw_overview(const Workbench& workbench) {
         if (!tallies->sensor_hits.empty()) fact("Sensors hit", grouped(lit));
         if (lit > 0) fact("First hit", time_text(std::ranges::min(tallies->first_times)));
     }
-    const std::vector<std::string> warnings = workbench.warnings();
-    if (!warnings.empty()) heading("Warnings");
-    for (const std::string& warning : warnings) wrapped(warning, kWarning);
     ImGui::Spacing();
     wrapped("Click a face or a sensor to inspect it. Ctrl-click a photon to follow it.", kMuted);
+}
+
+void draw_warning_list(const Workbench& workbench) {
+    const std::vector<std::string> warnings = workbench.warnings();
+    if (!warnings.empty()) heading("Warnings");
+    const SmallType small;
+    for (const std::string& warning : warnings) wrapped(warning, kWarning);
 }
 
 }  // namespace lucerna::ui

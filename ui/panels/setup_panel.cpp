@@ -15,6 +15,7 @@ void draw_sensors(Workbench& workbench) {
         names.insert(names.begin(), {"auto", "efficiency", "tagged"});
         return names;
     });
+    landmark("sensor rule");
     wrapped(workbench.scene()->sensors().description(),
             workbench.scene()->sensors().list().empty() ? kWarning : kMuted);
     if (!settings.pmt.categories.empty())

@@ -131,11 +131,9 @@ void draw_legends(const Workbench& workbench, Viewport& viewport, const Area& ar
     Legends legends(area, settings.white);
     if (shown.sample() && shown.tallies().photons > 0) {
         if (light) add_light_legend(legends, shown, *light, settings.white);
-        const bool coloured =
-            settings.sensor_colour != ViewSettings::SensorColour::none && !shown.sensor_hits().empty();
         const bool timed =
             settings.sensors_follow_time && settings.light.photons && shown.tracks()->outcomes.size() > 0;
-        if (sensors && coloured && shown.tallies().hits > 0)
+        if (sensors && viewport.painter.sensor_scale().coloured > 0)
             add_sensor_legend(legends, viewport.painter.sensor_scale(), timed && shot != nullptr);
     }
     if (shot == nullptr || !settings.material_legend || area.size.x < em(48)) return;

@@ -38,7 +38,7 @@ struct SensorState {
 struct SensorScale {
     bool by_count = true;
     view::Range range{0, 1};
-    std::size_t below = 0, above = 0;  ///< lit sensors beyond the range
+    std::size_t coloured = 0, below = 0, above = 0;  ///< sensors, and those of them that are beyond the range
 
     Vec3 colour(float fraction) const { return by_count ? view::heat_colour(fraction) : view::time_colour(fraction); }
     Vec3 colour_of(const SensorState& sensor) const {

@@ -28,7 +28,7 @@ Bounds world_box(const Scene& scene) {
 
 /// Leaves out the few most extreme values, which would take most of the colours, and counts them.
 SensorScale scale_for(std::vector<float> values, bool by_count) {
-    SensorScale scale{by_count};
+    SensorScale scale{.by_count = by_count, .coloured = values.size()};
     if (values.empty()) return scale;
     std::ranges::sort(values);
     const std::size_t skipped = values.size() / 100;
@@ -168,7 +168,10 @@ const std::shared_ptr<const std::vector<SensorState>>& Painter::sensor_states(co
     for (const Sensor& sensor : workbench.scene()->sensors().list()) {
         const std::size_t row = states.size();
         SensorState& state = states.emplace_back(to_float(sensor.position), radius_of(*workbench.scene(), sensor));
-        if (!shown.sample() || by == none || shown.sensor_hits()[row] == 0) continue;
+        // A lone sensor that spans the detector is a screen. It stays dark, so that the pattern of its hits shows.
+        const bool screen = workbench.scene()->sensors().list().size() == 1 &&
+                            state.radius > 0.2 * length(workbench.loaded().default_view.focus.size());
+        if (!shown.sample() || by == none || screen || shown.sensor_hits()[row] == 0) continue;
         state.hits = float(shown.sensor_hits()[row]);
         state.first_time = float(shown.first_times()[row]);
         values.push_back(by == count ? state.hits : state.first_time);

@@ -1,9 +1,14 @@
 #include <algorithm>
 
 #include "gdml/read.hpp"
+#include "setup/settings.hpp"
 #include "tests/support/cell.hpp"
-#include "ui/render/painter.hpp"
+#include "ui/render/camera.hpp"
+#include "view/default_view.hpp"
+#include "view/faces.hpp"
 #include "view/filtered_tallies.hpp"
+#include "view/geometry_pass.hpp"
+#include "view/unroll.hpp"
 
 namespace lucerna::ui {
 namespace {
@@ -37,8 +42,7 @@ std::shared_ptr<const Scene> ball_scene() {
 
 Shot opaque_ball(const Camera& camera) {
     const auto looks = std::make_shared<const std::vector<Look>>(std::vector<Look>{{{1, 1, 1}, 1, false}, {}, {}});
-    return {
-        Shot::Kind::solid, projection_of(camera, kSide, kSide), {{-500, -500, -500}, {500, 500, 500}}, looks, false};
+    return {Shot::Kind::solid, projection_of(camera, kSide, kSide), {{-500, -500, -500}, {500, 500, 500}}, looks};
 }
 
 /// Light from the middle in every direction.
@@ -65,59 +69,53 @@ TEST_P(Picture, DepthIsThatOfTheSphereAndACoarsePictureComesFirst) {
     while (!geometry_pass.is_final()) geometry_pass.advance(shot, 1e-4);
     EXPECT_FALSE(geometry_pass.advance(shot, 1));
 
-    std::vector<GeometryPixel> pixels(kSide * kSide);
-    backend().copy(pixels.data(), geometry_pass.pixels().data, pixels.size() * sizeof(GeometryPixel));
+    constexpr int kRays = 2 * kSide;
+    std::vector<Texel> texels(std::size_t{kRays} * kRays);
+    ASSERT_EQ(geometry_pass.texels().size, texels.size());
+    backend().copy(texels.data(), geometry_pass.texels().data, texels.size() * sizeof(Texel));
     backend().finish();
-    const double pitch = 2 * std::tan(10 * kPi / 180) / kSide;
-    for (int i = 0; i < kSide * kSide; ++i) {
-        // A pixel holds the farthest of its four rays.
-        const auto outer = [](int place) { return std::fabs(place + 0.5 - kSide / 2.0) + 0.25; };
-        const double angle = std::atan(pitch * std::hypot(outer(i % kSide), outer(i / kSide)));
+    const double pitch = 2 * std::tan(10 * kPi / 180) / kRays;
+    for (int i = 0; i < kRays * kRays; ++i) {
+        const auto offset = [](int place) { return place + 0.5 - kRays / 2.0; };
+        const double angle = std::atan(pitch * std::hypot(offset(i % kRays), offset(i / kRays)));
         const double half_chord2 = square(kRadius) - square(900 * std::sin(angle));
         if (half_chord2 < -10) {
-            ASSERT_EQ(pixels[i].depth, kInfinity) << i;
+            ASSERT_EQ(texels[i].depth, kInfinity) << i;
         } else if (half_chord2 > 10) {
-            ASSERT_NEAR(pixels[i].depth, (900 * std::cos(angle) - std::sqrt(half_chord2)) * std::cos(angle), 0.02) << i;
+            ASSERT_NEAR(texels[i].depth, (900 * std::cos(angle) - std::sqrt(half_chord2)) * std::cos(angle), 0.02) << i;
         }
     }
 }
 
-TEST_P(Picture, LightBehindASolidIsHidden) {
-    Canvas canvas(backend(), ball_scene());
-    const Shot shot = opaque_ball({.distance = 900, .azimuth_deg = 0, .elevation_deg = 0, .field_deg = 20});
-    const auto middle = [&](float x) {
-        const Mark line{{x, 0, -50}, {x, 0, 50}, pack_colour({1, 0, 0}), 3};
-        canvas.paint(shot, {.marks = std::make_shared<const std::vector<Mark>>(1, line)}, HUGE_VAL);
-        return colour_of(canvas.picture().download()[kSide * kSide / 2 + kSide / 2]);
-    };
-    EXPECT_LT(middle(150).y, 0.1);
-    const Vec3 hidden = middle(-150);
-    EXPECT_EQ(hidden.x, hidden.y);
+TEST_P(Picture, AnEventThatIsWatchedInPartsIsTheSameAsOneRunWhole) {
+    const Settings setup = flash(backend().is_cuda() ? 9'000'001 : 110'001);
+    Progress progress;
+    Sampler sampler({setup, ball_scene(), backend().sibling()});
+    const EventSample whole = sampler.run(setup, 10, progress);
+    const EventSample watched = sampler.run(setup, 10, progress, [&](const EventSample& part) {
+        std::uint64_t photons = 0;
+        for (const Shard shard : part.parts_done) photons += shard.size(part.input->count());
+        EXPECT_EQ(part.result.tallies.photons, photons);
+    });
+    EXPECT_GT(watched.result.launches, whole.result.launches);
+    EXPECT_TRUE(watched.parts_done.empty());
+    EXPECT_EQ(watched.result.tallies, whole.result.tallies);
+    EXPECT_EQ(tally_filtered(backend(), watched, {}).tallies, tally_filtered(backend(), whole, {}).tallies);
 }
 
-TEST_P(Picture, EveryLayerIsDrawnAsOnTheCpu) {
-    const auto draw = [](const std::shared_ptr<Backend>& on, double seconds) {
-        const auto scene = ball_scene();
-        Progress progress;
-        const auto sample =
-            std::make_shared<const EventSample>(Sampler({flash(2000), scene, on}).run(flash(2000), 0, progress));
-        Canvas canvas(*on, scene);
-        const Overlay overlay{.sample = sample,
-                              .tracks = sample->tracks,
-                              .style = {.tracks = true, .polarisation = true, .ends = true, .lines = 50},
-                              .time = 1,
-                              .trail = 0.2f};
-        const Shot shot = opaque_ball({.distance = 2000});
-        while (!canvas.geometry_pass().is_final()) canvas.paint(shot, overlay, seconds);
-        EXPECT_TRUE(canvas.photon_at({kSide / 2.0f + 15, kSide / 2.0f}, 10));
-        return canvas.picture().download();
-    };
-    const std::vector<std::uint32_t> ours = draw(backend().sibling(), 1e-4),
-                                     reference = draw(make_cpu_backend(1), HUGE_VAL);
-    int different = 0;
-    for (std::size_t i = 0; i < ours.size(); ++i)
-        different += max_abs(colour_of(ours[i]) - colour_of(reference[i])) > 0.03f ? 1 : 0;
-    EXPECT_LT(different, kSide * kSide / 100);
+TEST(DefaultView, ABoxLosesOnlyTheWallsBeforeTheCameraAndACylinderItsNearHalf) {
+    DefaultView view{.room = {{-10, -20, -30}, {10, 20, 30}}};
+    Clip box{};
+    view.cut_away(box, {}, normalize(DVec3{1, -1, 0}), 100);
+    EXPECT_EQ(box.planes, 2);
+    for (const Vec3 kept : {Vec3{9, -19, 29}, {-11, 21, 31}}) EXPECT_FALSE(box.cuts(kept));
+    for (const Vec3 gone : {Vec3{11, 0, 0}, {0, -21, 0}}) EXPECT_TRUE(box.cuts(gone));
+
+    view.shape = DefaultView::Shape::cylinder;
+    Clip round{};
+    view.cut_away(round, {}, normalize(DVec3{1, 0, 1}), 100);
+    for (const Vec3 kept : {Vec3{0, 0, 29}, {-9, 0, -40}}) EXPECT_FALSE(round.cuts(kept));
+    for (const Vec3 gone : {Vec3{9, 0, -29}, {-9, 0, 31}}) EXPECT_TRUE(round.cuts(gone));
 }
 
 TEST_P(Picture, FiltersAndReplaysAgreeWithThePhotonsOfABatchRun) {
