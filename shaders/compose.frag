@@ -3,10 +3,19 @@
 uniform sampler2D shaded;
 uniform sampler2D light;         // sums of colour times weight, and of weight
 uniform float exposure;          // the strength of one photon; each doubling of the light adds as much again
-uniform float light_on_sensors;  // how much of a lit sensor the light may cover
 uniform bool glow;
 
 out vec4 colour;
+
+bool is_sensor_at(vec2 offset, float row) {
+    return texelFetch(surfaces, surface_pixel(clamp(gl_FragCoord.xy + offset, vec2(0.5), picture_size - 0.5)), 0).y == row;
+}
+
+// Whether the sensor in this pixel goes on for some way, both across and down.
+bool is_large(float row) {
+    vec2 across = vec2(0.035 * picture_size.y, 0.0), down = 0.6 * across.yx;
+    return (is_sensor_at(across, row) || is_sensor_at(-across, row)) && (is_sensor_at(down, row) || is_sensor_at(-down, row));
+}
 
 void main() {
     vec3 ground = white ? vec3(1.0) : mix(vec3(21.0, 26.0, 34.0), vec3(10.0, 12.0, 16.0), gl_FragCoord.y / picture_size.y) / 255.0;
@@ -17,9 +26,10 @@ void main() {
     float most = 0.95;
     if (surface.y >= 0.0) {
         vec4 sensor = sensor_colour(int(surface.y));
-        float shading = sensor.a > 0.0 ? 0.62 + 0.38 * min(1.2 * surface.w, 1.0) : 0.5 + 0.5 * surface.w;
+        float shading = sensor.a > 0.0 ? 0.7 + 0.3 * min(1.2 * surface.w, 1.0) : (white ? 0.65 + 0.35 * surface.w : 0.5 + 0.5 * surface.w);
         picture += surface.z * shading * sensor.rgb;
-        most = mix(most, light_on_sensors, sensor.a * min(1.4 * surface.z, 1.0));
+        // Light must not hide a sensor's colour. But on one that is large in the picture, where it lands is the point.
+        if (sensor.a > 0.0 && !is_large(surface.y)) most = 0.1;
     }
 
     vec4 sum = texelFetch(light, ivec2(gl_FragCoord.xy), 0);

@@ -274,7 +274,7 @@ void suit_to_light(DefaultView& view, const Scene& scene, std::span<const DVec3>
     const double walled = find_walls(view, scene, probes.light);
     const auto volume = [](const Bounds& box) { return box.size().x * box.size().y * box.size().z; };
     const bool many = sensors.size() >= kManySensors || sensors.empty();
-    view.enclosed = many && light.escaped < 0.3 && walled > 0.7 && volume(lit) > 0.1 * volume(view.focus) &&
+    view.enclosed = many && light.escaped < 0.3 && walled > 0.7 && volume(lit) > 0.02 * volume(view.focus) &&
                     lights.size() == probes.sources.size();
     for (const DVec3 source : probes.sources)
         view.room.add(intersection(Bounds{source, source}.padded(0.01 * length(focus.size())), view.focus));

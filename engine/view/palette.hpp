@@ -31,16 +31,16 @@ LUCERNA_HD Vec3 on_ground(Vec3 colour, bool white) {
 
 /// From dark to bright, for counts.
 LUCERNA_HD Vec3 heat_colour(float fraction) {
-    const std::uint32_t stops[] = {0x5c1a6e, 0x9c2478, 0xd63c5c, 0xf7712e, 0xfdb022, 0xfff06a};
+    const std::uint32_t stops[] = {0x76288e, 0xb42c86, 0xe2455e, 0xf7712e, 0xfdb022, 0xfff06a};
     return gradient(stops, fraction);
 }
 
 /// A sensor that has seen no light.
-LUCERNA_HD Vec3 dark_sensor_colour(bool white) { return rgb(white ? 0x8893a6 : 0x4a5568); }
+LUCERNA_HD Vec3 dark_sensor_colour(bool white) { return rgb(white ? 0xb6bfce : 0x4a5568); }
 
 /// A solid's colour as it is drawn: dim on a dark ground and pale on paper, so that light and sensors stand out.
 LUCERNA_HD Vec3 solid_on_ground(Vec3 colour, bool white) {
-    return white ? mix(colour, {1, 1, 1}, 0.42f) : 0.62f * colour;
+    return white ? mix(colour, {1, 1, 1}, 0.42f) : 0.72f * colour;
 }
 
 /// From early to late.

@@ -158,7 +158,9 @@ def test_arrays_plots_and_pictures_are_exported(window):
         window.click("save plot", "as figure")
         window.fill("Width", "600")
         window.fill("Height", "400")
-        window.fill("Title", "Run 7")
+        window.click("Title")
+        window.key("ctrl+a")
+        window.type("Run 7")
         window.click("Save…")
         window.choose_file(name)
         wait_until_written(window, name)
@@ -166,7 +168,7 @@ def test_arrays_plots_and_pictures_are_exported(window):
     assert pixels.shape == (400, 600, 3)
     assert (pixels[[0, -1]] == 255).all()
     assert (pixels[..., 2] > pixels[..., 0] + 20).mean() > 0.05  # the bars
-    assert (pixels.max(axis=2) < 80).mean() > 0.005  # the words
+    assert (pixels[:30].max(axis=2) < 80).sum() > 50  # the title
     words = [text.text for text in ElementTree.parse(window.folder / "times.svg").iterfind("{*}text")]
     assert {"Run 7", "Time (ns)"} <= set(words)
     assert words[1].startswith(f"{hits} entries")

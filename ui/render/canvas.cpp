@@ -288,14 +288,6 @@ void Canvas::compose() {
     program.set("light", light_sums_);
     program.set("exposure", exposure());
     program.set("glow", !overlay_.white && shot_.kind == Shot::Kind::solid);
-    // Light must not hide a sensor's colour. But on one that fills much of the picture, where it lands is the point.
-    float size = 0;
-    if (overlay_.sensors && !overlay_.sensors->empty()) {
-        const SensorState& sensor = (*overlay_.sensors)[overlay_.sensors->size() / 2];
-        const float depth = length(shot_.projection.to_view(sensor.position));
-        size = sensor.radius / shot_.projection.pixel_size(depth) / float(shot_.projection.height);
-    }
-    program.set("light_on_sensors", std::lerp(0.1f, 0.95f, clamp((size - 0.022f) / 0.02f, 0.0f, 1.0f)));
     draw(GL_TRIANGLES, 3);
 }
 

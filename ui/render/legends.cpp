@@ -138,7 +138,7 @@ void draw_legends(const Workbench& workbench, Viewport& viewport, const Area& ar
     }
     if (shot == nullptr || !settings.material_legend || area.size.x < em(48)) return;
     legends.list(viewport.painter.materials(workbench, *shot, viewport.is_settled()), [&](Vec3 colour) {
-        return settings.white ? 0.9f * solid_on_ground(colour, true) : 1.15f * solid_on_ground(colour, false);
+        return settings.white ? 0.9f * solid_on_ground(colour, true) : solid_on_ground(colour, false);
     });
 }
 

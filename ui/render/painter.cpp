@@ -225,7 +225,7 @@ Overlay Painter::overlay(const Workbench& workbench, std::vector<Mark> marks) {
         overlay.style.photons = overlay.style.photons && overlay.tracks->outcomes.size() > 0;
         if (overlay.style.photons) overlay.time = workbench.clock.time;
         if (overlay.style.photons && workbench.view.sensors_follow_time) overlay.ends_until = workbench.clock.time;
-        overlay.trail = 0.03f * (workbench.clock.span.high - workbench.clock.span.low);
+        overlay.trail = 0.07f * (workbench.clock.span.high - workbench.clock.span.low);
         for (const Emitter& emitter : shown.sample()->emitters) {
             if (workbench.view.light.gensteps)
                 marks.push_back(
