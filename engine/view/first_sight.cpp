@@ -256,10 +256,11 @@ void suit_to_light(DefaultView& view, const Scene& scene, std::span<const DVec3>
     for (const Sensor& sensor : sensors) focus.add(scene.geometry().bounds(sensor.volume).transformed(sensor.pose));
     // Sensors that surround the light are the detector's outline, and the little that slips past them is not.
     const auto held = std::ranges::count_if(points, [&](DVec3 point) { return focus.contains(point); });
-    const bool surrounded = double(held) > 0.85 * double(points.size());
+    const bool surrounded = double(held) > 0.8 * double(points.size());
     if (!surrounded) focus.add(lit);
     Probes probes{{lights.begin(), lights.end()}, some_of(on_the_way, kProbes), some_of(light.hits, kProbes)};
-    std::erase_if(probes.sources, outside);
+    std::erase_if(probes.sources,
+                  [&](DVec3 source) { return outside(source) || (surrounded && !focus.contains(source)); });
     for (const DVec3 source : probes.sources) focus.add(source);
     // A few sensors say little of a detector's extent.
     const bool outlined = sensors.size() >= kManySensors || length(focus.size()) > 0.25 * length(view.focus.size());
@@ -274,8 +275,12 @@ void suit_to_light(DefaultView& view, const Scene& scene, std::span<const DVec3>
     const double walled = find_walls(view, scene, probes.light);
     const auto volume = [](const Bounds& box) { return box.size().x * box.size().y * box.size().z; };
     const bool many = sensors.size() >= kManySensors || sensors.empty();
-    view.enclosed = many && light.escaped < 0.3 && walled > 0.7 && volume(lit) > 0.02 * volume(view.focus) &&
-                    lights.size() == probes.sources.size();
+    // Sensors all round the light hide it as a wall would, even with gaps between them.
+    Bounds seen;
+    for (const PilotLight::Arrival& hit : light.hits) seen.add(hit.position);
+    const bool shell =
+        surrounded && !seen.empty() && volume(seen) > 0.6 * volume(view.focus) && light.hits.size() > kProbes;
+    view.enclosed = many && light.escaped < 0.3 && (walled > 0.7 || shell) && volume(lit) > 0.02 * volume(view.focus);
     for (const DVec3 source : probes.sources)
         view.room.add(intersection(Bounds{source, source}.padded(0.01 * length(focus.size())), view.focus));
     if (view.enclosed) view.region = intersection(view.region, view.focus.padded(0.035 * length(view.focus.size())));

@@ -205,14 +205,13 @@ void Canvas::begin_light(GlProgram& program, const GlArray& outcomes, float dept
 
 float Canvas::strength_among(double dots) const {
     const double crowding = max(dots, 1.0) * square(overlay_.scale) / double(shot_.projection.pixels());
-    return float(overlay_.style.brightness * clamp(0.115 / std::pow(crowding, 0.42), 0.07, 1.2));
+    return float(overlay_.style.brightness * clamp(0.14 / std::pow(crowding, 0.37), 0.07, 1.2));
 }
 
 float Canvas::exposure() const {
     const bool moving = overlay_.style.photons && light_.chosen_count > 0;
     const double in_slab = overlay_.slab < kInfinity ? 0.15 : 1;
-    return moving ? strength_among(double(light_.chosen_count) * in_slab)
-                  : 1.6f * strength_among(double(light_.end_count));
+    return moving ? strength_among(double(chosen_tracks()) * in_slab) : 1.6f * strength_among(double(light_.end_count));
 }
 
 void Canvas::add_light() {
@@ -241,11 +240,11 @@ void Canvas::add_light() {
     const auto draw_photons = [&](bool vectors) {
         GlProgram& program = shaders_.photons;
         begin_light(program, light_.track_ends, 1.5f);
-        program.set("stride", vectors ? int(stride) : 1);
+        program.set("stride", int(vectors ? stride : photon_stride()));
         program.set("dot_radius", radius);
         program.set("vector_length", vectors ? 16 * overlay_.scale : 0);
         program.set("strength", vectors ? brightness : exposure());
-        vectors ? draw(GL_TRIANGLES, lines * kCornersOfLine) : draw(GL_POINTS, light_.chosen_count);
+        vectors ? draw(GL_TRIANGLES, lines * kCornersOfLine) : draw(GL_POINTS, chosen_tracks());
     };
     if (lines > 0 && style.tracks)
         draw_steps(max(int(light_.capacity) - 1, 1), 0,

@@ -26,8 +26,8 @@ public:
     /// OpenGL's name for the picture, whose first row is the top one.
     unsigned texture() const { return picture_.texture(); }
     const view::GeometryPass& geometry_pass() const { return geometry_pass_; }
-    /// How many of the overlay's tracks pass its filter.
-    std::size_t chosen_tracks() const { return light_.chosen_count; }
+    /// How many of the overlay's tracks pass its filter and are drawn.
+    std::size_t chosen_tracks() const { return (light_.chosen_count + photon_stride() - 1) / photon_stride(); }
     /// The row, in the overlay's tracks, of the photon in flight that is drawn nearest to a pixel.
     std::optional<std::uint32_t> photon_at(Vec2 pixel, float reach);
     std::size_t held_bytes() const;
@@ -45,6 +45,9 @@ private:
     void begin_strokes(GlProgram& program, float exposure, float depth_margin);
     void begin_light(GlProgram& program, const GlArray& outcomes, float depth_margin);
     void set_sensors(GlProgram& program);
+    std::size_t photon_stride() const {
+        return 1 + (max<std::size_t>(light_.chosen_count, 1) - 1) / overlay_.most_photons;
+    }
     view::Range depth_range() const;
     /// The strength of one dot among so many.
     float strength_among(double dots) const;

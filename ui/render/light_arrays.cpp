@@ -7,8 +7,7 @@ using namespace view;
 
 /// The most ends that are drawn among photons in flight, and alone.
 std::size_t max_ends(const Backend& backend, bool moving) {
-    if (backend.is_cuda()) return moving ? 200'000 : 2'000'000;
-    return moving ? 100'000 : 500'000;
+    return moving ? 100'000 : backend.is_cuda() ? 2'000'000 : 500'000;
 }
 
 template <class Row>

@@ -58,11 +58,12 @@ struct Overlay {
     Colouring colouring;
     SensorScale sensor_scale;
     view::Unroll unroll;
-    view::Range span{0, 1};        ///< ns, over which sensors brighten
-    float time = 0, trail = 0;     ///< ns
-    float ends_until = kInfinity;  ///< ns; likewise for sensors
-    float slab = kInfinity;        ///< mm either side of an orthographic projection's plane
-    float scale = 1;               ///< pixels to a point of the screen
+    view::Range span{0, 1};               ///< ns, over which sensors brighten
+    float time = 0, trail = 0;            ///< ns
+    float ends_until = kInfinity;         ///< ns; likewise for sensors
+    float slab = kInfinity;               ///< mm either side of an orthographic projection's plane
+    float scale = 1;                      ///< pixels to a point of the screen
+    std::size_t most_photons = SIZE_MAX;  ///< in flight; of more, every n-th is drawn
     bool outlines = true, white = false;
 
     bool operator==(const Overlay&) const = default;

@@ -222,6 +222,9 @@ Overlay Painter::overlay(const Workbench& workbench, std::vector<Mark> marks) {
     overlay.span = workbench.clock.span;
     if (shown.sample()) {
         overlay.tracks = shown.tracks();
+        // Drawing them all would take a third of a card's time from the run.
+        constexpr std::size_t kPhotonsBesideRun = 200'000;
+        if (workbench.running(kRunJob)) overlay.most_photons = kPhotonsBesideRun;
         overlay.style.photons = overlay.style.photons && overlay.tracks->outcomes.size() > 0;
         if (overlay.style.photons) overlay.time = workbench.clock.time;
         if (overlay.style.photons && workbench.view.sensors_follow_time) overlay.ends_until = workbench.clock.time;

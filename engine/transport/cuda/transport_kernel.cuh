@@ -163,8 +163,10 @@ __global__ void __launch_bounds__(kMaxThreads, 1)
         const unsigned peers = __ballot_sync(kWholeWarp, row != kNone);
         if (row != kNone) pool.put(row, dispatcher.dispatch(queue, row, peers));
         __syncwarp();
-        // The clock is slow to read, so the cycle counter picks the passes that do.
-        if (__any_sync(kWholeWarp, clock() / 16 % kPassesUntimed == 0 && nanoseconds() > deadline)) break;
+        // The clock is slow to read, so the cycle counter picks the passes that do. In a short slice every pass must,
+        // or the warps that stop first would wait for the others for most of it.
+        const bool timed = launch.shares_gpu || clock() / 16 % kPassesUntimed == 0;
+        if (__any_sync(kWholeWarp, timed && nanoseconds() > deadline)) break;
     }
 
     __syncthreads();
