@@ -11,10 +11,20 @@ bool is_sensor_at(vec2 offset, float row) {
     return texelFetch(surfaces, surface_pixel(clamp(gl_FragCoord.xy + offset, vec2(0.5), picture_size - 0.5)), 0).y == row;
 }
 
-// Whether the sensor in this pixel goes on for some way, both across and down.
-bool is_large(float row) {
-    vec2 across = vec2(0.035 * picture_size.y, 0.0), down = 0.6 * across.yx;
-    return (is_sensor_at(across, row) || is_sensor_at(-across, row)) && (is_sensor_at(down, row) || is_sensor_at(-down, row));
+// Whether some stretch of this length through the pixel lies on the sensor.
+bool spans(vec2 stretch, float row) {
+    bool found = false;
+    for (int i = 0; i <= 3 && !found; ++i) {
+        vec2 start = stretch * (-float(i) / 3.0);
+        found = is_sensor_at(start, row) && is_sensor_at(start + stretch, row);
+    }
+    return found;
+}
+
+// A thin arc or strip does not count, however wide its box is.
+bool is_large(vec4 surface) {
+    float radius = texelFetch(sensors, 2 * int(surface.y)).w / pixel_size(surface.x), least = 0.008 * picture_size.y;
+    return radius > 3.0 * least && spans(vec2(least, 0.0), surface.y) && spans(vec2(0.0, least), surface.y);
 }
 
 void main() {
@@ -23,16 +33,16 @@ void main() {
     vec4 geometry = texelFetch(shaded, at, 0), surface = texelFetch(surfaces, at, 0);
     vec3 picture = geometry.rgb + (1.0 - geometry.a) * ground;
 
+    vec4 sum = texelFetch(light, ivec2(gl_FragCoord.xy), 0);
     float most = 0.95;
     if (surface.y >= 0.0) {
         vec4 sensor = sensor_colour(int(surface.y));
         float shading = sensor.a > 0.0 ? 0.7 + 0.3 * min(1.2 * surface.w, 1.0) : (white ? 0.65 + 0.35 * surface.w : 0.5 + 0.5 * surface.w);
         picture += surface.z * shading * sensor.rgb;
         // Light must not hide a sensor's colour. But on one that is large in the picture, where it lands is the point.
-        if (sensor.a > 0.0 && !is_large(surface.y)) most = 0.1;
+        if (sum.a > 0.0 && sensor.a > 0.0 && !is_large(surface)) most = 0.1;
     }
 
-    vec4 sum = texelFetch(light, ivec2(gl_FragCoord.xy), 0);
     if (sum.a > 0.0) {
         float level = exposure * log2(1.0 + sum.a);
         vec3 tint = sum.rgb / sum.a;

@@ -300,6 +300,8 @@ void Canvas::draw_marks() {
     }
     if (!overlay_.marks || overlay_.marks->empty()) return;
     begin_strokes(shaders_.marks, 0, 4);
+    // A particle's track or a picked photon's path is of use only whole.
+    shaders_.marks.set("cut_count", 0);
     shaders_.marks.set("marks", light_.marks);
     draw(GL_TRIANGLES, overlay_.marks->size() * kCornersOfLine);
 }
