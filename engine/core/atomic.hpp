@@ -36,6 +36,17 @@ LUCERNA_HD void atomic_min(std::uint32_t& target, std::uint32_t value) {
 #endif
 }
 
+LUCERNA_HD void atomic_max(std::uint64_t& target, std::uint64_t value) {
+#ifdef __CUDA_ARCH__
+    if (value > target) atomicMax(reinterpret_cast<unsigned long long*>(&target), value);
+#else
+    const std::atomic_ref shared(target);
+    std::uint64_t seen = shared.load(std::memory_order_relaxed);
+    while (value > seen && !shared.compare_exchange_weak(seen, value, std::memory_order_relaxed)) {
+    }
+#endif
+}
+
 /// Adds one. On the device, the lanes of a warp that share a target make one update between them.
 LUCERNA_HD void atomic_count(std::uint64_t& target) {
 #ifdef __CUDA_ARCH__

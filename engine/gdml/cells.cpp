@@ -114,7 +114,7 @@ Slicing read_division(const Element& element) {
 
 void place_slices(Reader& reader, std::uint32_t mother_solid, const Slicing& slicing, Daughters& daughters) {
     const Slices slices = slice(reader, mother_solid, slicing);
-    daughters.check_disk_space(slices.count);
+    daughters.check_room(slices.count);
     check_cell_room(reader, slices.alike ? 1 : slices.count, slicing.origin);
     std::uint32_t volume = kNone;
     for (int i = 0; i < slices.count; ++i) {

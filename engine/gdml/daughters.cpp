@@ -4,14 +4,14 @@
 
 namespace lucerna::gdml {
 
-void Daughters::check_disk_space(std::size_t count) const {
+void Daughters::check_room(std::size_t count) const {
     if (reader_.detector.placements.size() + size() + count <= kMaxPlacements) return;
     throw InputError("{}: the detector passes the limit of {} placements here; group them in volumes that are repeated",
                      origin_, kMaxPlacements);
 }
 
 void Daughters::add(Placement placement, std::uint32_t physvol) {
-    check_disk_space(1);
+    check_room(1);
     placements_.push_back(std::move(placement));
     physvols_.push_back(physvol);
 }

@@ -12,7 +12,7 @@ public:
 
     std::size_t size() const { return placements_.size(); }
     /// Throws InputError if that many more would pass the limit.
-    void check_disk_space(std::size_t count) const;
+    void check_room(std::size_t count) const;
     void add(Placement placement, std::uint32_t physvol);
     /// Adds a placement that is a physical volume of its own.
     void add(Placement placement) { add(std::move(placement), reader_.physvol_count++); }

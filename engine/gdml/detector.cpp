@@ -20,6 +20,16 @@ const Property* find_property(const Properties& properties, std::string_view nam
     return nullptr;
 }
 
+std::uint32_t first_cell_of(const Detector& detector, std::uint32_t placement) {
+    const std::uint32_t first = placement == kNone ? kNone : detector.placements[placement].first_cell;
+    return first == kNone ? placement : first;
+}
+
+std::vector<std::uint32_t> cells_of(const Detector& detector, std::uint32_t first) {
+    const auto found = detector.cells.find(first);
+    return found != detector.cells.end() ? found->second : std::vector{first};
+}
+
 std::string_view display_name(std::string_view name) { return name.substr(0, name.find("0x")); }
 
 }  // namespace lucerna

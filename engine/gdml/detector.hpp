@@ -3,11 +3,13 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <string>
 #include <string_view>
 #include <vector>
 
 #include "gdml/shapes.hpp"
+#include "core/span.hpp"
 
 namespace lucerna {
 
@@ -37,6 +39,14 @@ struct Material {
     std::string origin;
 };
 
+/// What a dichroic filter passes.
+struct FilterTable {
+    std::vector<double> wavelengths, angles;  ///< nm and degrees, both rising
+    std::vector<double> transmittances;       ///< fractions: for each angle, a row over the wavelengths
+
+    bool operator==(const FilterTable&) const = default;
+};
+
 struct OpticalSurface {
     enum class Model { glisur, unified, lut, davis, dichroic };
     enum class Finish {
@@ -57,6 +67,8 @@ struct OpticalSurface {
     double value = 0;  ///< the polish for glisur, sigma alpha for unified
     Properties properties;
     std::string origin;
+    std::uint32_t measured_finish = 0;  ///< which look_up_table it is, by Geant4's number
+    FilterTable filter;                 ///< GDML cannot hold it, so it comes from the setup or the environment
 };
 
 struct SkinSurface {
@@ -64,7 +76,8 @@ struct SkinSurface {
     std::uint32_t surface, volume;
 };
 
-/// Acts on photons that leave one placement and enter the other.
+/// Acts on photons that leave one placement and enter the other. The first of some cells stands for them all, and kNone
+/// for the world.
 struct BorderSurface {
     std::string name;
     std::uint32_t surface, from_placement, to_placement;
@@ -87,6 +100,9 @@ struct Placement {
     std::uint32_t volume;
     std::int32_t copy = 0;
     Affine pose;  ///< to the mother's coordinates; a rotation, perhaps with a reflection
+/// Of a cell that is not the first of its replica, division or parameterisation, in a detector with borders.
+std::uint32_t first_cell = kNone;
+
 };
 
 /// A logical volume. The cells of a replica, division or parameterisation are volumes named after the one they copy,
@@ -108,11 +124,16 @@ struct Detector {
     std::vector<Placement> placements;
     std::vector<SkinSurface> skins;      ///< at most one for a volume: the one that Geant4 would use
     std::vector<BorderSurface> borders;  ///< likewise, at most one for an ordered pair
-    std::vector<Auxiliary> user_info;
+    std::map<std::uint32_t, std::vector<std::uint32_t>> cells;  ///< each first_cell, with all that it stands for
+std::vector<Auxiliary> user_info;
     std::uint32_t world = 0;
     /// What was read in a way that its author may not have meant, each as "file:line: what, and the remedy".
     std::vector<std::string> warnings;
 };
+
+/// The placement that stands for this one in a border, and all the placements that one there stands for.
+std::uint32_t first_cell_of(const Detector& detector, std::uint32_t placement);
+std::vector<std::uint32_t> cells_of(const Detector& detector, std::uint32_t first);
 
 /// A name as Geant4 shows it: without its pointer suffix, from the first "0x" on.
 std::string_view display_name(std::string_view name);

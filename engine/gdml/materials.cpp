@@ -4,6 +4,7 @@
 
 #include "gdml/defines.hpp"
 #include "gdml/nist.hpp"
+#include "core/words.hpp"
 
 namespace lucerna::gdml {
 namespace {
@@ -70,6 +71,35 @@ void fill_curve(const Matrix& matrix, Property& property) {
     }
 }
 
+/// Geant4 keeps tables and constants apart, and its processes look for each name among only one of them.
+bool wants_table(std::string_view name) {
+    constexpr std::string_view kTables =
+        "RINDEX GROUPVEL ABSLENGTH RAYLEIGH MIEHG WLSABSLENGTH WLSABSLENGTH2 WLSCOMPONENT WLSCOMPONENT2 REFLECTIVITY "
+        "TRANSMITTANCE EFFICIENCY REALRINDEX IMAGINARYRINDEX SPECULARSPIKECONSTANT SPECULARLOBECONSTANT "
+        "BACKSCATTERCONSTANT COATEDRINDEX";
+    return std::ranges::count(split_list(kTables, ' '), name) > 0;
+}
+
+/// Only those that Geant4 can do without. Where it needs a constant and finds a table it stops, and gives no answer.
+bool wants_constant(std::string_view name) {
+    constexpr std::string_view kConstants =
+        "WLSMEANNUMBERPHOTONS WLSMEANNUMBERPHOTONS2 SURFACEROUGHNESS ISOTHERMAL_COMPRESSIBILITY RS_SCALE_FACTOR";
+    return std::ranges::count(split_list(kConstants, ' '), name) > 0;
+}
+
+void warn_ignored(const Element& element, const std::string& name, const Matrix& matrix) {
+    const bool single = matrix.columns == 1;
+    const double value = matrix.values[single ? 0 : 1];
+    element.reader().warnings.add("ignored " + name, [&] {
+        return fmt::format(
+            "{}: {} is {} where Geant4 wants {}, so it is ignored, as in Geant4; to make it act, give its matrix {}, or "
+            "set it in the setup",
+            element.place(), name, single ? "one number" : "a table", single ? "a table" : "one number",
+            single ? fmt::format(R"(coldim="2" values="1*eV {0:g} 15*eV {0:g}")", value)
+                   : fmt::format(R"(coldim="1" values="{:g}")", value));
+    });
+}
+
 }  // namespace
 
 void read_materials(const Element& section) {
@@ -115,6 +145,8 @@ void read_property(const Element& element, Properties& properties) {
         property.values = {*constant};
     } else if (const Matrix& matrix = element.look_up(evaluator.matrices(), "matrix"); matrix.values.empty()) {
         return element.warn("the matrix '{}' is empty, so the property is left out; fill it in", name);
+    } else if (matrix.columns == 1 ? wants_table(property.name) : wants_constant(property.name)) {
+        return warn_ignored(element, property.name, matrix);
     } else if (matrix.columns == 1) {
         if (matrix.values.size() > 1) {
             element.warn(

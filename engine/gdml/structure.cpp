@@ -29,7 +29,8 @@ Assembly::Part read_part(const Element& physvol) {
     if (part.index == kNone) physvol.warn("there is no volumeref or file, so nothing is placed, as in Geant4");
     for (int axis = 0; axis < 3; ++axis) {
         double& factor = transform.scale[axis];
-        if (std::fabs(std::fabs(factor) - 1) > 1e-6) {
+        // Geant4's writer gives a rotation that is not quite orthogonal a scale near 1, which its reader ignores.
+if (std::fabs(std::fabs(factor) - 1) > 1e-2) {
             physvol.reject("a placement's scale may only be 1 or -1, not {:g}; use a scaledSolid", factor);
         }
         factor = std::copysign(1.0, factor);
@@ -71,7 +72,7 @@ void place(const Element& physvol, Daughters& daughters) {
     const int copy = physvol.integer("copynumber");
     const Assembly::Part part = read_part(physvol);
     if (part.is_assembly) {
-        daughters.check_disk_space(reader.assemblies[part.index].size);
+        daughters.check_room(reader.assemblies[part.index].size);
         imprint(reader, part.index, part.index, part.pose, 0, daughters);
     } else if (part.index != kNone) {
         daughters.add({placement_name(physvol, reader.detector.volumes[part.index]), part.index, copy, part.pose});

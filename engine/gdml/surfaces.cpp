@@ -3,8 +3,9 @@
 #include <algorithm>
 
 #include "core/text.hpp"
-#include "gdml/limits.hpp"
 #include "gdml/materials.hpp"
+#include "gdml/surface_words.hpp"
+#include "gdml/borders.hpp"
 
 namespace lucerna::gdml {
 namespace {
@@ -27,22 +28,6 @@ std::size_t read_choice(const Element& element, const char* attribute, const std
                            attribute, written, names[unknown], suggestion(trim(written), names));
     });
     return unknown;
-}
-
-std::vector<std::string> finish_names() {
-    std::vector<std::string> names{"polished", "polishedfrontpainted", "polishedbackpainted",
-                                   "ground",   "groundfrontpainted",   "groundbackpainted"};
-    for (const std::string treatment : {"polished", "etched", "ground"}) {
-        for (const char* wrap :
-             {"lumirrorair", "lumirrorglue", "air", "teflonair", "tioair", "tyvekair", "vm2000air", "vm2000glue"}) {
-            names.push_back(treatment + wrap);
-        }
-    }
-    for (const std::string treatment : {"Rough", "Polished"}) {
-        for (const char* wrap : {"_LUT", "Teflon_LUT", "ESR_LUT", "ESRGrease_LUT"}) names.push_back(treatment + wrap);
-    }
-    names.emplace_back("Detector_LUT");
-    return names;
 }
 
 std::uint32_t find_surface(const Element& element) {
@@ -68,69 +53,16 @@ void attach_skins(Reader& reader) {
     }
 }
 
-void attach_borders(Reader& reader) {
-    Detector& detector = reader.detector;
-    // A name means the first physical volume that bears it, and so all the cells of that one.
-    NameMap<std::uint32_t> physvols;
-    std::vector<std::vector<std::uint32_t>> placements(reader.physvol_count);
-    for (std::uint32_t i = 0; i < detector.placements.size(); ++i) {
-        const auto entry = physvols.try_emplace(detector.placements[i].name, reader.physvol_of[i]).first;
-        entry->second = std::min(entry->second, reader.physvol_of[i]);
-        placements[reader.physvol_of[i]].push_back(i);
-    }
-    const bool some_left_out = std::ranges::any_of(reader.volumes, [](auto& v) { return v.second.index == kNone; });
-
-    std::map<std::pair<std::uint32_t, std::uint32_t>, const NamedBorder*> taken;
-    for (const NamedBorder& border : reader.borders) {
-        const std::uint32_t *from = find_named(physvols, border.from), *to = find_named(physvols, border.to);
-        const std::string place = fmt::format("{}: <bordersurface> '{}'", border.origin, border.name);
-        if (from == nullptr || to == nullptr) {
-            const std::string& name = from == nullptr ? border.from : border.to;
-            const auto describe = [&] {
-                return fmt::format("{}: no physvol is named '{}'{}", place, name, suggestion(name, names_in(physvols)));
-            };
-            if (!some_left_out) throw InputError("{}", describe());
-            reader.warnings.add("lost border", describe);
-            continue;
-        }
-        if (const auto [first, is_new] = taken.try_emplace({*from, *to}, &border); !is_new) {
-            if (first->second->surface == border.surface) continue;
-            reader.warnings.add("second border", [&, &origin = first->second->origin] {
-                return fmt::format("{}: is ignored, as in Geant4, for the one at {}; remove one", place, origin);
-            });
-            continue;
-        }
-        if (detector.borders.size() + placements[*from].size() * placements[*to].size() > kMaxPlacements) {
-            throw InputError("{}: joins more than {} pairs of cells; use a skin surface", place, kMaxPlacements);
-        }
-        for (const std::uint32_t a : placements[*from]) {
-            for (const std::uint32_t b : placements[*to])
-                detector.borders.push_back({border.name, border.surface, a, b});
-        }
-    }
-}
-
 }  // namespace
 
 void read_optical_surface(const Element& element) {
     using Surface = OpticalSurface;
-    static const std::vector<std::string> models{"glisur", "unified", "LUT", "DAVIS", "dichroic"};
-    static const std::vector<std::string> finishes = finish_names();
-    static const std::vector<std::string> types{"dielectric_metal",
-                                                "dielectric_dielectric",
-                                                "dielectric_LUT",
-                                                "dielectric_LUTDAVIS",
-                                                "dielectric_dichroic",
-                                                "firsov",
-                                                "x_ray",
-                                                "coated"};
-
-    Surface surface{.name = element.name(), .value = element.number("value"), .origin = element.origin()};
-    surface.model = Surface::Model(read_choice(element, "model", models, 0, std::size_t(Surface::Model::dichroic)));
-    surface.finish = Surface::Finish(std::min(read_choice(element, "finish", finishes, 0, finishes.size() - 1),
-                                              std::size_t(Surface::Finish::look_up_table)));
-    surface.type = Surface::Type(read_choice(element, "type", types, 1, std::size_t(Surface::Type::x_ray)));
-    if (surface.type == Surface::Type::coated) element.warn("the type is coated, which Geant4 11.4 reads as x_ray");
+    const std::vector<std::string>& finishes = surface_finish_words();
+Surface surface{.name = element.name(), .value = element.number("value"), .origin = element.origin()};
+    surface.model = Surface::Model(read_choice(element, "model", surface_model_words(), 0, std::size_t(Surface::Model::dichroic)));
+    set_finish(surface, read_choice(element, "finish", finishes, 0, finishes.size() - 1));
+surface.type = Surface::Type(read_choice(element, "type", surface_type_words(), 1, std::size_t(Surface::Type::x_ray)));
+    if (surface.type == Surface::Type::coated) element.warn("the coating acts here, but Geant4 11.4 reads this type as x_ray unless a program sets it");
     element.for_each("property", [&](const Element& child) { read_property(child, surface.properties); });
 
     Reader& reader = element.reader();
@@ -164,7 +96,7 @@ void read_border_surface(const Element& element) {
 
 void attach_surfaces(Reader& reader) {
     attach_skins(reader);
-    if (!reader.borders.empty()) attach_borders(reader);
+    attach_borders(reader);
 }
 
 }  // namespace lucerna::gdml

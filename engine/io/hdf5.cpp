@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cerrno>
 #include <cstring>
+#include <fstream>
 #include <highfive/highfive.hpp>
 #include <numeric>
 #include <optional>
@@ -12,6 +13,7 @@
 #include "core/backend.hpp"
 #include "core/error.hpp"
 #include "io/output_file.hpp"
+#include "core/files_read.hpp"
 
 namespace lucerna {
 namespace {
@@ -54,6 +56,24 @@ struct Timeless {
     static void apply(hid_t properties) { H5Pset_obj_track_times(properties, false); }
 };
 
+/// Locks fail on NFS and Lustre. None is needed, since a file is written under a name of its own and never changed after.
+h5::FileAccessProps without_locks() {
+    struct Unlocked {
+        static void apply(hid_t properties) { H5Pset_file_locking(properties, false, true); }
+    };
+    h5::FileAccessProps access;
+    access.add(Unlocked{});
+    return access;
+}
+
+/// Its own name if it is a dataset, and else those of its members.
+std::vector<std::string> datasets_in(const h5::File& file, const std::string& name) {
+    if (file.getObjectType(name) == h5::ObjectType::Dataset) return {name};
+    std::vector<std::string> names = file.getGroup(name).listObjectNames(h5::IndexType::CRT_ORDER);
+    for (std::string& member : names) member = fmt::format("{}/{}", name, member);
+    return names;
+}
+
 /// Does what the shuffle and deflate filters would, which the library runs on one thread only. Once shuffled, what
 /// can be saved is mostly runs of equal bytes, and those are quick to find.
 std::vector<Bytef> compress_chunk(std::span<const std::byte> values, std::size_t value_bytes) {
@@ -77,14 +97,21 @@ std::vector<Bytef> compress_chunk(std::span<const std::byte> values, std::size_t
 
 }  // namespace
 
+bool is_hdf5(const fs::path& file) {
+    std::error_code ignored;
+    std::string start(4, '\0');
+    return fs::is_regular_file(file, ignored) && std::ifstream(file, std::ios::binary).read(start.data(), 4) && start == "\x89HDF";
+}
+
 struct Hdf5Writer::State {
     explicit State(const fs::path& its_target) : target(its_target), draft(its_target) {}
 
     template <class Work>
     void checked(const Work& work) {
         try {
-            errno = 0;
-            work();
+            quieten_library();
+errno = 0;
+work();
         } catch (const h5::Exception& error) {
             const bool full = errno == ENOSPC || errno == EDQUOT || errno == EFBIG;
             throw Error("{}: cannot write: {}; {}", target.native(), errno != 0 ? std::strerror(errno) : error.what(),
@@ -93,7 +120,7 @@ struct Hdf5Writer::State {
     }
 
     /// Groups list their members in the order made, so that a table's columns keep theirs.
-    h5::DataSet create(const std::string& name, const h5::DataSpace& space, const Hdf5Values& values,
+    h5::DataSet create(const std::string& name, const h5::DataSpace& space, const h5::DataType& type,
                        const std::string& unit, h5::DataSetCreateProps properties = {}) {
         properties.add(Timeless{});
         h5::GroupCreateProps ordered;
@@ -102,13 +129,38 @@ struct Hdf5Writer::State {
         for (std::size_t slash = 0; (slash = name.find('/', slash + 1)) != std::string::npos;) {
             if (!file->exist(name.substr(0, slash))) file->createGroup(name.substr(0, slash), ordered);
         }
-        h5::DataSet dataset = file->createDataSet(name, space, type_of(values), properties);
+        h5::DataSet dataset = file->createDataSet(name, space, type, properties);
         if (!unit.empty()) dataset.createAttribute("units", unit);
         return dataset;
     }
 
-    fs::path target;
-    Draft draft;
+    /// `shape` is that of the new rows. The first that come decide the size of a chunk.
+void append(const std::string& name, const h5::DataType& type, const void* values, std::vector<std::size_t> shape, const std::string& unit, bool compressed) {
+    constexpr std::size_t kChunkBytes = 1 << 18, kFewestBytes = 1 << 11;
+    if (!file->exist(name)) {
+        const std::size_t row_bytes = std::reduce(shape.begin() + 1, shape.end(), type.getSize(), std::multiplies{});
+        std::vector<hsize_t> chunk(shape.begin(), shape.end());
+        chunk[0] = std::clamp<hsize_t>(shape[0], kFewestBytes / row_bytes + 1, std::max<hsize_t>(kChunkBytes / row_bytes, 1));
+        h5::DataSetCreateProps properties;
+        properties.add(h5::Chunking(chunk));
+        if (compressed) properties.add(h5::Deflate(1));
+        std::vector<std::size_t> empty = shape, most = shape;
+        empty[0] = 0;
+        most[0] = h5::DataSpace::UNLIMITED;
+        create(name, h5::DataSpace(empty, most), type, unit, properties);
+    }
+    if (shape[0] == 0) return;
+    h5::DataSet dataset = file->getDataSet(name);
+    std::vector<std::size_t> whole = dataset.getDimensions(), corner(shape.size());
+    corner[0] = std::exchange(whole[0], whole[0] + shape[0]);
+    dataset.resize(whole);
+    dataset.select(corner, shape).write_raw(static_cast<const std::byte*>(values), type);
+    // Closing a dataset would write it too, but would hide a failure.
+    if (H5Dflush(dataset.getId()) < 0) throw h5::DataSetException("the dataset was not written");
+}
+
+fs::path target;
+Draft draft;
     std::optional<h5::File> file;
 };
 
@@ -122,7 +174,7 @@ Hdf5Writer::Hdf5Writer(const fs::path& target) {
         h5::FileCreateProps timeless;
         timeless.add(Timeless{});
         state_->file.emplace(state_->draft.path().native(), h5::File::Truncate, timeless,
-                             h5::FileAccessProps::Default());
+                             without_locks());
     });
 }
 
@@ -134,28 +186,40 @@ void Hdf5Writer::write(const std::string& name, const Hdf5Values& values, std::v
     state_->checked([&] {
         const h5::DataSpace space(shape);
         if (space.getElementCount() != values.size()) throw std::logic_error(name + " does not fill its shape");
-        h5::DataSet dataset = state_->create(name, space, values, unit);
+        h5::DataSet dataset = state_->create(name, space, type_of(values), unit);
         if (values.size() > 0) dataset.write_raw(values.bytes.data(), type_of(values));
         state_->file->flush();
     });
 }
 
 void Hdf5Writer::append(const std::string& name, const Hdf5Values& values, const std::string& unit) {
+    // Text is mostly padding.
+    state_->checked([&] { state_->append(name, type_of(values), values.bytes.data(), {values.size()}, unit, values.kind == 'S'); });
+}
+
+void Hdf5Writer::append_rows(const std::string& name, const Hdf5Values& values, const std::vector<std::size_t>& row_shape, const std::string& unit) {
+    std::vector<std::size_t> shape{values.size() / std::reduce(row_shape.begin(), row_shape.end(), std::size_t{1}, std::multiplies{})};
+    shape.insert(shape.end(), row_shape.begin(), row_shape.end());
+    state_->checked([&] { state_->append(name, type_of(values), values.bytes.data(), shape, unit, false); });
+}
+
+void Hdf5Writer::keep_rows(const std::string& name, std::size_t rows) {
     state_->checked([&] {
-        if (!state_->file->exist(name)) {
-            h5::DataSetCreateProps properties;
-            properties.add(h5::Chunking(std::vector<hsize_t>{std::clamp<hsize_t>(values.size(), 256, 1 << 16)}));
-            if (values.kind == 'S') properties.add(h5::Deflate(1));  // mostly padding
-            state_->create(name, h5::DataSpace({0}, {h5::DataSpace::UNLIMITED}), values, unit, properties);
+        for (const std::string& member : datasets_in(*state_->file, name)) {
+            h5::DataSet dataset = state_->file->getDataSet(member);
+            std::vector<std::size_t> shape = dataset.getDimensions();
+            shape[0] = rows;
+            dataset.resize(shape);
         }
-        if (values.size() == 0) return;
-        h5::DataSet dataset = state_->file->getDataSet(name);
-        const std::size_t before = dataset.getElementCount();
-        dataset.resize({before + values.size()});
-        dataset.select({before}, {values.size()}).write_raw(values.bytes.data(), type_of(values));
-        // Closing a dataset would write it too, but would hide a failure.
-        if (H5Dflush(dataset.getId()) < 0) throw h5::DataSetException("the dataset was not written");
     });
+}
+
+void Hdf5Writer::write_text(const std::string& name, const std::string& text) {
+    state_->checked([&] { state_->create(name, h5::DataSpace::From(text), h5::create_datatype<std::string>(), "").write(text); });
+}
+
+void Hdf5Writer::write_texts(const std::string& name, const std::vector<std::string>& texts) {
+    state_->checked([&] { state_->create(name, h5::DataSpace::From(texts), h5::create_datatype<std::string>(), "").write(texts); });
 }
 
 void Hdf5Writer::write_layers(const std::string& name, const Hdf5Values& like, const std::vector<std::size_t>& shape,
@@ -175,7 +239,7 @@ void Hdf5Writer::write_layers(const std::string& name, const Hdf5Values& like, c
         properties.add(h5::Chunking(chunk));
         properties.add(h5::Shuffle());
         properties.add(h5::Deflate(1));
-        const h5::DataSet dataset = state_->create(name, h5::DataSpace(shape), like, unit, properties);
+        const h5::DataSet dataset = state_->create(name, h5::DataSpace(shape), type_of(like), unit, properties);
         for (std::size_t first = 0; first < chunks; first += batch) {
             std::vector<std::vector<Bytef>> packed(std::min(batch, chunks - first));
             const auto pack = [&](std::size_t i) {
@@ -206,10 +270,12 @@ void Hdf5Writer::set_attribute(const std::string& owner, const std::string& name
     });
 }
 
-void Hdf5Writer::commit() {
+const fs::path& Hdf5Writer::target() const { return state_->draft.target(); }
+
+void Hdf5Writer::commit(const fs::path& place) {
     state_->checked([this] { state_->file->flush(); });
     state_->file.reset();
-    state_->draft.commit();
+    place.empty() ? state_->draft.commit() : fs::rename(state_->draft.path(), place);
 }
 
 struct Hdf5Reader::State {
@@ -226,10 +292,11 @@ struct Hdf5Reader::State {
     std::optional<h5::File> file;
 };
 
-Hdf5Reader::Hdf5Reader(const fs::path& file) : state_(std::make_unique<State>(file)) {
+Hdf5Reader::Hdf5Reader(const fs::path& file, Purpose purpose) : state_(std::make_unique<State>(file)) {
+if (purpose == Purpose::input) note_file_read(file);
     quieten_library();
     try {
-        state_->file.emplace(file.native(), h5::File::ReadOnly);
+        state_->file.emplace(file.native(), h5::File::ReadOnly, without_locks());
     } catch (const h5::Exception&) {
         std::error_code ignored;
         throw InputError("{}: {}", file.native(),
@@ -240,14 +307,45 @@ Hdf5Reader::Hdf5Reader(const fs::path& file) : state_(std::make_unique<State>(fi
 Hdf5Reader::~Hdf5Reader() = default;
 
 bool Hdf5Reader::has(const std::string& name) const {
-    return state_->checked(name, [&](const h5::File& file) { return file.exist(name); });
+    return state_->checked(name, [&](const h5::File& file) { 
+const std::size_t slash = name.find('/');
+return (slash == std::string::npos || file.exist(name.substr(0, slash))) && file.exist(name); });
 }
 
 std::vector<std::size_t> Hdf5Reader::shape(const std::string& name) const {
     return state_->checked(name, [&](const h5::File& file) { return file.getDataSet(name).getDimensions(); });
 }
 
-void Hdf5Reader::read_into(const std::string& name, const Hdf5Values& like, void* out, std::size_t first) const {
+std::string Hdf5Reader::read_text(const std::string& name) const {
+    return state_->checked(name, [&](const h5::File& file) { return file.getDataSet(name).read<std::string>(); });
+}
+
+std::vector<std::string> Hdf5Reader::read_texts(const std::string& name) const {
+    return state_->checked(name, [&](const h5::File& file) { return file.getDataSet(name).read<std::vector<std::string>>(); });
+}
+
+void Hdf5Writer::append_from(const Hdf5Reader& other, const std::string& name, const std::function<void()>& now_and_then) {
+    constexpr std::size_t kPieceBytes = std::size_t{8} << 20;
+    for (const std::string& member : other.state_->checked(name, [&](const h5::File& file) { return datasets_in(file, name); })) {
+        other.state_->checked(member, [&](const h5::File& file) {
+            const h5::DataSet dataset = file.getDataSet(member);
+            const h5::DataType type = dataset.getDataType();
+            const std::string unit = dataset.hasAttribute("units") ? dataset.getAttribute("units").read<std::string>() : "";
+            std::vector<std::size_t> shape = dataset.getDimensions(), corner(shape.size());
+            const std::size_t rows = shape[0], row_bytes = std::reduce(shape.begin() + 1, shape.end(), type.getSize(), std::multiplies{});
+            std::vector<std::byte> piece;
+            do {
+                now_and_then();
+                shape[0] = std::min(kPieceBytes / row_bytes + 1, rows - corner[0]);
+                piece.resize(shape[0] * row_bytes);
+                if (shape[0] > 0) dataset.select(corner, shape).read_raw(piece.data(), type);
+                state_->checked([&] { state_->append(member, type, piece.data(), shape, unit, false); });
+            } while ((corner[0] += shape[0]) < rows);
+        });
+    }
+}
+
+void Hdf5Reader::read_rows(const std::string& name, std::size_t first, const Hdf5Values& like, void* out) const {
     if (like.size() == 0) return;
     state_->checked(name, [&](const h5::File& file) {
         const h5::DataSet dataset = file.getDataSet(name);

@@ -35,6 +35,11 @@ struct Hdf5Values {
     std::size_t size() const { return bytes.size() / value_bytes; }
 };
 
+class Hdf5Reader;
+
+/// By its first bytes.
+bool is_hdf5(const std::filesystem::path& file);
+
 /// A file that replaces its target on commit(), and leaves nothing behind otherwise. Names are paths such as
 /// "hit/time", whose groups are made as needed. A unit becomes the attribute `units`. Failures throw Error.
 class Hdf5Writer {
@@ -51,7 +56,16 @@ public:
                const std::string& unit = "");
     /// Adds to a dataset of one dimension, which the first call makes.
     void append(const std::string& name, const Hdf5Values& values, const std::string& unit = "");
-    /// A large dataset, compressed, made a layer of its first dimension at a time: `fill(layer, std::span<Number>)`,
+    /// The same for rows of any shape, with no compression.
+void append_rows(const std::string& name, const Hdf5Values& values, const std::vector<std::size_t>& row_shape = {}, const std::string& unit = "");
+/// Appends all the rows of a dataset of another file, or of each in a group. It calls `now_and_then` between pieces.
+void append_from(const Hdf5Reader& other, const std::string& name, const std::function<void()>& now_and_then);
+/// Cuts such a dataset short, or each in a group.
+void keep_rows(const std::string& name, std::size_t rows);
+/// UTF-8 of any length: one, or a list.
+void write_text(const std::string& name, const std::string& text);
+void write_texts(const std::string& name, const std::vector<std::string>& texts);
+/// A large dataset, compressed, made a layer of its first dimension at a time: `fill(layer, std::span<Number>)`,
     /// which is called from several threads at once.
     template <class Number, class Fill>
     void write_layers(const std::string& name, const std::vector<std::size_t>& shape, const std::string& unit,
@@ -63,7 +77,9 @@ public:
     /// `owner` is a dataset, a group, or "/" for the file.
     void set_attribute(const std::string& owner, const std::string& name, const Attribute& value);
 
-    void commit();
+    const std::filesystem::path& target() const;
+/// To another `place` on the same disk, if one is given.
+void commit(const std::filesystem::path& place = {});
 
 private:
     void write_layers(const std::string& name, const Hdf5Values& like, const std::vector<std::size_t>& shape,
@@ -76,7 +92,10 @@ private:
 /// Failures throw InputError.
 class Hdf5Reader {
 public:
-    explicit Hdf5Reader(const std::filesystem::path& file);
+    /// A file that is only inspected is no input, and so may be replaced.
+enum class Purpose { input, inspection };
+
+explicit Hdf5Reader(const std::filesystem::path& file, Purpose purpose = Purpose::input);
     Hdf5Reader(const Hdf5Reader&) = delete;
     Hdf5Reader& operator=(const Hdf5Reader&) = delete;
     ~Hdf5Reader();
@@ -89,22 +108,27 @@ public:
         std::size_t count = 1;
         for (const std::size_t extent : shape(name)) count *= extent;
         std::vector<Number> values(count);
-        read_into(name, values, values.data());
+        read_rows(name, 0, values, values.data());
         return values;
     }
 
     /// Fills `out` with whole layers of the first dimension, from `first` on.
     template <class Number>
     void read_layers(const std::string& name, std::size_t first, std::span<Number> out) const {
-        read_into(name, std::span<const Number>(out), out.data(), first);
+        read_rows(name, first, std::span<const Number>(out), out.data());
     }
 
-    /// Attributes of the file itself.
+    /// The same, into as many values as `like` has, of its type.
+void read_rows(const std::string& name, std::size_t first, const Hdf5Values& like, void* out) const;
+std::string read_text(const std::string& name) const;
+std::vector<std::string> read_texts(const std::string& name) const;
+
+/// Attributes of the file itself.
     bool has_attribute(const std::string& name) const;
     Hdf5Writer::Attribute attribute(const std::string& name) const;
 
 private:
-    void read_into(const std::string& name, const Hdf5Values& like, void* out, std::size_t first = 0) const;
+    friend class Hdf5Writer;
 
     struct State;
     std::unique_ptr<State> state_;

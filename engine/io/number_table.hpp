@@ -10,31 +10,38 @@
 #include <vector>
 
 #include "io/table_units.hpp"
+#include "core/text_file.hpp"
+#include "io/table_header.hpp"
 
 namespace lucerna {
 
 /// Cells are parted by commas, semicolons, tabs or spaces, and may be quoted. Where commas part nothing they may be
 /// decimal marks. Blank lines and those that start with # are skipped. Lines above the first row of numbers are titles,
-/// and the last of them that has a name for each column is the header. A row of units may follow it.
+/// but for the header, which has a name for each column. A row of units may follow it.
 class NumberTable {
 public:
-    /// Whether the last word of a heading may be its unit, as in "time_ns". A unit in brackets always is.
-    enum class UnitSuffix { split, keep };
+    using UnitSuffix = tables::UnitSuffix;
+/// In pieces, a file of any size takes a few megabytes, and the rows are those of the piece in hand.
+enum class Reading { whole, in_pieces };
 
-    /// Throws InputError if it has no rows, or a row with more cells than the header.
-    explicit NumberTable(const std::filesystem::path& file, UnitSuffix suffix = UnitSuffix::split);
-    NumberTable(const NumberTable&) = delete;
+/// Throws InputError if it has no rows, or a row with more cells than the header.
+explicit NumberTable(const std::filesystem::path& file, UnitSuffix suffix = UnitSuffix::split, Reading reading = Reading::whole);
+NumberTable(const NumberTable&) = delete;
     NumberTable& operator=(const NumberTable&) = delete;
 
-    const std::string& name() const { return name_; }
+    /// Returns false if there is none. A piece may have no rows.
+bool read_next_piece();
+
+const std::string& name() const { return name_; }
     std::size_t rows() const { return lines_.size(); }
     std::size_t columns() const { return columns_; }
 
-    bool has_header() const { return !names_.empty(); }
+    bool has_header() const { return !headings_.empty(); }
     /// In lower case, without any unit or separator: "Start X (mm)" is "startx".
-    const std::string& column_name(std::size_t column) const { return names_[column]; }
+    const std::string& column_name(std::size_t column) const { return headings_[column].name; }
+const std::string& heading(std::size_t column) const { return headings_[column].text; }
     /// What the header has in brackets, as written; else empty.
-    std::string_view unit(std::size_t column) const { return has_header() ? std::string_view(units_[column]) : ""; }
+    std::string_view unit(std::size_t column) const { return has_header() ? std::string_view(headings_[column].unit) : ""; }
     /// The column with the first of these names that there is. They are given as column_name() gives them.
     std::optional<std::size_t> find(std::initializer_list<std::string_view> names) const;
     /// The named columns; without a header, the first ones in that order. Throws InputError naming any that is missing.
@@ -51,7 +58,9 @@ public:
 
     /// Throws InputError, with the line, unless the cell is a finite number. "12%" is 0.12.
     double number(std::size_t row, std::size_t column) const;
-    /// The cell as it is written, without quotes.
+    /// The same, as a fraction of 1 if the header says that the column is in per cent.
+double fraction(std::size_t row, std::size_t column) const;
+/// The cell as it is written, without quotes.
     std::string_view text(std::size_t row, std::size_t column) const { return cells_[row * columns_ + column]; }
     bool is_empty(std::size_t row, std::size_t column) const { return cells_[row * columns_ + column].empty(); }
     /// Such as "rays.csv:12".
@@ -59,17 +68,22 @@ public:
 
 private:
     void add_row(std::string_view line, std::size_t number);
-    void read_titles(const std::vector<std::string_view>& titles);
-    void read_header(const std::vector<std::string_view>& cells);
+    void read_lines(std::string text);
 
     std::string text_, name_;
     UnitSuffix suffix_;
     char separator_ = ',';
     bool has_decimal_points_ = false, has_decimal_commas_ = false;  ///< noted unless commas part the cells
-    std::size_t columns_ = 0;
-    std::vector<std::string> names_, units_;
+    bool commas_are_decimal_ = false; ///< and so "1,500" is not fifteen hundred
+std::size_t columns_ = 0;
+    std::size_t lines_read_ = 0;
+std::optional<TextBlocks> blocks_;
+std::vector<tables::Heading> headings_;
     std::vector<std::string_view> cells_;
     std::vector<std::size_t> lines_;
 };
+
+/// The column of wavelengths, by any of its usual names.
+std::optional<std::size_t> find_wavelengths(const NumberTable& table);
 
 }  // namespace lucerna

@@ -1,12 +1,15 @@
 #include "io/output_file.hpp"
 
 #include <fcntl.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include <array>
+#include <atomic>
 #include <cerrno>
 #include <csignal>
 #include <cstring>
+#include <random>
 
 #include "core/error.hpp"
 #include "core/text.hpp"
@@ -16,20 +19,29 @@ namespace {
 
 namespace fs = std::filesystem;
 
-/// A draft's name is this, then the id of its process. The host tells apart machines that share a disk.
+/// A draft's name is this, then its process's id and a random number. The host tells apart machines that share a
+/// disk, and the namespace containers, in which ids repeat.
 std::string draft_prefix(const fs::path& target) {
     std::array<char, 256> host{};
     gethostname(host.data(), host.size() - 1);
-    return fmt::format(".{}.unfinished-{}-", target.filename().native().substr(0, 150), host.data());
+    struct stat space{};
+    stat("/proc/self/ns/pid", &space);
+    return fmt::format(".{}.unfinished-{}-{:x}-", target.filename().native().substr(0, 120), host.data(), space.st_ino);
+}
+
+/// Tells this process from an earlier one with the same id.
+std::string own_suffix() {
+    static const std::uint32_t token = std::random_device()();
+    return fmt::format("{}-{:08x}", getpid(), token);
 }
 
 void remove_abandoned(const fs::path& folder, const std::string& prefix) {
     std::error_code ignored;
     for (const fs::directory_entry& entry : fs::directory_iterator(folder, ignored)) {
         const std::string name = entry.path().filename();
-        if (!name.starts_with(prefix)) continue;
+        if (!name.starts_with(prefix) || name.starts_with(prefix + own_suffix())) continue;
         const auto owner = pid_t(std::strtol(name.c_str() + prefix.size(), nullptr, 10));
-        if (owner > 0 && kill(owner, 0) != 0 && errno == ESRCH) fs::remove_all(entry.path(), ignored);
+        if (owner == getpid() || (owner > 0 && kill(owner, 0) != 0 && errno == ESRCH)) fs::remove_all(entry.path(), ignored);
     }
 }
 
@@ -90,7 +102,8 @@ Draft::Draft(const fs::path& target) : target_(target), path_(target) {
 
     const std::string prefix = draft_prefix(target_);
     remove_abandoned(folder, prefix);
-    path_ = folder / fmt::format("{}{}", prefix, getpid());
+    static std::atomic<std::uint64_t> drafts = 0;
+path_ = folder / fmt::format("{}{}-{}", prefix, own_suffix(), drafts++);
 }
 
 Draft::~Draft() {

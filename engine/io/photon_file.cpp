@@ -13,10 +13,11 @@ namespace {
 
 namespace fs = std::filesystem;
 
-template <class Number>
-Photon photon_from(const Number* v) {
-    const auto vector = [&](int i) { return Vec3{float(v[i]), float(v[i + 1]), float(v[i + 2])}; };
-    return {vector(0), float(v[3]), vector(4), 0, vector(8), float(v[11])};
+InputPhoton photon_from(const double* v) {
+    const auto vector = [&](int i) { return DVec3{v[i], v[i + 1], v[i + 2]}; };
+    InputPhoton photon{to_wide(vector(0)), to_float(vector(4)), to_float(vector(8)), float(v[11])};
+    photon.start_at(v[3]);
+    return photon;
 }
 
 class NpyPhotons final : public PhotonReader {
@@ -30,11 +31,11 @@ public:
 
     std::uint64_t size() const override { return npy_.rows(); }
 
-    void read(std::uint64_t first, std::span<Photon> photons) const override {
+    void read(std::uint64_t first, std::span<InputPhoton> photons) const override {
         const std::scoped_lock lock(mutex_);
         // A piece at a time, so that it is checked while still in the cache.
         for (std::size_t done = 0; done < photons.size(); done += kRowsAtOnce) {
-            const std::span<Photon> piece = photons.subspan(done, min(kRowsAtOnce, photons.size() - done));
+            const std::span<InputPhoton> piece = photons.subspan(done, min(kRowsAtOnce, photons.size() - done));
             read_piece(first + done, piece);
             for (std::size_t i = 0; i < piece.size(); ++i) {
                 if (const char* fault = fault_of(piece[i]))
@@ -50,9 +51,11 @@ public:
 private:
     static constexpr std::size_t kValues = 16, kRowsAtOnce = 4096;
 
-    void read_piece(std::uint64_t first, std::span<Photon> photons) const {
+    void read_piece(std::uint64_t first, std::span<InputPhoton> photons) const {
         if (npy_.type() == "f4") {
-            npy_.read(first, std::as_writable_bytes(photons));
+            std::vector<Photon> rows(photons.size());
+npy_.read(first, std::as_writable_bytes(std::span(rows)));
+std::ranges::transform(rows, photons.begin(), input_photon);
             return;
         }
         std::vector<double> values(photons.size() * kValues);
@@ -72,13 +75,13 @@ struct Layout {
 
 std::optional<Layout> layout_by_names(const NumberTable& table) {
     Layout layout{{table.find({"x", "posx", "positionx"}), table.find({"y", "posy", "positiony"}),
-                   table.find({"z", "posz", "positionz"}), table.find({"t", "time"}),
-                   table.find({"dx", "dirx", "directionx", "momx"}), table.find({"dy", "diry", "directiony", "momy"}),
-                   table.find({"dz", "dirz", "directionz", "momz"}), std::nullopt,
+                   table.find({"z", "posz", "positionz"}), table.find({"t", "time", "t0", "globaltime"}),
+                   table.find({"dx", "dirx", "directionx", "momx", "ux"}), table.find({"dy", "diry", "directiony", "momy", "uy"}),
+                   table.find({"dz", "dirz", "directionz", "momz", "uz"}), std::nullopt,
                    table.find({"polx", "polarisationx", "polarizationx", "px"}),
                    table.find({"poly", "polarisationy", "polarizationy", "py"}),
                    table.find({"polz", "polarisationz", "polarizationz", "pz"}),
-                   table.find({"wavelength", "wavelengthnm", "lambda", "wl"})}};
+                   find_wavelengths(table)}};
     const auto& columns = layout.columns;
     if (!std::ranges::all_of(std::array{0, 1, 2, 4, 5, 6, 11}, [&](int i) { return columns[i].has_value(); }))
         return std::nullopt;
@@ -90,12 +93,24 @@ std::optional<Layout> layout_by_names(const NumberTable& table) {
     return layout;
 }
 
+/// Whether a header that lacks some of the usual names is only a remark, or the usual order in other words.
+bool agrees_with_usual_order(const NumberTable& table) {
+    constexpr std::array<std::string_view, 11> kEndings{"x", "y", "z", "", "x", "y", "z", "x", "y", "z", ""};
+    bool is_remark = true, agrees = table.columns() >= kEndings.size();
+    for (std::size_t i = 0; i < table.columns(); ++i) {
+        const std::string& name = table.column_name(i);
+        is_remark = is_remark && !tables::is_known_heading(table.heading(i));
+        if (i < kEndings.size()) agrees = agrees && name.ends_with(kEndings[i]) && table.unit(i).empty();
+    }
+    return is_remark || (agrees && table.find({"t", "time"}) == 3 && find_wavelengths(table) == 10 && table.column_name(7).starts_with("pol"));
+}
+
 Layout layout_of(const NumberTable& table, bool is_csv) {
     if (const std::optional<Layout> named = layout_by_names(table)) return *named;
     constexpr std::size_t kColumns = 11;
-    // In eic-opticks' text a header is only a comment, and what follows the eleventh number is not the photon's.
-    if (is_csv ? table.has_header() || table.columns() != kColumns : table.columns() < kColumns) {
-        throw InputError(
+    // What follows the eleventh number in eic-opticks' text is not the photon's.
+if ((table.has_header() && !agrees_with_usual_order(table)) || (is_csv ? table.columns() != kColumns : table.columns() < kColumns)) {
+throw InputError(
             "{}: photons need the columns x,y,z,t,dx,dy,dz,px,py,pz,wavelength; with a header, t and px,py,pz may be "
             "left out",
             table.place(0));
@@ -120,22 +135,22 @@ public:
     }
 
     std::uint64_t size() const override { return photons_.size(); }
-    void read(std::uint64_t first, std::span<Photon> photons) const override {
+    void read(std::uint64_t first, std::span<InputPhoton> photons) const override {
         std::copy_n(photons_.data() + first, photons.size(), photons.data());
     }
     std::string place_of(std::uint64_t row) const override { return table_.place(row); }
 
 private:
     NumberTable table_;
-    std::vector<Photon> photons_;
+    std::vector<InputPhoton> photons_;
 };
 
 }  // namespace
 
-const char* fault_of(const Photon& photon) {
+const char* fault_of(const InputPhoton& photon) {
     const float direction2 = dot(photon.direction, photon.direction),
                 polarisation2 = dot(photon.polarisation, photon.polarisation);
-    if (!std::isfinite(dot(photon.position, photon.position) + photon.time + direction2 + polarisation2 +
+    if (!std::isfinite(dot(photon.position.hi, photon.position.hi) + photon.early_start + float(photon.late_start) + direction2 + polarisation2 +
                        photon.wavelength)) {
         return "this photon holds NaN, infinity or a huge number; mend it or remove it";
     }

@@ -4,6 +4,7 @@
 #include <filesystem>
 
 #include "source/step_events.hpp"
+#include "source/event_variation.hpp"
 
 namespace lucerna {
 
@@ -17,7 +18,13 @@ EventInput read_gensteps(const std::filesystem::path& file, const Scene& scene, 
 /// A table of steps, as a Geant4 stepping action writes it.
 std::unique_ptr<StepReader> open_steps(const std::filesystem::path& file);
 
-/// What is wrong with a photon's first twelve values, or null.
-const char* fault_of(const Photon& photon);
+/// For a source's `each_event`.
+std::vector<EventRow> read_event_table(const std::filesystem::path& file, std::vector<std::string>& unused_columns);
+
+/// The files that a name with * or ? in its last part matches, in order; otherwise just that file. Throws InputError.
+std::vector<std::filesystem::path> files_matching(const std::filesystem::path& pattern);
+
+/// What is wrong with a photon, or null.
+const char* fault_of(const InputPhoton& photon);
 
 }  // namespace lucerna

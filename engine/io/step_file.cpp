@@ -6,6 +6,7 @@
 #include "core/error.hpp"
 #include "io/number_table.hpp"
 #include "io/source_files.hpp"
+#include "core/text.hpp"
 
 namespace lucerna {
 namespace {
@@ -16,7 +17,7 @@ constexpr std::string_view kColumnNames = "event,x0,y0,z0,t0,x1,y1,z1,t1,edep,be
 
 class StepTable final : public StepReader {
 public:
-    explicit StepTable(const std::filesystem::path& file) : table_(file) {
+    explicit StepTable(const std::filesystem::path& file) : table_(file, NumberTable::UnitSuffix::split, NumberTable::Reading::in_pieces) {
         if (table_.has_header()) {
             find_columns();
         } else if (table_.columns() == 12 || table_.columns() == 13) {
@@ -33,10 +34,12 @@ public:
         for (std::size_t i = 0; i < ends_.size(); ++i)
             scales_[i] = i % 4 == 3 ? table_.factor_to(ends_[i], "ns") : table_.factor_to(ends_[i], "mm");
         to_mev_ = table_.factor_to(energy_, "MeV");
+if (length_) length_scale_ = table_.factor_to(*length_, "mm");
+if (kinetic_) kinetic_scale_ = table_.factor_to(*kinetic_, "MeV");
     }
 
     std::size_t rows() const override { return table_.rows(); }
-    std::string name() const override { return table_.name(); }
+    bool read_next_piece() override { return table_.read_next_piece(); }
     std::string place_of(std::size_t row) const override { return table_.place(row); }
     std::uint32_t event(std::size_t row) const override {
         return event_ ? std::uint32_t(whole(row, *event_, 0xffffffff, "the event number")) : 0;
@@ -49,7 +52,7 @@ public:
                          end(3),
                          end(7),
                          to_mev_ * table_.number(row, energy_),
-                         table_.number(row, beta_),
+                         beta_ ? speed(row, *beta_) : 0,
                          table_.number(row, charge_)};
         require(row, step.end_time >= step.start_time, "this step ends before it starts; check t0 and t1");
         require(row,
@@ -57,8 +60,8 @@ public:
                     max(-step.start_time, step.end_time) < 1e30,
                 "this step is beyond any world or time; units are mm and ns");
         require(row, step.energy_mev >= 0, "the deposited energy is negative");
-        require(row, step.beta >= 0 && step.beta <= 1 + 1e-6, "beta must be from 0 to 1");
-        step.beta = min(step.beta, 1.0);
+        read_path(row, step);
+if (track_) step.track = std::uint32_t(whole(row, *track_, 0xffffffff, "the track number"));
         if (pdg_) step.pdg_code = std::int32_t(clamp(table_.number(row, *pdg_), -2e9, 2e9));
         step.photons = count(row, photons_);
         step.cerenkov_photons = count(row, cerenkov_);
@@ -69,7 +72,7 @@ public:
     }
 
     std::vector<std::string> unused_columns() const override {
-        std::vector<Column> used{event_, energy_, beta_, charge_, pdg_, photons_, cerenkov_, scintillation_};
+        std::vector<Column> used{event_, energy_, beta_, charge_, pdg_, photons_, cerenkov_, scintillation_, length_, start_beta_, end_beta_, kinetic_, track_};
         used.insert(used.end(), ends_.begin(), ends_.end());
         return table_.names_besides(used);
     }
@@ -79,7 +82,29 @@ private:
         if (!holds) throw InputError("{}: {}", table_.place(row), problem);
     }
 
-    std::size_t needed(std::initializer_list<std::string_view> names) const {
+    double speed(std::size_t row, std::size_t column) const {
+    const double beta = table_.number(row, column);
+    require(row, beta >= 0 && beta <= 1 + 1e-6, "beta must be from 0 to 1");
+    return min(beta, 1.0);
+}
+
+/// The true path, the speeds and the kinetic energy, as far as the row gives them.
+void read_path(std::size_t row, ChargedStep& step) const {
+    const auto has = [&](Column column) { return column && !table_.is_empty(row, *column); };
+    if (has(length_)) {
+        step.true_path = length_scale_ * table_.number(row, *length_);
+        const double rounding = 1e-4 * max(max_abs(step.start), 1.0);
+        require(row, *step.true_path >= 0.5 * length(step.end - step.start) - rounding, "this step's length is far less than the distance between its ends; check its unit");
+    }
+    if (has(kinetic_)) {
+        step.kinetic_mev = kinetic_scale_ * table_.number(row, *kinetic_);
+        require(row, *step.kinetic_mev >= 0, "the kinetic energy is negative");
+    }
+    if (!beta_ || (has(start_beta_) && has(end_beta_))) return step.set_speeds(speed(row, *start_beta_), speed(row, *end_beta_));
+    infer_from_times(step);
+}
+
+std::size_t needed(std::initializer_list<std::string_view> names) const {
         if (const Column column = table_.find(names)) return *column;
         throw InputError("{}: no column is named '{}'; the header needs {}", table_.name(), *names.begin(),
                          kColumnNames);
@@ -92,12 +117,21 @@ private:
             ends_[i] =
                 needed({axis + std::to_string(first + i / 4), end + axis, axis + end, point + axis, axis + point});
         }
-        energy_ = needed({"edep", "edepmev", "deposit", "energydeposit", "depositedenergy", "de", "energy"});
-        beta_ = needed({"beta"});
+        energy_ = needed({"edep", "edepmev", "deposit", "energydeposit", "depositedenergy", "de", "totalenergydeposit"});
+        start_beta_ = table_.find({"beta0", "betastart", "startbeta", "prebeta", "betapre"});
+end_beta_ = table_.find({"beta1", "betaend", "endbeta", "postbeta", "betapost"});
+if (first == 1 && table_.find({"beta2"})) {
+start_beta_ = table_.find({"beta1"});
+end_beta_ = table_.find({"beta2"});
+}
+beta_ = start_beta_ && end_beta_ ? table_.find({"beta"}) : needed({"beta"});
+length_ = table_.find({"length", "steplength"});
+kinetic_ = table_.find({"ekin", "kineticenergy"});
+track_ = table_.find({"track", "trackid"});
         charge_ = needed({"charge", "q"});
-        event_ = table_.find({"event", "eventid", "evt"});
-        pdg_ = table_.find({"pdg", "pdgcode"});
-        photons_ = table_.find({"photons", "nphotons", "numphotons", "photoncount", "count"});
+        event_ = table_.find({"event", "eventid", "evt", "evtid", "eventnumber", "eventno", "evtno", "ievent", "ievt"});
+        pdg_ = table_.find({"pdg", "pdgcode", "pdgid", "pdgencoding"});
+        photons_ = table_.find({"photons", "nphotons", "numphotons", "photoncount"});
         cerenkov_ = table_.find({"cerenkovphotons", "cherenkovphotons"});
         scintillation_ = table_.find({"scintillationphotons"});
     }
@@ -116,12 +150,26 @@ private:
     NumberTable table_;
     std::array<std::size_t, 8> ends_{};  ///< x, y, z and t of the start, then of the end
     std::array<double, 8> scales_{};
-    std::size_t energy_ = 0, beta_ = 0, charge_ = 0;
-    Column event_, pdg_, photons_, cerenkov_, scintillation_;
-    double to_mev_ = 1;
+    std::size_t energy_ = 0, charge_ = 0;
+    Column beta_, length_, start_beta_, end_beta_, kinetic_, track_;
+Column event_, pdg_, photons_, cerenkov_, scintillation_;
+    double to_mev_ = 1, length_scale_ = 1, kinetic_scale_ = 1;
 };
 
 }  // namespace
+
+std::vector<std::filesystem::path> files_matching(const std::filesystem::path& pattern) {
+    const std::string name = pattern.filename();
+    std::error_code ignored;
+    if (name.find_first_of("*?") == std::string::npos || std::filesystem::exists(pattern, ignored)) return {pattern};
+    std::vector<std::filesystem::path> files;
+    for (const auto& entry : std::filesystem::directory_iterator(pattern.parent_path(), ignored)) {
+        if (matches_glob(name, entry.path().filename().native())) files.push_back(entry.path());
+    }
+    if (files.empty()) throw InputError("{}: no file has such a name", pattern.native());
+    std::ranges::sort(files);
+    return files;
+}
 
 std::unique_ptr<StepReader> open_steps(const std::filesystem::path& file) { return std::make_unique<StepTable>(file); }
 

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "io/csv.hpp"
+#include "source/precise_start.hpp"
 
 namespace lucerna {
 namespace {
@@ -34,6 +35,23 @@ std::string histogram_csv(const char* unit, const std::vector<std::uint64_t>& co
     return text;
 }
 
+/// The commonest first.
+std::string histories_csv(const Details& details) {
+    std::vector<std::pair<History, std::uint64_t>> rows(details.histories.begin(), details.histories.end());
+    std::ranges::stable_sort(rows, std::greater{}, [](const auto& row) { return row.second; });
+    std::string text = "history,photons\n";
+    for (const auto& [history, count] : rows) text += fmt::format("{},{}\n", history.label(), count);
+    return text;
+}
+
+std::string hit_times_csv(const Details& details) {
+    if (details.time_origin.value_or(0) == 0) return histogram_csv(details.time_origin ? "ns" : "ns_after_start", details.hit_times, time_bin_start);
+    return histogram_csv("ns", details.hit_times, [&](std::uint32_t bin) { return *details.time_origin + time_bin_start(bin); });
+}
+
+/// With a float's digits, if that is what it is.
+std::string time_text(double time) { return float(time) == time && std::fabs(time) <= kLateTime ? fmt::to_string(float(time)) : fmt::to_string(time); }
+
 }  // namespace
 
 SensorTable::SensorTable(const Scene& scene) : scene_(scene) {
@@ -51,28 +69,16 @@ std::string SensorTable::csv(const Tallies& tallies) const {
     for (std::size_t row = 0; row < row_starts_.size(); ++row) {
         const std::uint64_t hits = row < tallies.sensor_hits.size() ? tallies.sensor_hits[row] : 0;
         text += row_starts_[row];
-        text += hits > 0 ? fmt::format("{},{}\n", hits, tallies.first_times[row]) : "0,\n";
+        text += hits > 0 ? fmt::format("{},{}\n", hits, time_text(tallies.first_times[row])) : "0,\n";
     }
     return text;
 }
 
-std::string losses_csv(const Detector& detector, const Details& details) {
-    return "place,name,fate,photons\n" + loss_rows("volume", detector.volumes, details.by_volume) +
-           loss_rows("surface", detector.surfaces, details.by_surface);
-}
-
-std::string histories_csv(const Details& details) {
-    std::vector<std::pair<History, std::uint64_t>> rows(details.histories.begin(), details.histories.end());
-    std::ranges::stable_sort(rows, std::greater{}, [](const auto& row) { return row.second; });
-    std::string text = "history,photons\n";
-    for (const auto& [history, count] : rows) text += fmt::format("{},{}\n", history.label(), count);
-    return text;
-}
-
-std::string hit_times_csv(const Details& details) { return histogram_csv("ns", details.hit_times, time_bin_start); }
-
-std::string hit_wavelengths_csv(const Details& details) {
-    return histogram_csv("nm", details.hit_wavelengths, [](std::uint32_t bin) { return float(bin); });
+std::vector<std::pair<std::string, std::string>> detail_tables(const Detector& detector, const Details& details) {
+    // Every photon counts once by volume, and again if it ended on an optical surface.
+    const std::string losses = "place,name,fate,photons\n" + loss_rows("volume", detector.volumes, details.by_volume) + loss_rows("surface", detector.surfaces, details.by_surface);
+    return {{"losses.csv", losses}, {"histories.csv", histories_csv(details)}, {"hit_times.csv", hit_times_csv(details)},
+            {"hit_wavelengths.csv", histogram_csv("nm", details.hit_wavelengths, [](std::uint32_t bin) { return float(bin); })}};
 }
 
 }  // namespace lucerna

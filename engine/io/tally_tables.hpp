@@ -23,12 +23,7 @@ private:
     std::vector<std::string> row_starts_;
 };
 
-/// place,name,fate,photons: every photon once by volume, and again if it ended on an optical surface.
-std::string losses_csv(const Detector& detector, const Details& details);
-/// history,photons, the commonest first.
-std::string histories_csv(const Details& details);
-/// low,high,hits, for the bins that have any.
-std::string hit_times_csv(const Details& details);
-std::string hit_wavelengths_csv(const Details& details);
+/// The names and texts of losses.csv, histories.csv, hit_times.csv and hit_wavelengths.csv.
+std::vector<std::pair<std::string, std::string>> detail_tables(const Detector& detector, const Details& details);
 
 }  // namespace lucerna

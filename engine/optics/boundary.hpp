@@ -2,6 +2,10 @@
 #pragma once
 
 #include "optics/rough_surface.hpp"
+#include "optics/coated_surface.hpp"
+#include "optics/davis_surface.hpp"
+#include "optics/dichroic_surface.hpp"
+#include "optics/lut_surface.hpp"
 
 namespace lucerna {
 
@@ -10,11 +14,6 @@ struct Boundary {
     float near_index, far_index;  ///< Medium::index of each side
     bool same_material;
     std::uint32_t surface;  ///< or kNone
-};
-
-/// The probabilities of a polished surface, at one energy.
-struct Coating {
-    float reflectivity, transmittance, efficiency;
 };
 
 LUCERNA_HD Coating coating_of(const OpticsView& optics, std::uint32_t surface, float energy_ev) {
@@ -76,15 +75,36 @@ LUCERNA_HD Flag apply_boundary_rules(const Boundary& boundary, bool dielectric, 
     return flag;
 }
 
+/// Flag::none if a filter reflects the light, which it does as a metal would.
+LUCERNA_HD Flag interact_at_extended(const OpticsView& optics, const Boundary& boundary, Light& light, Random& random) {
+    using Kind = SurfaceRecord::Kind;
+    const SurfaceRecord& surface = optics.surfaces[boundary.surface];
+    const SurfaceTable table{optics.surface_words.data + surface.table};
+    if (surface.kind == Kind::dichroic)
+        return random.uniform() < filter_transmittance(table, boundary.normal, light) ? Flag::transmit : Flag::none;
+    const Coating chances = coating_of(optics, boundary.surface, light.energy_ev());
+    if (surface.kind == Kind::lut) return interact_at_lut(table, chances, boundary.normal, light, random);
+    if (surface.kind == Kind::davis) return interact_at_davis(table, chances, boundary.normal, light, random);
+    const Segment& segment = optics.curves.find(surface.grid, light.energy_ev());
+    const float film_index =
+        optics.curves.extras[segment.extra].at(surface_column::gap_index, light.energy_ev() - segment.anchor);
+    return interact_at_coating(surface, film_index, chances, boundary.normal, boundary.near_index, boundary.far_index,
+                               light, random);
+}
+
 /// Returns transmit, with the direction against the normal; boundary_reflect, specular_reflect or diffuse_reflect, with
 /// it along the normal; or detect or surface_absorb, with `light` untouched. Without `FullPhysics`, only bare
-/// interfaces and polished surfaces are compiled (see Optics::needs_full_physics).
-template <bool FullPhysics>
+/// interfaces and polished surfaces are compiled, and without `Extended` no measured or coated ones (see
+/// Optics::physics_needed).
+template <bool FullPhysics, bool Extended = FullPhysics>
 LUCERNA_HD Flag interact_at_boundary(const OpticsView& optics, const Boundary& boundary, Light& light, Random& random) {
     const bool dielectric = is_dielectric(optics, boundary.surface);
     return apply_boundary_rules(boundary, dielectric, light, [&] {
         if (FullPhysics && boundary.surface != kNone && optics.surfaces[boundary.surface].needs_full_physics) {
-            SurfaceVisit visit(optics.curves, optics.surfaces[boundary.surface], light, boundary.normal,
+if (Extended && optics.surfaces[boundary.surface].is_extended()) {
+    if (const Flag flag = interact_at_extended(optics, boundary, light, random); flag != Flag::none) return flag;
+}
+SurfaceVisit visit(optics.curves, optics.surfaces[boundary.surface], light, boundary.normal,
                                boundary.near_index, boundary.far_index);
             const Flag flag = visit.run(random);
             if (flag != Flag::detect && flag != Flag::surface_absorb) light = visit.light();

@@ -46,18 +46,47 @@ LUCERNA_HD void scatter_mie(const MaterialRecord& material, Light& light, Random
     light.polarisation = azimuth.sign * normalize(cross(light.direction, side));
 }
 
-/// The energy at which a wavelength shifter emits a photon that it has absorbed, or 0 if it does not.
-LUCERNA_HD float shift_energy(Spectrum spectrum, float probability, float energy_ev, Random& random) {
-    if (random.uniform() >= probability || energy_ev < spectrum[0].energy_ev) return 0;
-    // From the part of the spectrum below the old energy. If that is dark, Geant4 takes the table's first energy.
-    const float fraction = fraction_below(spectrum, energy_ev) * random.uniform();
-    return fraction > 0 ? min(energy_at_fraction(spectrum, fraction), energy_ev) : spectrum[0].energy_ev;
+/// As Geant4 draws it: Poisson by inversion from `u`, or Gaussian above a mean of 16.
+LUCERNA_HD std::uint32_t poisson_count(float mean, float u, Random& random) {
+    if (mean > 16) return std::uint32_t(clamp(mean + std::sqrt(mean) * random.gaussian() + 0.5f, 0.0f, 2e9f));
+    std::uint32_t count = 0;
+    float term = std::exp(-mean);
+    // What is left of `u` need not reach 0 in float, but the terms do.
+    for (u -= term; u > 0 && term > 1e-9f; u -= term) term *= mean / float(++count);
+    return count;
 }
 
+/// Sends out light of this energy, in any direction.
+LUCERNA_HD void emit_again(float energy_ev, Light& light, Random& random) {
+    light.wavelength = float(kHc) / energy_ev;
+    light.direction = random.isotropic();
+    light.polarisation = random.transverse(light.direction);
+}
+
+/// One photon of those that a shifter emits, from the part of its spectrum below the energy absorbed. If that part
+/// is dark, Geant4 takes the table's first energy. Returns the delay.
+LUCERNA_HD float emit_shifted(const OpticsView& optics, const Shifter& shifter, float absorbed_ev, Light& light,
+                              Random& random) {
+    const Spectrum spectrum = optics.spectrum(shifter.spectrum);
+    const float fraction = fraction_below(spectrum, absorbed_ev) * random.uniform();
+    const float energy = fraction > 0 ? min(energy_at_fraction(spectrum, fraction), absorbed_ev) : spectrum[0].energy_ev;
+    const float delay = optics.exponential_wls_delay ? shifter.delay * random.exponential() : shifter.delay;
+    emit_again(energy, light, random);
+    return delay;
+}
+
+/// What goes with Flag::reemit.
+struct Reemission {
+    float delay = 0;           ///< ns
+    std::uint32_t others = 0;  ///< photons besides this one, which the caller makes with emit_shifted()
+    const Shifter* shifter = nullptr;
+};
+
 /// For a material with more than absorption and Rayleigh. Leaves a Rayleigh scattering to the caller, as Flag::none.
+template <bool Extended>
 LUCERNA_HD Flag interact_in_full_bulk(const OpticsView& optics, const MaterialRecord& material, const Segment& segment,
-                                      float choice, Light& light, float& time, Random& random) {
-    namespace column = material_column;
+                                      float choice, Light& light, Reemission& reemission, Random& random) {
+namespace column = material_column;
     const float old_energy = light.energy_ev(), offset = old_energy - segment.anchor;
     const Lines extra = optics.curves.extras[segment.extra];
     const float absorption = rate_of(segment.lines.at(column::absorption, offset));
@@ -66,24 +95,22 @@ LUCERNA_HD Flag interact_in_full_bulk(const OpticsView& optics, const MaterialRe
     const float to_wls = to_mie + rate_of(extra.at(column::wls, offset));
     choice *= to_wls + rate_of(extra.at(column::wls2, offset));
 
-    float energy = 0;
     if (choice <= absorption) {
         if (random.uniform() >= extra.at(column::reemission, offset)) return Flag::bulk_absorb;
-        energy = sample_energy(optics.spectrum(material.reemission), random);
-    } else if (choice <= to_rayleigh) {
-        return Flag::none;
-    } else if (choice <= to_mie) {
+        emit_again(sample_energy(optics.spectrum(material.reemission), random), light, random);
+        return Flag::reemit;
+    }
+    if (choice <= to_rayleigh) return Flag::none;
+    if (choice <= to_mie) {
         scatter_mie(material, light, random);
         return Flag::scatter;
-    } else {
-        const Shifter& shifter = material.shifters[choice <= to_wls ? 0 : 1];
-        energy = shift_energy(optics.spectrum(shifter.spectrum), shifter.probability, old_energy, random);
-        if (energy == 0) return Flag::bulk_absorb;
-        time += optics.exponential_wls_delay ? shifter.delay * random.exponential() : shifter.delay;
     }
-    light.wavelength = float(kHc) / energy;
-    light.direction = random.isotropic();
-    light.polarisation = random.transverse(light.direction);
+    const Shifter& shifter = material.shifters[choice <= to_wls ? 0 : 1];
+    const float u = random.uniform();
+    if (shifter.spectrum.count == 0 || old_energy < optics.spectrum(shifter.spectrum)[0].energy_ev) return Flag::bulk_absorb;
+    const std::uint32_t count = Extended && shifter.is_poisson() ? poisson_count(shifter.mean, u, random) : 1;
+    if (count == 0) return Flag::bulk_absorb;
+    reemission = {emit_shifted(optics, shifter, old_energy, light, random), count - 1, &shifter};
     return Flag::reemit;
 }
 
@@ -94,16 +121,17 @@ LUCERNA_HD float free_path(const Medium& medium, float u) {
 
 /// Ends a flight of one free_path(). Returns bulk_absorb, scatter or reemit;
 /// after the last, the wavelength has changed and `medium` is stale. Without `FullPhysics`, only absorption and
-/// Rayleigh scattering are compiled, in at most three draws (see Optics::needs_full_physics).
-template <bool FullPhysics>
+/// Rayleigh scattering are compiled, in at most three draws, and without `Extended` a shifter emits one photon (see
+/// Optics::physics_needed).
+template <bool FullPhysics, bool Extended = FullPhysics>
 LUCERNA_HD Flag interact_in_bulk(const OpticsView& optics, std::uint32_t material, const Medium& medium, Light& light,
-                                 float& time, Random& random) {
-    const float choice = random.uniform();
+                                 Reemission& reemission, Random& random) {
+const float choice = random.uniform();
     Flag flag = choice * medium.attenuation <= medium.absorption ? Flag::bulk_absorb : Flag::none;
     if constexpr (FullPhysics) {
         const Segment& segment = optics.curves.find(optics.material_grids[material], light.energy_ev());
         if (segment.extra != kNone) {
-            flag = interact_in_full_bulk(optics, optics.materials[material], segment, choice, light, time, random);
+            flag = interact_in_full_bulk<Extended>(optics, optics.materials[material], segment, choice, light, reemission, random);
         }
     }
     if (flag != Flag::none) return flag;

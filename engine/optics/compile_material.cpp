@@ -40,16 +40,10 @@ Shifter read_shifter(const Material& material, const std::string& suffix, Proper
         reader.note(fmt::format("has WLSABSLENGTH{0} but no light in a WLSCOMPONENT{0}; it only absorbs", suffix));
         return {};
     }
-    const double mean = reader.constant("WLSMEANNUMBERPHOTONS" + suffix, 0, kGreatestValue).value_or(1);
-    if (mean > 1) {
-        reader.note(
-            fmt::format("has WLSMEANNUMBERPHOTONS{} of {:g}; more than one photon is not yet supported, so one "
-                        "is emitted for each absorbed",
-                        suffix, mean));
-    }
-    const std::optional<double> delay = reader.constant("WLSTIMECONSTANT" + suffix, 0, kGreatestValue);
+    const double mean = reader.constant("WLSMEANNUMBERPHOTONS" + suffix, 0, kGreatestValue).value_or(-1);
+const std::optional<double> delay = reader.constant("WLSTIMECONSTANT" + suffix, 0, kGreatestValue);
     if (!delay) reader.note(fmt::format("has no WLSTIMECONSTANT{}; it emits shifted light at once", suffix));
-    return {range, float(min(mean, 1.0)), float(delay.value_or(0))};
+    return {range, float(mean), float(delay.value_or(0))};
 }
 
 void read_scintillation(const Material& material, PropertyReader& reader, MaterialRecord& record,

@@ -15,7 +15,7 @@ using Kind = SurfaceRecord::Kind;
 /// Outside these, facets are flat to within rounding, or as good as random.
 constexpr double kMinSpread = 1e-9, kGreatestSpread = 1e4;
 
-/// A surface's settings, once those that are not supported have been replaced.
+/// How a surface reflects, in the terms of the glisur and unified models.
 struct Treatment {
     bool metal;
     Model model;
@@ -30,18 +30,15 @@ struct Treatment {
     }
 };
 
-Treatment supported_treatment(const OpticalSurface& surface, PropertyReader& reader) {
-    Treatment treatment{surface.type == Type::metal, surface.model, surface.finish, surface.value};
-    if (surface.type == Type::lut || surface.type == Type::lut_davis) {
-        reader.note(
-            "is a look-up-table surface, which is not yet supported; it reflects diffusely by its REFLECTIVITY, as "
-            "groundfrontpainted does");
-        treatment.finish = Finish::ground_front_painted;
-    } else if (surface.type == Type::dichroic) {
-        reader.note("is a dichroic filter, which is not yet supported; it acts as a polished dielectric_dielectric");
-        treatment.finish = Finish::polished;
-    } else if (surface.type == Type::coated) {
-        reader.note("is coated, which is not yet supported; it acts as a dielectric_dielectric with no coating");
+bool is_extended(Type type) {
+    return type == Type::lut || type == Type::lut_davis || type == Type::dichroic || type == Type::coated;
+}
+
+Treatment treatment_of(const OpticalSurface& surface, PropertyReader& reader) {
+    Treatment treatment{surface.type == Type::metal || surface.type == Type::dichroic, surface.model, surface.finish, surface.value};
+    if (is_extended(surface.type)) {
+        // These have no paint.
+        if (!treatment.metal && treatment.finish != Finish::polished) treatment.finish = Finish::ground;
     } else if (surface.finish == Finish::look_up_table && surface.type == Type::metal) {
         reader.note(surface.model == Model::glisur
                         ? "has a look-up-table finish on a metal; as in Geant4 the table is unused, and it is polished"
@@ -65,7 +62,7 @@ void set_facets(const Treatment& treatment, SurfaceRecord& record) {
     record.upright_fraction = float(-std::expm1(-0.5 * square(0.5 * kPi / spread)));
 }
 
-/// All of the record but its grid and its rarity.
+/// The record of a plain surface, but for its grid and whether it needs the full physics.
 SurfaceRecord classify(const Treatment& treatment, PropertyReader& reader) {
     SurfaceRecord record{};
     record.complex_index = !reader.has("REFLECTIVITY") && reader.has("REALRINDEX") && reader.has("IMAGINARYRINDEX");
@@ -99,7 +96,7 @@ bool add_plain(double transmittance, OpticsTables& tables) {
 
 }  // namespace
 
-bool compile_surface(const OpticalSurface& surface, PropertyReader& reader, OpticsTables& tables) {
+bool compile_surface(const OpticalSurface& surface, const OpticsOptions& options, bool in_use, PropertyReader& reader, OpticsTables& tables) {
     if (std::isnan(surface.value)) {
         throw InputError("{}: the value of surface '{}' is not a number; give its polish or sigma alpha",
                          surface.origin, display_name(surface.name));
@@ -108,30 +105,33 @@ bool compile_surface(const OpticalSurface& surface, PropertyReader& reader, Opti
         reader.note("is of a type that is not for light; as in Geant4, photons pass it unbent");
         return add_plain(1, tables);
     }
-    const Treatment treatment = supported_treatment(surface, reader);
-    if (treatment.back_painted() && !reader.has("RINDEX")) {
+    if (is_extended(surface.type) && !in_use) return add_plain(0, tables);
+const Treatment treatment = treatment_of(surface, reader);
+if (surface.type != Type::dichroic && treatment.back_painted() && !reader.has("RINDEX")) {
         reader.note("is back-painted but has no RINDEX for the gap; as in Geant4, it absorbs every photon");
         return add_plain(0, tables);
     }
 
     SurfaceRecord record = classify(treatment, reader);
+if (is_extended(surface.type)) extend_surface(surface, options, reader, record, tables);
     // In the order of surface_column.
     std::vector<Property> columns{
         record.complex_index ? reader.index("REALRINDEX") : reader.probability("REFLECTIVITY", 1),
         reader.probability("TRANSMITTANCE", 0), reader.probability("EFFICIENCY", 0),
         record.complex_index ? clamped(*find_property(surface.properties, "IMAGINARYRINDEX"), 0, 1e3)
                              : constant_curve(0)};
-    // The finish of a black surface, such as a sensor's, makes no difference.
+    if (record.kind == Kind::dichroic) columns = {constant_curve(1), constant_curve(0), constant_curve(0), constant_curve(0)};
+// The finish of a black surface, such as a sensor's, makes no difference.
     const bool black = std::ranges::max(columns[surface_column::reflectivity].values) <= 0;
     const bool smooth = record.facets == Facets::none && !record.mixes_reflections && record.roughness_nm == 0;
-    record.needs_full_physics = record.kind == Kind::back_painted || record.complex_index || !(smooth || black);
+    record.needs_full_physics = record.is_extended() || record.kind == Kind::back_painted || record.complex_index || !(smooth || black);
     if (record.needs_full_physics) {
         const bool has_constants = record.mixes_reflections && treatment.model == Model::unified &&
                                    (treatment.metal || !treatment.front_painted());
         for (const char* name : {"SPECULARSPIKECONSTANT", "SPECULARLOBECONSTANT", "BACKSCATTERCONSTANT"}) {
             columns.push_back(has_constants ? reader.probability(name, 0) : constant_curve(0));
         }
-        columns.push_back(record.kind == Kind::back_painted ? reader.index("RINDEX") : constant_curve(0));
+        columns.push_back(record.kind == Kind::back_painted ? reader.index("RINDEX") : record.kind == Kind::coated ? reader.index("COATEDRINDEX") : constant_curve(0));
     }
     record.grid = tables.curves.add(columns);
     tables.surfaces.push_back(record);

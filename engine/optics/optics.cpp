@@ -1,20 +1,24 @@
 #include "optics/optics.hpp"
 
+#include <algorithm>
+
 #include "optics/compile.hpp"
 
 namespace lucerna {
 
-Optics::Optics(const Detector& detector, const OpticsOptions& options) : options_(options) {
+Optics::Optics(const Detector& detector, OpticsOptions options, const std::vector<bool>& surfaces_in_use) : options_(std::move(options)) {
+const auto level = [](bool full, bool extended) { return extended ? Physics::extended : full ? Physics::full : Physics::basic; };
     OpticsTables tables;
     for (const Material& material : detector.materials) {
         PropertyReader reader("material", material.name, material.origin, material.properties);
-        const bool needs_full_physics = compile_material(material, options.reemission, reader, tables);
-        materials_.push_back({needs_full_physics, reader.notes()});
+        const bool needs_full_physics = compile_material(material, options_.reemission, reader, tables);
+        materials_.push_back({level(needs_full_physics, std::ranges::any_of(tables.materials.back().shifters, &Shifter::is_poisson)), reader.notes()});
     }
     for (const OpticalSurface& surface : detector.surfaces) {
         PropertyReader reader("surface", surface.name, surface.origin, surface.properties);
-        const bool needs_full_physics = compile_surface(surface, reader, tables);
-        surfaces_.push_back({needs_full_physics, reader.notes()});
+        const bool in_use = surfaces_in_use.empty() || surfaces_in_use[surfaces_.size()];
+const bool needs_full_physics = compile_surface(surface, options_, in_use, reader, tables);
+        surfaces_.push_back({level(needs_full_physics, tables.surfaces.back().is_extended()), reader.notes()});
     }
     bins_ = arena_.add(tables.curves.bins);
     segments_ = arena_.add(tables.curves.segments);
@@ -24,6 +28,7 @@ Optics::Optics(const Detector& detector, const OpticsOptions& options) : options
     surface_records_ = arena_.add(tables.surfaces);
     components_ = arena_.add(tables.components);
     spectrum_points_ = arena_.add(tables.spectrum_points);
+surface_words_ = arena_.add(tables.surface_words);
 }
 
 OpticsView Optics::view(const std::byte* base) const {
@@ -33,19 +38,18 @@ OpticsView Optics::view(const std::byte* base) const {
             .surfaces = surface_records_.in(base),
             .components = components_.in(base),
             .spectrum_points = spectrum_points_.in(base),
-            .exponential_wls_delay = options_.exponential_wls_delay};
+            .surface_words = surface_words_.in(base),
+.exponential_wls_delay = options_.exponential_wls_delay};
 }
 
-bool Optics::needs_full_physics(const std::vector<bool>& materials_in_use,
-                                const std::vector<bool>& surfaces_in_use) const {
-    const auto any_needs_full_physics = [](const std::vector<Summary>& all, const std::vector<bool>& in_use) {
+Physics Optics::physics_needed(const std::vector<bool>& materials_in_use, const std::vector<bool>& surfaces_in_use) const {
+    const auto most_of = [](const std::vector<Summary>& all, const std::vector<bool>& in_use) {
         LUCERNA_EXPECT(in_use.size() == all.size());
-        for (std::size_t i = 0; i < all.size(); ++i) {
-            if (in_use[i] && all[i].needs_full_physics) return true;
-        }
-        return false;
+        Physics most = Physics::basic;
+        for (std::size_t i = 0; i < all.size(); ++i) most = in_use[i] ? std::max(most, all[i].physics) : most;
+        return most;
     };
-    return any_needs_full_physics(materials_, materials_in_use) || any_needs_full_physics(surfaces_, surfaces_in_use);
+    return std::max(most_of(materials_, materials_in_use), most_of(surfaces_, surfaces_in_use));
 }
 
 }  // namespace lucerna

@@ -9,6 +9,7 @@
 #include "core/text.hpp"
 #include "optics/properties.hpp"
 #include "optics/property_names.hpp"
+#include "gdml/surface_words.hpp"
 
 namespace lucerna {
 namespace {
@@ -48,8 +49,23 @@ std::vector<Owner*> matching(std::vector<Owner>& all, const Override& change) {
     return found;
 }
 
+/// The same light, with values per unit energy. A spectrum is flat between its points, so they must be close.
+Override per_unit_energy(Override change) {
+    const std::vector<double> wavelengths = std::exchange(change.wavelengths, {}), values = std::exchange(change.values, {});
+    const std::size_t cuts = max<std::size_t>(1024 / wavelengths.size(), 4);
+    for (std::size_t point = 0; point <= cuts * (wavelengths.size() - 1); ++point) {
+        const std::size_t below = point / cuts, above = min(below + 1, wavelengths.size() - 1);
+        const double along = double(point % cuts) / double(cuts);
+        const double wavelength = std::lerp(wavelengths[below], wavelengths[above], along);
+        change.energies.push_back(kHc / wavelength);
+        change.values.push_back(std::lerp(values[below], values[above], along) * square(wavelength) / kHc);
+    }
+    return change;
+}
+
 /// The numbers of an override, checked and in order of energy.
 Property numbers_of(const Override& change) {
+    if (!change.wavelengths.empty()) return numbers_of(per_unit_energy(change));
     const std::vector<double>&energies = change.energies, &values = change.values;
     if (!change.word.empty()) refuse(change, fmt::format("it takes numbers, not '{}'", change.word));
     if (values.size() != max<std::size_t>(energies.size(), 1)) {
@@ -125,7 +141,7 @@ void check_is_used(const Override& change) {
                fmt::format("it has no effect there; give it to a {}", on_surface(change) ? "material" : "surface"));
     }
     Names names = used_property_names(owner);
-    if (on_surface(change)) names.insert(names.begin(), {"value", "finish", "model", "type"});
+    if (on_surface(change)) names.insert(names.begin(), {"value", "finish", "model", "type", "dichroic"});
     refuse(change, "no such property is used; " + suggestion(change.property, names));
 }
 
@@ -167,14 +183,16 @@ Setting setting_of(const Override& change, const Names& words) {
 /// Returns false if the override is of a property instead.
 bool change_setting(OpticalSurface& surface, const Override& change) {
     if (change.property == "finish") {
-        surface.finish =
-            setting_of<OpticalSurface::Finish>(change, {"polished", "polishedfrontpainted", "polishedbackpainted",
-                                                        "ground", "groundfrontpainted", "groundbackpainted"});
-    } else if (change.property == "model") {
-        surface.model = setting_of<OpticalSurface::Model>(change, {"glisur", "unified"});
-    } else if (change.property == "type") {
-        surface.type = setting_of<OpticalSurface::Type>(change, {"dielectric_metal", "dielectric_dielectric"});
-    } else if (change.property == "value") {
+        set_finish(surface, setting_of<std::size_t>(change, surface_finish_words()));
+} else if (change.property == "model") {
+surface.model = setting_of<OpticalSurface::Model>(change, surface_model_words());
+} else if (change.property == "type") {
+surface.type = setting_of<OpticalSurface::Type>(change, surface_type_words());
+} else if (change.property == "dichroic") {
+if (change.filter.wavelengths.empty()) refuse(change, "it is a table; give dichroic.file");
+surface.type = OpticalSurface::Type::dichroic;
+surface.filter = change.filter;
+} else if (change.property == "value") {
         const Property numbers = numbers_of(change);
         if (!numbers.is_constant()) refuse(change, "it does not depend on energy; give one number");
         surface.value = (change.action == Override::Action::scale ? surface.value : 1) * numbers.values[0];

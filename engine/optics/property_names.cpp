@@ -18,10 +18,10 @@ constexpr std::string_view kBulk =
     "WLSTIMECONSTANT2 WLSMEANNUMBERPHOTONS2 RESOLUTIONSCALE";
 constexpr std::string_view kSurface =
     "REFLECTIVITY TRANSMITTANCE EFFICIENCY REALRINDEX IMAGINARYRINDEX SPECULARSPIKECONSTANT SPECULARLOBECONSTANT "
-    "BACKSCATTERCONSTANT SURFACEROUGHNESS";
-/// Coatings, and ultracold neutrons.
+    "BACKSCATTERCONSTANT SURFACEROUGHNESS COATEDRINDEX COATEDTHICKNESS COATEDFRUSTRATEDTRANSMISSION";
+/// For ultracold neutrons.
 constexpr std::string_view kStandardButUnused =
-    "COATEDRINDEX COATEDTHICKNESS COATEDFRUSTRATEDTRANSMISSION FERMIPOT DIFFUSION SPINFLIP LOSS LOSSCS ABSCS SCATCS "
+    "FERMIPOT DIFFUSION SPINFLIP LOSS LOSSCS ABSCS SCATCS "
     "MR_NBTHETA MR_NBE MR_RRMS MR_CORRLEN MR_THETAMIN MR_THETAMAX MR_EMIN MR_EMAX MR_ANGNOTHETA MR_ANGNOPHI MR_ANGCUT";
 /// Geant4 10's scintillation, and that of the codes which Opticks grew from.
 constexpr std::string_view kUsedButNotStandard =
@@ -61,6 +61,11 @@ bool contains(const Names& names, std::string_view name) { return std::ranges::f
 }  // namespace
 
 Names standard_property_names() { return with_scintillation(split({kBulk, kSurface, kStandardButUnused})); }
+
+bool is_emission_spectrum(std::string_view name) {
+    return component_number(name, "SCINTILLATIONCOMPONENT") > 0 ||
+           contains(split({"WLSCOMPONENT WLSCOMPONENT2 FASTCOMPONENT SLOWCOMPONENT"}), name);
+}
 
 bool is_standard_property(std::string_view name) { return contains(standard_property_names(), name); }
 

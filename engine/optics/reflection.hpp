@@ -13,6 +13,23 @@ LUCERNA_HD Vec3 unit_or(Vec3 v, Vec3 fallback) { return dot(v, v) > 1e-20f ? nor
 /// The image of `v` in a plane. A mirror gives a direction its image, and a polarisation the opposite of its image.
 LUCERNA_HD Vec3 mirrored(Vec3 v, Vec3 normal) { return v - 2.0f * dot(v, normal) * normal; }
 
+/// Gives light a new direction, and the polarisation that it would have if a mirror had turned it so.
+LUCERNA_HD void turn_as_by_mirror(Light& light, Vec3 direction, Vec3 normal) {
+    light.polarisation = -normalize(mirrored(light.polarisation, unit_or(direction - light.direction, normal)));
+    light.direction = direction;
+}
+
+/// The axes in which measured surfaces give their directions.
+struct IncidenceFrame {
+    Vec3 across, onward;  ///< both in the surface: at right angles to the plane of incidence, and within it
+    float degrees;        ///< of incidence
+
+    LUCERNA_HD IncidenceFrame(Vec3 direction, Vec3 normal)
+        : across(unit_or(cross(normal, direction + normal), perpendicular(normal))),
+          onward(cross(across, normal)),
+          degrees(min(std::atan2(std::fabs(dot(direction, onward)), -dot(direction, normal)) * float(360 / kTwoPi), 90.0f)) {}
+};
+
 LUCERNA_HD Vec3 sample_lambertian(Vec3 normal, Random& random) {
     const float cosine2 = random.uniform();
     return std::sqrt(cosine2) * normal + std::sqrt(1.0f - cosine2) * random.transverse(normal);
@@ -44,6 +61,9 @@ LUCERNA_HD void reflect(Reflection kind, Vec3 normal, Vec3 facet, Light& light, 
     light.polarisation =
         kind == Reflection::backscatter ? -light.polarisation : -normalize(mirrored(light.polarisation, mirror));
 }
+
+/// A photon that meets more facets than this in one visit is trapped, and counts as absorbed.
+inline constexpr int kMaxFacets = 4096;
 
 /// The normal of a facet that faces `direction`. As in Geant4, facets are not weighted by the area that they present.
 LUCERNA_HD Vec3 sample_facet(const SurfaceRecord& surface, Vec3 direction, Vec3 normal, Random& random) {

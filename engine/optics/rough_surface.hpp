@@ -26,8 +26,8 @@ public:
 
     /// Returns the step's flag.
     LUCERNA_HD Flag run(Random& random) {
-        const Flag flag =
-            surface_.kind == SurfaceRecord::Kind::reflector ? reflect_off(random) : refract_through(random);
+        const bool refracts = surface_.kind == SurfaceRecord::Kind::dielectric || back_painted();
+        const Flag flag = refracts ? refract_through(random) : reflect_off(random);
         return flag == Flag::surface_absorb && random.uniform() < efficiency_ ? Flag::detect : flag;
     }
 
@@ -35,8 +35,7 @@ public:
     LUCERNA_HD const Light& light() const { return light_; }
 
 private:
-    /// A photon that meets more facets than this in one visit is trapped, and counts as absorbed.
-    static constexpr int kMaxFacets = 4096;
+    
 
     LUCERNA_HD bool back_painted() const { return surface_.kind == SurfaceRecord::Kind::back_painted; }
 
@@ -58,7 +57,8 @@ private:
         reflectivity_ = reflectance.x * square(in.e_s) + reflectance.y * square(in.e_p);
     }
 
-    /// A metal or front paint. The fate and the kind of reflection are drawn once; only a complex index absorbs again.
+    /// A metal, front paint or a filter. The fate and the kind of reflection are drawn once; only a complex index
+/// absorbs again.
     LUCERNA_HD Flag reflect_off(Random& random) {
         const Reflection kind = surface_.mixes_reflections ? mix_.choose(random.uniform()) : Reflection::lobe;
         for (int met = 0; met < kMaxFacets; ++met) {

@@ -4,6 +4,7 @@
 #include <array>
 #include <charconv>
 #include <initializer_list>
+#include <span>
 
 #include "optics/properties.hpp"
 #include "optics/spectrum.hpp"
@@ -21,19 +22,22 @@ std::optional<double> first_constant(const Material& material, std::initializer_
     return std::nullopt;
 }
 
-/// The prefix of the names that give this particle's yield.
-std::string yield_prefix(const Material& material, ParticleClass particle) {
-    const auto has_yield = [&](const std::string& prefix) {
-        return find_property(material.properties, prefix + "SCINTILLATIONYIELD") != nullptr;
-    };
-    const char* own = kParticleNames[std::size_t(particle)];
-    if (particle != ParticleClass::electron && has_yield(own)) return own;
-    return !has_yield("") && has_yield("ELECTRON") ? "ELECTRON" : "";
+bool has_yield(const Material& material, const std::string& prefix) {
+    return find_property(material.properties, prefix + "SCINTILLATIONYIELD") != nullptr;
 }
 
-double yield_per_mev(const Property& yield, bool by_particle) {
+/// The prefix of the names that give this particle's yield.
+std::string yield_prefix(const Material& material, std::optional<ParticleClass> particle) {
+    if (particle && has_yield(material, kParticleNames[std::size_t(*particle)])) return kParticleNames[std::size_t(*particle)];
+    return (particle || !has_yield(material, "")) && has_yield(material, "ELECTRON") ? "ELECTRON" : "";
+}
+
+/// A particle's yield that is flat or one number cannot be a light curve, and is taken as photons for each MeV.
+void read_yield(const Property& yield, bool by_particle, Scintillation& result) {
     const bool is_light_curve = by_particle && !is_flat(yield) && yield.energies.back() > 0;
-    return max(is_light_curve ? yield.values.back() / (1e-6 * yield.energies.back()) : yield.at(kNominalEnergy), 0.0);
+    if (is_light_curve) result.light_curve = yield;
+    result.yield_per_mev = max(is_light_curve ? yield.values.back() / (1e-6 * yield.energies.back()) : yield.at(kNominalEnergy), 0.0);
+    result.yield_property = yield.name;
 }
 
 /// Spectra by Geant4 11's names, or where there are none by Geant4 10's.
@@ -88,13 +92,19 @@ bool Scintillation::emits() const {
     return yield_per_mev > 0 && std::ranges::any_of(components, [](const auto& part) { return part.fraction > 0; });
 }
 
-Scintillation scintillation_of(const Material& material, ParticleClass particle) {
+double Scintillation::mean_photons(double kinetic_mev, double deposit_mev) const {
+    if (light_curve.is_constant() || 1e6 * kinetic_mev > light_curve.energies.back()) return yield_per_mev * deposit_mev;
+    return max(light_curve.at(1e6 * kinetic_mev) - light_curve.at(1e6 * (kinetic_mev - deposit_mev)), 0.0);
+}
+
+bool has_particle_yields(const Material& material, ParticleClass first) {
+    return std::ranges::any_of(std::span(kParticleNames).subspan(std::size_t(first)), [&](const char* prefix) { return has_yield(material, prefix); });
+}
+
+Scintillation scintillation_of(const Material& material, std::optional<ParticleClass> particle) {
     Scintillation result;
     const std::string prefix = yield_prefix(material, particle);
-    if (const Property* yield = find_property(material.properties, prefix + "SCINTILLATIONYIELD")) {
-        result.yield_per_mev = yield_per_mev(*yield, !prefix.empty());
-        result.yield_property = yield->name;
-    }
+    if (const Property* yield = find_property(material.properties, prefix + "SCINTILLATIONYIELD"))  read_yield(*yield, !prefix.empty(), result);
     result.resolution_scale = first_constant(material, {"RESOLUTIONSCALE"}).value_or(1);
     result.components = find_components(material);
 

@@ -1,10 +1,12 @@
 // The optical properties of a detector as kernels read them. Materials and surfaces keep the Detector's indices.
 #pragma once
 
+#include <cstring>
 #include <type_traits>
 
 #include "optics/curves.hpp"
 #include "optics/spectrum.hpp"
+#include "optics/light.hpp"
 
 namespace lucerna {
 
@@ -22,7 +24,8 @@ enum Common { index, speed, absorption, rayleigh };
 enum Extra { mie, wls, wls2, reemission };
 }  // namespace material_column
 
-/// The columns of a surface's curves. A complex index has its real part in place of the reflectivity.
+/// The columns of a surface's curves. A complex index has its real part in place of the reflectivity. The gap index
+/// is that behind back paint, or that of a coating.
 namespace surface_column {
 enum Common { reflectivity, transmittance, efficiency, imaginary_index };
 enum Extra { spike, lobe, backscatter, gap_index };
@@ -36,8 +39,10 @@ struct SpectrumRange {
 /// One wavelength-shifting process.
 struct Shifter {
     SpectrumRange spectrum;
-    float probability = 0;  ///< that an absorbed photon is emitted again; 0 without a spectrum
-    float delay = 0;        ///< ns
+    float mean = -1;  ///< of the Poisson number of photons that it emits; negative if it always emits one
+    float delay = 0;  ///< ns
+
+    LUCERNA_HD bool is_poisson() const { return mean >= 0; }
 };
 
 /// What a material has besides its curves.
@@ -54,6 +59,11 @@ struct SurfaceRecord {
         dielectric,    ///< refracts between the two materials
         reflector,     ///< a metal or front paint
         back_painted,  ///< refracts into a gap, with paint behind it
+        // The rest need the extended physics.
+        lut,
+        davis,
+        dichroic,
+        coated,
     };
     enum class Facets : std::uint8_t { none, unified, glisur };
 
@@ -64,9 +74,48 @@ struct SurfaceRecord {
     bool mixes_reflections = false;  ///< draws spike, lobe, backscatter or Lambertian by the unified constants
     bool complex_index = false;
     bool diffuse_paint = false;  ///< of a back-painted surface
+    bool tunnels = true;  ///< of a coating: light may cross it beyond its critical angle
     float spread = 0;            ///< sigma alpha, or 1 - polish
     float upright_fraction = 0;  ///< of a two-dimensional Gaussian of width `spread`, within a right angle
     float roughness_nm = 0;      ///< SURFACEROUGHNESS
+    float thickness_nm = 0;  ///< of a coating
+    std::uint32_t table = 0;  ///< where its SurfaceTable begins in OpticsView::surface_words
+
+    LUCERNA_HD bool is_extended() const { return kind >= Kind::lut; }
+};
+
+/// The measurements of a surface: floats and integers, laid out as its model's header says.
+struct SurfaceTable {
+    const std::uint32_t* words;
+
+    LUCERNA_HD float number(std::uint32_t at) const {
+        float value = 0;
+        memcpy(&value, words + at, sizeof value);
+        return value;
+    }
+    /// Among `count` rising numbers from `first` on, the place of the first that reaches `value`, or else of the last.
+    LUCERNA_HD std::uint32_t first_at_least(std::uint32_t first, std::uint32_t count, float value) const {
+        std::uint32_t low = 0, high = count - 1;
+        while (low < high) {
+            const std::uint32_t middle = (low + high) / 2;
+            if (number(first + middle) < value) {
+                low = middle + 1;
+            } else {
+                high = middle;
+            }
+        }
+        return low;
+    }
+};
+
+/// The probabilities of a surface, at one energy.
+struct Coating {
+    float reflectivity, transmittance, efficiency;
+
+    /// The end of a photon that it absorbs.
+    LUCERNA_HD Flag stop(Random& random) const {
+        return random.uniform() < efficiency ? Flag::detect : Flag::surface_absorb;
+    }
 };
 
 /// A length of zero acts at once, but its rate must stay finite.
@@ -80,6 +129,7 @@ struct OpticsView {
     Span<const SurfaceRecord> surfaces;
     Span<const SpectrumRange> components;
     Span<const SpectrumPoint> spectrum_points;
+ Span<const std::uint32_t> surface_words;
     bool exponential_wls_delay = false;
 
     LUCERNA_HD Medium medium(std::uint32_t material, float energy_ev) const {

@@ -1,7 +1,7 @@
 // The amplitudes and layer matrices of a stack, as Opticks' `ll` and `comp` scans show them.
 #pragma once
 
-#include "pmt/thin_film.hpp"
+#include "optics/thin_film.hpp"
 
 namespace lucerna {
 

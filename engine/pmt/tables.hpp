@@ -5,7 +5,7 @@
 
 #include "core/arena.hpp"
 #include "optics/curves.hpp"
-#include "pmt/thin_film.hpp"
+#include "optics/thin_film.hpp"
 
 namespace lucerna {
 

@@ -4,42 +4,55 @@
 
 namespace lucerna {
 
-Domain domain_of(const Scene& scene) {
-    const Bounds& world = scene.geometry().bounds(scene.detector().world);
-    const Vec3 centre = to_float(world.centre());
-    const auto extent = float(max_abs(world.size()) / 2);
-    return {{centre.x, centre.y, centre.z, 0},
-            {extent, extent, extent, float(20 * extent / kLightSpeed)},
-            {0, 0, 0, 440},
-            {1, 1, 1, 380}};
+using enum Array;
+
+void HitSelector::complete_times(const SourceView& source, const Scales& scales, LaunchOutput& output) {
+    const LateStarts starts{source, output.batch, scales.is_late};
+    const std::size_t hits = output.hit_slots.size();
+    // Counts differ a little from launch to launch, and should not each cost an allocation.
+    if (hits * sizeof(HitStamp) > stamps_.held_bytes()) stamps_.resize(hits + hits / 4);
+    stamps_.resize(hits);
+    backend_.for_each(hits, StampHits{starts, output.hit_slots.span(), output.track_ends.span(), stamps_.span(), output.rows<double>(hit_time)});
+
+    const bool shifts = scales.is_late || scales.time_origin != 0;
+    const auto complete = [&](Array array, const Batch& batch, Span<double> times) {
+        const Span<Photon> points = output.rows<Photon>(array);
+        if (points.empty() || (!shifts && times.empty())) return;
+        backend_.for_each(points.size, CompleteTimes{{source, batch, scales.is_late}, points, points.size / batch.count, scales.time_origin, times});
+    };
+    complete(inphoton, output.primaries, output.rows<double>(inphoton_time));
+    complete(photon, output.batch, output.rows<double>(photon_time));
+    complete(photonlocal, output.batch, {});
+    complete(record, output.batch, output.rows<double>(record_time));
+    if (shifts) backend_.for_each(output.batch.count, CompleteEndTimes{starts, output.track_ends.span(), scales.time_origin});
 }
 
-void select_and_derive(Backend& backend, Algorithms& algorithms, const Scene& scene, const SourceView& source,
-                       LaunchOutput& output) {
-    output.hit_slots.resize(algorithms.select(output.is_hit.span(), output.hit_slots.span()));
-    using enum Array;
+void HitSelector::run(const SourceView& source, const Scales& scales, LaunchOutput& output) {
+    output.hit_slots.resize(algorithms_.select(output.is_hit.span(), output.hit_slots.span()));
     const Span<const std::uint32_t> hits = output.hit_slots.span();
-    const Span<const Photon> locals = output.rows<Photon>(photonlocal);
-    for (const Array array : {hit, hitlocal, hitlite}) {
+    for (const Array array : {hit, hitlocal, hitlite, hit_time}) {
         if (output.buffer(array).size() > 0) output.buffer(array).resize(hits.size * format_of(array, 0).row_bytes);
     }
+    complete_times(source, scales, output);
+
     // An array that is not made has no rows, and its kernel is not launched.
     const auto gather = [&](Span<const Photon> from, Array to) {
         const Span<Photon> out = output.rows<Photon>(to);
-        backend.for_each(out.size * GatherPhotons::kParts, GatherPhotons{from, hits, out});
+        backend_.for_each(out.size * GatherPhotons::kParts, GatherPhotons{from, hits, out});
     };
+    const Span<const Photon> locals = output.rows<Photon>(photonlocal);
     gather(output.rows<Photon>(photon), hit);
     gather(locals, hitlocal);
 
     const auto lite_hits = output.rows<LitePhoton>(hitlite), lite_photons = output.rows<LitePhoton>(photonlite);
-    backend.for_each(lite_hits.size, MakeLite{locals, hits, lite_hits});
-    backend.for_each(lite_photons.size, MakeLite{locals, {}, lite_photons});
+    backend_.for_each(lite_hits.size, MakeLite{locals, hits, lite_hits});
+    backend_.for_each(lite_photons.size, MakeLite{locals, {}, lite_photons});
 
     const auto packed = output.rows<PackedPoint>(rec);
-    backend.for_each(packed.size, PackRecord{output.rows<Photon>(record), domain_of(scene), packed});
+    backend_.for_each(packed.size, PackRecord{output.rows<Photon>(record), output.rows<double>(record_time), scales.domain, packed});
     const auto seeds = output.rows<std::uint32_t>(seed), lengths = output.rows<std::uint32_t>(seqnib);
-    backend.for_each(seeds.size, FindGensteps{source, output.batch, seeds});
-    backend.for_each(lengths.size, CountNibbles{output.rows<Sequence>(seq), lengths});
+    backend_.for_each(seeds.size, FindGensteps{source, output.batch, seeds});
+    backend_.for_each(lengths.size, CountNibbles{output.rows<Sequence>(seq), lengths});
 }
 
 }  // namespace lucerna

@@ -6,14 +6,18 @@
 
 namespace lucerna {
 
-/// Keeps an event's tallies on the backend, launch after launch.
+/// Keeps the tallies of one or more events on the backend, launch after launch.
 class Tallier {
 public:
     Tallier(Backend& backend, const Scene& scene, Grouping& grouping);
 
-    void reset(bool details);
-    void add(const LaunchOutput& output);
-    Tallies collect();
+    /// `events` is 0 for a single one.
+void reset(bool details, std::size_t events, double time_origin);
+void add(const SourceView& source, const LaunchOutput& output, Span<const HitStamp> stamps);
+/// The sums over all the events.
+Tallies collect();
+/// Of each, if there are several. It leaves their numbers, gensteps, photons and merged hits to the caller.
+std::vector<EventTotals> collect_events() const;
 
     /// How many photons have each number of flags in seq, from 0 to 32. Counted only while seqnib is made.
     std::vector<std::uint64_t> history_lengths() const { return history_lengths_.download(); }
@@ -27,11 +31,12 @@ private:
     Grouping& grouping_;
     Tallies sums_;
     Buffer<std::uint64_t> sensor_hits_, times_, wavelengths_, history_lengths_;
-    Buffer<std::uint32_t> first_times_;
+    Buffer<std::uint64_t> first_times_;
+Buffer<EventSums> events_;
     Buffer<FateCounts> by_volume_, by_surface_;
     Buffer<KeyCount> histories_;
     Buffer<std::uint64_t> staged_hits_;
-    Buffer<std::uint32_t> staged_times_;
+    Buffer<std::uint64_t> staged_times_;
 };
 
 }  // namespace lucerna

@@ -2,6 +2,9 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+#include <numeric>
+
 namespace lucerna {
 namespace {
 
@@ -26,8 +29,37 @@ std::string History::label() const {
     return fate() == Fate::truncated ? flags + " (truncated)" : flags;
 }
 
+std::uint64_t EventTotals::ended() const { return std::reduce(fates.begin(), fates.end()); }
+
+void EventTotals::add(const EventTotals& other) {
+    photons += other.photons;
+    steps += other.steps;
+    hits += other.hits;
+    born_outside += other.born_outside;
+    add_to(fates, other.fates);
+    first_time = min(first_time, other.first_time);
+}
+
+EventTotals totals_of(const Tallies& tallies) {
+    return {.photons = tallies.photons + tallies.rays, .steps = tallies.steps, .hits = tallies.hits, .born_outside = tallies.born_outside, .fates = tallies.fates,
+            .first_time = tallies.first_times.empty() ? HUGE_VAL : std::ranges::min(tallies.first_times)};
+}
+
+std::uint64_t rows_in(Array array, const EventTotals& event) {
+    using enum Array;
+    const Array kind = times_of(array).value_or(array);
+    if (array == genstep) return event.gensteps;
+    if (array == domain) return 1;
+    if (array == seqnib_table) return Nibbles<2>::kCapacity + 1;
+    if (kind == hit_time) return event.hits;
+    if (kind == hitmerged_time) return event.merged_hits;
+    // Rays have no fates.
+    return kind == inphoton_time ? event.photons : max(event.ended(), event.photons);
+}
+
 void Tallies::add(const Tallies& other) {
     photons += other.photons;
+secondaries += other.secondaries;
     steps += other.steps;
     hits += other.hits;
     recoveries += other.recoveries;
@@ -36,10 +68,12 @@ void Tallies::add(const Tallies& other) {
     rays_missed += other.rays_missed;
     add_to(fates, other.fates);
     add_to(sensor_hits, other.sensor_hits);
-    first_times.resize(sensor_hits.size(), kInfinity);
+    first_times.resize(sensor_hits.size(), HUGE_VAL);
     for (std::size_t i = 0; i < other.first_times.size(); ++i)
         first_times[i] = min(first_times[i], other.first_times[i]);
-    add_to(details.by_volume, other.details.by_volume);
+    if (details.hit_times.empty()) details.time_origin = other.details.time_origin;
+if (details.time_origin != other.details.time_origin && !other.details.hit_times.empty()) details.time_origin.reset();
+add_to(details.by_volume, other.details.by_volume);
     add_to(details.by_surface, other.details.by_surface);
     add_to(details.hit_times, other.details.hit_times);
     add_to(details.hit_wavelengths, other.details.hit_wavelengths);

@@ -3,9 +3,11 @@
 
 #include <array>
 #include <map>
+#include <optional>
 #include <vector>
 
 #include "source/photon.hpp"
+#include "transport/arrays.hpp"
 
 namespace lucerna {
 
@@ -43,6 +45,8 @@ struct Details {
     std::vector<FateCounts> by_surface;  ///< of the photons that ended on an optical surface
     std::vector<std::uint64_t> hit_times, hit_wavelengths;
     std::map<History, std::uint64_t> histories;
+/// What the hit times count from: EventInput::time_origin(). Absent for a sum of events that each have their own.
+std::optional<double> time_origin = 0;
 
     bool operator==(const Details&) const = default;
 };
@@ -55,13 +59,35 @@ struct Tallies {
     std::uint64_t rays = 0, rays_missed = 0;  ///< of simtrace, which has no photons
     // By row of Sensors::list(). A sensor with no hits has a first time of infinity.
     std::vector<std::uint64_t> sensor_hits;
-    std::vector<float> first_times;
+    std::vector<double> first_times;
     Details details;
+std::uint64_t secondaries = 0; ///< the further photons that shifters emitted; the fates count these too
+
 
     std::uint64_t fate(Fate which) const { return fates[std::size_t(which)]; }
     /// Adds another part of the same run.
     void add(const Tallies& other);
     bool operator==(const Tallies&) const = default;
 };
+
+/// What is kept of each event of a run.
+struct EventTotals {
+    std::uint32_t number = 0;
+    std::uint64_t gensteps = 0, photons = 0, steps = 0, hits = 0, merged_hits = 0, born_outside = 0;
+    FateCounts fates{};
+    double first_time = HUGE_VAL;  ///< of a hit on a sensor
+
+    /// With the secondaries.
+    std::uint64_t ended() const;
+    /// Adds another shard of the same event.
+    void add(const EventTotals& other);
+    bool operator==(const EventTotals&) const = default;
+};
+
+/// For tallies of one event. It leaves the number, the gensteps and the merged hits to the caller.
+EventTotals totals_of(const Tallies& tallies);
+
+/// How many rows the event has in an array that is made by launch, or of its gensteps or merged hits.
+std::uint64_t rows_in(Array array, const EventTotals& event);
 
 }  // namespace lucerna

@@ -3,6 +3,7 @@
 #include "core/atomic.hpp"
 #include "readout/tallies.hpp"
 #include "transport/launch_params.hpp"
+#include "readout/time_kernels.hpp"
 
 namespace lucerna {
 
@@ -15,24 +16,77 @@ inline float from_ordered_bits(std::uint32_t bits) {
     return std::bit_cast<float>((bits & 0x80000000U) != 0 ? bits & 0x7fffffffU : ~bits);
 }
 
+/// An integer that is greater for an earlier time, and never 0, so that a maximum over zeroed memory finds the first.
+LUCERNA_HD std::uint64_t earliness(double time) {
+    std::uint64_t bits = 0;
+    memcpy(&bits, &time, sizeof bits);
+    return bits >> 63 != 0 ? bits : ~bits & ~(std::uint64_t{1} << 63);
+}
+/// Infinite for 0.
+inline double from_earliness(std::uint64_t bits) {
+    return bits == 0 ? HUGE_VAL : std::bit_cast<double>(bits >> 63 != 0 ? bits : ~bits & ~(std::uint64_t{1} << 63));
+}
+
+/// The sums of one of several events that share launches.
+struct EventSums {
+    std::uint64_t fates[kFateCount];
+    std::uint64_t steps, hits, born_outside;
+    std::uint64_t first_time;  ///< its earliness()
+};
+
+/// For each run of kSlots photons, most of which are of one event.
+struct TallyEvents {
+    static constexpr std::size_t kSlots = 32;
+
+    SourceView source;
+    Batch batch;
+    Span<const PhotonTotals> totals;
+    Span<EventSums> sums;
+
+    LUCERNA_HD void operator()(std::size_t run) const {
+        const std::size_t end = min<std::size_t>((run + 1) * kSlots, batch.count);
+        for (std::size_t slot = run * kSlots; slot < end;) {
+            const PhotonKey first = batch.keys[slot];
+            std::uint64_t steps = 0, outside = 0, fates = 0;  // a byte for each fate
+            for (; slot < end && batch.keys[slot].event == first.event; ++slot) {
+                const PhotonTotals photon = totals[slot];
+                steps += photon.steps;
+                outside += photon.born_outside;
+                fates += std::uint64_t{1} << 8 * photon.fate;
+            }
+            EventSums& event = sums[source.event_of(first)];
+            atomic_add(event.steps, steps);
+            if (outside > 0) atomic_add(event.born_outside, outside);
+            for (int fate = 0; fate < kFateCount; ++fate, fates >>= 8) {
+                if ((fates & 0xff) != 0) atomic_add(event.fates[fate], fates & 0xff);
+            }
+        }
+    }
+};
+
 /// For each hit.
 struct TallyHits {
     Span<const std::uint32_t> slots;
     Span<const TrackEnd> track_ends;
-    Span<std::uint64_t> sensor_hits;
-    Span<std::uint32_t> first_times;
+    Span<const HitStamp> stamps;
+    Span<std::uint64_t> sensor_hits, first_times;
+    Span<EventSums> events;  ///< empty for one event
     // Empty without details.
     Span<const Photon> photons;
     Span<std::uint64_t> times, wavelengths;
+    double time_origin;
 
     LUCERNA_HD void operator()(std::size_t i) const {
-        const TrackEnd track_end = track_ends[slots[i]];
-        if (track_end.sensor != kNoSensor) {
-            atomic_count(sensor_hits[track_end.sensor]);
-            atomic_min(first_times[track_end.sensor], ordered_bits(track_end.time));
+        const SensorRow sensor = track_ends[slots[i]].sensor;
+        const HitStamp stamp = stamps[i];
+        if (!events.empty()) atomic_count(events[stamp.event].hits);
+        if (sensor != kNoSensor) {
+            atomic_count(sensor_hits[sensor]);
+            atomic_max(first_times[sensor], earliness(stamp.time));
+            if (!events.empty()) atomic_max(events[stamp.event].first_time, earliness(stamp.time));
         }
         if (times.empty()) return;
-        atomic_count(times[time_bin(track_end.time)]);
+        atomic_count(times[time_bin(float(stamp.time - time_origin))]);
         atomic_count(wavelengths[std::uint32_t(min(photons[slots[i]].wavelength, float(kWavelengthBins - 1)))]);
     }
 };

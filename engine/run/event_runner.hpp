@@ -2,25 +2,22 @@
 #pragma once
 
 #include "readout/downloader.hpp"
+#include "readout/hit_selection.hpp"
 #include "readout/tallier.hpp"
+#include "run/event_result.hpp"
 
 namespace lucerna {
-
-struct EventResult {
-    Tallies tallies;
-    std::uint64_t launches = 0;
-    double transport_seconds = 0;  ///< in the kernels that make and fly photons
-    double event_seconds = 0;  ///< from the source on the host to the arrays on the host, less any wait for the sink
-    std::uint64_t packet_steps = 0;  ///< of the steps, those that the CPU took in packets
-
-    /// Adds another event.
-    void add(const EventResult& other);
-};
 
 struct BufferUse {
     std::string name;
     std::size_t bytes;
 };
+
+/// Whether an event may share launches with the one that leads a batch.
+bool can_share_launches(const EventInput& first, const EventInput& other, const RunSettings& settings);
+
+/// Those of `settings`, with their times in double if any of the light may be late.
+ArraySet arrays_saved(std::span<const EventInput> inputs, const RunSettings& settings);
 
 /// Keeps its buffers from one event to the next. One thread uses it at a time.
 class EventRunner {
@@ -30,44 +27,62 @@ public:
 
     EventRunner(Backend& backend, std::shared_ptr<const Scene> scene);
 
-    /// Splits the event into launches that fit the memory, and streams the saved arrays to `sink`.
-    /// Throws InputError, OutOfMemory before any work, or Interrupted.
-    EventResult run(const EventInput& input, const RunSettings& settings, ArraySink& sink, Progress& progress,
+    /// Lays the photons of the events end to end, cuts them into launches that fit the memory, and streams the saved
+    /// arrays to `sink`. An event gives the same rows as it would alone. The numbers of several events ascend, and
+    /// can_share_launches() holds. Throws InputError, OutOfMemory before any work, or Interrupted.
+    EventResult run(std::span<const EventInput> inputs, const RunSettings& settings, ArraySink& sink, Progress& progress,
                     const OnLaunch& on_launch = {});
+    EventResult run(const EventInput& input, const RunSettings& settings, ArraySink& sink, Progress& progress,
+                    const OnLaunch& on_launch = {}) {
+        return run({&input, 1}, settings, sink, progress, on_launch);
+    }
 
     /// Runs some of an event's photons again, exactly as run() did, and leaves the arrays that `settings` saves on the
     /// backend. This is how a view gets a bounded sample of any event, or the whole life of one photon.
-    LaunchOutput replay(const EventInput& input, const RunSettings& settings, const Batch& batch, Progress& progress);
+    LaunchOutput replay(const EventInput& input, const RunSettings& settings, Batch batch, Progress& progress,
+                        Secondaries secondaries = Secondaries::first_only);
 
     /// For a caller that makes photons on the backend, with `own_bytes_per_slot` for each. Returns how many of the
     /// `slots` that it wants fit the memory.
     std::size_t prepare_launches(const RunSettings& settings, std::size_t slots, std::size_t own_bytes_per_slot);
-    /// Runs one such launch, as part of event 0. Its output stays on the backend until the next.
-    const LaunchOutput& launch(const SourceView& source, const Batch& batch, Progress& progress);
+    /// Runs one such launch, or the first part of it, as Launcher::run() does. Its output stays on the backend until
+    /// the next.
+    const LaunchOutput& launch(const SourceView& source, const Batch& batch, SharedStepLimit& limit, Progress& progress);
 
+    /// How many photons keep the backend busy in one launch.
+    std::size_t usual_slots() const;
     const DeviceScene& scene() const { return scene_; }
     /// What each buffer takes at present.
     std::vector<BufferUse> memory() const;
 
 private:
-    std::size_t reserve_slots(const EventInput& input, const RunSettings& settings);
-    void run_launches(const EventInput& input, const RunSettings& settings, ArraySink& sink, Progress& progress,
-                      const OnLaunch& on_launch, EventResult& result);
-    std::vector<ArrayChunk> chunks_of(const LaunchOutput& output, const RunSettings& settings) const;
-    void launch(const SourceView& source, std::uint32_t event, const Batch& batch, LaunchOutput& output,
-                Progress& progress);
+    void configure(std::span<const EventInput> inputs, const RunSettings& settings, Secondaries secondaries);
+    std::size_t reserve_slots();
+    void run_launches(std::uint32_t event, ArraySink& sink, Progress& progress, const OnLaunch& on_launch, EventResult& result);
+    std::vector<std::uint64_t> write_merged(std::size_t events, ArraySink& sink, Progress& progress);
+    std::vector<ArrayChunk> chunks_of(const LaunchOutput& output) const;
+    void launch(const SourceView& source, const Batch& batch, SharedStepLimit& limit, LaunchOutput& output, Progress& progress);
+    bool merges(Array array) const;
 
     Backend& backend_;
+    std::shared_ptr<const Scene> host_scene_;
     DeviceScene scene_;
     DeviceSource source_;
     Launcher launcher_;
     std::array<LaunchOutput, 2> outputs_;  ///< one is filled while the other is delivered
     Algorithms algorithms_;
+    HitSelector selector_;
     Grouping grouping_;
     Merger<Photon> merger_;
     Merger<LitePhoton> lite_merger_;
     Tallier tallier_;
     AsyncDownloader downloader_;
+
+    // Of the events in hand.
+    RunSettings settings_;
+    HitSelector::Scales scales_;
+    std::shared_ptr<SharedStepLimit> step_limit_;
+    std::shared_ptr<const PhotonReader> input_photons_;
 };
 
 }  // namespace lucerna

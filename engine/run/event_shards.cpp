@@ -3,148 +3,67 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
-#include <nlohmann/json.hpp>
 #include <set>
 
 #include "core/error.hpp"
-#include "core/text.hpp"
-#include "core/text_file.hpp"
 #include "readout/merge.hpp"
-#include "run/stored_event.hpp"
+#include "run/fingerprint.hpp"
+#include "run/shard_reader.hpp"
 
 namespace lucerna {
 namespace {
 
-namespace fs = std::filesystem;
-using Json = nlohmann::json;
+using enum Array;
+using Readers = std::vector<std::unique_ptr<ShardReader>>;
 
-constexpr const char* kNote = "shard.json";
-
-/// The tallies that summary.json lacks, but for two that JSON cannot hold as they are.
-template <class Sums, class Visit>
-void for_each_field(Sums& tallies, const Visit& visit) {
-    visit("born_outside", tallies.born_outside);
-    visit("sensor_hits", tallies.sensor_hits);
-    visit("by_volume", tallies.details.by_volume);
-    visit("by_surface", tallies.details.by_surface);
-    visit("hit_times", tallies.details.hit_times);
-    visit("hit_wavelengths", tallies.details.hit_wavelengths);
-}
-
-template <class Read>
-auto read_note(const fs::path& folder, const Read& read) {
-    if (!fs::exists(folder / kNote)) {
-        throw InputError("{}: this is not a shard; give the folders that 'lucerna run --shard I/N' wrote",
-                         folder.native());
-    }
-    try {
-        return read(Json::parse(read_text_file(folder / kNote)));
-    } catch (const Json::exception&) {
-        throw InputError("{}: this is not as Lucerna wrote it; run that shard again", (folder / kNote).native());
-    }
-}
-
-StoredSummary summary_of(const StoredEvent& shard) {
-    if (!shard.summary())
-        throw InputError("{}: summary.json is missing; run that shard again", shard.folder().native());
-    return *shard.summary();
-}
-
-Tallies tallies_of(const StoredEvent& shard) {
-    return read_note(shard.folder(), [&](const Json& note) {
-        Tallies tallies = summary_of(shard).tallies;
-        for_each_field(tallies, [&](const char* name, auto& field) { note.at(name).get_to(field); });
-        for (const std::uint32_t bits : note.at("first_time_bits"))
-            tallies.first_times.push_back(std::bit_cast<float>(bits));
-        for (const Json& row : note.at("histories")) tallies.details.histories[{row.at(0)}] = row.at(1);
-        return tallies;
+template <class Element>
+std::vector<Element> read_all(ShardReader& shard, Array array) {
+    std::vector<Element> all;
+    shard.read(array, [&](std::span<const std::byte> rows) {
+        const auto* const first = reinterpret_cast<const Element*>(rows.data());
+        all.insert(all.end(), first, first + rows.size() / sizeof(Element));
     });
-}
-
-void concatenate(const std::vector<StoredEvent>& shards, Array array, ArraySink& sink, const Progress& progress) {
-    for (const StoredEvent& shard : shards) {
-        shard.open(array).for_each_chunk<std::byte>([&](std::uint64_t, std::span<const std::byte> rows) {
-            progress.check();
-            sink.write(array, rows);
-        });
-    }
-}
-
-template <class Hit>
-void merge_again(const std::vector<StoredEvent>& shards, Array array, double window, ArraySink& sink,
-                 const Progress& progress) {
-    const std::unique_ptr<Backend> cpu = make_cpu_backend();
-    Algorithms algorithms(*cpu);
-    Grouping grouping(*cpu, algorithms);
-    Merger<Hit> merger(*cpu, grouping);
-    merger.reset(float(window));
-    for (const StoredEvent& shard : shards) {
-        shard.open(array).template for_each_chunk<Hit>([&](std::uint64_t, std::span<const Hit> hits) {
-            progress.check();
-            merger.add({hits.data(), hits.size()});
-        });
-    }
-    const Span<const Hit> merged = merger.finish();
-    sink.write(array, std::as_bytes(std::span(merged.data, merged.size)));
+    return all;
 }
 
 /// Sums the words that count photons or hits; the others are the same in every shard.
-void add_counts(const std::vector<StoredEvent>& shards, Array array, ArraySink& sink) {
+void add_counts(const Readers& shards, Array array, ArraySink& sink) {
     constexpr std::array<std::size_t, 7> kDomainCounts{17, 25, 26, 27, 28, 29, 30};
-    auto sums = shards[0].open(array).read<std::uint32_t>();
-    for (const StoredEvent& shard : std::span(shards).subspan(1)) {
-        const auto words = shard.open(array).read<std::uint32_t>();
+    auto sums = read_all<std::uint32_t>(*shards[0], array);
+    for (const auto& shard : std::span(shards).subspan(1)) {
+        const auto words = read_all<std::uint32_t>(*shard, array);
         for (std::size_t i = 0; i < min(sums.size(), words.size()); ++i) {
-            if (array == Array::domain && std::ranges::count(kDomainCounts, i) == 0) continue;
+            if (array == domain && std::ranges::count(kDomainCounts, i) == 0) continue;
             sums[i] += words[i];
-            if (array != Array::domain && sums[i] > INT32_MAX)
-                throw InputError("{} cannot count to {}; leave it out of run.save", name_of(array), sums[i]);
+            if (array != domain && sums[i] > INT32_MAX) throw InputError("{} cannot count to {}; leave it out of run.save", name_of(array), sums[i]);
         }
     }
     sink.write(array, std::as_bytes(std::span(sums)));
-}
-
-void join_array(const std::vector<StoredEvent>& shards, Array array, double window, ArraySink& sink,
-                const Progress& progress) {
-    if (array == Array::genstep) return concatenate({shards[0]}, array, sink, progress);
-    if (array == Array::domain || array == Array::seqnib_table) return add_counts(shards, array, sink);
-    if (window > 0 && array == Array::hitmerged) return merge_again<Photon>(shards, array, window, sink, progress);
-    if (window > 0 && array == Array::hitlitemerged)
-        return merge_again<LitePhoton>(shards, array, window, sink, progress);
-    concatenate(shards, array, sink, progress);
 }
 
 }  // namespace
 
 std::string job_of(const Settings& setup, const Scene& scene) { return fingerprint_of(setup, scene, LUCERNA_VERSION); }
 
-void write_shard_note(const fs::path& folder, Shard shard, const std::string& job, const Tallies& tallies) {
-    Json note{{"index", shard.index}, {"count", shard.count}, {"job", job}};
-    for_each_field(tallies, [&](const char* name, const auto& field) { note[name] = field; });
-    note["first_time_bits"] = note["histories"] = Json::array();
-    for (const float time : tallies.first_times) note["first_time_bits"].push_back(float_bits(time));
-    for (const auto& [history, count] : tallies.details.histories) note["histories"].push_back({history.key, count});
-    write_text_file(folder / kNote, note.dump() + '\n');
-}
-
-EventShards::EventShards(const std::vector<std::string>& folders) {
-    for (const std::string& folder : folders) {
-        shards_.push_back(read_note(StoredEvent(folder).folder(), [&](const Json& note) {
-            return ShardLabel{folder, {note.at("index"), note.at("count")}, stored_fingerprint(note.at("job"))};
-        }));
+EventShards::EventShards(const std::vector<std::string>& paths, bool together) : together_(together) {
+    for (const std::string& path : paths) {
+        const PartLabel label = ShardReader(path).label();
+        shards_.push_back({path, label.shard, stored_fingerprint(label.job)});
     }
     order_shards(shards_);
+    for (const ShardLabel& shard : shards_) readers_.push_back(std::make_unique<ShardReader>(shard.file));
 }
+
+EventShards::~EventShards() = default;
 
 Provenance EventShards::provenance() const {
     std::set<std::string> backends;
     std::map<std::string, int> devices;
     double load_seconds = 0;
-    for (const ShardLabel& shard : shards_) {
-        const StoredSummary summary = summary_of(StoredEvent(shard.file));
-        backends.insert(summary.backend);
-        ++devices[summary.device];
-        load_seconds = max(load_seconds, summary.load_seconds);
+    for (const auto& shard : readers_) {
+        backends.insert(shard->summary().backend);
+        ++devices[shard->summary().device];
+        load_seconds = max(load_seconds, shard->summary().load_seconds);
     }
     std::vector<std::string> counted;
     counted.reserve(devices.size());
@@ -152,24 +71,79 @@ Provenance EventShards::provenance() const {
     return {fmt::to_string(fmt::join(backends, "+")), fmt::to_string(fmt::join(counted, ", ")), 0, load_seconds};
 }
 
-EventResult EventShards::join(const std::string& name, const RunSettings& settings, bool together, ArraySink& sink,
-                              Progress& progress) const {
-    std::vector<StoredEvent> shards;
-    EventResult result;
-    for (const ShardLabel& label : shards_) {
-        const StoredEvent& shard = shards.emplace_back(fs::path(label.file) / name);
-        const StoredSummary summary = summary_of(shard);
-        const auto combine = [together](double& all, double one) { all = together ? max(all, one) : all + one; };
-        combine(result.transport_seconds, summary.transport_seconds);
-        combine(result.event_seconds, summary.event_seconds);
-        result.launches += summary.launches;
-        result.tallies.add(tallies_of(shard));
+EventResult EventShards::join(const RunPlan& plan, std::span<const EventInput> inputs, ArraySink& sink) {
+    ArraySet saved = arrays_saved(inputs, plan.setup.run);
+    if (saved.has(rec)) saved.add(domain);
+    EventResult batch;
+    for (const EventInput& input : inputs) {
+        plan.progress.check();
+        EventResult event;
+        EventTotals totals{.number = input.number};
+        for (const auto& shard : readers_) {
+            const EventResult part = shard->begin_event(input.number);
+            const auto longest = std::pair(max(event.transport_seconds, part.transport_seconds), max(event.event_seconds, part.event_seconds));
+            event.add(part);
+            if (together_) std::tie(event.transport_seconds, event.event_seconds) = longest;
+            totals.add(shard->totals());
+        }
+        totals.merged_hits = totals.hits;
+        totals.gensteps = input.gensteps.size();
+        for (const Array array : saved.list()) join_array(array, saved, plan, input, sink, totals);
+        batch.add(event);
+        batch.events.push_back(totals);
+        plan.progress.add(totals.photons);
     }
-    ArraySet arrays = settings.save;
-    if (arrays.has(Array::rec)) arrays.add(Array::domain);
-    for (const Array array : arrays.list()) join_array(shards, array, settings.merge_window, sink, progress);
-    progress.add(result.tallies.photons);
-    return result;
+    return batch;
+}
+
+void EventShards::join_array(Array array, const ArraySet& saved, const RunPlan& plan, const EventInput& input, ArraySink& sink, EventTotals& totals) {
+    if (array == domain || array == seqnib_table) return add_counts(readers_, array, sink);
+    if (plan.setup.run.merge_window > 0 && times_of(array).value_or(array) == hitmerged_time) {
+        // One merging serves them all, since their rows go together.
+        const Array leading = saved.has(hitmerged) ? hitmerged : hitlitemerged;
+        if (array == leading && saved.has(hitmerged)) merge_again<Photon>(hitmerged, saved, plan, input, sink, totals);
+        if (array == leading && !saved.has(hitmerged)) merge_again<LitePhoton>(hitlitemerged, saved, plan, input, sink, totals);
+        return;
+    }
+    if (array == genstep) totals.gensteps = 0;
+    for (const auto& shard : std::span(readers_).first(array == genstep ? 1 : readers_.size())) {
+        shard->read(array, [&](std::span<const std::byte> rows) {
+            plan.progress.check();
+            sink.write(array, rows);
+            if (array == genstep) totals.gensteps += rows.size() / sizeof(Genstep);
+        });
+    }
+}
+
+template <class Hit>
+void EventShards::merge_again(Array array, const ArraySet& saved, const RunPlan& plan, const EventInput& input, ArraySink& sink, EventTotals& totals) {
+    Algorithms algorithms(*cpu_);
+    Grouping grouping(*cpu_, algorithms);
+    Merger<Hit> merger(*cpu_, grouping);
+    Merger<LitePhoton> lite_merger(*cpu_, grouping);
+    const bool both = array == hitmerged && saved.has(hitlitemerged);
+    merger.reset(plan.setup.run.merge_window, input.time_origin());
+    lite_merger.reset(plan.setup.run.merge_window, input.time_origin());
+    for (const auto& shard : readers_) {
+        plan.progress.check();
+        std::vector<HitStamp> stamps;
+        for (const double time : read_all<double>(*shard, hitmerged_time)) stamps.push_back({time, 0});
+        const auto add = [&]<class Row>(Merger<Row>& to, Array from) {
+            const std::vector<Row> hits = read_all<Row>(*shard, from);
+            if (hits.size() != stamps.size()) throw InputError("{} and its times differ in length; run that shard again", name_of(from));
+            to.add({{hits.data(), hits.size()}, {stamps.data(), stamps.size()}});
+        };
+        add(merger, array);
+        if (both) add(lite_merger, hitlitemerged);
+    }
+    const auto write = [&](Array to, const auto& rows) { sink.write(to, std::as_bytes(std::span(rows.data, rows.size))); };
+    const StampedHits<Hit> merged = merger.finish();
+    write(array, merged.hits);
+    if (both) write(hitlitemerged, lite_merger.finish().hits);
+    std::vector<double> times(merged.stamps.size);
+    std::ranges::transform(std::span(merged.stamps.data, merged.stamps.size), times.begin(), &HitStamp::time);
+    if (saved.has(hitmerged_time)) sink.write(hitmerged_time, std::as_bytes(std::span(times)));
+    totals.merged_hits = times.size();
 }
 
 }  // namespace lucerna

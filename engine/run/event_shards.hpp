@@ -1,7 +1,7 @@
-// Event folders that each hold a fraction of a run's photons, and their joining.
+// Results that each hold a fraction of the photons of a run's events, and their joining.
 #pragma once
 
-#include "run/event_folder.hpp"
+#include "run/event_loop.hpp"
 #include "run/shard_set.hpp"
 
 namespace lucerna {
@@ -9,26 +9,35 @@ namespace lucerna {
 /// Equal for the shards of one run.
 std::string job_of(const Settings& setup, const Scene& scene);
 
-/// Writes shard.json, which says whose shard a folder is, and holds its tallies in full.
-void write_shard_note(const std::filesystem::path& folder, Shard shard, const std::string& job, const Tallies& tallies);
+/// Goes through the events of one shard.
+class ShardReader;
 
 class EventShards {
 public:
-    /// Throws InputError unless the folders are every shard of one run, once each.
-    explicit EventShards(const std::vector<std::string>& folders);
+    /// The seconds of the whole are the sums of the shards', or the longest if they ran `together`. Throws InputError
+    /// unless the folders or files are every shard of one run, once each.
+    EventShards(const std::vector<std::string>& paths, bool together);
+    EventShards(const EventShards&) = delete;
+    EventShards& operator=(const EventShards&) = delete;
+    ~EventShards();
 
-    const std::string& first_folder() const { return shards_[0].file; }
+    const std::string& first_path() const { return shards_[0].file; }
     const std::string& job() const { return shards_[0].job; }
     /// Of all that ran them.
     Provenance provenance() const;
 
-    /// Gives `sink` the arrays that one process would have made of the event in the subfolder `name`, which is empty if
-    /// there is only one. The seconds are the sums of the shards', or the longest if they ran `together`.
-    EventResult join(const std::string& name, const RunSettings& settings, bool together, ArraySink& sink,
-                     Progress& progress) const;
+    /// Gives `sink` the arrays that one process would have made of these events, which must come in order.
+    EventResult join(const RunPlan& plan, std::span<const EventInput> inputs, ArraySink& sink);
 
 private:
+    void join_array(Array array, const ArraySet& saved, const RunPlan& plan, const EventInput& input, ArraySink& sink, EventTotals& totals);
+    template <class Hit>
+    void merge_again(Array array, const ArraySet& saved, const RunPlan& plan, const EventInput& input, ArraySink& sink, EventTotals& totals);
+
     std::vector<ShardLabel> shards_;
+    std::vector<std::unique_ptr<ShardReader>> readers_;
+    bool together_;
+    std::unique_ptr<Backend> cpu_ = make_cpu_backend(1);
 };
 
 }  // namespace lucerna

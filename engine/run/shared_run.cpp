@@ -1,43 +1,87 @@
 #include "run/shared_run.hpp"
 
+#include <algorithm>
+
 #include "core/error.hpp"
 #include "run/event_shards.hpp"
 #include "run/folder_writer.hpp"
 #include "run/load.hpp"
+#include "run/run_file_writer.hpp"
+#include "run/stored_event.hpp"
 
 namespace lucerna {
 namespace {
 
-/// The seconds are the longest of the shards' if they ran `together`, and else their sum.
-Summary join_shards(const EventShards& shards, bool together, const Settings& setup, const Scene& scene,
-                    const EventSeries& series, Writer& writer, Progress& progress) {
-    RunPlan plan{setup, scene, series, shards.provenance(), progress};
+namespace fs = std::filesystem;
+
+/// Enough to make each write of a run's file worth while.
+constexpr std::uint64_t kPhotonsJoinedAtOnce = 1 << 22;
+
+Summary join_shards(EventShards& shards, Settings setup, const Scene& scene, const EventSeries& series, Writer& writer, Progress& progress) {
+    const ArraySet asked = setup.run.save;
+    writer.choose_outputs(setup.run);
+    RunPlan plan{setup, scene, series, shards.provenance(), progress, asked, kPhotonsJoinedAtOnce};
     plan.provenance.geometry_hash = scene.geometry().hash();
-    return write_run(plan, writer, [&](const EventInput& input, ArraySink& sink) {
-        return shards.join(folder_of_event(series, input.number), setup.run, together, sink, progress);
-    });
+    return write_run(plan, writer, [&](std::span<const EventInput> inputs, ArraySink& sink) { return shards.join(plan, inputs, sink); });
+}
+
+/// Joining is quick, and its shards are its checkpoint.
+WriterOptions without_checkpoints(WriterOptions options) {
+    options.checkpoint_seconds = HUGE_VAL;
+    return options;
+}
+
+void require_folder(const fs::path& scratch, const fs::path& out) {
+    if (!fs::is_directory(scratch))
+        throw InputError("{}: this rank cannot see that folder; choose one on a disk that all the machines share", out.native());
+}
+
+/// Each rank keeps its own file, and that file's checkpoint, in the checkpoint of the whole.
+std::optional<Summary> run_to_file(Simulation& simulation, const Communicator& communicator, const fs::path& out, const WriterOptions& options, Progress& progress) {
+    const fs::path scratch = checkpoint_of(out);
+    std::unique_ptr<Writer> whole;
+    if (communicator.is_root()) {
+        whole = open_writer(out, without_checkpoints(options));
+        fs::create_directories(scratch);
+    }
+    barrier(communicator);
+    require_folder(scratch, out);
+    std::vector<std::string> files(communicator.shard.count);
+    for (std::size_t rank = 0; rank < files.size(); ++rank) files[rank] = scratch / fmt::format("rank-{}-of-{}.h5", rank, files.size());
+    fs::remove(files[communicator.shard.index]);
+    simulation.run({.shard = communicator.shard}, *open_writer(files[communicator.shard.index], options), progress);
+    barrier(communicator);
+    if (!whole) return std::nullopt;
+    EventShards shards(files, true);
+    const Summary summary = join_shards(shards, simulation.settings(), *simulation.scene(), simulation.events(progress), *whole, progress);
+    for (const std::string& file : files) fs::remove(file);
+    std::error_code not_empty;
+    fs::remove(scratch, not_empty);
+    return summary;
+}
+
+/// The first release did not record its inputs, and its fingerprints cover properties that Lucerna now leaves out.
+bool has_same_detector(const StoredEvent& shard, const Scene& scene) {
+    const std::optional<StoredSummary>& summary = shard.summary();
+    return summary && summary->inputs.empty() && summary->geometry_hash == fmt::format("{:016x}", scene.geometry().hash()) &&
+           std::ranges::equal(shard.sensors(), scene.sensors().list(), {}, &StoredSensor::id, &Sensor::id);
 }
 
 }  // namespace
 
-std::optional<Summary> run_on_ranks(Simulation& simulation, const Communicator& communicator,
-                                    const std::filesystem::path& out, const WriterOptions& options,
-                                    Progress& progress) {
-    namespace fs = std::filesystem;
+std::optional<Summary> run_on_ranks(Simulation& simulation, const Communicator& communicator, const fs::path& out, const WriterOptions& options, Progress& progress) {
+    if (names_run_file(out)) return run_to_file(simulation, communicator, out, options, progress);
     const EventSeries series = simulation.events(progress);
     std::optional<FolderWriter> whole;
     std::optional<Draft> parts;
     if (communicator.is_root()) {
         whole.emplace(out, options.overwrite);
-        whole->check_space(simulation.settings(), series, progress, 2);
+        check_disk_space(whole->draft(), out, simulation.settings(), series, progress, 2);
         parts.emplace(whole->draft().parent_path() / (out.filename().native() + ".ranks"));
         fs::create_directory(parts->path());
     }
     const fs::path scratch = broadcast(communicator, parts ? parts->path() : "");
-    if (!fs::is_directory(scratch)) {
-        throw InputError("{}: this rank cannot see that folder; choose one on a disk that all the machines share",
-                         out.native());
-    }
+    require_folder(scratch, out);
     std::vector<std::string> folders(communicator.shard.count);
     for (std::size_t rank = 0; rank < folders.size(); ++rank) folders[rank] = scratch / fmt::to_string(rank);
     fs::create_directory(folders[communicator.shard.index]);
@@ -45,27 +89,31 @@ std::optional<Summary> run_on_ranks(Simulation& simulation, const Communicator& 
     simulation.run({.shard = communicator.shard}, own, progress);
     barrier(communicator);
     if (!whole) return std::nullopt;
-    return join_shards(EventShards(folders), true, simulation.settings(), *simulation.scene(), series, *whole,
-                       progress);
+    EventShards shards(folders, true);
+    return join_shards(shards, simulation.settings(), *simulation.scene(), series, *whole, progress);
 }
 
-Summary merge_shards(const std::vector<std::string>& folders, const std::vector<std::string>& assignments,
-                     const std::filesystem::path& out, const WriterOptions& options, Progress& progress) {
-    const EventShards shards(folders);
-    Settings setup = open_setup(shards.first_folder());
+Summary merge_shards(const std::vector<std::string>& parts, const std::vector<std::string>& assignments, const fs::path& out, const WriterOptions& options, Progress& progress) {
+    for (const std::string& part : parts) {
+        std::error_code absent;
+        if (fs::equivalent(part, out, absent)) throw InputError("{}: this is one of the shards, and would be lost; choose another name", out.native());
+        if (!fs::is_directory(part) && !names_run_file(out))
+            throw InputError("{}: shards that are files join into a file; end its name in .h5", out.native());
+    }
+    EventShards shards(parts, false);
+    Settings setup = open_setup(shards.first_path());
     for (const std::string& assignment : assignments) set_key(setup, assignment);
     std::shared_ptr<const Scene> scene;
     EventSeries series;
     try {
         scene = load_scene(setup);
         series = plan_events(setup, *scene, progress);
-        if (job_of(setup, *scene) != shards.job())
-            throw InputError("{}: its setup, its files or Lucerna changed since it was run", shards.first_folder());
+        if (job_of(setup, *scene) != shards.job() && !has_same_detector(StoredEvent(shards.first_path()), *scene))
+            throw InputError("{}: its setup, its files or Lucerna changed since it was run", shards.first_path());
     } catch (const InputError& error) {
-        throw InputError("{}; merging needs the files that the shards ran with, so if they moved, set geometry=FILE",
-                         error.what());
+        throw InputError("{}; merging needs the files that the shards ran with, so if they moved, set geometry=FILE", error.what());
     }
-    return join_shards(shards, false, setup, *scene, series, *open_writer(out, options), progress);
+    return join_shards(shards, setup, *scene, series, *open_writer(out, without_checkpoints(options)), progress);
 }
 
 }  // namespace lucerna

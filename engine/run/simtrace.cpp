@@ -16,10 +16,10 @@ public:
     RayList(std::vector<Ray> rays, std::string file) : rays_(std::move(rays)), file_(std::move(file)) {}
 
     std::uint64_t size() const override { return rays_.size(); }
-    void read(std::uint64_t first, std::span<Photon> photons) const override {
-        for (Photon& photon : photons) {
+    void read(std::uint64_t first, std::span<InputPhoton> photons) const override {
+for (InputPhoton& photon : photons) {
             const Ray& ray = rays_[first++];
-            photon = {.position = to_float(ray.origin), .direction = to_float(ray.direction)};
+            photon = {.position = to_wide(ray.origin), .direction = to_float(ray.direction)};
         }
     }
     std::string place_of(std::uint64_t row) const override { return fmt::format("{}: ray {}", file_, row); }
@@ -108,7 +108,7 @@ EventResult run_simtrace(Backend& backend, const DeviceScene& scene, const Event
     check_arrays(settings.save);
     check_fields(scene.host());
     const Buffer<RaySource> device_sources(backend, std::span(sources));
-    Buffer<Photon> device_rays(backend);
+    Buffer<InputPhoton> device_rays(backend);
     Buffer<RayHit> found(backend);
     const std::uint64_t begin = settings.shard.begin(input.count()), end = settings.shard.end(input.count());
     const std::uint64_t most = kRaysPerWorker * backend.workers();
@@ -121,7 +121,7 @@ EventResult run_simtrace(Backend& backend, const DeviceScene& scene, const Event
         const Stopwatch launch;
         found.resize(min(slots, end - first));
         if (input.photons) {
-            std::vector<Photon> rays(found.size());
+            std::vector<InputPhoton> rays(found.size());
             input.photons->read(first, rays);
             device_rays.upload(rays);
         }

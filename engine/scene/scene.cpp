@@ -24,10 +24,23 @@ OpticalSurface entry_surface(const SensorGroup& group) {
 
 Detector adjusted(Detector detector, const SceneSettings& settings) {
     apply_overrides(detector, settings.overrides);
+give_default_filter(detector);
     detector.surfaces.push_back(entry_surface({"on entry", {}, {1}}));
     for (const SensorGroup& group : with_whole_tubes(settings.sensors, settings.pmt).groups)
         detector.surfaces.push_back(entry_surface(group));
     return detector;
+}
+
+std::vector<bool> surfaces_in_world(const Detector& detector, const Geometry& geometry) {
+    std::vector<bool> surfaces(detector.surfaces.size());
+    for (const SkinSurface& skin : detector.skins) {
+        if (geometry.copies(skin.volume) > 0) surfaces[skin.surface] = true;
+    }
+    const std::vector<bool> in_world = placements_in_world(detector, geometry);
+    for (const BorderSurface& border : detector.borders) {
+        if (border.from_placement == kNone || in_world[border.from_placement]) surfaces[border.surface] = true;
+    }
+    return surfaces;
 }
 
 /// Numbers boundaries as Opticks does: each distinct set of materials and surfaces, in the order of a walk of the tree.
@@ -81,7 +94,7 @@ Scene::Scene(std::shared_ptr<const Model> model, const SceneSettings& settings)
       first_entry_surface_(std::uint32_t(model_->detector.surfaces.size())),
       cathodes_(detector_, model_->geometry, settings.pmt),
       sensors_(detector_, model_->geometry, with_whole_tubes(settings.sensors, settings.pmt), cathodes_.sensors()),
-      optics_(detector_, settings.optics) {
+      optics_(detector_, settings.optics, surfaces_in_world(detector_, model_->geometry)) {
     build_tables();
     cathodes_.compile(detector_, geometry(), sensors_, arena_);
     review_physics();
@@ -93,11 +106,12 @@ void Scene::build_tables() {
     for (const Volume& volume : detector_.volumes) volumes.push_back({volume.material, kNone});
     for (const SkinSurface& skin : detector_.skins) volumes[skin.volume].skin = skin.surface;
 
-    std::vector<PlacementOptics> placements(detector_.placements.size() + 1, {.entry_surface = kNone});
+    std::vector<PlacementOptics> placements(detector_.placements.size() + 1, {.entry_surface = kNone, .first_cell = kNone});
     for (std::uint32_t i = 0; i < detector_.placements.size(); ++i) {
         const std::uint32_t role = sensors_.role(i);
         placements[i + 1].sensors_before = sensors_.before(i);
-        placements[i + 1].is_sensor = role != Sensors::none;
+        placements[i + 1].first_cell = first_cell_of(detector_, i);
+placements[i + 1].is_sensor = role != Sensors::none;
         if (role >= Sensors::on_entry)
             placements[i + 1].entry_surface = first_entry_surface_ + role - Sensors::on_entry;
     }
@@ -111,7 +125,13 @@ void Scene::build_tables() {
         borders.push_back({border.to_placement, border.surface});
     }
 
-    const SceneView tables{.volumes = {volumes.data(), volumes.size()},
+    for (PlacementOptics& cell : placements) {
+const PlacementOptics& first = placements[std::uint32_t(cell.first_cell + 1)];
+cell.first_border = first.first_border;
+cell.border_count = first.border_count;
+}
+
+const SceneView tables{.volumes = {volumes.data(), volumes.size()},
                            .placements = {placements.data(), placements.size()},
                            .borders = {borders.data(), borders.size()}};
     boundary_names_ = BoundaryNumbering(detector_, tables, placements).names;
@@ -127,22 +147,19 @@ void Scene::build_tables() {
 }
 
 void Scene::review_physics() {
-    std::vector<bool> materials(detector_.materials.size()), surfaces(detector_.surfaces.size());
+    std::vector<bool> materials(detector_.materials.size());
     for (std::uint32_t i = 0; i < detector_.volumes.size(); ++i) {
         if (geometry().copies(i) > 0) materials[detector_.volumes[i].material] = true;
     }
-    for (const SkinSurface& skin : detector_.skins) {
-        if (geometry().copies(skin.volume) > 0) surfaces[skin.surface] = true;
-    }
-    const std::vector<bool> in_world = placements_in_world(detector_, geometry());
-    for (const BorderSurface& border : detector_.borders) {
-        if (border.from_placement == kNone || in_world[border.from_placement]) surfaces[border.surface] = true;
-    }
-
-    needs_full_physics_ = optics_.needs_full_physics(materials, surfaces) || cathodes_.acts();
-    notes_ = cathodes_.notes();
+    const std::vector<bool> surfaces = surfaces_in_world(detector_, geometry());
+physics_ = std::max(optics_.physics_needed(materials, surfaces), cathodes_.acts() ? Physics::full : Physics::basic);
+notes_ = cathodes_.notes();
     for (std::size_t i = 0; i < materials.size(); ++i) {
-        if (materials[i]) std::ranges::copy(optics_.material_notes(i), std::back_inserter(notes_));
+        if (!materials[i]) continue;
+std::ranges::copy(optics_.material_notes(i), std::back_inserter(notes_));
+for (const Shifter& shifter : host_view().optics.materials[i].shifters) {
+    if (shifter.is_poisson()) shifter_mean_ = max(shifter_mean_.value_or(0), shifter.mean);
+}
     }
     for (std::size_t i = 0; i < surfaces.size(); ++i) {
         if (surfaces[i]) std::ranges::copy(optics_.surface_notes(i), std::back_inserter(notes_));
@@ -156,7 +173,7 @@ SceneView Scene::view(const std::byte* geometry, const std::byte* optics, const 
             placements_.in(tables),
             borders_.in(tables),
             sensor_ids_.in(tables),
-            sensors_.rule() == Sensors::Rule::efficiency,
+            sensors_.rule() != Sensors::Rule::efficiency ? Detecting::nowhere : sensors_.only_listed() ? Detecting::on_sensors : Detecting::everywhere,
             cathodes_.view(tables)};
 }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 
 #include "core/buffer.hpp"
 #include "optics/optics.hpp"
@@ -43,8 +44,10 @@ public:
     const Optics& optics() const { return optics_; }
     const Cathodes& cathodes() const { return cathodes_; }
 
-    bool needs_full_physics() const { return needs_full_physics_; }
-    /// What a run does in place of physics that it lacks, for the materials and surfaces in the world.
+    Physics physics() const { return physics_; }
+/// The largest mean of a shifter in the world that emits a Poisson number of photons; absent if there is none.
+std::optional<float> shifter_mean() const { return shifter_mean_; }
+    /// What is odd in the properties of the materials and surfaces in the world, and how it is taken.
     const std::vector<std::string>& notes() const { return notes_; }
     /// "outer material/outer surface/inner surface/inner material", by the boundary index of the arrays.
     const std::vector<std::string>& boundary_names() const { return boundary_names_; }
@@ -72,7 +75,8 @@ private:
     Table<Border> borders_;
     Table<SensorId> sensor_ids_;
     std::vector<std::string> boundary_names_, notes_;
-    bool needs_full_physics_ = false;
+    Physics physics_ = Physics::basic;
+std::optional<float> shifter_mean_;
 };
 
 /// A scene's copy on a backend.

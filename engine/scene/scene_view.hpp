@@ -20,6 +20,7 @@ struct alignas(16) PlacementOptics {
     std::uint32_t boundary;                    ///< Opticks' index of its materials and surfaces, outside and in
     std::uint32_t sensors_before;
     std::uint32_t is_sensor;
+std::uint32_t first_cell; ///< the placement that stands for it in a border
 };
 
 /// A placement's borders are sorted by `to`.
@@ -36,7 +37,7 @@ struct SensorPlace {
 /// What lies between the two sides of a boundary.
 struct Interface {
     std::uint32_t surface;   ///< or kNone
-    std::uint32_t boundary;  ///< of the placement entered, or else the one left; as in PhotonState::boundary
+    std::uint32_t boundary;  ///< of the placement entered, or else the one left; as in PhotonState::boundary()
     bool into_sensor;
     bool detects_on_entry;
     bool detects;  ///< otherwise the surface only absorbs what it would detect
@@ -46,6 +47,9 @@ struct Interface {
     LUCERNA_HD bool lets_in(Flag flag) const { return flag == Flag::transmit || (is_final(flag) && into_sensor); }
 };
 
+/// Where a surface's EFFICIENCY gives hits. Elsewhere it only absorbs.
+enum class Detecting : std::uint32_t { nowhere, on_sensors, everywhere };
+
 struct SceneView {
     GeometryView geometry;
     OpticsView optics;
@@ -53,7 +57,7 @@ struct SceneView {
     Span<const PlacementOptics> placements;  ///< the world's first, so that kNone + 1 finds it
     Span<const Border> borders;
     Span<const SensorId> sensor_ids;
-    bool surfaces_detect;  ///< otherwise only sensors that detect on entry do
+    Detecting surfaces_detect;
     CathodeView cathodes;
 
     LUCERNA_HD const PlacementOptics& placement(std::uint32_t index) const {
@@ -63,9 +67,10 @@ struct SceneView {
     LUCERNA_HD std::uint32_t border(std::uint32_t from, std::uint32_t to) const {
         const PlacementOptics& leaving = placement(from);
         std::uint32_t low = leaving.first_border, high = low + leaving.border_count;
-        while (low < high) {
-            const std::uint32_t middle = (low + high) / 2;
-            if (borders[middle].to == to) return borders[middle].surface;
+        if (low < high) to = placement(to).first_cell;
+while (low < high) {
+const std::uint32_t middle = (low + high) / 2;
+if (borders[middle].to == to) return borders[middle].surface;
             if (borders[middle].to < to) {
                 low = middle + 1;
             } else {
@@ -89,7 +94,8 @@ struct SceneView {
             if (entered.entry_surface != kNone) found.surface = entered.entry_surface;
         }
         found.detects_on_entry = found.surface != kNone;
-        found.detects = surfaces_detect || found.detects_on_entry;
+        found.detects = surfaces_detect == Detecting::everywhere || found.detects_on_entry ||
+ (surfaces_detect == Detecting::on_sensors && (found.into_sensor || placement(from).is_sensor != 0));
         if (found.surface == kNone) found.surface = border(from, to);
         if (found.surface == kNone) {
             const std::uint32_t near_skin = volumes[near.volume].skin, far_skin = volumes[far.volume].skin;

@@ -31,6 +31,30 @@ std::vector<bool> placements_of(const Detector& detector, const std::vector<bool
     return flags;
 }
 
+bool has_word(std::string_view name, std::initializer_list<const char*> words) {
+    const std::string lower = lower_case(name);
+    return std::ranges::any_of(words, [&](const char* word) { return lower.find(word) != std::string::npos; });
+}
+
+bool sounds_like_sensor(std::string_view name) {
+    return has_word(name, {"pmt", "sipm", "mppc", "photo", "sensor", "opdet", "arapuca", "apd"}) &&
+           !has_word(name, {"support", "mount", "frame", "holder", "housing", "plate", "cable", "board", "insensitive"});
+}
+
+/// Of the two sides of a cathode, the greater is the sensor. In order, that is the one which the file lists, which
+/// light cannot enter, which lies within the other, which is named like a sensor, or which is thinner.
+auto claim_to_be_sensor(const Detector& detector, const Geometry& geometry, const std::vector<bool>& tagged,
+                        std::uint32_t side, std::uint32_t other) {
+    if (side == kNone) return std::tuple(false, false, false, false, -HUGE_VAL, side);
+    const std::uint32_t index = detector.placements[side].volume;
+    const Volume& volume = detector.volumes[index];
+    const Volume& around = detector.volumes[other == kNone ? detector.world : detector.placements[other].volume];
+    const DVec3 size = geometry.bounds(index).size();
+    return std::tuple(bool(tagged[side]), find_property(detector.materials[volume.material].properties, "RINDEX") == nullptr,
+                      side - around.first_placement < around.placement_count, sounds_like_sensor(volume.name),
+                      -min(size.x, min(size.y, size.z)), side);
+}
+
 }  // namespace
 
 std::vector<bool> placements_in_world(const Detector& detector, const Geometry& geometry) {
@@ -43,15 +67,34 @@ std::vector<bool> placements_in_world(const Detector& detector, const Geometry& 
     return flags;
 }
 
-std::vector<bool> with_efficiency(const Detector& detector, const std::vector<bool>& skipped) {
+std::vector<bool> with_efficiency(const Detector& detector, const Geometry& geometry, const std::vector<bool>& skipped) {
     const auto detects = [&](std::uint32_t surface) {
         return (skipped.empty() || !skipped[surface]) && has_efficiency(detector.surfaces[surface]);
     };
     std::vector<bool> volumes(detector.volumes.size());
     for (const SkinSurface& skin : detector.skins) volumes[skin.volume] = detects(skin.surface);
     std::vector<bool> flags = placements_of(detector, volumes);
-    for (const BorderSurface& border : detector.borders) {
-        if (border.to_placement != kNone && detects(border.surface)) flags[border.to_placement] = true;
+    std::set<std::pair<std::uint32_t, std::uint32_t>> cathodes;
+for (const BorderSurface& border : detector.borders) {
+    if (detects(border.surface)) cathodes.emplace(border.from_placement, border.to_placement);
+}
+const std::vector<bool> tagged = tagged_as_sensors(detector);
+const auto claim = [&](std::uint32_t side, std::uint32_t other) { return claim_to_be_sensor(detector, geometry, tagged, side, other); };
+for (const auto& [from, to] : cathodes) {
+    if (to == kNone || (cathodes.contains({to, from}) && claim(to, from) < claim(from, to))) continue;
+    for (const std::uint32_t cell : cells_of(detector, to)) flags[cell] = true;
+}
+return flags;
+}
+
+std::vector<bool> with_all_within(const Detector& detector, std::vector<bool> flags) {
+    std::vector<bool> volumes(detector.volumes.size());
+    for (std::size_t index = detector.volumes.size(); index-- > 0;) {
+        const Volume& volume = detector.volumes[index];
+        for (std::uint32_t i = volume.first_placement; i < volume.first_placement + volume.placement_count; ++i) {
+            if (volumes[index]) flags[i] = true;
+            if (flags[i]) volumes[detector.placements[i].volume] = true;
+        }
     }
     return flags;
 }
@@ -101,15 +144,8 @@ std::vector<bool> named(const Detector& detector, const Geometry& geometry, std:
 std::vector<std::string> suggest_sensors(const Detector& detector, const Geometry& geometry) {
     std::map<std::string_view, double> copies;
     for (std::uint32_t index = 0; index < detector.volumes.size(); ++index) {
-        const std::string name = lower_case(detector.volumes[index].name);
-        const auto says = [&](const char* word) { return name.find(word) != std::string::npos; };
-        const bool likely =
-            std::ranges::any_of(std::array{"pmt", "sipm", "mppc", "photo", "sensor", "opdet", "arapuca", "apd"}, says);
-        const bool fitting = std::ranges::any_of(
-            std::array{"support", "mount", "frame", "holder", "housing", "plate", "cable", "board", "insensitive"},
-            says);
-        if (likely && !fitting && geometry.copies(index) > 0)
-            copies[display_name(detector.volumes[index].name)] += geometry.copies(index);
+        if (sounds_like_sensor(detector.volumes[index].name) && geometry.copies(index) > 0)
+copies[display_name(detector.volumes[index].name)] += geometry.copies(index);
     }
     std::vector<std::pair<std::string_view, double>> ranked(copies.begin(), copies.end());
     std::ranges::stable_sort(ranked, std::greater{}, [](const auto& entry) { return entry.second; });

@@ -12,9 +12,12 @@ namespace lucerna {
 /// Whether each placement is somewhere in the world.
 std::vector<bool> placements_in_world(const Detector& detector, const Geometry& geometry);
 
-/// Those with a skin that has an EFFICIENCY, or entered through such a border. Surfaces flagged in `skipped` do not
-/// count.
-std::vector<bool> with_efficiency(const Detector& detector, const std::vector<bool>& skipped = {});
+/// Those with a skin that has an EFFICIENCY, or entered through such a border. Where both directions have one, only one
+/// side is the sensor. Surfaces flagged in `skipped` do not count.
+std::vector<bool> with_efficiency(const Detector& detector, const Geometry& geometry, const std::vector<bool>& skipped = {});
+
+/// Those that are flagged, and all that they hold.
+std::vector<bool> with_all_within(const Detector& detector, std::vector<bool> flags);
 
 /// Those that the file marks as photon detectors, in any framework's convention.
 std::vector<bool> tagged_as_sensors(const Detector& detector);

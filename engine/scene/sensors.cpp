@@ -23,6 +23,20 @@ std::string describe_absence(const Detector& detector, const Geometry& geometry,
                                            : fmt::format("try {}", fmt::join(suggestions, " or ")));
 }
 
+/// In Geant4 a surface detects only on a sensitive volume. Returns whether that takes any flag away.
+bool keep_only_listed(const Detector& detector, const std::vector<bool>& in_world, std::vector<bool>& detecting) {
+    std::vector<bool> tagged = tagged_as_sensors(detector);
+    for (std::size_t i = 0; i < tagged.size(); ++i) tagged[i] = tagged[i] && in_world[i];
+    if (std::ranges::count(tagged, true) == 0) return false;
+    const std::vector<bool> listed = with_all_within(detector, std::move(tagged));
+    bool any = false;
+    for (std::size_t i = 0; i < listed.size(); ++i) {
+        any = any || (detecting[i] && in_world[i] && !listed[i]);
+        detecting[i] = detecting[i] && listed[i];
+    }
+    return any;
+}
+
 }  // namespace
 
 bool has_efficiency(const OpticalSurface& surface) {
@@ -58,7 +72,9 @@ Sensors::Sensors(const Detector& detector, const Geometry& geometry, const Senso
     std::string how;
     if (settings.rule == "efficiency" || settings.rule == "auto") {
         how = "by Geant4's rule: surfaces with an EFFICIENCY detect";
-        std::vector<bool> detecting = with_efficiency(detector, modelled.surfaces);
+        std::vector<bool> detecting = with_efficiency(detector, geometry, modelled.surfaces);
+only_listed_ = settings.rule == "auto" && keep_only_listed(detector, in_world, detecting);
+if (only_listed_) how = "those that the file lists, each by its surface's EFFICIENCY; other surfaces only absorb";
         for (const std::uint32_t placement : modelled.placements) detecting[placement] = true;
         if (!assign(detecting, by_surface) && settings.rule == "auto") rule_ = Rule::tagged;
     } else {

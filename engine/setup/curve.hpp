@@ -11,7 +11,10 @@ struct GivenCurve {
 };
 
 /// Reads the table that was given for a key, or the CSV file that it names.
-GivenCurve read_curve(const Keys& keys, std::string_view name, const Value& table, KeyRange range);
+GivenCurve read_curve(const Keys& keys, std::string_view name, const Value& table, KeyRange range, CurveKind kind);
+
+/// Of an optical property, by its name in GDML.
+CurveKind kind_of_property(std::string_view name);
 
 Value curve_value(const GivenCurve& curve);
 

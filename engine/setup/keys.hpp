@@ -17,6 +17,9 @@ struct KeyRange {
     double least = -1e30, most = 1e30;
 };
 
+/// What the values of a curve are, which decides the units that its table may have.
+enum class CurveKind { number, length, time, speed, spectrum };
+
 /// A key that is not given leaves its member as it is. Empty texts, lists and optionals are not written. `unit` is
 /// written as a comment. Reading throws InputError with the place.
 class Keys {
@@ -69,9 +72,9 @@ public:
 
     /// A number, or a table by photon energy: { wavelength = [...], value = [...] }, { energy_ev = ..., value = ... }
     /// or { file = "curve.csv" }. `energies` are in eV and ascend; a constant has none, and one value.
-    void curve(Name name, std::vector<double>& energies, std::vector<double>& values, KeyRange range = {});
+    void curve(Name name, std::vector<double>& energies, std::vector<double>& values, KeyRange range = {}, CurveKind kind = CurveKind::number);
 
-    /// [name]
+/// [name]
     void table(Name name, const Describe& describe);
 
     /// [[name]], with `describe(Keys&, T&)` for each. --set chooses one by its number from 1, or by its `label`.

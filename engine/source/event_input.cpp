@@ -1,6 +1,8 @@
 #include "source/event_input.hpp"
 
 #include "core/error.hpp"
+#include "source/step_light.hpp"
+#include "source/torch.hpp"
 
 namespace lucerna {
 
@@ -10,20 +12,50 @@ std::uint64_t EventInput::count() const {
     return total;
 }
 
-void EventInput::add(Genstep genstep, std::uint64_t photon_count, std::uint32_t material) {
+void EventInput::add(Genstep genstep, std::uint64_t photon_count, const std::optional<GenstepSite>& site) {
     if (photon_count > kMaxPhotons) {
         throw InputError("{} photons are more than an event can number ({}); use run.events", photon_count,
                          kMaxPhotons);
     }
     do {
         genstep.count = std::uint32_t(min<std::uint64_t>(photon_count, 1U << 31));
-        gensteps.push_back(genstep);
-        if (material != kNone) {
-            materials.resize(gensteps.size(), kNone);
-            materials.back() = material;
-        }
+        while (sites.size() < gensteps.size()) sites.push_back(site_of(gensteps[sites.size()]));
+gensteps.push_back(genstep);
+sites.push_back(site ? *site : site_of(genstep));
         photon_count -= genstep.count;
     } while (photon_count > 0);
+}
+
+bool EventInput::may_be_late() const {
+    for (std::size_t i = 0; i < gensteps.size(); ++i) {
+        if (site(i).start.late != 0) return true;
+    }
+    return photons != nullptr;
+}
+
+double EventInput::time_origin() const {
+    constexpr std::uint64_t kPhotonsSeen = 4096;
+    double earliest = HUGE_VAL;
+    if (photons) {
+        std::vector<InputPhoton> first(min(photons->size(), kPhotonsSeen));
+        photons->read(0, first);
+        for (const InputPhoton& photon : first) earliest = min(earliest, photon.late_start);
+    }
+    for (std::size_t i = 0; i < gensteps.size() && !photons; ++i) earliest = min(earliest, site(i).start.late);
+    return std::isfinite(earliest) ? std::floor(earliest) : 0;
+}
+
+GenstepSite site_of(const Genstep& genstep) {
+    switch (genstep.code) {
+        case Gencode::torch: return {StartTime::at(genstep.as<Torch>().time)};
+        case Gencode::carrier: return {StartTime::at(genstep.as<Carrier>().photon.time)};
+        case Gencode::light_source: return {StartTime::at(genstep.as<SourceGenstep>().time)};
+        case Gencode::cerenkov:
+        case Gencode::cerenkov_modified:
+        case Gencode::scintillation:
+        case Gencode::scintillation_r4695: return {StartTime::at(genstep.as<CerenkovStep>().step.time)};
+        default: return {};
+    }
 }
 
 EventInput input_from(std::shared_ptr<const PhotonReader> photons) {

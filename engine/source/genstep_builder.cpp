@@ -121,7 +121,7 @@ void check_can_be_hit(Span<const FilledCopy> copies, const std::string& name, co
 }
 
 /// Returns the materials filled.
-std::set<std::uint32_t> fill_volume(SourceGenstep& params, const std::string& name, const Survey& survey,
+std::set<std::uint32_t> fill_with_light(SourceGenstep& params, const std::string& name, const Survey& survey,
                                     SourceTables& tables) {
     const std::vector<Copy> copies = copies_to_fill(name, survey);
     const auto box_volume = [&](const Copy& copy) {
@@ -165,6 +165,12 @@ SourceGenstep::Shape shape_of(Kind kind) {
 
 }  // namespace
 
+Fill fill_volume(const std::string& name, const Survey& survey, SourceTables& tables) {
+    SourceGenstep unused{};
+    fill_with_light(unused, name, survey, tables);
+    return tables.fills.back();
+}
+
 BuiltSource build_source_genstep(const LightSource& source, const Survey& survey, SourceTables& tables) {
     SourceGenstep params{.centre = to_wide(source.position),
                          .axis = to_float(source.direction),
@@ -176,7 +182,7 @@ BuiltSource build_source_genstep(const LightSource& source, const Survey& survey
     if (uses(source, "radius")) params.size = float(source.radius);
     if (source.kind == Kind::cone) params.size = float(2 * square(std::sin(source.half_angle_deg * kPi / 360)));
     const std::set<std::uint32_t> materials =
-        source.kind == Kind::volume ? fill_volume(params, source.volume, survey, tables)
+        source.kind == Kind::volume ? fill_with_light(params, source.volume, survey, tables)
                                     : std::set{survey.material_of(survey.volume_at(source.position, source.direction))};
     std::string colour = choose_colour(params, source, materials, survey, tables);
     return {make_genstep(Gencode::light_source, 0, params), std::move(colour)};

@@ -13,13 +13,16 @@ struct Species {
     Particle particle;
 };
 
-constexpr std::array<Species, 7> kSpecies{{{{"e-", "e+", "electron"}, {0.510999, -1, 11}},
+constexpr std::array<Species, 10> kSpecies{{{{"e-", "e+", "electron"}, {0.510999, -1, 11}},
                                            {{"mu-", "mu+", "muon"}, {105.6584, -1, 13}},
                                            {{"pi+", "pi-", "pion"}, {139.5704, 1, 211}},
                                            {{"kaon+", "kaon-", "kaon"}, {493.677, 1, 321}},
                                            {{"proton", "anti_proton"}, {938.2721, 1, 2212}},
                                            {{"deuteron"}, {1875.613, 1, 1000010020}},
-                                           {{"alpha"}, {3727.379, 2, 1000020040}}}};
+                                           {{"triton"}, {2808.921, 1, 1000010030}},
+{{"neutron"}, {939.5654, 0, 2112}},
+{{"gamma"}, {0, 0, 22}},
+{{"alpha"}, {3727.379, 2, 1000020040}}}};
 
 }  // namespace
 
@@ -31,6 +34,15 @@ std::optional<Particle> find_particle(std::string_view name) {
         return Particle{species.particle.mass_mev, sign * species.particle.charge, sign * species.particle.pdg_code};
     }
     return std::nullopt;
+}
+
+std::optional<double> mass_of(int pdg_code) {
+    constexpr double kAtomicMassUnit = 931.494;  // MeV
+    for (const Species& species : kSpecies) {
+        if (species.particle.pdg_code == std::abs(pdg_code)) return species.particle.mass_mev;
+    }
+    const int nucleons = pdg_code / 10 % 1000;
+    return pdg_code > 1000000000 ? std::optional(kAtomicMassUnit * nucleons) : std::nullopt;
 }
 
 std::vector<std::string> particle_names() {

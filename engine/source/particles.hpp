@@ -1,4 +1,4 @@
-// The charged particles that a track may be.
+// The particles that a track or a deposit may be.
 #pragma once
 
 #include <optional>
@@ -16,5 +16,7 @@ struct Particle {
 /// By Geant4's name or a plain one, such as "pi+" or "pion", in any letter case.
 std::optional<Particle> find_particle(std::string_view name);
 std::vector<std::string> particle_names();
+/// In MeV, of one of those or of any nucleus.
+std::optional<double> mass_of(int pdg_code);
 
 }  // namespace lucerna

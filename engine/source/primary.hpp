@@ -8,7 +8,7 @@ namespace lucerna {
 /// A photon as its source makes it, in world coordinates.
 struct Primary {
     WideVec position;
-    float time;
+    float time;  ///< less any late start
     Light light;
     Flag flag;
 };

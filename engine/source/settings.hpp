@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "source/genstep.hpp"
+#include "source/event_variation.hpp"
 
 namespace lucerna {
 
@@ -57,6 +58,7 @@ struct LightSource {
     double yield_scale = 1;                      ///< multiplies the mean photons of a track or a deposit
 
     Torch torch;
+EventVariation each_event;
 
     bool operator==(const LightSource&) const = default;
 };

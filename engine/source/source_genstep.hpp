@@ -111,7 +111,7 @@ LUCERNA_HD float pulse_delay(SourceGenstep::Pulse pulse, Random& random) {
 /// A filled volume's photon is left at the centre, to be moved by point_in_copies().
 LUCERNA_HD Primary generate_from_source(const SourceGenstep& params, Span<const SpectrumPoint> spectra,
                                         Random& random) {
-    Primary photon{params.centre, params.time, {source_direction(params, random), {}, params.wavelength}, Flag::torch};
+    Primary photon{params.centre, 0, {source_direction(params, random), {}, params.wavelength}, Flag::torch};
     photon.light.polarisation = polarisation_near(params.polarisation, photon.light.direction, random);
     if (params.wavelength == 0) {
         photon.light.wavelength =

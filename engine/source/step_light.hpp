@@ -4,6 +4,7 @@
 #include "optics/tables.hpp"
 #include "source/genstep.hpp"
 #include "source/primary.hpp"
+#include "source/precise_start.hpp"
 
 namespace lucerna {
 
@@ -30,20 +31,20 @@ struct CerenkovStep {
 
 struct ScintillationStep {
     ParticleStep step;
-    std::uint32_t component;  ///< from 1
+    std::uint32_t component;  ///< a label; Lucerna counts from 1, and Opticks from 0 or 1
     float unused[3];
     float decay_time;
     float rise_time;  ///< 0 in Opticks' files
     float spare[2];
 };
 
-LUCERNA_HD Primary photon_along(const ParticleStep& step, float fraction, float speed, const Light& light, Flag flag) {
+LUCERNA_HD Primary photon_along(const ParticleStep& step, const GenstepSite& site, float fraction, float speed, const Light& light, Flag flag) {
     const float flight = step.length > 0 ? fraction * step.length / speed : 0;
-    return {advance({step.start, {}}, fraction, step.displacement), step.time + flight, light, flag};
+    return {advance({step.start, site.position_rest + fraction * site.displacement_rest}, fraction, step.displacement), flight, light, flag};
 }
 
 /// Frank and Tamm's spectrum is flat in energy, times the squared sine of the angle.
-LUCERNA_HD_COLD Primary generate_cerenkov(const OpticsView& optics, std::uint32_t material, const Genstep& genstep,
+LUCERNA_HD_COLD Primary generate_cerenkov(const OpticsView& optics, const GenstepSite& site, const Genstep& genstep,
                                           Random random) {
     constexpr int kMaxTries = 10'000;  // just above threshold, the photon nearest to passing is kept
     const auto given = genstep.as<CerenkovStep>();
@@ -51,7 +52,7 @@ LUCERNA_HD_COLD Primary generate_cerenkov(const OpticsView& optics, std::uint32_
     float energy = highest, cos_theta = kInfinity;
     for (int tries = 0; tries < kMaxTries; ++tries) {
         const float tried = lowest + random.uniform() * (highest - lowest);
-        const float cosine = given.inverse_beta / optics.medium(material, tried).index;
+        const float cosine = given.inverse_beta / optics.medium(site.material, tried).index;
         const bool passes = random.uniform() * given.max_sin2 <= (1 - cosine) * (1 + cosine);
         if (passes || cosine < cos_theta) {
             energy = tried;
@@ -71,17 +72,17 @@ LUCERNA_HD_COLD Primary generate_cerenkov(const OpticsView& optics, std::uint32_
                 b = most > 0 ? max(given.end_yield, 0.0f) / most : 1;
     const float fraction = u * (a + b) / (a + std::sqrt(a * a + u * (b * b - a * a)));
     const float speed = given.step.speed + fraction * (given.end_speed - given.step.speed) / 2;
-    return photon_along(given.step, fraction, speed, light, Flag::cerenkov);
+    return photon_along(given.step, site, fraction, speed, light, Flag::cerenkov);
 }
 
-LUCERNA_HD_COLD Primary generate_scintillation(const OpticsView& optics, std::uint32_t material, const Genstep& genstep,
+LUCERNA_HD_COLD Primary generate_scintillation(const OpticsView& optics, const GenstepSite& site, const Genstep& genstep,
                                                Random random) {
     const auto given = genstep.as<ScintillationStep>();
     Light light{random.isotropic()};
     light.polarisation = random.transverse(light.direction);
-    light.wavelength = float(kHc) / sample_energy(optics.scintillation_spectrum(material, given.component), random);
+    light.wavelength = float(kHc) / sample_energy(optics.scintillation_spectrum(site.material, site.component), random);
     const float fraction = given.step.charge != 0 ? random.uniform() : 1;
-    Primary photon = photon_along(given.step, fraction, given.step.speed, light, Flag::scintillation);
+    Primary photon = photon_along(given.step, site, fraction, given.step.speed, light, Flag::scintillation);
     photon.time += given.decay_time * random.exponential();
     // exp(-t / decay) (1 - exp(-t / rise)) is the density of a sum of two exponentials.
     if (given.rise_time > 0) {

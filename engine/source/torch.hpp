@@ -75,8 +75,8 @@ LUCERNA_HD Primary generate_torch(const Torch& torch, std::uint32_t i, std::uint
         }
     }
     return {{torch.centre + offset, {}},
-            torch.time,
-            {direction, rotate_z_to(polarisation, direction), torch.wavelength},
+            0,
+{direction, rotate_z_to(polarisation, direction), torch.wavelength},
             Flag::torch};
 }
 

@@ -6,8 +6,8 @@
 
 namespace lucerna {
 
-/// The steps that make light, of a placed track or deposit. It adds the thresholds and yields to `notes`.
+/// The steps that make light, of a placed track or deposit. It adds the thresholds and yields to any `notes`.
 std::vector<ChargedStep> steps_of(const LightSource& source, const Survey& survey, const Yields& yields,
-                                  std::vector<std::string>& notes);
+                                  std::vector<std::string>* notes);
 
 }  // namespace lucerna

@@ -8,30 +8,10 @@
 #include "gdml/detector.hpp"
 #include "optics/scintillation.hpp"
 #include "source/event_input.hpp"
+#include "source/cerenkov_yield.hpp"
+#include "optics/optics.hpp"
 
 namespace lucerna {
-
-/// A straight step in one material.
-struct ChargedStep {
-    DVec3 start, end;
-    double start_time, end_time;
-    double energy_mev;  ///< deposited
-    double beta, charge;
-    std::int32_t pdg_code = 0;
-    std::uint32_t material = 0;
-    double cerenkov_scale = 1, scintillation_scale = 1;
-    /// In place of the yields: the photons of both kinds together, or of each.
-    std::optional<std::uint64_t> photons, cerenkov_photons, scintillation_photons;
-};
-
-struct CerenkovBand {
-    double photons_per_mm = 0;  ///< for unit charge
-    double lowest_ev = 0, highest_ev = 0;
-    double largest_index = 0;
-};
-
-/// Frank and Tamm's yield over the energies of a RINDEX table, and the energies at which there is light.
-CerenkovBand cerenkov_band(const Property& index, double beta);
 
 /// Draws the numbers of photons. Its draws are apart from the photons' own.
 using CountRandom = std::mt19937_64;
@@ -40,7 +20,7 @@ CountRandom count_random(std::uint64_t seed, std::uint32_t event);
 class Yields {
 public:
     /// The detector must outlive it.
-    Yields(const Detector& detector, bool rise_times);
+    Yields(const Detector& detector, const OpticsOptions& options);
 
     double mean_cerenkov(const ChargedStep& step) const;
     double mean_scintillation(const ChargedStep& step) const;
@@ -54,17 +34,22 @@ public:
     std::string describe_cerenkov(std::uint32_t material, double mass_mev = 0) const;
     /// Such as "scintillation 10000 photons/MeV (SCINTILLATIONYIELD), 80% in 4.5 ns, 20% in 24 ns".
     std::string describe_scintillation(std::uint32_t material, std::int32_t pdg_code) const;
-    CerenkovBand band(std::uint32_t material, double beta) const;
+    /// A note on which of Geant4's two modes is taken; empty if they are the same in this detector.
+std::string describe_mode() const;
+CerenkovBand band(std::uint32_t material, double beta) const;
+bool scintillates(const ChargedStep& step) const { return scintillation(step.material, step.pdg_code).emits(); }
+bool depends_on_particle(std::uint32_t material) const { return depends_on_particle_[material]; }
 
 private:
     const Scintillation& scintillation(std::uint32_t material, std::int32_t pdg_code) const;
     bool has_spectrum(const ChargedStep& step) const;
-    void add_cerenkov(const ChargedStep& step, std::uint64_t count, EventInput& input) const;
+    std::vector<CerenkovPart> parts_of(const ChargedStep& step) const;
     void add_scintillation(const ChargedStep& step, std::uint64_t count, CountRandom& random, EventInput& input) const;
 
     std::vector<const Property*> indices_;
     std::vector<std::array<Scintillation, 6>> scintillations_;  ///< by material and ParticleClass
-    bool rise_times_;
+    std::vector<bool> depends_on_particle_; ///< by material
+bool rise_times_, has_two_modes_ = false, by_particle_ = false;
 };
 
 }  // namespace lucerna

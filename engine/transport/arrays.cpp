@@ -14,7 +14,7 @@ namespace {
 constexpr std::array<std::string_view, kArrayCount> kNames{
     "genstep", "seed",     "inphoton",     "photon",        "photonlite", "photonlocal", "hit",
     "hitlite", "hitlocal", "hitmerged",    "hitlitemerged", "record",     "rec",         "domain",
-    "seq",     "seqnib",   "seqnib_table", "prd",           "tag",        "flat",        "simtrace"};
+    "seq",     "seqnib",   "seqnib_table", "prd",           "tag",        "flat",        "simtrace", "inphoton_time", "photon_time", "hit_time", "hitmerged_time", "record_time"};
 
 ArrayFormat make_format(std::string_view dtype, std::vector<std::size_t> shape) {
     std::size_t bytes = dtype.back() - '0';
@@ -35,6 +35,20 @@ Array parse_array(std::string_view name) {
     throw InputError("'{}' is not an array; choose from {}", name, fmt::join(kNames, ", "));
 }
 
+std::optional<Array> times_of(Array array) {
+    using enum Array;
+    if (array == inphoton) return inphoton_time;
+    if (array == record) return record_time;
+    if (array == photon || array == photonlite || array == photonlocal) return photon_time;
+    if (array == hit || array == hitlite || array == hitlocal) return hit_time;
+    return array == hitmerged || array == hitlitemerged ? std::optional(hitmerged_time) : std::nullopt;
+}
+
+ArraySet with_times(ArraySet arrays) {
+    for (const Array array : arrays.list()) arrays.add(times_of(array).value_or(array));
+    return arrays;
+}
+
 ArrayFormat format_of(Array array, std::size_t max_record) {
     switch (array) {
         case Array::genstep: return make_format("<f4", {6, 4});
@@ -49,7 +63,12 @@ ArrayFormat format_of(Array array, std::size_t max_record) {
         case Array::prd: return make_format("<f4", {max_record, 2, 4});
         case Array::seq: return make_format("<u8", {2, 2});
         case Array::tag: return make_format("<u8", {4});
-        case Array::flat: return make_format("<f4", {64});
+        case Array::inphoton_time:
+case Array::photon_time:
+case Array::hit_time:
+case Array::hitmerged_time: return make_format("<f8", {});
+case Array::record_time: return make_format("<f8", {max_record});
+case Array::flat: return make_format("<f4", {64});
         default: return make_format("<f4", {4, 4});
     }
 }

@@ -3,6 +3,7 @@
 
 #include <bitset>
 #include <initializer_list>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -32,8 +33,17 @@ enum class Array {
     tag,
     flat,
     simtrace,
+// Lucerna's own: the times of other arrays, in double.
+inphoton_time,
+photon_time,
+hit_time,
+hitmerged_time,
+record_time,
 };
-inline constexpr std::size_t kArrayCount = std::size_t(Array::simtrace) + 1;
+inline constexpr std::size_t kArrayCount = std::size_t(Array::record_time) + 1;
+
+/// The array that holds this one's times in double, if it has any.
+std::optional<Array> times_of(Array array);
 
 std::string_view name_of(Array array);
 /// Throws InputError, with a suggestion.
@@ -65,7 +75,10 @@ private:
     std::bitset<kArrayCount> bits_;
 };
 
-/// Receives the saved arrays of one event, a run of whole rows at a time, in order. Calls may come from another
+/// With the times of those that have any.
+ArraySet with_times(ArraySet arrays);
+
+/// Receives the saved arrays of one or more events, a run of whole rows at a time, in order. Calls may come from another
 /// thread, but never two at once. An array with no rows gets no call.
 class ArraySink {
 public:

@@ -18,12 +18,13 @@ struct GeneratePrimaries {
     }
 
     LUCERNA_HD Random random_for(std::size_t slot) const {
-        return {launch.seed, launch.event, launch.batch.index(slot), Random::Stage::birth};
+        return launch.random_of(slot, Random::Stage::birth);
     }
 
     LUCERNA_HD Primary make(std::size_t slot, Random& random) const {
-        const std::uint64_t index = launch.batch.index(slot);
-        Primary primary = generate<ComplexSolids>(launch.scene, launch.source, index, slot, random);
+        const PhotonKey key = launch.batch.key(slot);
+const std::uint64_t index = key.index();
+        Primary primary = generate<ComplexSolids>(launch.scene, launch.source, key, slot, random);
         if (!launch.born.empty()) {
             launch.born[slot] = {primary.position.hi,        primary.time,
                                  primary.light.direction,    0,
@@ -39,20 +40,13 @@ struct GeneratePrimaries {
         Path path;
         Navigator<ComplexSolids> navigator(launch.scene.geometry, path);
         navigator.locate(primary.position, primary.light.direction, primary.light.polarisation);
-        const bool outside = navigator.volume == kNone;
-        if (outside) {
+        if (navigator.volume == kNone) {
+
             atomic_count(launch.counters->born_outside);
             atomic_min(launch.counters->first_outside, std::uint32_t(slot));
         }
-        const TrackInitializer start{
-            navigator.position.hi, primary.time, navigator.position.lo,      primary.light.wavelength,
-            navigator.direction,   primary.flag, primary.light.polarisation, outside ? kNone : navigator.depth};
-        launch.initializers.put(slot, start);
-        LUCERNA_ROLLED
-        for (std::uint32_t level = 0; level < navigator.depth; ++level) {
-            launch.initial_paths[std::size_t(level) * launch.batch.count + slot] = path.placements[level];
-        }
-        if (launch.records.wanted) {
+        put_initializer(launch, slot, PathRef(path), navigator, primary.time, primary.light, primary.flag);
+if (launch.records.wanted) {
             const PhotonState photon =
                 PhotonState::at_birth(primary.light, primary.time, primary.flag, std::uint32_t(slot));
             record_point(launch, path, navigator, photon, 0, {});

@@ -9,9 +9,10 @@ namespace lucerna {
 
 /// What a kernel is compiled to handle. A scene pays only for what it has.
 enum class Features {
-    basic,         ///< smooth surfaces, absorption and Rayleigh scattering, in solids of planes and quadrics
-    full_physics,  ///< also rough surfaces, wavelength shifting, Mie scattering and the PMT model
-    all,           ///< also complex solids: tori, twisted solids, hyperboloids and meshes
+    basic,           ///< Physics::basic, in solids of planes and quadrics
+    full_physics,    ///< also Physics::full
+    complex_solids,  ///< also tori, twisted solids, hyperboloids and meshes
+    all,             ///< also Physics::extended
 };
 
 /// A located photon, in its volume's coordinates.
@@ -70,9 +71,24 @@ struct Counters {
     std::uint64_t steps, recoveries;
     std::uint64_t packet_steps;  ///< those of `steps` that the CPU took, or searched for, in packets
     std::uint64_t born_outside;
+std::uint64_t slots_taken; ///< or wanted, if that is more than there are
     std::uint32_t first_outside = kNone;  ///< a slot
     std::uint32_t next_slot;
     std::uint32_t unfinished;  ///< set by a kernel that stopped for time
+};
+
+/// What a photon adds to the sums of its event.
+struct alignas(8) PhotonTotals {
+    std::uint32_t steps;
+std::uint16_t fate, born_outside;
+};
+
+/// Where a photon comes from, in a scene whose shifters may emit several.
+struct alignas(16) Ancestry {
+    std::uint32_t primary;        ///< the slot of the photon that the source made
+    std::uint32_t lineage;        ///< orders that one's descendants; 0 for itself, which goes on as each first child
+    std::uint32_t boundary_mask;  ///< its last boundary and its flag mask, when it was emitted
+    std::uint32_t steps;          ///< until then
 };
 
 /// The labels of tag, and the values of flat.
@@ -97,21 +113,32 @@ struct LaunchParams {
     SourceView source;
     Batch batch;
     std::uint64_t seed;
-    std::uint32_t event;
     std::uint32_t max_bounce;
     HitMask hit_mask;
 
-    TrackInitializers initializers;
+    /// The slots of this pass. The first pass has the sources' photons, and each later one the secondaries of the last.
+std::uint32_t first_slot, end_slot;
+std::uint32_t capacity;
+TrackInitializers initializers;
     Span<std::uint32_t> initial_paths;  ///< level after level, each with a placement for every slot
     Counters* counters;
 
     // By slot, and empty when not wanted. The last three are written for hits only, unless `keep_all` is set.
-    Span<std::uint8_t> is_hit;
+    Span<PhotonKey> keys; ///< those of the batch, for secondaries to add theirs
+Span<Ancestry> ancestries; ///< if empty, a shifter emits only the first of its photons
+Span<PhotonTotals> totals;
+Span<std::uint8_t> is_hit;
     Span<Photon> born;
     Span<TrackEnd> track_ends;
     Span<Photon> photons, local_photons;
     bool keep_all;
     StepRecords records;
+
+
+LUCERNA_HD Random random_of(std::size_t slot, Random::Stage stage = Random::Stage::flight) const {
+    const PhotonKey key = batch.key(slot);
+    return {seed, key.event, key.stream, stage};
+}
 };
 
 }  // namespace lucerna

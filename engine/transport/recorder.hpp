@@ -8,30 +8,45 @@ namespace lucerna {
 /// What a photon carries besides its NavigationState.
 struct PhotonState {
     Vec3 polarisation;  ///< in its volume's coordinates
-    float wavelength, time;
-    Flag flag;
-    std::uint32_t flag_mask;
-    std::uint32_t boundary;  ///< the last one met, with the orientation, placed as in Photon::boundary_flag
-    std::uint32_t slot, steps;
+    float wavelength;
+float time, time_rest;  ///< the rest is what rounding has left out so far
+std::uint32_t boundary_flag;  ///< as in Photon: the last boundary met, with its orientation, and the last flag
+std::uint32_t flag_mask;
+std::uint32_t slot, steps;
 
-    LUCERNA_HD static PhotonState at_birth(const Light& light, float time, Flag flag, std::uint32_t slot) {
-        return {light.polarisation, light.wavelength, time, flag, bit(flag), 0, slot, 0};
-    }
+LUCERNA_HD static PhotonState at_birth(const Light& light, float time, Flag flag, std::uint32_t slot) {
+    return {light.polarisation, light.wavelength, time, 0, bit(flag), bit(flag), slot, 0};
+}
 
-    LUCERNA_HD void raise(Flag its_flag) {
-        flag = its_flag;
-        flag_mask |= bit(flag);
-    }
-    /// Adds the time that it takes to fly so far in a medium.
-    LUCERNA_HD void fly(float distance, const Medium& medium) { time += distance * medium.inverse_speed; }
-    /// Counts a step that ended with this flag. Leaving the world, or being lost, is no step.
-    LUCERNA_HD void end_step(Flag its_flag) {
-        raise(its_flag);
-        steps += its_flag != Flag::miss && its_flag != Flag::abort ? 1 : 0;
-    }
-    /// Whether it has neither ended nor run out of steps.
-    LUCERNA_HD bool is_alive(std::uint32_t max_bounce) const { return !is_final(flag) && steps < max_bounce; }
+LUCERNA_HD Flag flag() const { return Flag(boundary_flag & 0xffff); }
+LUCERNA_HD std::uint32_t boundary() const { return boundary_flag & 0xffff0000; }
+LUCERNA_HD void raise(Flag its_flag) {
+    boundary_flag = boundary() | bit(its_flag);
+    flag_mask |= bit(its_flag);
+}
+/// By Kahan's summation, since a photon in a fibre takes thousands of steps that are short beside its age.
+LUCERNA_HD void wait(float duration) {
+    const Wide sum = tidy({time, duration + time_rest});
+    time = sum.hi;
+    time_rest = sum.lo;
+}
+/// Adds the time that it takes to fly so far in a medium.
+LUCERNA_HD void fly(float distance, const Medium& medium) { wait(distance * medium.inverse_speed); }
+/// Counts a step that ended with this flag. Leaving the world, or being lost, is no step.
+LUCERNA_HD void end_step(Flag its_flag) {
+    raise(its_flag);
+    steps += (bit(its_flag) & (bit(Flag::miss) | bit(Flag::abort))) == 0 ? 1 : 0;
+}
+/// Whether it has neither ended nor run out of steps.
+LUCERNA_HD bool is_alive(std::uint32_t max_bounce) const { return !is_final(Flag(boundary_flag)) && steps < max_bounce; }
 };
+
+/// Readies a slot for Stepper::start().
+LUCERNA_HD void put_initializer(const LaunchParams& launch, std::size_t slot, PathView path, const NavigationState& where, float time, const Light& light, Flag flag) {
+    launch.initializers.put(slot, {where.position.hi, time, where.position.lo, light.wavelength, where.direction, flag, light.polarisation, where.volume == kNone ? kNone : where.depth});
+    LUCERNA_ROLLED
+    for (std::uint32_t level = 0; level < where.depth; ++level) launch.initial_paths[std::size_t(level) * launch.capacity + slot] = path.placements[level];
+}
 
 /// The last step, for prd, tag and flat.
 struct StepNote {
@@ -49,7 +64,7 @@ template <bool ComplexSolids>
 LUCERNA_HD Photon make_photon(const LaunchParams& launch, const Navigator<ComplexSolids>& navigator,
                               const PhotonState& photon, SensorPlace sensor, std::uint32_t levels) {
     const std::uint64_t index = launch.batch.index(photon.slot);
-    const bool moved = photon.flag_mask != bit(photon.flag);
+    const bool moved = photon.flag_mask != bit(photon.flag());
     Vec3 polarisation = photon.polarisation;
     const NavigationState ray = navigator.outer_ray(levels, polarisation);
     return {ray.position.hi,
@@ -58,7 +73,7 @@ LUCERNA_HD Photon make_photon(const LaunchParams& launch, const Navigator<Comple
             (moved ? 1U << 16 : 0) | instance_index(sensor),
             polarisation,
             photon.wavelength,
-            photon.boundary | bit(photon.flag),
+            photon.boundary_flag,
             std::uint32_t(index >> 32) << 24 | launch.scene.identity(sensor),
             std::uint32_t(index),
             photon.flag_mask};
@@ -75,11 +90,11 @@ LUCERNA_HD std::uint32_t draw_label(Flag flag, bool on_surface) {
 LUCERNA_HD void record_draws(const LaunchParams& launch, const PhotonState& photon, const StepNote& note) {
     constexpr std::uint32_t kDistanceLabel = 4;
     DrawLabels& labels = launch.records.tag[photon.slot];
-    Random random(launch.seed, launch.event, launch.batch.index(photon.slot));
+    Random random = launch.random_of(photon.slot);
     random.skip_to_block(note.draws_begin / 4);
     std::uint32_t at = labels.size();
     for (std::uint32_t i = note.draws_begin; i < note.draws_end && at < DrawLabels::kCapacity; ++i, ++at) {
-        labels.set(at, i == note.draws_begin ? kDistanceLabel : draw_label(photon.flag, note.on_surface));
+        labels.set(at, i == note.draws_begin ? kDistanceLabel : draw_label(photon.flag(), note.on_surface));
         launch.records.flat[photon.slot].values[at] = random.uniform();
     }
 }
@@ -88,9 +103,9 @@ LUCERNA_HD void record_draws(const LaunchParams& launch, const PhotonState& phot
 LUCERNA_HD_COLD void record_point(const LaunchParams& launch, PathRef path, NavigationState where, PhotonState photon,
                                   std::uint32_t point, StepNote note) {
     const StepRecords& records = launch.records;
-    const std::uint32_t boundary = photon.boundary >> 16 & 0x7fff;
-    if (!records.seq.empty() && point < Nibbles<2>::kCapacity && photon.flag != Flag::miss) {
-        records.seq[photon.slot].history.set(point, nibble_of(photon.flag));
+    const std::uint32_t boundary = photon.boundary_flag >> 16 & 0x7fff;
+    if (!records.seq.empty() && point < Nibbles<2>::kCapacity && photon.flag() != Flag::miss) {
+        records.seq[photon.slot].history.set(point, nibble_of(photon.flag()));
         records.seq[photon.slot].boundaries.set(point, boundary);
     }
     if (!records.tag.empty()) record_draws(launch, photon, note);

@@ -40,7 +40,7 @@ struct RaySource {
 struct CastRays {
     SceneView scene;
     Span<const RaySource> sources;
-    Span<const Photon> input;  ///< by slot
+    Span<const InputPhoton> input;  ///< by slot
     std::uint64_t seed, first;
     std::uint32_t event;
     Span<RayHit> out;
@@ -48,7 +48,7 @@ struct CastRays {
     LUCERNA_HD void operator()(std::size_t slot) const {
         const RaySource& source = source_of(first + slot);
         const bool given = source.plane == kNone;
-        const WideVec origin = given ? WideVec{input[slot].position, {}} : source.origin;
+        const WideVec origin = given ? input[slot].position : source.origin;
         const Vec3 direction = normalize(given ? input[slot].direction : draw_direction(source, first + slot));
         out[slot] = cast(origin, direction);
     }

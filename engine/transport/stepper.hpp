@@ -5,7 +5,7 @@
 #include "optics/boundary.hpp"
 #include "optics/bulk.hpp"
 #include "scene/meet_cathode.hpp"
-#include "transport/recorder.hpp"
+#include "transport/secondaries.hpp"
 
 namespace lucerna {
 
@@ -46,7 +46,7 @@ LUCERNA_HD Flag meet_interface(const Interface& interface, PhotonState& photon, 
     const Flag flag = process(light);
     direction = light.direction;
     photon.polarisation = light.polarisation;
-    photon.boundary = interface.boundary;
+    photon.boundary_flag = interface.boundary;
     return flag;
 }
 
@@ -65,7 +65,7 @@ LUCERNA_HD_COLD Recovery recover(const LaunchParams& launch, PathRef path, Navig
 
 template <Features Built>
 class Stepper : PhysicsState {
-    static constexpr bool kComplexSolids = Built == Features::all, kFullPhysics = Built != Features::basic;
+    static constexpr bool kFullPhysics = Built >= Features::full_physics, kComplexSolids = Built >= Features::complex_solids, kExtended = Built == Features::all;
 
 public:
     LUCERNA_HD Stepper(const LaunchParams& launch, PathRef path, const StepperState& state = {})
@@ -75,7 +75,7 @@ public:
           path_(path),
           navigator_(launch.scene.geometry, path, state.where),
           segment_(state.segment),
-          random_(launch.seed, launch.event, launch.batch.index(photon.slot)) {
+          random_(launch.random_of(photon.slot)) {
         random_.resume(state.random);
     }
 
@@ -97,17 +97,23 @@ public:
         const std::uint32_t depth = outside ? 0 : start.depth;
         LUCERNA_ROLLED
         for (std::uint32_t level = 0; level < depth; ++level) {
-            path_.placements[level] = launch_.initial_paths[std::size_t(level) * launch_.batch.count + slot];
+            path_.placements[level] = launch_.initial_paths[std::size_t(level) * launch_.capacity + slot];
         }
         navigator_.resume({start.position_hi, start.position_lo}, start.direction, depth);
         photon = PhotonState::at_birth({start.direction, start.polarisation, start.wavelength}, start.time, start.flag,
                                        slot);
-        random_ = Random(launch_.seed, launch_.event, launch_.batch.index(slot));
+        if (is_secondary()) {
+const Ancestry ancestry = launch_.ancestries[slot];
+photon.boundary_flag |= ancestry.boundary_mask & 0xffff0000;
+photon.flag_mask = ancestry.boundary_mask & 0xffff;
+photon.steps = ancestry.steps;
+}
+random_ = launch_.random_of(slot);
         surface = kNone;
-        guard = {};
+guard = {outside};
         look_up_medium();
         if (outside) photon.raise(Flag::miss);
-        return !outside && launch_.max_bounce > 0 ? Stage::search : Stage::end;
+        return !outside && photon.steps < launch_.max_bounce ? Stage::search : Stage::end;
     }
 
     /// Draws how far the photon would fly in its medium, and looks for a face before that. Changes only the state's
@@ -135,10 +141,14 @@ public:
     LUCERNA_HD Stage meet_bulk() {
         const StepNote note = begin_interaction(navigator_.advance_to_limit(segment_));
         Light light = this->light();
-        const Flag flag =
-            interact_in_bulk<kFullPhysics>(scene_.optics, material(), medium, light, photon.time, random_);
-        take(light);
-        if (kFullPhysics && flag == Flag::reemit) look_up_medium();
+        Reemission reemission;
+const Flag flag = interact_in_bulk<kFullPhysics, kExtended>(scene_.optics, material(), medium, light, reemission, random_);
+if (kExtended && reemission.others > 0 && !launch_.ancestries.empty()) emit_secondaries(launch_, path_, navigator_, photon, reemission, note.distance);
+take(light);
+if (kFullPhysics && flag == Flag::reemit) {
+photon.wait(reemission.delay);
+look_up_medium();
+}
         return end_step(flag, note);
     }
 
@@ -155,14 +165,16 @@ public:
     LUCERNA_HD bool is_hit() const { return launch_.hit_mask.selects(photon.flag_mask); }
     /// Whether finish() has more to write than that the photon is no hit.
     LUCERNA_HD bool is_kept() const { return is_hit() || launch_.keep_all; }
-    LUCERNA_HD std::uint32_t steps() const { return photon.steps; }
+    /// Without those of its ancestors.
+LUCERNA_HD std::uint32_t steps() const { return photon.steps - (is_secondary() ? launch_.ancestries[photon.slot].steps : 0); }
 
     /// Writes out a photon that has stopped.
     LUCERNA_HD Fate finish() const {
-        const Fate fate = fate_of(photon.flag);
+        const Fate fate = fate_of(photon.flag());
         const std::uint32_t slot = photon.slot;
         launch_.is_hit[slot] = is_hit() ? 1 : 0;
-        if (!is_kept()) return fate;
+        if (!launch_.totals.empty()) launch_.totals[slot] = {steps(), std::uint16_t(fate), was_born_outside()};
+if (!is_kept()) return fate;
 
         const SensorPlace sensor = scene_.sensor_at(path_, navigator_.depth);
         launch_.track_ends[slot] = {photon.time, sensor.row, fate == Fate::escaped ? kNone : navigator_.volume,
@@ -178,7 +190,12 @@ public:
     }
 
 private:
-    LUCERNA_HD static Stage stage_for(Ahead ahead) {
+    LUCERNA_HD bool is_secondary() const { return kExtended && launch_.first_slot > 0; }
+
+/// Any other photon's first step clears the guard.
+LUCERNA_HD bool was_born_outside() const { return guard.just_relocated && photon.flag() == Flag::miss; }
+
+LUCERNA_HD static Stage stage_for(Ahead ahead) {
         return ahead == Ahead::nothing ? Stage::bulk : ahead == Ahead::face ? Stage::boundary : Stage::ambiguous;
     }
 
@@ -251,7 +268,7 @@ private:
             light = {met.direction, met.polarisation, light.wavelength};
         }
         if (flag == Flag::none) {
-            flag = interface.screen(interact_at_boundary<kFullPhysics>(scene_.optics, boundary, light, random_));
+            flag = interface.screen(interact_at_boundary<kFullPhysics, kExtended>(scene_.optics, boundary, light, random_));
             if (kFullPhysics && flag == Flag::detect && scene_.cathodes.has_small_tubes)
                 flag = meet_small_tube(scene_, path_, contact, light.wavelength, random_.uniform());
         }

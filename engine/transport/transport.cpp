@@ -4,11 +4,8 @@ namespace lucerna {
 
 Transport::Transport(Backend& backend, const Scene& scene)
     : backend_(backend),
-      features_(scene.geometry().has_complex_solids() ? Features::all
-                : scene.needs_full_physics()          ? Features::full_physics
-                                                      : Features::basic),
-
-      depth_(scene.geometry().depth()),
+      features_(scene.physics() == Physics::extended ? Features::all : scene.geometry().has_complex_solids() ? Features::complex_solids : scene.physics() == Physics::full ? Features::full_physics : Features::basic),
+depth_(scene.geometry().depth()),
       packet_volumes_(backend.is_cuda() ? PacketVolumes() : PacketVolumes(scene)),
       initializers_(backend),
       paths_(backend),
@@ -22,13 +19,22 @@ void Transport::reserve(std::size_t slots) {
 }
 
 Counters Transport::run(LaunchParams launch, Progress& progress) {
-    progress.check();
-    reserve(launch.batch.count);
+    reserve(launch.capacity);
     launch.initializers = {initializers_.span()};
     launch.initial_paths = paths_.span();
     launch.counters = counters_.data();
-    *host_counters_.data() = {};
-    backend_.copy(counters_.data(), host_counters_.data(), sizeof(Counters));
+    Counters counters{.slots_taken = launch.batch.count};
+    for (launch.end_slot = 0; counters.slots_taken > launch.end_slot && counters.slots_taken <= launch.capacity;) {
+        progress.check();
+        counters.next_slot = launch.first_slot = std::exchange(launch.end_slot, std::uint32_t(counters.slots_taken));
+        *host_counters_.data() = counters;
+        backend_.copy(counters_.data(), host_counters_.data(), sizeof(Counters));
+        counters = run_pass(launch, progress);
+    }
+    return counters;
+}
+
+Counters Transport::run_pass(const LaunchParams& launch, Progress& progress) {
 #ifdef LUCERNA_CUDA
     if (backend_.is_cuda()) return run_on_cuda(launch, progress);
 #endif
@@ -36,7 +42,7 @@ Counters Transport::run(LaunchParams launch, Progress& progress) {
 }
 
 bool Transport::has_complex_sources(const LaunchParams& launch) const {
-    return features_ == Features::all || !launch.source.fills.empty();
+    return features_ >= Features::complex_solids || !launch.source.fills.empty();
 }
 
 Counters Transport::read_counters() {

@@ -96,7 +96,7 @@ AngleScan scan_angles(const Scene& scene, const Crossing& crossing, float wavele
                             view.optics.medium(far, energy).index,
                             near == far,
                             crossing.surface};
-    const bool detects = view.surfaces_detect || crossing.reason == Crossing::Reason::sensor;
+    const bool detects = view.surfaces_detect != Detecting::nowhere || crossing.reason == Crossing::Reason::sensor;
 
     AngleScan scan;
     for (int i = 0; i <= kAngles; ++i) {

@@ -92,7 +92,7 @@ void draw_efficiency(const Scene& scene, SensorRow row, double wavelength) {
     const SceneView tables = scene.host_view();
     std::uint32_t surface = tables.placement(sensor.path.back()).entry_surface;
     for (const BorderSurface& border : scene.detector().borders) {
-        if (surface == kNone && border.to_placement == sensor.path.back()) surface = border.surface;
+        if (surface == kNone && border.to_placement == first_cell_of(scene.detector(), sensor.path.back())) surface = border.surface;
     }
     if (surface == kNone) surface = tables.volumes[sensor.volume].skin;
     if (surface == kNone) return;

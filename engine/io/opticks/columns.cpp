@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "transport/simtrace_kernel.hpp"
+#include "core/error.hpp"
 
 namespace lucerna {
 namespace {
@@ -35,7 +36,12 @@ public:
         add_by_place(std::move(name), unit, [&](std::size_t i) { return std::invoke(get, items_[i]); });
     }
     template <class Get>
-    void add_vector(const char* prefix, const char* unit, const Get& get) {
+void add_time(const Get& get) {
+    if (!chunk_.whole_times) return add("time", "ns", [&](const Item& item) { return float(std::invoke(get, item)); });
+    add_by_place("time", "ns", [&](std::size_t i) { return chunk_.times.empty() ? double(std::invoke(get, items_[i])) : chunk_.times[i]; });
+}
+template <class Get>
+void add_vector(const char* prefix, const char* unit, const Get& get) {
         for (int axis = 0; axis < 3; ++axis) {
             add(fmt::format("{}{}", prefix, "xyz"[axis]), unit,
                 [&](const Item& item) { return float(std::invoke(get, item)[axis]); });
@@ -115,7 +121,7 @@ std::vector<Column> photon_columns(const RowChunk& chunk) {
         table.add("photon", "", &Photon::index);
     }
     table.add_vector("", "mm", &Photon::position);
-    table.add("time", "ns", &Photon::time);
+    table.add_time(&Photon::time);
     table.add_vector("d", "", &Photon::direction);
     table.add_vector("p", "", &Photon::polarisation);
     table.add("wavelength", "nm", &Photon::wavelength);
@@ -132,7 +138,7 @@ float azimuth(float turns) { return (2 * turns - 1) * float(kTwoPi / 2); }
 std::vector<Column> lite_columns(const RowChunk& chunk) {
     Columns<LitePhoton> table(chunk);
     if (chunk.array == Array::photonlite) table.add_row_number("photon");
-    table.add("time", "ns", &LitePhoton::time);
+    table.add_time(&LitePhoton::time);
     table.add("cos_theta", "", [](const LitePhoton& one) { return float(one.angles >> 16) / 65535; });
     table.add("phi", "rad", [](const LitePhoton& one) { return azimuth(float(one.angles & 0xffff) / 65535); });
     add_hit_fields(table);
@@ -144,13 +150,14 @@ std::vector<Column> rec_columns(const RowChunk& chunk) {
     table.add_row_number("photon");
     table.add_point_number("point");
     const Domain& domain = chunk.domain;
-    for (int k = 0; const char* name : {"x", "y", "z", "time"}) {
-        table.add(name, k < 3 ? "mm" : "ns", [&](const PackedPoint& point) {
+    for (int k = 0; const char* name : {"x", "y", "z"}) {
+table.add(name, "mm", [&](const PackedPoint& point) {
             return domain.centre[k] + domain.extent[k] * float(point.position_time[k]) / 32767;
         });
         ++k;
     }
-    for (int k = 0; const char* name : {"px", "py", "pz", "wavelength"}) {
+    table.add_time([&](const PackedPoint& point) { return domain.centre[3] + double(domain.extent[3]) * point.position_time[3] / 32767; });
+for (int k = 0; const char* name : {"px", "py", "pz", "wavelength"}) {
         table.add(name, k < 3 ? "" : "nm", [&](const PackedPoint& point) {
             return domain.light_centre[k] + domain.light_extent[k] * float(point.polarisation_wavelength[k]) / 127;
         });
@@ -263,7 +270,12 @@ std::vector<Column> unpack_columns(const RowChunk& chunk) {
         case Array::prd: return prd_columns(chunk);
         case Array::tag: return tag_columns(chunk);
         case Array::flat: return draw_columns<float>(chunk, "value");
-        case Array::simtrace: return simtrace_columns(chunk);
+        case Array::inphoton_time:
+case Array::photon_time:
+case Array::hit_time:
+case Array::hitmerged_time:
+case Array::record_time: throw InputError("{} is the column 'time' of the array that it is named after; export that", name_of(chunk.array));
+case Array::simtrace: return simtrace_columns(chunk);
         default: return photon_columns(chunk);
     }
 }

@@ -1,7 +1,7 @@
 #include "io/opticks/event_arrays.hpp"
 
 #include "core/error.hpp"
-#include "readout/hit_selection.hpp"
+#include "transport/step_limit.hpp"
 
 namespace lucerna {
 namespace {
@@ -21,7 +21,7 @@ void check_event_arrays(const EventInput& input, const RunSettings& settings) {
     if (settings.save.has_any({Array::domain, Array::rec})) count_field(input.count(), Array::domain);
 }
 
-void write_event_arrays(const Scene& scene, const EventInput& input, const RunSettings& settings,
+void write_event_arrays(const EventInput& input, const RunSettings& settings, const Domain& scales,
                         const Tallier& tallier, const Tallies& tallies, ArraySink& sink) {
     const ArraySet& save = settings.save;
     if (save.has(Array::genstep) && !input.gensteps.empty())
@@ -33,13 +33,13 @@ void write_event_arrays(const Scene& scene, const EventInput& input, const RunSe
         sink.write(Array::seqnib_table, std::as_bytes(std::span(table)));
     }
     if (save.has_any({Array::domain, Array::rec})) {
-        const auto gensteps = std::uint32_t(input.gensteps.size()), photons = std::uint32_t(tallies.photons);
+        const auto gensteps = std::uint32_t(input.gensteps.size()), photons = std::uint32_t(tallies.photons + tallies.secondaries);
         const auto if_saved = [&](Array array, std::uint32_t value) { return save.has(array) ? value : 0; };
         const struct {
             Domain scales;
             std::uint32_t sizes[4][4];
-        } domain{domain_of(scene),
-                 {{gensteps, photons, settings.max_bounce, 0},
+        } domain{scales,
+                 {{gensteps, photons, settings.max_bounce.value_or(kHighestStepLimit), 0},
                   {if_saved(Array::record, settings.max_record), if_saved(Array::rec, settings.max_record),
                    if_saved(Array::seq, 1), 0},
                   {gensteps, photons, photons, std::uint32_t(tallies.hits)},

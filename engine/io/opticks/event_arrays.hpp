@@ -9,7 +9,7 @@ namespace lucerna {
 void check_event_arrays(const EventInput& input, const RunSettings& settings);
 
 /// Gives `sink` those that are saved.
-void write_event_arrays(const Scene& scene, const EventInput& input, const RunSettings& settings,
+void write_event_arrays(const EventInput& input, const RunSettings& settings, const Domain& scales,
                         const Tallier& tallier, const Tallies& tallies, ArraySink& sink);
 
 }  // namespace lucerna

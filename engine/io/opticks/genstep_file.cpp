@@ -8,6 +8,7 @@
 #include "source/survey.hpp"
 #include "source/torch.hpp"
 #include "source/yields.hpp"
+#include "optics/scintillation.hpp"
 
 namespace lucerna {
 namespace {
@@ -22,27 +23,54 @@ bool all_finite(std::initializer_list<float> values) {
 
 constexpr const char* kNotFinite = "this genstep holds NaN or infinity; mend it or remove it";
 
+/// A scintillation component that has a spectrum, with the decay time that some particle gives it.
+struct Emission {
+    std::uint32_t component;
+    double decay_time;
+};
+
 /// Checks gensteps and finds their materials. Its complaints do not yet name the row.
 class Checker {
 public:
-    Checker(const Scene& scene, const Progress& progress)
-        : scene_(scene), survey_(scene, progress), optics_(scene.host_view().optics) {}
+    /// `first_label` is what the file calls the first scintillation component.
+Checker(const Scene& scene, const Progress& progress, std::uint32_t first_label)
+: scene_(scene), survey_(scene, progress), first_label_(first_label) {
+for (const Material& material : scene.detector().materials) {
+    std::vector<Emission>& emissions = emissions_.emplace_back();
+    for (int particle = -1; particle <= int(ParticleClass::ion); ++particle) {
+        const Scintillation light = scintillation_of(material, particle < 0 ? std::nullopt : std::optional(ParticleClass(particle)));
+        for (std::uint32_t number = 1; number <= light.components.size(); ++number) {
+            if (!scene.host_view().optics.scintillation_spectrum(std::uint32_t(emissions_.size() - 1), number).empty())
+                emissions.push_back({number, light.components[number - 1].decay_time});
+        }
+    }
+}
+}
 
-    /// Returns the material, for the kinds that need one.
-    std::uint32_t check(Genstep& genstep) const {
-        switch (genstep.code) {
-            case Gencode::cerenkov:
-            case Gencode::cerenkov_modified: return genstep.count > 0 ? check(genstep.as<CerenkovStep>()) : kNone;
-            case Gencode::scintillation:
-            case Gencode::scintillation_r4695:
-                return genstep.count > 0 ? check(genstep.as<ScintillationStep>()) : kNone;
-            case Gencode::torch: check_torch(genstep); return kNone;
+    GenstepSite check(Genstep& genstep) const {
+    GenstepSite site = site_of(genstep);
+    check(genstep, site);
+    return site;
+}
+
+private:
+void check(Genstep& genstep, GenstepSite& site) const {
+switch (genstep.code) {
+case Gencode::cerenkov:
+case Gencode::cerenkov_modified:
+    if (genstep.count > 0) check(genstep.as<CerenkovStep>(), site);
+    return;
+case Gencode::scintillation:
+case Gencode::scintillation_r4695:
+    if (genstep.count > 0) check(genstep.as<ScintillationStep>(), site);
+    return;
+case Gencode::torch: return check_torch(genstep);
             case Gencode::carrier:
-                if (const char* fault = fault_of(genstep.as<Carrier>().photon)) throw InputError("{}", fault);
-                return kNone;
+                if (const char* fault = fault_of(input_photon(genstep.as<Carrier>().photon))) throw InputError("{}", fault);
+return;
             case Gencode::input_photon:
                 throw InputError("gencode 19 only stands for input photons; give those as input.photons");
-            case Gencode::frame: return kNone;  // simtrace checks its own
+            case Gencode::frame: return;  // simtrace checks its own
             case Gencode::input_simtrace:
                 throw InputError("gencode 20 only stands for input rays; give those as input.rays");
             case Gencode::light_source:
@@ -54,8 +82,7 @@ public:
             std::uint32_t(genstep.code));
     }
 
-private:
-    void check_torch(Genstep& genstep) const {
+void check_torch(Genstep& genstep) const {
         auto torch = genstep.as<Torch>();
         require(is_finite(torch.centre) && is_finite(torch.direction) &&
                     all_finite({torch.time, torch.wavelength, torch.zenith.x, torch.zenith.y, torch.azimuth.x,
@@ -73,7 +100,7 @@ private:
         std::memcpy(genstep.body, &torch, sizeof torch);
     }
 
-    std::uint32_t check(const CerenkovStep& given) const {
+    void check(const CerenkovStep& given, GenstepSite& site) const {
         require(all_finite({given.inverse_beta, given.shortest, given.longest, given.max_sin2, given.start_yield,
                             given.end_yield, given.end_speed}),
                 kNotFinite);
@@ -83,24 +110,27 @@ private:
                 "this Cerenkov genstep's 1/beta is below 1, or its speed is negative");
         require(!(max_abs(given.step.displacement) < 1e-15f),
                 "this Cerenkov genstep's displacement is zero, so it has no direction");
-        return material_of(given.step, "has no RINDEX above the step's 1/beta", [&](std::uint32_t material) {
+        locate(given.step, site, "has no RINDEX above the step's 1/beta", [&](std::uint32_t material) {
             const Property* index = find_property(scene_.detector().materials[material].properties, "RINDEX");
             return index != nullptr && std::ranges::max(index->values) * (1 + 1e-6) > given.inverse_beta;
         });
     }
 
-    std::uint32_t check(const ScintillationStep& given) const {
+    void check(const ScintillationStep& given, GenstepSite& site) const {
         require(all_finite({given.decay_time, given.rise_time}), kNotFinite);
         require(given.decay_time >= 0, "this genstep's decay time is negative");
-        return material_of(
-            given.step, fmt::format("has no spectrum for scintillation component {}", given.component),
-            [&](std::uint32_t material) { return !optics_.scintillation_spectrum(material, given.component).empty(); });
-    }
+        locate(given.step, site, "has no scintillation spectrum", [&](std::uint32_t material) { return !emissions_[material].empty(); });
+// To Opticks the component is only a label, so the decay time counts for more. With neither, the first serves.
+const auto rank = [&](const Emission& emission) {
+    return std::pair(std::fabs(emission.decay_time - given.decay_time) <= 1e-5 * given.decay_time, emission.component == given.component + 1 - first_label_);
+};
+site.component = std::ranges::max(emissions_[site.material], {}, rank).component;
+}
 
-    /// That of the midpoint. If it cannot make this light, the step is a curved one or on a boundary, and its other
+/// The material is that of the midpoint. If it cannot make this light, the step is a curved one or on a boundary, and its other
     /// points and those within its rounding are tried.
     template <class Suits>
-    std::uint32_t material_of(const ParticleStep& step, std::string_view lack, const Suits& suits) const {
+    void locate(const ParticleStep& step, GenstepSite& site, std::string_view lack, const Suits& suits) const {
         require(is_finite(step.start) && is_finite(step.displacement) &&
                     all_finite({step.time, step.length, step.charge, step.speed}),
                 kNotFinite);
@@ -115,7 +145,10 @@ private:
             if (side >= 0) nudge[side / 2] = side % 2 == 0 ? rounding : -rounding;
             for (const double fraction : {0.5, 0.25, 0.75, 0.0, 1.0}) {
                 const std::uint32_t volume = survey_.volume_at(at(fraction) + nudge);
-                if (volume != kNone && suits(survey_.material_of(volume))) return survey_.material_of(volume);
+                if (volume == kNone || !suits(survey_.material_of(volume))) continue;
+site.material = survey_.material_of(volume);
+site.position_rest = to_float(nudge);
+return;
             }
         }
         const std::uint32_t volume = survey_.volume_at(at(0.5));
@@ -126,7 +159,8 @@ private:
 
     const Scene& scene_;
     Survey survey_;
-    OpticsView optics_;
+    std::uint32_t first_label_;
+std::vector<std::vector<Emission>> emissions_; ///< by material
 };
 
 }  // namespace
@@ -138,12 +172,15 @@ EventInput read_gensteps(const std::filesystem::path& file, const Scene& scene, 
                          npy.row_values() == 16 ? ", and photons go to input.photons" : "");
     }
     EventInput input{.gensteps = npy.read_all<Genstep>()};
-    const Checker checker(scene, progress);
+    const bool from_zero = std::ranges::any_of(input.gensteps, [](const Genstep& genstep) {
+return (genstep.code == Gencode::scintillation || genstep.code == Gencode::scintillation_r4695) && genstep.as<ScintillationStep>().component == 0;
+});
+const Checker checker(scene, progress, from_zero ? 0 : 1);
     for (Genstep& genstep : input.gensteps) {
         try {
-            input.materials.push_back(checker.check(genstep));
+            input.sites.push_back(checker.check(genstep));
         } catch (const InputError& error) {
-            throw InputError("{}: row {}: {}", file.native(), input.materials.size(), error.what());
+            throw InputError("{}: row {}: {}", file.native(), input.sites.size(), error.what());
         }
     }
     return input;

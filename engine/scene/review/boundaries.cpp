@@ -20,8 +20,8 @@ bool is_back_painted(const OpticalSurface& surface) {
 /// Whether the boundary is still one between two dielectrics, which needs the index beyond.
 bool refracts(const OpticalSurface* surface) {
     using Type = OpticalSurface::Type;
-    if (surface == nullptr || surface->type == Type::dichroic) return true;
-    return (surface->type == Type::dielectric || surface->type == Type::coated) && !is_back_painted(*surface) &&
+    if (surface == nullptr || surface->type == Type::coated) return true;
+return surface->type == Type::dielectric && !is_back_painted(*surface) &&
            surface->finish != Finish::polished_front_painted && surface->finish != Finish::ground_front_painted;
 }
 
@@ -29,7 +29,11 @@ bool refracts(const OpticalSurface* surface) {
 bool can_detect(const OpticalSurface& surface) {
     const auto find = [&](std::string_view name) { return find_property(surface.properties, name); };
     const Property *reflected = find("REFLECTIVITY"), *passed = find("TRANSMITTANCE"), *detected = find("EFFICIENCY");
-    if (reflected == nullptr) return find("REALRINDEX") != nullptr && find("IMAGINARYRINDEX") != nullptr;
+    // These two stop whatever would have crossed, and a filter stops nothing.
+using Type = OpticalSurface::Type;
+if (surface.type == Type::lut_davis || surface.type == Type::coated) return true;
+if (surface.type == Type::dichroic) return false;
+if (reflected == nullptr) return find("REALRINDEX") != nullptr && find("IMAGINARYRINDEX") != nullptr;
     std::vector<double> energies{kNominalEnergy};
     for (const Property* part : {reflected, passed, detected}) {
         if (part != nullptr) energies.insert(energies.end(), part->energies.begin(), part->energies.end());
@@ -45,6 +49,7 @@ bool can_detect(const OpticalSurface& surface) {
 }
 
 const char* why_nothing_is_absorbed(const OpticalSurface& surface) {
+if (surface.type == OpticalSurface::Type::dichroic) return "it is a dichroic filter";
     if (find_property(surface.properties, "REFLECTIVITY") == nullptr) return "its REFLECTIVITY is 1 by default";
     return find_property(surface.properties, "TRANSMITTANCE") == nullptr ? "its REFLECTIVITY is 1"
                                                                          : "it reflects or transmits everything";
@@ -69,8 +74,7 @@ public:
             detects_.push_back(efficient_.back() && can_detect(surface));
         }
         for (const BorderSurface& border : detector_.borders) {
-            const Side from = survey_.side_of(border.from_placement), to = survey_.side_of(border.to_placement);
-            for (const auto& pair : spellings(from, to)) borders_.emplace(pair, border.surface);
+            for (const auto& pair : spellings(survey_, border)) borders_.emplace(pair, border.surface);
         }
     }
 
@@ -94,7 +98,8 @@ private:
     };
 
     std::uint32_t surface_between(Side from, Side to) const {
-        if (const auto border = borders_.find({from, to}); border != borders_.end()) return border->second;
+        const auto border = borders_.find({survey_.as_in_border(from), survey_.as_in_border(to)});
+if (border != borders_.end()) return border->second;
         const Volume& mother = detector_.volumes[from.volume];
         const bool into_daughter = to.placement - mother.first_placement < mother.placement_count;
         const std::uint32_t near = skins_[from.volume], far = skins_[to.volume];
@@ -113,8 +118,9 @@ private:
         }
         for (const BorderSurface& border : detector_.borders) {
             if (!survey_.in_world(border.from_placement) || !survey_.in_world(border.to_placement)) continue;
-            if (!contacts_.searched(border.to_placement))
-                meet(survey_.side_of(border.from_placement), survey_.side_of(border.to_placement), {});
+            for (const std::uint32_t cell : cells_of(detector_, border.to_placement)) {
+if (!contacts_.searched(cell)) meet(survey_.side_of(border.from_placement), survey_.side_of(cell), {});
+}
         }
     }
 
@@ -150,7 +156,7 @@ private:
             return Sight::no_gap_index;
         }
         if (!refracts(&surface)) return Sight::sees;
-        if (detector_.volumes[from].material == detector_.volumes[to].material) return Sight::same_material;
+        if (surface.type != OpticalSurface::Type::coated && detector_.volumes[from].material == detector_.volumes[to].material) return Sight::same_material;
         return survey_.carries_light(to) ? Sight::sees : Sight::no_index;
     }
 

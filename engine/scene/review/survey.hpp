@@ -44,7 +44,9 @@ public:
     /// The world's placement is kNone.
     std::uint32_t volume_of(std::uint32_t placement) const;
     Side side_of(std::uint32_t placement) const { return {volume_of(placement), placement}; }
-    bool in_world(std::uint32_t placement) const { return placement == kNone || in_world_[placement]; }
+    /// With the first cell in place of any other.
+Side as_in_border(Side side) const { return side.placement == kNone ? side : side_of(first_cell_of(detector, side.placement)); }
+bool in_world(std::uint32_t placement) const { return placement == kNone || in_world_[placement]; }
 
     /// These take one copy of the volume, of all that the tree has.
     Affine pose(std::uint32_t volume) const;
@@ -70,10 +72,8 @@ bool sounds_transparent(const Material& material);
 /// Three figures, in the unit that suits: "12.5 um", "1.2 m".
 std::string length_text(double mm);
 
-/// The ways in which a contact of two placements may have been recorded.
-inline std::array<std::pair<Side, Side>, 3> spellings(Side from, Side to) {
-    return {{{from, to}, {{from.volume, kNone}, to}, {from, {to.volume, kNone}}}};
-}
+/// The ways in which the contact that a border needs may have been recorded, once Survey::as_in_border() has seen it.
+std::vector<std::pair<Side, Side>> spellings(const Survey& survey, const BorderSurface& border);
 
 /// The pairs of volumes that share a boundary, each in both orders, with a point of it if one is known.
 struct Contacts {

@@ -36,7 +36,7 @@ void describe_colour(Keys& keys, LightSource& source) {
     if (keys.given("wavelength")) curve = {};
     if (const Value* given = keys.exchange("spectrum", curve.axis.empty() ? Value{} : curve_value(curve))) {
         if (keys.given("wavelength")) keys.fail("spectrum", "cannot go with a wavelength; give one of them");
-        curve = read_curve(keys, "spectrum", *given, {0});
+        curve = read_curve(keys, "spectrum", *given, {0}, CurveKind::spectrum);
         if (curve.by_energy) keys.fail("spectrum", "must be by wavelength, with values per unit wavelength");
         source.wavelength = 0;
     }
@@ -58,7 +58,9 @@ void describe_own_source(Keys& keys, LightSource& source) {
     if (applies("radius")) keys.number("radius", source.radius, {}, "mm");
     if (applies("half_angle_deg")) keys.number("half_angle_deg", source.half_angle_deg);
 
-    if (applies("particle")) keys.text("particle", source.particle);
+    // A deposit is an electron's unless it says otherwise, and a muon's light is the same.
+const bool usual_deposit = source.kind == Kind::deposit && source.particle == LightSource().particle;
+if (applies("particle") && (keys.reading() || !usual_deposit)) keys.text("particle", source.particle);
     if (applies("momentum_mev")) keys.number("momentum_mev", source.momentum_mev);
     if (applies("dedx_mev_mm")) keys.number("dedx_mev_mm", source.dedx_mev_mm);
     if (applies("length")) keys.number("length", source.length, {}, "mm; 0: to the edge of the world");
@@ -72,6 +74,7 @@ void describe_own_source(Keys& keys, LightSource& source) {
     keys.number("time", source.time, {}, "ns");
     if (applies("pulse")) keys.choice("pulse", source.pulse, {kPulseNames.begin(), kPulseNames.end()});
     if (applies("pulse_width")) keys.number("pulse_width", source.pulse_width, {}, "ns");
+if (keys.reading() || source.each_event != EventVariation{}) keys.table("each_event", [&](Keys& each) { describe_each_event(each, source.each_event); });
 }
 
 void describe_source(Keys& keys, LightSource& source) {

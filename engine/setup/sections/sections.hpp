@@ -15,6 +15,7 @@ void describe_view(Keys& keys, ViewSettings& view);
 
 // These name keys at the top of the file.
 /// [[source]] and [input].
+void describe_each_event(Keys& keys, EventVariation& variation);
 void describe_light(Keys& keys, SourceSettings& light);
 /// [material.NAME] and [surface.NAME].
 void describe_overrides(Keys& keys, std::vector<Override>& overrides);

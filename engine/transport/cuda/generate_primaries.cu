@@ -16,7 +16,7 @@ __global__ void __launch_bounds__(kThreads, kBlocksPerMultiprocessor)
 }  // namespace
 
 void generate_primaries_on_cuda(CUstream_st* stream, const LaunchParams& launch, bool complex_solids) {
-    const std::size_t count = launch.batch.count;
+    const std::size_t count = launch.end_slot;
     if (complex_solids) return launch_on_cuda(stream, count, GeneratePrimaries<true>{launch});
     generate_primaries<<<unsigned((count + kThreads - 1) / kThreads), kThreads, 0, stream>>>(count, {launch});
     check_cuda(cudaGetLastError(), "launching a kernel");

@@ -23,7 +23,7 @@ PoolShape fit_pool(std::size_t depth) {
 }
 
 TransportKernel kernel_for(Features features) {
-    return features == Features::all            ? transport_kernel<Features::all>
+    return features == Features::all            ? transport_kernel<Features::all> : features == Features::complex_solids ? transport_kernel<Features::complex_solids>
            : features == Features::full_physics ? transport_kernel<Features::full_physics>
                                                 : transport_kernel<Features::basic>;
 }
@@ -31,7 +31,7 @@ TransportKernel kernel_for(Features features) {
 }  // namespace
 
 Counters Transport::run_on_cuda(const LaunchParams& launch, Progress& progress) {
-    generate_primaries_on_cuda(backend_.stream(), launch, has_complex_sources(launch));
+    if (launch.first_slot == 0) generate_primaries_on_cuda(backend_.stream(), launch, has_complex_sources(launch));
     const TransportKernel kernel = kernel_for(features_);
     const PoolShape shape = fit_pool(depth_);
     check_cuda(cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, int(shape.bytes())),
@@ -44,7 +44,7 @@ Counters Transport::run_on_cuda(const LaunchParams& launch, Progress& progress) 
         check_cuda(cudaGetLastError(), "launching transport");
         const Counters counters = read_counters();
         if (counters.unfinished == 0) {
-            progress.add(launch.batch.count);
+            if (launch.first_slot == 0) progress.add(launch.end_slot);
             return counters;
         }
         progress.check();

@@ -89,7 +89,7 @@ private:
             atomicAdd(&sums_.steps[lane], stepper.steps());
         }
         first = __shfl_sync(peers, first, __ffs(int(peers)) - 1);
-        if (first + rank >= launch_.batch.count) {
+        if (first + rank >= launch_.end_slot) {
             pool_.set_exhausted();
             return Queue::vacant;
         }
@@ -100,8 +100,8 @@ private:
     /// Brings the starts that some warp will need shortly into the second-level cache; a lane to each array.
     __device__ void fetch_ahead(std::uint32_t first, unsigned rank) const {
         constexpr std::uint32_t kAhead = 1 << 15;
-        const std::size_t count = launch_.batch.count, slot = first + kAhead;
-        if (slot + kLanes >= count) return;
+        const std::size_t count = launch_.capacity, slot = first + kAhead;
+if (slot + kLanes >= launch_.end_slot) return;
         // Of each part, 32 starts take four lines of the cache.
         constexpr unsigned kLines = 4, kPartLanes = TrackInitializers::kParts * kLines;
         const std::size_t level = (rank - kPartLanes) * count + slot;

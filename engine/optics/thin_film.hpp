@@ -1,7 +1,7 @@
 // Coherent thin films between two thick media, by transfer matrices. An index is n + ik, with k >= 0 absorbing.
 #pragma once
 
-#include "pmt/complex.hpp"
+#include "optics/complex.hpp"
 
 namespace lucerna {
 

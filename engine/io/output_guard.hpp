@@ -1,0 +1,30 @@
+// The one rule for what an output file may replace.
+#pragma once
+
+#include <filesystem>
+#include <optional>
+#include <string_view>
+
+namespace lucerna {
+
+enum class OutputKind { table, scan, crossings, comparison, picture, sweep, map, run };
+
+/// Whether it holds a summary of Lucerna's.
+bool is_result_folder(const std::filesystem::path& folder);
+/// Whether Lucerna gives that name to a file in such a folder.
+bool is_result_name(const std::string& name);
+
+/// What kind of Lucerna's output a file is, by how it begins. Absent for any other file.
+std::optional<OutputKind> kind_of_output(const std::filesystem::path& file);
+
+/// An output never replaces a file that this process has read. Without `overwrite`, which asks for that very file, it
+/// replaces only an earlier one of its own kind, and not even that if it is a sweep, a map or a run, which take long
+/// to make. Throws InputError, or OutputExists where `overwrite` would do; and so does a place that cannot be written.
+void check_output(const std::filesystem::path& file, OutputKind kind, bool overwrite);
+
+/// The formats that have no header of Lucerna's own carry these: a PNG in a text chunk, and an SVG in a comment.
+inline constexpr std::string_view kPictureMark = "Made by Lucerna";
+/// Turns the last space in the header of a finished .npy file into a tab.
+void mark_npy(const std::filesystem::path& file);
+
+}  // namespace lucerna

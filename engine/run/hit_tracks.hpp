@@ -1,0 +1,24 @@
+#pragma once
+
+#include "source/event_input.hpp"
+
+namespace lucerna {
+
+/// Gives the track of each hit of an event: that of the genstep which made its photon.
+class HitTracks {
+public:
+    explicit HitTracks(const EventInput& input) : gensteps_(input.gensteps) {}
+
+    /// The indices must not descend.
+    std::uint32_t of(std::uint64_t index) {
+        while (index >= end_) end_ += gensteps_[next_++].count;
+        return gensteps_[next_ - 1].track;
+    }
+
+private:
+    std::span<const Genstep> gensteps_;
+    std::size_t next_ = 0;
+    std::uint64_t end_ = 0;
+};
+
+}  // namespace lucerna
