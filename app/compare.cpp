@@ -2,8 +2,8 @@
 #include "app/console.hpp"
 #include "core/error.hpp"
 #include "io/output_file.hpp"
-#include "run/result_folder.hpp"
 #include "study/comparison.hpp"
+#include "io/output_guard.hpp"
 
 namespace lucerna {
 namespace {
@@ -14,7 +14,7 @@ constexpr std::size_t kBinsShown = 6;
 struct CompareCommand {
     std::string a, b, out;
     double level = Comparison::kUsualLevel;
-    bool json = false;
+    bool json = false, overwrite = false;
 };
 
 void report_folder(char letter, const EventDistributions& distributions) {
@@ -50,7 +50,7 @@ void report_comparison(const Comparison& comparison, double level) {
 }
 
 int compare_folders(const CompareCommand& options) {
-    if (!options.out.empty()) refuse_part_of_result(options.out);
+    if (!options.out.empty()) check_output(options.out, OutputKind::comparison, options.overwrite);
     Progress progress;
     const Watch watch(progress, "reading");
     const EventDistributions a = distributions_of(options.a, progress), b = distributions_of(options.b, progress);
@@ -74,7 +74,7 @@ void declare_compare(Command& program) {
     Command command =
         program.subcommand("compare", "Test whether two events agree; the exit status is 1 if they differ",
                            "lucerna compare results geant4-results");
-    command.option("A", "", "An event folder: Lucerna's, Opticks', or photon.npy and seq.npy from Geant4", options->a,
+    command.option("A", "", "A run's file, or an event folder: Lucerna's, Opticks', or photon.npy and seq.npy from Geant4", options->a,
                    Command::Need::required);
     command.option("B", "", "Another", options->b, Command::Need::required);
     command.option("--level", "P", "The chance that equal setups are said to differ (default 0.001)",
@@ -84,7 +84,8 @@ void declare_compare(Command& program) {
                            throw InputError("'{}' is not between 0 and 1", text);
                    });
     command.option("--out", "OUT.csv", "Also write every bin with its pull", options->out);
-    command.flag("--json", "Print the result as JSON", options->json);
+    command.flag("--overwrite", "Replace that file, whatever it holds", options->overwrite);
+command.flag("--json", "Print the result as JSON", options->json);
     command.action([options] { return compare_folders(*options); });
 }
 

@@ -5,12 +5,16 @@
 // It must come after epoxy.
 #include <GLFW/glfw3.h>
 #include <fmt/format.h>
+#include <sys/wait.h>
+#include <unistd.h>
 
+#include <cstdio>
 #include <fstream>
 
 #include "app/commands.hpp"
 #include "app/console.hpp"
 #include "app/window/gl_frontend.hpp"
+#include "app/window/interop.hpp"
 
 namespace lucerna {
 namespace {
@@ -92,20 +96,15 @@ std::string gl_text(GLenum name) {
 /// Of the current context.
 Diagnosis examine_opengl() { return {fmt::format("OpenGL {} on {}", gl_text(GL_VERSION), gl_text(GL_RENDERER))}; }
 
-/// Sends a picture to the current context as the window does, and reads it back.
+/// Fills a buffer of the current context as the window does, and reads it back.
 Diagnosis examine_interop(Backend* gpu) {
     if (gpu == nullptr) return {"none: it needs a GPU"};
-    constexpr int kSide = 2;
-    const std::vector<std::uint32_t> sent{0xff0000ff, 0xff00ff00, 0xffff0000, 0xff123456};
-    const Buffer<std::uint32_t> picture(*gpu, sent);
-
-    GlScreen screen(true);
-    glBindTexture(GL_TEXTURE_2D, GLuint(screen.show(*gpu, picture, kSide, kSide)));
-    std::vector<std::uint32_t> received(sent.size());
-    glGetTexImage(GL_TEXTURE_2D, 0, GL_RGBA, GL_UNSIGNED_BYTE, received.data());
-    gpu->finish();
-    if (received != sent) return {"a test picture came back changed", "Use 'lucerna view --no-interop'."};
-    if (std::string_view(screen.route()) == "interop") return {"works: pictures stay on the GPU"};
+    const std::vector<std::byte> sent(64, std::byte{0x5a});
+    ui::SharedBuffers shared(interop_if(true), ui::current_driver(), report);
+    ui::GlArray array(shared, ui::GlArray::Format::uint1);
+    array.fill(*gpu, sent.size(), [&](void* memory) { gpu->fill(memory, int(sent[0]), sent.size()); });
+    if (array.download(sent.size()) != sent) return {"test data came back changed", "Use 'lucerna view --no-interop'."};
+    if (std::string_view(shared.route()) == "interop") return {"works: pictures stay on the GPU"};
     return {"none: pictures are copied through the host",
             "They look the same. To keep them on the GPU, run OpenGL on the NVIDIA card; on a laptop, set "
             "__NV_PRIME_RENDER_OFFLOAD=1 __GLX_VENDOR_LIBRARY_NAME=nvidia."};
@@ -121,7 +120,8 @@ public:
         tell("Built", examine_build());
         tell("CPU", {make_cpu_backend()->device()});
         tell("Driver", examine_driver());
-        tell("GPU", examine_gpu(gpu_));
+        std::unique_ptr<Backend> gpu;
+        tell("GPU", examine_gpu(gpu));
     }
 
     void offscreen() {
@@ -156,7 +156,9 @@ public:
 private:
     void current_context(std::string_view subject) {
         tell(subject, examine_opengl());
-        tell("  interop", examine_interop(gpu_.get()));
+        std::unique_ptr<Backend> gpu;
+        examine_gpu(gpu);
+        tell("  interop", examine_interop(gpu.get()));
     }
 
     void tell(std::string_view subject, const Diagnosis& diagnosis) const {
@@ -165,8 +167,27 @@ private:
     }
 
     bool with_remedies_;
-    std::unique_ptr<Backend> gpu_;
 };
+
+/// CUDA's driver serves only the first kind of OpenGL context, EGL or GLX, that a process shows it. So each is tried
+/// in a process of its own, as it is in use. This one must not have used CUDA or threads yet.
+void in_own_process(const std::function<void()>& work) {
+    std::fflush(nullptr);
+    const pid_t child = fork();
+    if (child < 0) return work();
+    if (child == 0) {
+        try {
+            work();
+        } catch (const std::exception& error) {
+            report(fmt::format("{:<13}failed: {}", "", error.what()));
+        }
+        std::fflush(nullptr);
+        _exit(0);
+    }
+    int status = 0;
+    if (waitpid(child, &status, 0) == child && WIFSIGNALED(status))
+        report(fmt::format("{:<13}a driver crashed here, with signal {}", "", WTERMSIG(status)));
+}
 
 }  // namespace
 
@@ -183,9 +204,9 @@ void declare_doctor(Command& program) {
         "lucerna doctor");
     command.action([] {
         Examination examination(true);
-        examination.computing();
-        examination.offscreen();
-        examination.window();
+        in_own_process([&] { examination.computing(); });
+        in_own_process([&] { examination.offscreen(); });
+        in_own_process([&] { examination.window(); });
         return 0;
     });
 }

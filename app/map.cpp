@@ -81,8 +81,8 @@ MapSettings settings_of(const MapCommand& options, const Scene& scene) {
 }
 
 int make_map(const MapCommand& options, const Communicator& communicator, Progress& progress) {
-    if (communicator.is_root()) check_map_target(options.out, options.overwrite);
-    Simulation simulation = open_simulation(options.setup.load(), communicator);
+    Simulation simulation = open_simulation(options.setup.load(), communicator, options.cluster.shard());
+if (communicator.is_root()) check_map_target(options.out, options.overwrite);
     const Settings& setup = simulation.settings();
     const Watch watch(progress, "mapping");
     Mapper mapper(simulation, settings_of(options, *simulation.scene()), progress, communicator);
@@ -110,7 +110,7 @@ int make_map(const MapCommand& options, const Communicator& communicator, Progre
     write_map(options.out, map, progress);
     checkpoints.remove();
 
-    report_map(map, setup.run.max_bounce);
+    report_map(map, setup.run.max_bounce, mapper.step_limit());
     report(fmt::format("{}{}: {} photons/s; {:.3g} s to run, {:.3g} s to save",
                        communicator.shard.count > 1 ? fmt::format("{} x ", communicator.shard.count) : "",
                        simulation.device(), with_prefix(double(mapper.photons()) / seconds), seconds,
@@ -154,10 +154,7 @@ void declare_map(Command& program) {
     declare_grid(command, *options);
     command.option("--checkpoint", "SECONDS",
                    "Between saves to OUT.h5.checkpoint, from which the same command resumes (default 60)",
-                   [options](const std::string& text) {
-                       options->checkpoint_seconds = parse_real(text);
-                       if (*options->checkpoint_seconds < 0) throw InputError("a time cannot be negative");
-                   });
+                   [options](const std::string& text) { options->checkpoint_seconds = parse_seconds(text); });
     options->setup.declare_scene(command);
     options->setup.declare_transport(command);
     options->setup.declare_backend(command);

@@ -5,9 +5,9 @@
 
 #include "app/console.hpp"
 #include "core/error.hpp"
-#include "io/output_file.hpp"
 #include "run/summary.hpp"
-#include "study/map/map_file.hpp"
+#include "io/output_guard.hpp"
+#include "io/run_file.hpp"
 
 namespace lucerna {
 namespace {
@@ -25,16 +25,11 @@ void report_range(const char* what, std::vector<double> values, const char* unit
 }  // namespace
 
 void check_map_target(const fs::path& out, bool overwrite) {
-    if (!is_map_file(out)) throw InputError("{}: a map is an HDF5 file; end its name in .h5", out.native());
-    if (fs::exists(out)) {
-        if (!overwrite)
-            throw InputError("{}: it exists; add --overwrite to replace it, or choose another name", out.native());
-        if (!fs::is_empty(out)) MapFile{out};
-    }
-    OutputFile{out};  // not committed: a place that cannot be written should fail before the work
+    if (!names_run_file(out)) throw InputError("{}: a map is an HDF5 file; end its name in .h5", out.native());
+check_output(out, OutputKind::map, overwrite);
 }
 
-void report_map(const LightMap& map, std::uint32_t max_bounce) {
+void report_map(const LightMap& map, std::optional<std::uint32_t> max_bounce, StepLimit chosen) {
     std::vector<double> probabilities, errors, times;
     std::uint64_t detected = 0, shifted = 0, imprecise = 0;
     for (std::size_t row = 0; row < map.voxels.size(); ++row) {
@@ -59,7 +54,7 @@ void report_map(const LightMap& map, std::uint32_t max_bounce) {
         report_warning(fmt::format("{} voxels are too dark to reach the target error with {} photons; raise --count",
                                    imprecise, map.count));
     }
-    for (const std::string& warning : fate_warnings(map.fates, max_bounce)) report_warning(warning);
+    for (const std::string& warning : fate_warnings(map.fates, max_bounce, chosen)) report_warning(warning);
     if (map.late > 0) report_warning(fmt::format("{} photons came after 4.2 ms, and count as arriving then", map.late));
 }
 

@@ -7,6 +7,7 @@
 #include "core/error.hpp"
 #include "run/shared_run.hpp"
 #include "study/map/map_file.hpp"
+#include "io/run_file.hpp"
 
 namespace lucerna {
 namespace {
@@ -18,6 +19,8 @@ struct MergeCommand {
     std::filesystem::path out;
     bool overwrite = false;
 };
+
+bool is_run(const fs::path& part) { return fs::is_directory(part) || is_run_file(part); }
 
 void merge_maps(const MergeCommand& options) {
     if (!options.assignments.empty()) throw InputError("--set does not apply to maps, which need no other file");
@@ -34,10 +37,10 @@ int merge(const MergeCommand& options) {
     if (options.parts.empty()) throw InputError("give the shards or the maps to merge; see 'lucerna merge --help'");
     for (const std::string& part : options.parts) {
         if (!fs::exists(part)) throw InputError("{}: this part is missing: there is no such file or folder", part);
-        if (fs::is_directory(part) != fs::is_directory(options.parts[0]))
-            throw InputError("{} is foreign to {}: an event folder and a map cannot be merged", part, options.parts[0]);
+        if (is_run(part) != is_run(options.parts[0]))
+throw InputError("{} is foreign to {}: a run and a map cannot be merged", part, options.parts[0]);
     }
-    if (fs::is_directory(options.parts[0])) {
+    if (is_run(options.parts[0])) {
         Progress progress;
         const Watch watch(progress, "merging");
         const Summary summary =
@@ -56,9 +59,9 @@ void declare_merge(Command& program) {
     const auto options = std::make_shared<MergeCommand>();
     Command command = program.subcommand("merge", "Join the shards of a run or a map, or add maps of different seeds",
                                          "lucerna merge part-*.h5 --out map.h5");
-    command.list("PARTS", "", "Event folders or maps, in any order", options->parts);
+    command.list("PARTS", "", "Event folders, files of runs, or maps, in any order", options->parts);
     command.option(
-        "--out", "DIR|OUT.h5", "The event folder or the map to write",
+        "--out", "DIR|OUT.h5", "The event folder, the run or the map to write",
         [options](const std::string& text) { options->out = text; }, Command::Need::required);
     command.flag("--overwrite", "Replace earlier results there", options->overwrite);
     command.list("--set", "KEY=VALUE", "Where a run's files now lie, such as geometry=detector.gdml",

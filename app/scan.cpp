@@ -11,6 +11,7 @@
 #include "core/words.hpp"
 #include "io/opticks/pmt_folder.hpp"
 #include "run/load.hpp"
+#include "io/output_guard.hpp"
 
 namespace lucerna {
 namespace {
@@ -154,8 +155,9 @@ int scan(ScanOptions& options) {
     take_ids(options, kinds, model, whole, settings);
     options.refuse_the_rest();
 
-    const auto backend = open_backend(setup);
-    Scanner scanner(*backend, model);
+    if (format) check_output(options.out, OutputKind::scan, options.overwrite);
+const auto backend = open_backend(setup);
+Scanner scanner(*backend, model);
     if (kinds.size() == 1 && scanner.shape(kinds[0], settings)[0] == 0) {
         throw InputError(
             "the PMT model has no {} tubes, so scan {} has nothing to show; add a [[pmt.category]] of them",

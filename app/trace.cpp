@@ -8,6 +8,7 @@
 #include "io/output_file.hpp"
 #include "io/rays.hpp"
 #include "run/load.hpp"
+#include "io/output_guard.hpp"
 
 namespace lucerna {
 namespace {
@@ -16,6 +17,7 @@ struct TraceOptions {
     SetupOptions setup;
     std::string rays, out;
     std::uint32_t max_crossings = 1000;
+bool overwrite = false;
 };
 
 std::string row_of(const Detector& detector, std::size_t ray, const Crossing& crossing) {
@@ -28,15 +30,11 @@ std::string row_of(const Detector& detector, std::size_t ray, const Crossing& cr
 
 int trace(const TraceOptions& options) {
     const Settings setup = options.setup.load();
-    for (const std::string& input : {options.rays, options.setup.file(), setup.geometry.native()}) {
-        std::error_code absent;
-        if (std::filesystem::is_regular_file(input, absent) && std::filesystem::equivalent(input, options.out, absent))
-            throw InputError("--out {}: this file is an input, and would be lost; choose another name", options.out);
-    }
     const std::vector<Ray> rays = read_rays(options.rays);
     const auto model = load_model(setup);
     for (const std::string& warning : model->detector.warnings) report_warning(warning);
-    const auto backend = open_backend(setup);
+    check_output(options.out, OutputKind::crossings, options.overwrite);
+const auto backend = open_backend(setup);
 
     Progress progress;
     progress.start(rays.size());
@@ -80,7 +78,8 @@ void declare_trace(Command& program) {
                    });
     command.option("--out", "FILE", "Gets the rows ray,distance,volume,copy,material", options->out,
                    Command::Need::required);
-    options->setup.declare_backend(command);
+    command.flag("--overwrite", "Replace that file, whatever it holds", options->overwrite);
+options->setup.declare_backend(command);
     command.action([options] { return trace(*options); });
 }
 

@@ -15,16 +15,22 @@ add_compile_options(
   "$<$<COMPILE_LANGUAGE:CXX>:-Wall;-Wextra;-Wno-missing-field-initializers;-ffp-contract=off;-fno-math-errno>")
 
 if(LUCERNA_CUDA)
-  if(NOT DEFINED CMAKE_CUDA_ARCHITECTURES AND NOT DEFINED ENV{CUDAARCHS})
-    execute_process(COMMAND nvidia-smi --query-gpu=compute_cap --format=csv,noheader
-                    OUTPUT_VARIABLE capabilities ERROR_QUIET)
-    string(REGEX MATCHALL "[0-9]+\\.[0-9]" capabilities "${capabilities}")
-    list(TRANSFORM capabilities REPLACE "\\." "")
-    list(REMOVE_DUPLICATES capabilities)
-    if(NOT capabilities)
-      set(capabilities 90)
+  # A choice that is given to CMake itself stands. Otherwise each configuration looks at the machine afresh.
+  if(NOT DEFINED CACHE{CMAKE_CUDA_ARCHITECTURES} OR DEFINED CACHE{LUCERNA_GPUS_SEEN})
+    execute_process(COMMAND "${PROJECT_SOURCE_DIR}/cmake/gpu-architectures" OUTPUT_VARIABLE seen
+                    OUTPUT_STRIP_TRAILING_WHITESPACE)
+    set(chosen "$CACHE{CMAKE_CUDA_ARCHITECTURES}")
+    if(NOT DEFINED CACHE{LUCERNA_GPUS_SEEN} OR chosen STREQUAL "$CACHE{LUCERNA_GPUS_BUILT}")
+      # With no card here, the program may run anywhere: machine code for Ampere, Ada and Hopper, and PTX for the rest.
+      if(seen)
+        set(chosen "${seen}")
+      elseif(NOT chosen)
+        set(chosen "70-virtual;80-real;90")
+      endif()
+      set(CMAKE_CUDA_ARCHITECTURES "${chosen}" CACHE STRING "GPU architectures" FORCE)
+      set(LUCERNA_GPUS_BUILT "${chosen}" CACHE INTERNAL "")
     endif()
-    set(CMAKE_CUDA_ARCHITECTURES "${capabilities}" CACHE STRING "GPU architectures, each as machine code and PTX")
+    set(LUCERNA_GPUS_SEEN "${seen}" CACHE INTERNAL "")
   endif()
   enable_language(CUDA)
   find_package(CUDAToolkit REQUIRED)
@@ -34,5 +40,6 @@ if(LUCERNA_CUDA)
   # Division and square roots within 2 ulp are inside the navigator's error bounds.
   add_compile_options(
     "$<$<COMPILE_LANGUAGE:CUDA>:--expt-relaxed-constexpr;--ftz=true;--prec-div=false;--prec-sqrt=false;-lineinfo>"
+    "$<$<COMPILE_LANGUAGE:CUDA>:-Wno-deprecated-gpu-targets>"
     "$<$<COMPILE_LANGUAGE:CUDA>:-Xcompiler=-Wall,-Wextra,-Wno-missing-field-initializers,-ffp-contract=off>")
 endif()

@@ -9,6 +9,7 @@
 #include "io/output_file.hpp"
 #include "setup/tubes.hpp"
 #include "study/pmt_test_stand.hpp"
+#include "io/output_guard.hpp"
 
 namespace lucerna {
 
@@ -37,7 +38,8 @@ int scan_on_test_stand(ScanOptions& options) {
     }
     const SensorRow sensor = find_modelled_sensor(*scene, std::uint32_t(tube - tubes.begin()), tube->is_small());
 
-    Progress progress;
+    check_output(options.out, OutputKind::scan, options.overwrite);
+Progress progress;
     const TestStandResult result = [&] {
         const Watch watch(progress, "scanning");
         return run_test_stand(simulation.backend(), *scene, {*tube, sensor, medium, wavelength, std::uint64_t(photons)},

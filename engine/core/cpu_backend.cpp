@@ -1,22 +1,33 @@
 #include <tbb/blocked_range.h>
+#include <tbb/info.h>
 #include <tbb/parallel_for.h>
 #include <tbb/task_arena.h>
 #include <unistd.h>
 
+#include <algorithm>
+#include <climits>
 #include <cstring>
 #include <new>
 
 #include "core/backend.hpp"
 #include "core/error.hpp"
+#include "core/cgroup.hpp"
 
 namespace lucerna {
 namespace {
 
 constexpr std::align_val_t kAlignment{128};
 
+const CgroupLimits& limits() {
+    static const CgroupLimits read = read_cgroup_limits();
+    return read;
+}
+
+int usable_cores() { return std::min(tbb::info::default_concurrency(), limits().cpus.value_or(INT_MAX)); }
+
 class CpuBackend final : public Backend {
 public:
-    explicit CpuBackend(int threads) : arena_(threads > 0 ? threads : tbb::task_arena::automatic) {}
+    explicit CpuBackend(int threads) : arena_(threads > 0 ? threads : usable_cores()) {}
 
     bool is_cuda() const override { return false; }
     std::string device() const override {
@@ -31,8 +42,8 @@ public:
         return data;
     }
     void release(void* data, Memory /*memory*/) noexcept override { operator delete(data, kAlignment); }
-    /// Half of the machine's memory: its free pages say little, since the file cache takes most of them.
-    std::size_t free_bytes() const override { return std::size_t(sysconf(_SC_PHYS_PAGES)) * getpagesize() / 2; }
+    /// Half of the memory that it may use: its free pages say little, since the file cache takes most of them.
+    std::size_t free_bytes() const override { return std::min(std::size_t(sysconf(_SC_PHYS_PAGES)) * getpagesize(), limits().memory_bytes.value_or(SIZE_MAX)) / 2; }
 
     void copy(void* to, const void* from, std::size_t bytes) override {
         if (bytes > 0) std::memcpy(to, from, bytes);

@@ -51,7 +51,7 @@ bool is_in_result_folder(const fs::path& file) {
 }
 
 std::string start_of(const fs::path& file) {
-    std::string start(4096, '\0');
+    std::string start(1 << 18, '\0'); // a movie's comment comes after its index
     std::ifstream in(file, std::ios::binary);
     start.resize(std::size_t(in.read(start.data(), std::streamsize(start.size())).gcount()));
     return start;

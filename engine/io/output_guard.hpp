@@ -22,7 +22,7 @@ std::optional<OutputKind> kind_of_output(const std::filesystem::path& file);
 /// to make. Throws InputError, or OutputExists where `overwrite` would do; and so does a place that cannot be written.
 void check_output(const std::filesystem::path& file, OutputKind kind, bool overwrite);
 
-/// The formats that have no header of Lucerna's own carry these: a PNG in a text chunk, and an SVG in a comment.
+/// The formats that have no header of Lucerna's own carry this: a PNG in a text chunk, and a movie in its comment.
 inline constexpr std::string_view kPictureMark = "Made by Lucerna";
 /// Turns the last space in the header of a finished .npy file into a tab.
 void mark_npy(const std::filesystem::path& file);

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "lucerna/shard.hpp"
+#include "core/error.hpp"
 
 namespace lucerna {
 
@@ -19,6 +20,15 @@ struct Communicator {
 
     bool is_root() const { return shard.index == 0; }
 };
+
+/// The ranks or shards on one machine take its GPUs in turn.
+inline int device_in_turn(int turn, int devices) { return devices > 0 ? turn % devices : 0; }
+
+/// For a rank that has fallen back to the CPU for that reason. That is right only where no rank has a GPU to use.
+inline void refuse_rank_without_gpu(const std::string& reason, std::uint64_t ranks_on_gpus, int devices_here) {
+    if (reason.empty() || (ranks_on_gpus == 0 && devices_here == 0)) return;
+    throw Error("it cannot have its GPU ({}), and all would wait for its CPU; free the GPU, or give --backend cpu", reason);
+}
 
 /// Gives every rank the text of rank 0.
 inline std::string broadcast(const Communicator& communicator, const std::string& text) {

@@ -1,4 +1,4 @@
-// Takes the events of a run, one after another, to a writer.
+// Takes the events of a run, a batch after another, to a writer.
 #pragma once
 
 #include <functional>
@@ -7,15 +7,9 @@
 #include "lucerna/writer.hpp"
 #include "run/event_runner.hpp"
 #include "run/events.hpp"
+#include "run/summary_json.hpp"
 
 namespace lucerna {
-
-/// What a summary says besides the result.
-struct Provenance {
-    std::string backend, device;
-    std::uint64_t geometry_hash = 0;
-    double load_seconds = 0;
-};
 
 /// All that is known of a run before its first photon.
 struct RunPlan {
@@ -24,20 +18,30 @@ struct RunPlan {
     const EventSeries& series;
     Provenance provenance;
     Progress& progress;
+    ArraySet asked;                   ///< run.save, before the writer chose its outputs
+    std::uint64_t batch_photons = 0;  ///< about how many to run at once, for a writer that takes batches
 };
+
+/// The setup that repeats the run.
+inline Settings as_asked(const RunPlan& plan) {
+    Settings setup = plan.setup;
+    setup.run.save = plan.asked;
+    return setup;
+}
 
 /// Drops the arrays, for a run whose summary is all that is wanted.
 class NullWriter final : public Writer {
 public:
-    ArraySink& begin_event(const EventInput& /*input*/) override { return sink_; }
+    bool takes_batches() const override { return true; }
+    ArraySink& begin_events(std::span<const EventInput> /*inputs*/) override { return sink_; }
 
 private:
     NullSink sink_;
 };
 
-/// Makes an event's arrays: by transport, or by joining its shards.
-using MakeEvent = std::function<EventResult(const EventInput&, ArraySink&)>;
+/// Makes the arrays of some events: by transport, or by joining their shards.
+using MakeEvents = std::function<EventResult(std::span<const EventInput>, ArraySink&)>;
 
-Summary write_run(const RunPlan& plan, Writer& writer, const MakeEvent& make_event);
+Summary write_run(const RunPlan& plan, Writer& writer, const MakeEvents& make_events);
 
 }  // namespace lucerna

@@ -1,6 +1,8 @@
 #include "run/folder_writer.hpp"
 
 #include "run/event_shards.hpp"
+#include "run/input_hashes.hpp"
+#include "run/run_file_writer.hpp"
 #include "setup/edits.hpp"
 
 namespace lucerna {
@@ -9,19 +11,22 @@ std::string folder_of_event(const EventSeries& series, std::uint32_t number) {
     return series.numbers.size() != 1 ? event_folder_name(number) : "";
 }
 
-void EventFolders::begin_run(const RunPlan& plan) {
+void EventFolders::begin_run(const RunPlan& plan, EventResult& /*resumed*/) {
+    inputs_ = hash_inputs(plan.setup, plan.scene);
     plan_ = &plan;
     sensors_.emplace(plan.scene);
     if (plan.setup.run.shard.count > 1) job_ = job_of(plan.setup, plan.scene);
 }
 
-ArraySink& EventFolders::begin_event(const EventInput& input) {
+ArraySink& EventFolders::begin_events(std::span<const EventInput> inputs) {
+    const EventInput& input = inputs.front();
     const std::string name = folder_of_event(plan_->series, input.number);
-    return event_.emplace(folder_ / name, target_ / name, plan_->setup.run);
+    return event_.emplace(folder_ / name, target_ / name, plan_->setup.run, arrays_saved(inputs, plan_->setup.run));
 }
 
-void EventFolders::end_event(const EventInput& input, const EventResult& result) {
-    event_->finish(input, plan_->scene);
+void EventFolders::end_events(std::span<const EventInput> inputs, const EventResult& result) {
+    const EventInput& input = inputs.front();
+    event_->finish(input, plan_->setup.run.shard.count > 1 ? input.count() : result.events[0].photons, plan_->scene);
     summarise(folder_of_event(plan_->series, input.number), only_event(plan_->setup, input.number), result);
 }
 
@@ -33,27 +38,15 @@ void EventFolders::end_run(const EventResult& total) {
 }
 
 void EventFolders::summarise(const std::string& name, const Settings& repeat, const EventResult& result) const {
-    write_summary(folder_ / name, target_ / name, repeat, *sensors_, plan_->provenance, result);
-    if (repeat.run.shard.count > 1) write_shard_note(folder_ / name, repeat.run.shard, job_, result.tallies);
+    write_summary(folder_ / name, target_ / name, repeat, *sensors_, plan_->provenance, inputs_, result);
+    if (repeat.run.shard.count > 1)
+        write_text_file(folder_ / name / "shard.json", part_note({repeat.run.shard, job_}, result.tallies));
 }
 
-void FolderWriter::check_space(const Settings& setup, const EventSeries& series, const Progress& progress,
-                               int copies) const {
-    if (bytes_per_photon(setup.run) == 0) return;
-    // Events may differ in size, so a long run is judged by an even sample of them.
-    constexpr std::size_t kMaxCounted = 1000;
-    const std::size_t events = series.numbers.size(), counted = min(events, kMaxCounted);
-    double photons = 0;
-    for (std::size_t i = 0; i < counted; ++i) {
-        progress.check();
-        photons += double(setup.run.shard.size(series.make(series.numbers[i * events / counted]).count()));
-    }
-    check_disk_space(draft(), out_, setup.run, photons * double(events) / double(counted), copies);
-}
-
-void FolderWriter::begin_run(const RunPlan& plan) {
-    check_space(plan.setup, plan.series, plan.progress, 1);
-    EventFolders::begin_run(plan);
+void FolderWriter::begin_run(const RunPlan& plan, EventResult& resumed) {
+    if (const std::optional<SourceFile>& input = plan.setup.source.file) refuse_to_replace(input->path);
+    check_disk_space(draft(), out_, plan.setup, plan.series, plan.progress, 1);
+    EventFolders::begin_run(plan, resumed);
 }
 
 void FolderWriter::end_run(const EventResult& total) {
@@ -62,6 +55,8 @@ void FolderWriter::end_run(const EventResult& total) {
 }
 
 std::unique_ptr<Writer> open_writer(const std::filesystem::path& out, const WriterOptions& options) {
+    if (names_run_file(out) && !std::filesystem::is_directory(out))
+        return std::make_unique<RunFileWriter>(out, options);
     return std::make_unique<FolderWriter>(out, options.overwrite);
 }
 

@@ -20,7 +20,12 @@ bool has_one_track(const EventInput& input) {
 }  // namespace
 
 RunFilePart::RunFilePart(const std::filesystem::path& target, const RunPlan& plan, const RowCounts& rows_before)
-    : plan_(plan), saved_(plan.setup.run.save), file_(target), threads_(make_cpu_backend(plan.setup.threads)), rows_before_(rows_before), rows_(rows_before) {
+    : plan_(plan),
+      saved_(plan.setup.run.save),
+      file_(target),
+      threads_(make_cpu_backend(plan.setup.threads)),
+      rows_before_(rows_before),
+      rows_(rows_before) {
     if (saved_.has(Array::rec)) saved_.add(Array::domain);
     for (const Array array : saved_.list()) {
         pending_[array];
@@ -51,9 +56,12 @@ void RunFilePart::write(Array array, std::span<const std::byte> rows) {
 }
 
 void RunFilePart::put(Array array, std::span<const std::byte> rows) {
-    if (array == Array::hit) return append_hit_columns(file_, {reinterpret_cast<const Photon*>(rows.data()), rows.size() / sizeof(Photon)}, *threads_);
+    if (array == Array::hit)
+        return append_hit_columns(file_, {reinterpret_cast<const Photon*>(rows.data()), rows.size() / sizeof(Photon)},
+                                  *threads_);
     const ArrayFormat format = format_of(array, plan_.setup.run.max_record);
-    file_.append_rows(dataset_of(array, saved_), {format.dtype[1], std::size_t(format.dtype[2] - '0'), rows}, format.row_shape, array >= Array::inphoton_time ? "ns" : "");
+    file_.append_rows(dataset_of(array, saved_), {format.dtype[1], std::size_t(format.dtype[2] - '0'), rows},
+                      format.row_shape, array >= Array::inphoton_time ? "ns" : "");
 }
 
 void RunFilePart::label_hits(std::uint32_t event, std::uint32_t track) {
@@ -89,25 +97,30 @@ void RunFilePart::flush() {
     for (auto& [array, pending] : pending_) put(array, std::exchange(pending, {}));
     const EventRecord sample;
     for_each_event_column(sample, [&]<class Number>(const char* name, const char* unit, const Number& field) {
-        const std::ptrdiff_t offset = reinterpret_cast<const std::byte*>(&field) - reinterpret_cast<const std::byte*>(&sample);
+        const std::ptrdiff_t offset =
+            reinterpret_cast<const std::byte*>(&field) - reinterpret_cast<const std::byte*>(&sample);
         std::vector<Number> values(records_.size());
-        for (std::size_t i = 0; i < values.size(); ++i) std::memcpy(&values[i], reinterpret_cast<const std::byte*>(&records_[i]) + offset, sizeof field);
+        for (std::size_t i = 0; i < values.size(); ++i)
+            std::memcpy(&values[i], reinterpret_cast<const std::byte*>(&records_[i]) + offset, sizeof field);
         file_.append_rows(fmt::format("events/{}", name), values, {}, unit);
     });
     records_.clear();
     for (auto& [array, firsts] : first_rows_)
-        file_.append_rows(array == Array::hit ? "events/first_row" : fmt::format("events/first_{}_row", name_of(array)), std::exchange(firsts, {}));
+        file_.append_rows(array == Array::hit ? "events/first_row" : fmt::format("events/first_{}_row", name_of(array)),
+                          std::exchange(firsts, {}));
 }
 
 void RunFilePart::drop_unfinished() {
     flush();
-    for (const Array array : saved_.list()) file_.keep_rows(dataset_of(array, saved_), rows_[std::size_t(array)] - rows_before_[std::size_t(array)]);
+    for (const Array array : saved_.list())
+        file_.keep_rows(dataset_of(array, saved_), rows_[std::size_t(array)] - rows_before_[std::size_t(array)]);
 }
 
 void RunFilePart::copy_from(const RunFile& part) {
     const auto check = [this] { plan_.progress.check(); };
     for (const Array array : saved_.list()) {
-        if (const std::string name = dataset_of(array, saved_); name != "hit/time") file_.append_from(part.reader(), name, check);
+        if (const std::string name = dataset_of(array, saved_); name != "hit/time")
+            file_.append_from(part.reader(), name, check);
     }
     file_.append_from(part.reader(), "events", check);
 }
@@ -133,7 +146,8 @@ void RunFilePart::write_sensors(const Tallies& tallies) {
     column("first_time", "ns", [&](std::size_t row) { return row < tallied ? tallies.first_times[row] : HUGE_VAL; });
 }
 
-void RunFilePart::commit(const EventResult& sums, std::size_t events, const std::string& job, const std::filesystem::path& place) {
+void RunFilePart::commit(const EventResult& sums, std::size_t events, const std::string& job,
+                         const std::filesystem::path& place) {
     flush();
     write_sensors(sums.tallies);
     const Settings setup = as_asked(plan_);
@@ -142,13 +156,19 @@ void RunFilePart::commit(const EventResult& sums, std::size_t events, const std:
     file_.write_text("setup", to_toml(setup, file_.target().parent_path()));
     file_.write_text("summary", summary_json(counted, plan_.provenance, hash_inputs(setup, plan_.scene), sums));
     file_.write_text("texts/bnd_names.txt", fmt::format("{}\n", fmt::join(plan_.scene.boundary_names(), "\n")));
+    file_.write_text("texts/NPFold_meta.txt",
+                     fmt::format("MaxBounce:{}\nhitmask:{}\n", setup.run.max_bounce.value_or(kHighestStepLimit),
+                                 setup.run.hit_mask.bits));
     if (setup.run.details) {
-        for (const auto& [name, text] : detail_tables(plan_.scene.detector(), sums.tallies.details)) file_.write_text("texts/" + name, text);
+        for (const auto& [name, text] : detail_tables(plan_.scene.detector(), sums.tallies.details))
+            file_.write_text("texts/" + name, text);
     }
-    if (!place.empty() || setup.run.shard.count > 1) file_.write_text("texts/shard.json", part_note({setup.run.shard, job}, sums.tallies));
+    if (!place.empty() || setup.run.shard.count > 1)
+        file_.write_text("texts/shard.json", part_note({setup.run.shard, job}, sums.tallies));
     const std::pair<const char*, Hdf5Writer::Attribute> attributes[] = {
-        {"content", "run"}, {"format", kRunFileFormat}, {"creator", "Lucerna " LUCERNA_VERSION}, {"seed", setup.run.seed},
-        {"events", std::uint64_t{events}}, {"photons", sums.tallies.photons}, {"hits", sums.tallies.hits}};
+        {"content", "run"},         {"format", kRunFileFormat},        {"creator", "Lucerna " LUCERNA_VERSION},
+        {"seed", setup.run.seed},   {"events", std::uint64_t{events}}, {"photons", sums.tallies.photons},
+        {"hits", sums.tallies.hits}};
     for (const auto& [name, value] : attributes) file_.set_attribute("/", name, value);
     file_.commit(place);
 }

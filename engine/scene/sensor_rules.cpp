@@ -38,7 +38,8 @@ bool has_word(std::string_view name, std::initializer_list<const char*> words) {
 
 bool sounds_like_sensor(std::string_view name) {
     return has_word(name, {"pmt", "sipm", "mppc", "photo", "sensor", "opdet", "arapuca", "apd"}) &&
-           !has_word(name, {"support", "mount", "frame", "holder", "housing", "plate", "cable", "board", "insensitive"});
+           !has_word(name,
+                     {"support", "mount", "frame", "holder", "housing", "plate", "cable", "board", "insensitive"});
 }
 
 /// Of the two sides of a cathode, the greater is the sensor. In order, that is the one which the file lists, which
@@ -50,7 +51,8 @@ auto claim_to_be_sensor(const Detector& detector, const Geometry& geometry, cons
     const Volume& volume = detector.volumes[index];
     const Volume& around = detector.volumes[other == kNone ? detector.world : detector.placements[other].volume];
     const DVec3 size = geometry.bounds(index).size();
-    return std::tuple(bool(tagged[side]), find_property(detector.materials[volume.material].properties, "RINDEX") == nullptr,
+    return std::tuple(bool(tagged[side]),
+                      find_property(detector.materials[volume.material].properties, "RINDEX") == nullptr,
                       side - around.first_placement < around.placement_count, sounds_like_sensor(volume.name),
                       -min(size.x, min(size.y, size.z)), side);
 }
@@ -67,7 +69,8 @@ std::vector<bool> placements_in_world(const Detector& detector, const Geometry& 
     return flags;
 }
 
-std::vector<bool> with_efficiency(const Detector& detector, const Geometry& geometry, const std::vector<bool>& skipped) {
+std::vector<bool> with_efficiency(const Detector& detector, const Geometry& geometry,
+                                  const std::vector<bool>& skipped) {
     const auto detects = [&](std::uint32_t surface) {
         return (skipped.empty() || !skipped[surface]) && has_efficiency(detector.surfaces[surface]);
     };
@@ -75,16 +78,18 @@ std::vector<bool> with_efficiency(const Detector& detector, const Geometry& geom
     for (const SkinSurface& skin : detector.skins) volumes[skin.volume] = detects(skin.surface);
     std::vector<bool> flags = placements_of(detector, volumes);
     std::set<std::pair<std::uint32_t, std::uint32_t>> cathodes;
-for (const BorderSurface& border : detector.borders) {
-    if (detects(border.surface)) cathodes.emplace(border.from_placement, border.to_placement);
-}
-const std::vector<bool> tagged = tagged_as_sensors(detector);
-const auto claim = [&](std::uint32_t side, std::uint32_t other) { return claim_to_be_sensor(detector, geometry, tagged, side, other); };
-for (const auto& [from, to] : cathodes) {
-    if (to == kNone || (cathodes.contains({to, from}) && claim(to, from) < claim(from, to))) continue;
-    for (const std::uint32_t cell : cells_of(detector, to)) flags[cell] = true;
-}
-return flags;
+    for (const BorderSurface& border : detector.borders) {
+        if (detects(border.surface)) cathodes.emplace(border.from_placement, border.to_placement);
+    }
+    const std::vector<bool> tagged = tagged_as_sensors(detector);
+    const auto claim = [&](std::uint32_t side, std::uint32_t other) {
+        return claim_to_be_sensor(detector, geometry, tagged, side, other);
+    };
+    for (const auto& [from, to] : cathodes) {
+        if (to == kNone || (cathodes.contains({to, from}) && claim(to, from) < claim(from, to))) continue;
+        for (const std::uint32_t cell : cells_of(detector, to)) flags[cell] = true;
+    }
+    return flags;
 }
 
 std::vector<bool> with_all_within(const Detector& detector, std::vector<bool> flags) {
@@ -141,18 +146,37 @@ std::vector<bool> named(const Detector& detector, const Geometry& geometry, std:
     return flags;
 }
 
-std::vector<std::string> suggest_sensors(const Detector& detector, const Geometry& geometry) {
-    std::map<std::string_view, double> copies;
+std::vector<LikelySensors> likely_sensors(const Detector& detector, const Geometry& geometry) {
+    struct Family {
+        std::set<std::string_view> names;
+        double copies = 0, weight = 1;
+    };
+    std::map<std::string_view, Family> families;  // by their names less any number at the end
     for (std::uint32_t index = 0; index < detector.volumes.size(); ++index) {
-        if (sounds_like_sensor(detector.volumes[index].name) && geometry.copies(index) > 0)
-copies[display_name(detector.volumes[index].name)] += geometry.copies(index);
+        if (geometry.copies(index) == 0 || !sounds_like_sensor(detector.volumes[index].name)) continue;
+        const std::string_view name = display_name(detector.volumes[index].name);
+        Family& family = families[name.substr(0, name.find_last_not_of("0123456789") + 1)];
+        family.names.insert(name);
+        family.copies += geometry.copies(index);
+        family.weight = has_word(name, {"fake", "dummy", "container", "envelope"}) ? 0.1
+                        : has_word(name, {"cathode", "window"})                    ? 3
+                                                                                   : 1;
     }
-    std::vector<std::pair<std::string_view, double>> ranked(copies.begin(), copies.end());
-    std::ranges::stable_sort(ranked, std::greater{}, [](const auto& entry) { return entry.second; });
+    std::vector<std::pair<std::string_view, Family>> ranked(families.begin(), families.end());
+    std::ranges::stable_sort(ranked, std::greater{},
+                             [](const auto& entry) { return entry.second.weight * entry.second.copies; });
+    std::vector<LikelySensors> likely;
+    for (const auto& [stem, family] : ranked | std::views::take(3)) {
+        likely.push_back({family.names.size() > 1 ? fmt::format("{}*", stem) : std::string(*family.names.begin()),
+                          std::uint64_t(min(family.copies, 1e18))});
+    }
+    return likely;
+}
+
+std::vector<std::string> suggest_sensors(const Detector& detector, const Geometry& geometry) {
     std::vector<std::string> suggestions;
-    for (const auto& [name, count] : ranked | std::views::take(3)) {
-        suggestions.push_back(fmt::format("sensors.rule='{}' ({:.0f} volume{})", name, count, count == 1 ? "" : "s"));
-    }
+    for (const auto& [rule, count] : likely_sensors(detector, geometry))
+        suggestions.push_back(fmt::format("sensors.rule='{}' ({} volume{})", rule, count, count == 1 ? "" : "s"));
     return suggestions;
 }
 

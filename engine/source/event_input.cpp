@@ -1,10 +1,31 @@
 #include "source/event_input.hpp"
 
+#include <algorithm>
+
 #include "core/error.hpp"
 #include "source/step_light.hpp"
 #include "source/torch.hpp"
 
 namespace lucerna {
+namespace {
+
+class PhotonList final : public PhotonReader {
+public:
+    PhotonList(std::vector<InputPhoton> photons, std::string name)
+        : photons_(std::move(photons)), name_(std::move(name)) {}
+
+    std::uint64_t size() const override { return photons_.size(); }
+    void read(std::uint64_t first, std::span<InputPhoton> photons) const override {
+        std::copy_n(photons_.data() + first, photons.size(), photons.data());
+    }
+    std::string place_of(std::uint64_t row) const override { return fmt::format("{}: row {}", name_, row); }
+
+private:
+    std::vector<InputPhoton> photons_;
+    std::string name_;
+};
+
+}  // namespace
 
 std::uint64_t EventInput::count() const {
     std::uint64_t total = 0;
@@ -20,8 +41,8 @@ void EventInput::add(Genstep genstep, std::uint64_t photon_count, const std::opt
     do {
         genstep.count = std::uint32_t(min<std::uint64_t>(photon_count, 1U << 31));
         while (sites.size() < gensteps.size()) sites.push_back(site_of(gensteps[sites.size()]));
-gensteps.push_back(genstep);
-sites.push_back(site ? *site : site_of(genstep));
+        gensteps.push_back(genstep);
+        sites.push_back(site ? *site : site_of(genstep));
         photon_count -= genstep.count;
     } while (photon_count > 0);
 }
@@ -65,6 +86,10 @@ EventInput input_from(std::shared_ptr<const PhotonReader> photons) {
     input.add(make_genstep(Gencode::input_photon, 0, kBody), photons->size());
     input.photons = std::move(photons);
     return input;
+}
+
+EventInput input_from(std::vector<InputPhoton> photons, std::string name) {
+    return input_from(std::make_shared<PhotonList>(std::move(photons), std::move(name)));
 }
 
 }  // namespace lucerna

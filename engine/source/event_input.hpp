@@ -9,8 +9,8 @@
 
 #include "source/genstep.hpp"
 #include "source/photon.hpp"
-#include "source/source_genstep.hpp"
 #include "source/precise_start.hpp"
+#include "source/source_genstep.hpp"
 
 namespace lucerna {
 
@@ -54,23 +54,27 @@ struct EventInput {
     std::vector<Genstep> gensteps;
     std::shared_ptr<const PhotonReader> photons;  ///< the rows of the input-photon gensteps
     /// For each genstep. Where it ends, the gensteps' own values serve.
-std::vector<GenstepSite> sites;
+    std::vector<GenstepSite> sites;
     std::shared_ptr<const SourceTables> source_tables;
-/// Shared by the events of one source, so that all have the same limit on steps. May be null.
-std::shared_ptr<SharedStepLimit> step_limit;
-EventVertex vertex;
+    /// Shared by the events of one source, so that all have the same limit on steps. May be null.
+    std::shared_ptr<SharedStepLimit> step_limit;
+    EventVertex vertex;
 
     std::uint64_t count() const;
     /// Adds as many copies of `genstep` as it takes to hold `photon_count`, which may pass a genstep's 32 bits.
     void add(Genstep genstep, std::uint64_t photon_count, const std::optional<GenstepSite>& site = std::nullopt);
-GenstepSite site(std::size_t genstep) const { return genstep < sites.size() ? sites[genstep] : site_of(gensteps[genstep]); }
+    GenstepSite site(std::size_t genstep) const {
+        return genstep < sites.size() ? sites[genstep] : site_of(gensteps[genstep]);
+    }
 
-/// Whether any of its light may start too late for a float to hold its time.
-bool may_be_late() const;
-/// When its first light starts, if that is late; else 0.
-double time_origin() const;
+    /// Whether any of its light may start too late for a float to hold its time.
+    bool may_be_late() const;
+    /// When its first light starts, if that is late; else 0.
+    double time_origin() const;
 };
 
 EventInput input_from(std::shared_ptr<const PhotonReader> photons);
+/// `name` is for messages.
+EventInput input_from(std::vector<InputPhoton> photons, std::string name);
 
 }  // namespace lucerna

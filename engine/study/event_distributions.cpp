@@ -6,7 +6,6 @@
 
 #include "core/error.hpp"
 #include "core/text.hpp"
-#include "core/text_file.hpp"
 #include "core/words.hpp"
 #include "run/stored_event.hpp"
 
@@ -20,8 +19,7 @@ constexpr float kLift = 1 + 0x1p-18f;
 
 /// A number of NPFold_meta.txt.
 std::optional<std::uint64_t> meta_of(const StoredEvent& event, std::string_view key) {
-    const fs::path file = event.folder() / "NPFold_meta.txt";
-    const std::string text = fs::exists(file) ? "\n" + read_text_file(file) : "", lead = fmt::format("\n{}:", key);
+    const std::string text = "\n" + event.text("NPFold_meta.txt"), lead = fmt::format("\n{}:", key);
     const std::size_t at = text.find(lead);
     if (at == std::string::npos) return std::nullopt;
     const std::string_view rest = trim(std::string_view(text).substr(at + lead.size()));

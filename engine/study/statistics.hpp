@@ -13,8 +13,9 @@ struct Estimate {
     double value = NAN, error = NAN;
 };
 
-/// The error is binomial, and at least one photon's worth.
-Estimate probability_of(std::uint64_t detected, std::uint64_t emitted);
+/// The error is binomial, and at least one photon's worth. Where shifters multiply, the value is a mean count that may
+/// pass 1, and the error is Poisson's.
+Estimate probability_of(std::uint64_t detected, std::uint64_t emitted, bool multiplies = false);
 
 /// The probability of a chi-square at least this large.
 double chi_square_tail(double chi_square, std::size_t degrees);
@@ -38,7 +39,7 @@ struct FineTimes {
 /// The timing of hits. Equal hits in equal order give equal results.
 class Timing {
 public:
-    void add(float time);
+    void add(double time);
 
     Estimate mean() const;
     /// The standard deviation.
@@ -48,11 +49,16 @@ public:
 private:
     /// About the mean, for a power of 2 or 4.
     double moment(int power) const;
+    double quantile(double fraction) const;
+    void bin(double time);
 
     double origin_ = 0;             ///< the first time, so that the sums do not cancel
     std::array<double, 5> sums_{};  ///< of each power of the time since then
-    float least_ = kInfinity, most_ = -kInfinity;
-    FineTimes times_;
+    double least_ = HUGE_VAL, most_ = -HUGE_VAL;
+    /// The first times, exactly. If more come, all are binned by how far they lie before or after the median of those.
+    std::vector<double> first_;
+    double centre_ = 0;
+    FineTimes before_, after_;
 };
 
 }  // namespace lucerna

@@ -45,7 +45,7 @@ const std::uint64_t index = key.index();
             atomic_count(launch.counters->born_outside);
             atomic_min(launch.counters->first_outside, std::uint32_t(slot));
         }
-        put_initializer(launch, slot, PathRef(path), navigator, primary.time, primary.light, primary.flag);
+        put_initializer(launch, slot, path, navigator, primary.time, primary.light, primary.flag);
 if (launch.records.wanted) {
             const PhotonState photon =
                 PhotonState::at_birth(primary.light, primary.time, primary.flag, std::uint32_t(slot));

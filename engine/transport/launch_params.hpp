@@ -71,7 +71,7 @@ struct Counters {
     std::uint64_t steps, recoveries;
     std::uint64_t packet_steps;  ///< those of `steps` that the CPU took, or searched for, in packets
     std::uint64_t born_outside;
-std::uint64_t slots_taken; ///< or wanted, if that is more than there are
+    std::uint64_t slots_taken;            ///< or wanted, if that is more than there are
     std::uint32_t first_outside = kNone;  ///< a slot
     std::uint32_t next_slot;
     std::uint32_t unfinished;  ///< set by a kernel that stopped for time
@@ -80,7 +80,7 @@ std::uint64_t slots_taken; ///< or wanted, if that is more than there are
 /// What a photon adds to the sums of its event.
 struct alignas(8) PhotonTotals {
     std::uint32_t steps;
-std::uint16_t fate, born_outside;
+    std::uint16_t fate, born_outside;
 };
 
 /// Where a photon comes from, in a scene whose shifters may emit several.
@@ -117,28 +117,28 @@ struct LaunchParams {
     HitMask hit_mask;
 
     /// The slots of this pass. The first pass has the sources' photons, and each later one the secondaries of the last.
-std::uint32_t first_slot, end_slot;
-std::uint32_t capacity;
-TrackInitializers initializers;
+    std::uint32_t first_slot, end_slot;
+    std::uint32_t capacity;
+    TrackInitializers initializers;
     Span<std::uint32_t> initial_paths;  ///< level after level, each with a placement for every slot
     Counters* counters;
 
     // By slot, and empty when not wanted. The last three are written for hits only, unless `keep_all` is set.
-    Span<PhotonKey> keys; ///< those of the batch, for secondaries to add theirs
-Span<Ancestry> ancestries; ///< if empty, a shifter emits only the first of its photons
-Span<PhotonTotals> totals;
-Span<std::uint8_t> is_hit;
+    Span<PhotonKey> keys;       ///< those of the batch, for secondaries to add theirs
+    Span<Ancestry> ancestries;  ///< if empty, a shifter emits only the first of its photons
+    Span<PhotonTotals> totals;
+    Span<std::uint8_t> is_hit;
     Span<Photon> born;
     Span<TrackEnd> track_ends;
     Span<Photon> photons, local_photons;
     bool keep_all;
     StepRecords records;
+    bool shares_gpu = false;  ///< see RunSettings
 
-
-LUCERNA_HD Random random_of(std::size_t slot, Random::Stage stage = Random::Stage::flight) const {
-    const PhotonKey key = batch.key(slot);
-    return {seed, key.event, key.stream, stage};
-}
+    LUCERNA_HD Random random_of(std::size_t slot, Random::Stage stage = Random::Stage::flight) const {
+        const PhotonKey key = batch.key(slot);
+        return {seed, key.event, key.stream, stage};
+    }
 };
 
 }  // namespace lucerna

@@ -17,16 +17,21 @@ constexpr std::size_t kMaxFamily = 1 << 20, kFewestSlotsForFamilies = 1 << 12;
 ArraySet arrays_to_make(const RunSettings& settings) {
     ArraySet made = settings.save;
     if (made.has(hitmerged_time) && !made.has(hitlitemerged)) made.add(hit);
-if (settings.details) made.add(seq);
+    if (settings.details) made.add(seq);
     if (settings.details) made.add(photon);
     // Each array, and the one it is made from or with. Those that others need come later.
-    constexpr std::pair<Array, Array> kNeeds[] = {{hitmerged_time, hit_time}, {inphoton_time, inphoton}, {photon_time, photon}, {rec, record_time}, {record_time, record}, {hitmerged, hit},
+    constexpr std::pair<Array, Array> kNeeds[] = {{hitmerged_time, hit_time},
+                                                  {inphoton_time, inphoton},
+                                                  {photon_time, photon},
+                                                  {rec, record_time},
+                                                  {record_time, record},
+                                                  {hitmerged, hit},
                                                   {hitlitemerged, hitlite},
                                                   {hit, photon},
                                                   {hitlite, photonlocal},
                                                   {hitlocal, photonlocal},
                                                   {photonlite, photonlocal},
-                                                  
+
                                                   {seqnib_table, seqnib},
                                                   {seqnib, seq},
                                                   {tag, flat},
@@ -34,7 +39,8 @@ if (settings.details) made.add(seq);
     for (const auto& [array, origin] : kNeeds) {
         if (made.has(array)) made.add(origin);
     }
-    for (const Array whole : {genstep, domain, seqnib_table, hitmerged, hitlitemerged, hitmerged_time, simtrace}) made.remove(whole);
+    for (const Array whole : {genstep, domain, seqnib_table, hitmerged, hitlitemerged, hitmerged_time, simtrace})
+        made.remove(whole);
     return made;
 }
 
@@ -64,16 +70,24 @@ void check_fields(const Scene& scene, const ArraySet& saved) {
 
 }  // namespace
 
-LaunchOutput::LaunchOutput(Backend& backend) : is_hit(backend), track_ends(backend), totals(backend), keys(backend), sorted_keys(backend), hit_slots(backend) {
+LaunchOutput::LaunchOutput(Backend& backend)
+    : is_hit(backend), track_ends(backend), totals(backend), keys(backend), sorted_keys(backend), hit_slots(backend) {
     for (Buffer<std::byte>& array : arrays_) array = Buffer<std::byte>(backend);
 }
 
 Launcher::Launcher(Backend& backend, const DeviceScene& scene)
-    : backend_(backend), scene_(scene), transport_(backend, scene.host()), ancestries_(backend), family_keys_(backend), order_(backend), scratch_(backend), algorithms_(backend) {}
+    : backend_(backend),
+      scene_(scene),
+      transport_(backend, scene.host()),
+      ancestries_(backend),
+      family_keys_(backend),
+      order_(backend),
+      scratch_(backend),
+      algorithms_(backend) {}
 
 void Launcher::configure(const RunSettings& settings, Secondaries secondaries) {
-multiplies_ = secondaries == Secondaries::all && scene_.host().shifter_mean().has_value();
-reserved_ = 0;
+    multiplies_ = secondaries == Secondaries::all && scene_.host().shifter_mean().has_value();
+    reserved_ = 0;
     check_fields(scene_.host(), settings.save);
     settings_ = settings;
     made_ = arrays_to_make(settings);
@@ -86,9 +100,9 @@ std::size_t Launcher::output_bytes_per_slot() const {
 }
 
 void Launcher::reserve(std::size_t slots, LaunchOutput& output) {
-transport_.reserve(slots);
-size_rows(slots, output);
-reserved_ = slots;
+    transport_.reserve(slots);
+    size_rows(slots, output);
+    reserved_ = slots;
 }
 
 void Launcher::size_rows(std::size_t slots, LaunchOutput& output) const {
@@ -101,7 +115,8 @@ void Launcher::size_rows(std::size_t slots, LaunchOutput& output) const {
     }
 }
 
-void Launcher::run(const SourceView& source, const Batch& batch, std::uint32_t max_bounce, LaunchOutput& output, Progress& progress) {
+void Launcher::run(const SourceView& source, const Batch& batch, std::uint32_t max_bounce, LaunchOutput& output,
+                   Progress& progress) {
     output.transport_seconds = 0;
     if (!multiplies_) return run_once(source, batch, batch.count, max_bounce, output, progress);
 
@@ -119,7 +134,8 @@ void Launcher::run(const SourceView& source, const Batch& batch, std::uint32_t m
         if (capacity >= kMaxFamily) {
             slots_per_primary_ = 2;
             throw InputError(
-                "{}: one photon has set off a cascade of over {} in a shifter, which absorbs its own light and emits more "
+                "{}: one photon has set off a cascade of over {} in a shifter, which absorbs its own light and emits "
+                "more "
                 "than it absorbs; lower its WLSMEANNUMBERPHOTONS, or raise its WLSABSLENGTH where WLSCOMPONENT emits",
                 scene_.host().detector().file, kMaxFamily);
         }
@@ -157,7 +173,8 @@ void Launcher::sort_families(LaunchOutput& output) {
     output.batch.keys = output.sorted_keys.span();
 }
 
-void Launcher::run_once(const SourceView& source, const Batch& batch, std::uint32_t capacity, std::uint32_t max_bounce, LaunchOutput& output, Progress& progress) {
+void Launcher::run_once(const SourceView& source, const Batch& batch, std::uint32_t capacity, std::uint32_t max_bounce,
+                        LaunchOutput& output, Progress& progress) {
     size_rows(capacity, output);
     for (const Array array : {seq, record, prd, tag, flat}) output.buffer(array).fill_bytes(0);
     output.totals.resize(source.events.empty() ? 0 : capacity);
@@ -180,7 +197,7 @@ void Launcher::run_once(const SourceView& source, const Batch& batch, std::uint3
         .keys = output.keys.span(),
         .ancestries = ancestries_.span(),
         .totals = output.totals.span(),
-.is_hit = output.is_hit.span(),
+        .is_hit = output.is_hit.span(),
         .born = output.rows<Photon>(inphoton),
         .track_ends = output.track_ends.span(),
         .photons = output.rows<Photon>(photon),
@@ -188,7 +205,8 @@ void Launcher::run_once(const SourceView& source, const Batch& batch, std::uint3
         .keep_all = settings_.details || settings_.save.has_any({photon, photonlite, photonlocal, photon_time}),
         .records = {output.rows<Sequence>(seq), output.rows<Photon>(record), output.rows<Intersection>(prd),
                     output.rows<DrawLabels>(tag), output.rows<Draws>(flat), settings_.max_record,
-                    made_.has_any({seq, record, prd, tag})}};
+                    made_.has_any({seq, record, prd, tag})},
+        .shares_gpu = settings_.shares_gpu};
 
     backend_.finish();
     const Stopwatch watch;

@@ -42,7 +42,7 @@ LUCERNA_HD bool is_alive(std::uint32_t max_bounce) const { return !is_final(Flag
 };
 
 /// Readies a slot for Stepper::start().
-LUCERNA_HD void put_initializer(const LaunchParams& launch, std::size_t slot, PathView path, const NavigationState& where, float time, const Light& light, Flag flag) {
+LUCERNA_HD void put_initializer(const LaunchParams& launch, std::size_t slot, PathRef path, const NavigationState& where, float time, const Light& light, Flag flag) {
     launch.initializers.put(slot, {where.position.hi, time, where.position.lo, light.wavelength, where.direction, flag, light.polarisation, where.volume == kNone ? kNone : where.depth});
     LUCERNA_ROLLED
     for (std::uint32_t level = 0; level < where.depth; ++level) launch.initial_paths[std::size_t(level) * launch.capacity + slot] = path.placements[level];

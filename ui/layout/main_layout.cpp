@@ -77,7 +77,7 @@ void guarded(Workbench& workbench, const std::function<void()>& work) {
     }
 }
 
-MainLayout::MainLayout(Screen& screen) : viewport_(screen) {
+MainLayout::MainLayout(SharedBuffers& shared) : viewport_(shared) {
     for (std::size_t i = 0; i < kTabs.size(); ++i) {
         if (!is_view(TabId(i))) tabs_[i] = kTabs[i].make();
     }
@@ -89,6 +89,12 @@ bool MainLayout::is_moving(const Workbench& workbench) const {
                          workbench.shown().tracks()->outcomes.size() > 0;
     return playing || !viewport_.is_settled() || (workbench.flight && tab_ == TabId::scene) || workbench.wanted_tab ||
            workbench.file_request || workbench.map_file;
+}
+
+Tab* MainLayout::unsaved_tab() const {
+    const auto* const found =
+        std::ranges::find_if(tabs_, [](const auto& tab) { return tab && !tab->unsaved().empty(); });
+    return found != tabs_.end() ? found->get() : nullptr;
 }
 
 void MainLayout::ask_to_quit(Workbench& workbench) {
@@ -204,6 +210,12 @@ void MainLayout::draw_tiles(Workbench& workbench) {
 }
 
 void MainLayout::draw(Workbench& workbench, Frame frame) {
+    workbench.unsaved_result = [this] { return unsaved_tab() != nullptr ? unsaved_tab()->unsaved() : ""; };
+    if (std::exchange(opening_, workbench.openings()) != workbench.openings()) {
+        for (const std::unique_ptr<Tab>& tab : tabs_) {
+            if (tab) tab->forget_results();
+        }
+    }
     if (const auto file = std::exchange(workbench.map_file, std::nullopt); file) {
         workbench.show_tab(TabId::map);
         guarded(workbench, [&] { tabs_[std::size_t(TabId::map)]->open(workbench, *file); });

@@ -68,13 +68,19 @@ void draw_edit_menu(Workbench& workbench) {
     if (item("Take off all filters", "Esc", workbench.shown().is_filtered())) workbench.set_filter({});
 }
 
+std::string photon_count_text(const view::EventSample& sample) {
+    const std::string done = rounded(double(sample.result.tallies.photons));
+    return sample.parts_done.empty() ? done + " photons"
+                                     : fmt::format("{} of {} photons", done, rounded(double(sample.input->count())));
+}
+
 void draw_run_controls(Workbench& workbench) {
     const std::vector<Jobs::Status> work = workbench.work();
     ImGui::SetCursorPos(ImGui::GetCursorPos() + ImVec2(em(0.8f), 0));
     if (primary_button("Run", em(4.2f))) workbench.runs.request();
     tip("Run the setup's first event (F5)");
     ImGui::BeginDisabled(work.empty());
-    if (toggle_button("Stop", false, "Stop all work, and keep what was shown before (Shift+F5)")) workbench.stop_work();
+    if (toggle_button("Stop", false, "Stop all work, and keep what has been done (Shift+F5)")) workbench.stop_work();
     ImGui::EndDisabled();
     ImGui::SetNextItemWidth(em(7.2f));
     landmark("mode", ImGui::GetCursorScreenPos(), ImGui::GetCursorScreenPos() + ImVec2(em(7), em()));
@@ -87,16 +93,39 @@ void draw_run_controls(Workbench& workbench) {
         const Jobs::Status& job = work.front();
         ImGui::ProgressBar(job.fraction > 0 ? float(job.fraction) : -float(job.seconds) / 2,
                            {em(7), ImGui::GetFrameHeight()}, "");
-        text(job.name + (work.size() > 1 ? fmt::format(", and {} more", work.size() - 1) : "…"), kMuted);
+        std::string status = job.name;
+        if (const auto& sample = workbench.shown().sample();
+            job.name == kRunJob && sample && !sample->parts_done.empty())
+            status += ": " + photon_count_text(*sample);
+        if (job.fraction > 0 && job.seconds > 1)
+            status += ", " + duration_text(job.seconds * (1 / job.fraction - 1)) + " left";
+        text(status + (work.size() > 1 ? fmt::format(", and {} more", work.size() - 1) : "…"), kMuted);
     } else if (const Tallies* const tallies = workbench.tallies()) {
-        text(fmt::format("{} photons, {} hits", rounded(double(tallies->photons)), rounded(double(tallies->hits))),
+        text(fmt::format("{}, {} hits", photon_count_text(*workbench.shown().sample()), rounded(double(tallies->hits))),
              kMuted);
     }
 }
 
-void draw_device(const Workbench& workbench, const Screen& screen) {
+/// A button that counts the warnings, and lists them when it is pressed.
+void draw_warnings(const Workbench& workbench) {
+    const std::vector<std::string> warnings = workbench.warnings();
+    if (warnings.empty()) return;
+    ImGui::PushStyleColor(ImGuiCol_Text, kWarning);
+    if (ImGui::Button(fmt::format("{} warning{}###warnings", warnings.size(), warnings.size() > 1 ? "s" : "").c_str()))
+        ImGui::OpenPopup("warnings");
+    landmark("warnings");
+    ImGui::PopStyleColor();
+    if (!ImGui::BeginPopup("warnings")) return;
+    for (const std::string& warning : warnings) {
+        wrapped(warning, 0, em(34));
+        if (&warning != &warnings.back()) ImGui::Separator();
+    }
+    ImGui::EndPopup();
+}
+
+void draw_device(const Workbench& workbench, const SharedBuffers& shared) {
     const Backend& backend = *workbench.loaded().backend;
-    std::string status = backend.is_cuda() ? fmt::format("CUDA, {}", screen.route()) : backend.device();
+    std::string status = backend.is_cuda() ? fmt::format("CUDA, {}", shared.route()) : backend.device();
     if (const auto& sample = workbench.shown().sample(); sample && sample->result.transport_seconds > 0) {
         status += fmt::format("  ·  {} photons/s",
                               rounded(double(sample->result.tallies.photons) / sample->result.transport_seconds));
@@ -108,7 +137,7 @@ void draw_device(const Workbench& workbench, const Screen& screen) {
     if (!ImGui::IsItemHovered()) return;
     const std::string& fallback = workbench.loaded().simulation->fallback_reason();
     if (!fallback.empty()) return tip("Using the CPU: " + fallback);
-    tip(backend.is_cuda() && !screen.excuse().empty() ? screen.excuse() : backend.device());
+    tip(backend.is_cuda() && !shared.excuse().empty() ? shared.excuse() : backend.device());
 }
 
 }  // namespace
@@ -126,7 +155,11 @@ void save_setup(Workbench& workbench, bool elsewhere, const std::function<void()
         workbench.save(file);
         if (then) then();
     };
-    if (!elsewhere && !workbench.document.setup_file().empty()) return save(workbench.document.setup_file());
+    if (const fs::path own = workbench.document.setup_file(); !elsewhere && !own.empty()) {
+        if (!workbench.document.differs_on_disk()) return save(own);
+        workbench.unless_changed_on_disk = [save, own] { save(own); };
+        return;
+    }
     std::string name = workbench.document.file().filename();
     if (is_example(name)) name.erase(0, kExamplePrefix.size());
     workbench.choose_file({Kind::save, "Save the setup", {".toml"}, name.substr(0, name.find('.', 1)) + ".toml", save});
@@ -209,7 +242,8 @@ void MainLayout::draw_menu_bar(Workbench& workbench) {
         ImGui::EndMenu();
     }
     draw_run_controls(workbench);
-    draw_device(workbench, viewport_.screen());
+    draw_warnings(workbench);
+    draw_device(workbench, viewport_.shared_buffers());
     ImGui::EndMenuBar();
 }
 

@@ -27,7 +27,7 @@ void Selection::find_tracks(const LoadedScene& loaded) {
     if (!sample || !sample->input || !shown_.is_filtered()) return;
     const double expected = double(shown_.chosen().tallies.photons) * double(sample->tracks->outcomes.size()) /
                             double(max<std::uint64_t>(sample->outcome_count(), 1));
-    if (sample->tracks->stride <= sample->outcomes.front()->stride || expected >= kEnoughTracks / 2.0) return;
+    if (sample->tracks->stride <= sample->outcomes.front().stride || expected >= kEnoughTracks / 2.0) return;
     jobs_.start(
         kTracksJob, [this, sample, filter = shown_.filter(), simulation = loaded.simulation](Progress& progress) {
             return [this, tracks = Sampler(simulation->fork()).find_tracks(*sample, filter, kEnoughTracks, progress)] {
@@ -75,7 +75,7 @@ void Selection::pick_photon(std::uint64_t number, const LoadedScene& loaded) {
         throw InputError("There is no photon {}: the event has {}, counted from 0", number, sample->input->count());
     }
     jobs_.start(kPhotonJob, [this, sample, number, simulation = loaded.simulation](Progress& progress) {
-        const std::uint32_t most = min(sample->settings.max_bounce, kMaxPoints) + 2;
+        const std::uint32_t most = min(sample->settings.max_bounce.value_or(kMaxPoints), kMaxPoints) + 2;
         return [this, number, points = Sampler(simulation->fork()).life(*sample, number, most, progress)] {
             inspect(number, points);
         };

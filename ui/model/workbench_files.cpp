@@ -6,6 +6,7 @@
 #include "ui/model/workbench.hpp"
 #include "view/sample_export.hpp"
 #include "view/stored_sample.hpp"
+#include "io/output_guard.hpp"
 
 namespace lucerna::ui {
 namespace {
@@ -22,13 +23,15 @@ void Workbench::adopt(const Opened& opened, const std::string& history) {
     take_scene(opened.loaded);
     event_folder_ = opened.event ? opened.file : "";
     view = loaded_->setup().view;
-    document = Document(loaded_->setup(), opened.file);
+    document = Document(loaded_->setup(), opened.file, opened.text);
+    command_line_change_ = opened.change;
+    view_in_file_ = view;
     find_spots();
     current_source = 0;
 
     message.reset();
     flight.reset();
-    ++openings;
+    ++openings_;
 
     if (opened.kind == Opened::Kind::setup) runs.request();
 
@@ -48,7 +51,7 @@ void Workbench::adopt(const Opened& opened, const std::string& history) {
 }
 
 void Workbench::guard_edits(std::function<void()> action) {
-    if (document.is_modified()) {
+    if (document.is_modified() || !unsaved_result().empty()) {
         unless_unsaved = std::move(action);
     } else {
         action();
@@ -63,6 +66,31 @@ void Workbench::open(const fs::path& file, const std::string& history) {
                 if (!is_example(opened.file) && services_.remember) services_.remember(opened.file);
             };
         });
+    });
+}
+
+void Workbench::watch_setup_file() {
+    if (document.setup_file().empty()) return;
+    // An editor may still be writing, so a time must be seen twice.
+    const auto time = written_at(document.setup_file());
+    if (std::exchange(seen_setup_time_, time) != time || std::exchange(checked_setup_time_, time) == time) return;
+    if (!document.differs_on_disk()) return;
+    if (!document.is_modified()) return read_setup_again();
+    notify(document.file().filename().native() + " has changed on disk, and here too. Saving will ask which to keep.",
+           true);
+}
+
+void Workbench::read_setup_again() {
+    jobs_.start(kOpenJob, [this, file = document.file(), earlier = loaded_, change = command_line_change_](Progress&) {
+        return [this, opened = open_file(file, earlier.get(), change)] {
+            take_scene(opened.loaded);
+            // The camera stays where the user has put it, unless it was the view that was edited.
+            const ViewSettings& in_file = loaded_->setup().view;
+            if (std::exchange(view_in_file_, in_file) != in_file) view = in_file;
+            document = Document(loaded_->setup(), opened.file, opened.text);
+            runs.request();
+            notify("Read " + opened.file.filename().native() + " again", false);
+        };
     });
 }
 
@@ -95,6 +123,7 @@ ViewSettings Workbench::whole_view() const {
 
 void Workbench::save(const fs::path& file) {
     document.save(file, whole_view());
+    view_in_file_ = whole_view();
     if (services_.remember) services_.remember(file);
     notify("Saved " + file.native(), false);
 }
@@ -112,10 +141,12 @@ void Workbench::write_results(const fs::path& folder) {
 
 void Workbench::export_array(Array array, const fs::path& file) {
     const std::uint32_t events = shown_.sample() ? shown_.sample()->events : 1;
-    start("Exporting", [this, array, file, events, shown = shown_setup_.value_or(setup()), stored = event_folder_](
-                           Simulation& simulation, Progress& progress) {
-        if (stored.empty()) simulation.update(shown);
-        const Exported done = stored.empty() ? view::export_events(simulation, events, array, file, progress)
+    const std::vector<Shard> parts = shown_.sample() ? shown_.sample()->parts_done : std::vector<Shard>();
+    start("Exporting", [this, array, file, events, parts, shown = shown_setup_.value_or(setup()),
+                        stored = event_folder_](Simulation& simulation, Progress& progress) {
+        check_output(file, OutputKind::table, true); // the dialog has asked
+if (stored.empty()) simulation.update(shown);
+        const Exported done = stored.empty() ? view::export_events(simulation, events, parts, array, file, progress)
                                              : lucerna::export_array(view::shown_event(stored), array, file, progress);
         return [this, file, done] {
             notify_written(fmt::format("Wrote {} rows to {}", done.rows, file.native()), done.warnings);

@@ -34,6 +34,14 @@ void describe_hit_mask(Keys& keys, HitMask& mask) {
     }
 }
 
+void describe_step_limit(Keys& keys, std::optional<std::uint32_t>& limit) {
+    const Value* given = keys.exchange("max_bounce", limit ? number_value(std::int64_t(*limit)) : text_value("auto"));
+    if (given == nullptr) return;
+    const bool automatic = given->is(Value::Type::text) && lower_case(keys.as_text("max_bounce", *given)) == "auto";
+    limit =
+        automatic ? std::nullopt : std::optional(std::uint32_t(keys.as_whole("max_bounce", *given, {0, kMaxSteps})));
+}
+
 }  // namespace
 
 void add_saved(RunSettings& run, std::string_view name) {
@@ -55,7 +63,7 @@ void describe_run(Keys& keys, Settings& setup) {
     describe_saved(keys, run);
     describe_hit_mask(keys, run.hit_mask);
     keys.number("merge_window", run.merge_window, {0}, "ns");
-    keys.number("max_bounce", run.max_bounce, {0, kMaxSteps});
+    describe_step_limit(keys, run.max_bounce);
     keys.number("max_record", run.max_record, {1, kMaxRecordPoints});
     keys.number("max_slot", run.max_slot, {0, kMaxPhotons}, "0: from the free memory");
     keys.choice("backend", setup.backend, {"auto", "cpu", "cuda"});

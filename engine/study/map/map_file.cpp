@@ -4,7 +4,8 @@
 
 #include "core/error.hpp"
 #include "core/text.hpp"
-#include "run/shard_set.hpp"
+#include "io/run_file.hpp"
+#include "run/fingerprint.hpp"
 #include "setup/settings.hpp"
 #include "setup/value.hpp"
 
@@ -246,16 +247,17 @@ LightMap MapFile::read_whole() const {
     return map;
 }
 
-std::uint32_t max_bounce_of(const MapHeader& map) {
+std::optional<std::uint32_t> max_bounce_of(const MapHeader& map) {
     const Value setup = parse_toml(map.setup, "the map's setup");
     const Value* const run = setup.find("run");
     const Value* const limit = run != nullptr ? run->find("max_bounce") : nullptr;
-    return limit != nullptr ? std::uint32_t(limit->number) : RunSettings().max_bounce;
+    return limit != nullptr && limit->is(Value::Type::number) ? std::optional(std::uint32_t(limit->number))
+                                                              : std::nullopt;
 }
 
 bool is_map_file(const fs::path& file) {
     const std::string extension = lower_case(file.extension().native());
-    return extension == ".h5" || extension == ".hdf5" || extension == ".checkpoint";
+    return (extension == ".h5" || extension == ".hdf5" || extension == ".checkpoint") && !is_run_file(file);
 }
 
 Settings setup_of_map(const fs::path& file) {

@@ -7,7 +7,7 @@
 
 #include "core/error.hpp"
 #include "optics/scintillation.hpp"
-#include "run/shard_set.hpp"
+#include "run/fingerprint.hpp"
 #include "study/map/map_kernels.hpp"
 #include "study/map/voxel_survey.hpp"
 
@@ -151,13 +151,15 @@ void Mapper::reserve(const RunSettings& settings) {
     for (auto* counts : {&emitted_, &late_, &zero_}) counts->fill_bytes(0);
     const Genstep genstep{Gencode::input_photon};
     genstep_ = Buffer<Genstep>(backend_, std::span(&genstep, 1));
+    const GenstepSite site;
+    site_ = Buffer<GenstepSite>(backend_, std::span(&site, 1));
 
     const std::size_t usual = (backend_.is_cuda() ? kCudaSlots : kCpuSlots) * backend_.workers();
     slots_ = runner_.prepare_launches(
         {.seed = settings.seed, .max_bounce = settings.max_bounce, .save = {}},
         min(settings.max_slot > 0 ? settings.max_slot : usual, header_.count * header_.voxels.size()),
-        sizeof(Photon) + sizeof(std::uint32_t));
-    photons_ = Buffer<Photon>(backend_, slots_);
+        sizeof(InputPhoton) + sizeof(std::uint32_t));
+    photons_ = Buffer<InputPhoton>(backend_, slots_);
     rows_ = Buffer<std::uint32_t>(backend_, slots_);
 }
 
@@ -201,15 +203,16 @@ void Mapper::advance() {
     stretch = min(stretch, round_end - cursor_.next);
 
     const std::uint64_t origin = cursor_.round_first + cursor_.next, end = communicator_.shard.end(stretch);
-    for (std::uint64_t at = communicator_.shard.begin(stretch); at < end; at += slots_)
-        launch(origin + at, std::uint32_t(min<std::uint64_t>(slots_, end - at)));
+    for (std::uint64_t at = communicator_.shard.begin(stretch); at < end;)
+        at += launch(origin + at, std::uint32_t(min<std::uint64_t>(slots_, end - at)));
     photons_run_ += stretch;
     cursor_.next += stretch;
     if (cursor_.next == round_end) end_round();
 }
 
-void Mapper::launch(std::uint64_t first, std::uint32_t count) {
-    photons_.resize(count);
+void Mapper::make_photons(std::uint64_t first, std::uint64_t seed, const MapRound& round, Buffer<InputPhoton>& photons,
+                          Buffer<std::uint32_t>& rows) {
+    const std::size_t count = photons.size();
     const Scene& scene = runner_.scene().host();
     const auto beyond = float(2 * scene.geometry().bounds(scene.detector().world).reach());
     const auto fill = [&]<bool ComplexSolids>() {
@@ -218,26 +221,44 @@ void Mapper::launch(std::uint64_t first, std::uint32_t count) {
                                                            boxes_.span(),
                                                            first_boxes_.span(),
                                                            {fractions_.span(), wavelength_},
-                                                           {cursor_.round_first, per_voxel(), active_.span()},
-                                                           header_.seeds[0],
+                                                           round,
+                                                           seed,
                                                            first,
                                                            {beyond, beyond, beyond},
-                                                           photons_.span(),
-                                                           rows_.span()});
+                                                           photons.span(),
+                                                           rows.span()});
     };
     scene.geometry().has_complex_solids() ? fill.operator()<true>() : fill.operator()<false>();
+}
 
-    const SourceView source{.gensteps = genstep_.span(), .firsts = zero_.span(), .photons = photons_.span()};
-    const LaunchOutput& output = runner_.launch(source, {first, 1, count}, progress_);
+std::vector<EventInput> Mapper::trial_events() {
+    constexpr std::size_t kTrials = 1 << 15, kVoxels = kTrials / MapRound::kTurn;
+    std::vector<std::uint32_t> voxels(min(kVoxels, header_.voxels.size()));
+    for (std::size_t i = 0; i < voxels.size(); ++i)
+        voxels[i] = std::uint32_t(i * header_.voxels.size() / voxels.size());
+    const Buffer<std::uint32_t> chosen(backend_, voxels);
+    Buffer<InputPhoton> photons(backend_, kTrials / voxels.size() * voxels.size());
+    Buffer<std::uint32_t> rows(backend_, photons.size());
+    make_photons(0, 0, {0, kTrials / voxels.size(), chosen.span()}, photons, rows);
+    return {input_from(photons.download(), "the map")};
+}
+
+std::uint32_t Mapper::launch(std::uint64_t first, std::uint32_t count) {
+    photons_.resize(count);
+    make_photons(first, header_.seeds[0], {cursor_.round_first, per_voxel(), active_.span()}, photons_, rows_);
+    const SourceView source{
+        .gensteps = genstep_.span(), .firsts = zero_.span(), .sites = site_.span(), .photons = photons_.span()};
+    const LaunchOutput& output = runner_.launch(source, {first, 1, count}, step_limit_, progress_);
     const Counters& counters = output.counters;
     for (std::size_t fate = 0; fate < kFateCount; ++fate) fates_[fate] += counters.fates[fate];
     fates_[std::size_t(Fate::escaped)] -= counters.born_outside;
 
-    backend_.for_each(count, CountEmitted{rows_.span(), emitted_.span()});
-    backend_.for_each(
-        output.hit_slots.size(),
-        TallyArrivals{output.hit_slots.span(), rows_.span(), output.track_ends.span(), header_.voxels.size(),
-                      header_.channel_size(), header_.per_sensor, arrivals_.span(), late_.data()});
+    backend_.for_each(output.primaries.count, CountEmitted{rows_.span(), emitted_.span()});
+    backend_.for_each(output.hit_slots.size(),
+                      TallyArrivals{output.batch, output.hit_slots.span(), rows_.span(), output.track_ends.span(),
+                                    header_.voxels.size(), header_.channel_size(), header_.per_sensor, arrivals_.span(),
+                                    late_.data()});
+    return output.primaries.count;
 }
 
 void Mapper::end_round() {

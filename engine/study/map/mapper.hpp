@@ -10,6 +10,7 @@
 
 namespace lucerna {
 
+struct MapRound;
 struct MapVolume;
 
 class Mapper {
@@ -31,6 +32,8 @@ public:
     /// Runs a launch, or a few if there are several ranks. After Interrupted, a mapper that works alone is as it was
     /// before.
     void advance();
+    /// As Lucerna chose it, if it had to.
+    StepLimit step_limit() const { return step_limit_.known().value_or(StepLimit{}); }
     /// The photons that all ranks have run, since any resume().
     std::uint64_t photons() const { return photons_run_; }
 
@@ -48,7 +51,11 @@ private:
     std::uint64_t round_size() const { return per_voxel() * cursor_.active.size(); }
     void begin_round(std::uint64_t photons_to_come);
     void end_round();
-    void launch(std::uint64_t first, std::uint32_t count);
+    void make_photons(std::uint64_t first, std::uint64_t seed, const MapRound& round, Buffer<InputPhoton>& photons,
+                      Buffer<std::uint32_t>& rows);
+    std::vector<EventInput> trial_events();
+    /// Returns how many it ran, which may be fewer.
+    std::uint32_t launch(std::uint64_t first, std::uint32_t count);
 
     Backend& backend_;
     EventRunner& runner_;
@@ -69,7 +76,9 @@ private:
     Buffer<BirthBox> boxes_;
     Buffer<std::uint32_t> first_boxes_, active_, rows_;
     Buffer<Genstep> genstep_;
-    Buffer<Photon> photons_;
+    Buffer<GenstepSite> site_;
+    Buffer<InputPhoton> photons_;
+    SharedStepLimit step_limit_{[this] { return trial_events(); }};
     Buffer<std::uint64_t> zero_, emitted_, late_;
     Buffer<Arrivals> arrivals_;
 };

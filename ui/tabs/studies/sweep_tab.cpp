@@ -5,6 +5,7 @@
 
 #include "core/error.hpp"
 #include "ui/plots.hpp"
+#include "ui/tabs/studies/study_origin.hpp"
 #include "ui/tabs/studies/sweep_figure.hpp"
 
 namespace lucerna::ui {
@@ -95,11 +96,28 @@ void draw_curves(const Sweep& sweep, const SweepQuantity& quantity) {
     }
 }
 
+Figure curves_figure(const Sweep& sweep, const SweepQuantity& quantity, const std::string& note) {
+    const SweepAxis& axis = sweep.axes[0];
+    Figure figure{sweep.axes.size() > 1 ? "For each " + sweep.axes[1].title() : quantity.title,
+                  note,
+                  {.label = axis.title(), .logarithmic = axis.logarithmic},
+                  {quantity.title}};
+    if (!axis.numeric) std::tie(figure.x.names, figure.x.places) = std::pair(axis.values, axis.places);
+    for (std::size_t k = 0; k < sweep.curves(); ++k) {
+        const SweepCurve curve(sweep, k, quantity);
+        figure.series.push_back({sweep.axes.size() > 1 ? sweep.axes[1].values[k] : "",
+                                 axis.numeric ? Figure::Series::Style::line_and_points : Figure::Series::Style::points,
+                                 curve.x, curve.y, curve.error});
+    }
+    return figure;
+}
+
 void draw_plots(Host& host, const Sweep& sweep) {
     const auto [fewest, most] = std::ranges::minmax(sweep.points, {}, &SweepPoint::photons);
-    wrapped(fmt::format("{} of {} points, with {}{} photons each", sweep.points.size(), sweep.size(),
-                        fewest.photons < most.photons ? rounded(double(fewest.photons)) + " to " : "",
-                        rounded(double(most.photons))));
+    const std::string note = fmt::format("{} of {} points, with {}{} photons each", sweep.points.size(), sweep.size(),
+                                         fewest.photons < most.photons ? rounded(double(fewest.photons)) + " to " : "",
+                                         rounded(double(most.photons)));
+    wrapped(note);
     const std::string title =
         (sweep.axes.size() > 1 ? plot_label("For each " + sweep.axes[1].title()) + " " : "") + "##sweep";
     const ImVec2 size = 0.5f * (ImGui::GetContentRegionAvail() - ImGui::GetStyle().ItemSpacing);
@@ -111,7 +129,9 @@ void draw_plots(Host& host, const Sweep& sweep) {
         if (ImPlot::BeginPlot(title.c_str(), size, ImPlotFlags_NoMenus)) {
             draw_curves(sweep, kSweepQuantities[i]);
             ImPlot::EndPlot();
-            plot_export(host, "sweep", [&] { return to_csv(sweep); });
+            plot_export(
+                host, "sweep", [&] { return to_csv(sweep); },
+                [&] { return curves_figure(sweep, kSweepQuantities[i], note); });
         }
         ImGui::EndGroup();
         ImGui::PopID();
@@ -122,8 +142,10 @@ void draw_plots(Host& host, const Sweep& sweep) {
 class SweepTab final : public Tab {
 public:
     void prepare(Host& host) override {
-        if (host.scene()->model() != model_.lock()) begin_detector(host);
+        if (!latest_) begin_detector(host);
     }
+
+    void forget_results() override { latest_.reset(); }
 
     void draw_controls(Host& host) override {
         draw_choice(host, "Vary", choices_[0]);
@@ -139,7 +161,7 @@ public:
         if (ImGui::Button("Save figure…", {-FLT_MIN, 0})) {
             host.choose_file({FileRequest::Kind::save,
                               "Save the figure",
-                              {".png", ".svg"},
+                              {".png", ".svg", ".pdf"},
                               "sweep.png",
                               [&host, sweep](const std::filesystem::path& file) {
                                   sweep_figure(*sweep, host.setup().geometry.filename()).save(file);
@@ -150,7 +172,11 @@ public:
     }
 
     void draw_results(Host& host) override {
-        if (const std::shared_ptr<const Sweep> sweep = latest_->get()) return draw_plots(host, *sweep);
+        if (const std::shared_ptr<const Sweep> sweep = latest_->get()) {
+            origin_.draw_notice(host);
+            for (const std::string& warning : sweep->warnings) wrapped(warning, kWarning);
+            return draw_plots(host, *sweep);
+        }
         placeholder(host.running(kSweepWork) ? "Running the first point…"
                                              : "Choose a key and its values, and press Run sweep");
     }
@@ -161,8 +187,6 @@ private:
     };
 
     void begin_detector(Host& host) {
-        host.stop(kSweepWork);
-        model_ = host.scene()->model();
         latest_ = std::make_shared<Latest>();
         choices_ = {};
         const std::vector<NumericKey> keys = keys_to_sweep(host);
@@ -192,6 +216,7 @@ private:
     }
 
     void start(Host& host) {
+        origin_ = {host, true};
         latest_ = std::make_shared<Latest>();
         host.start(kSweepWork, [latest = latest_, choices = choices_, setup = host.setup()](Simulation& simulation,
                                                                                             Progress& progress) {
@@ -206,7 +231,7 @@ private:
         });
     }
 
-    std::weak_ptr<const Model> model_;
+    StudyOrigin origin_;
     std::array<Choice, 2> choices_;
     std::shared_ptr<Latest> latest_;
 };
