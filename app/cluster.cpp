@@ -14,6 +14,8 @@ namespace lucerna {
 namespace {
 
 constexpr std::uint64_t kMaxShards = 1'000'000;
+/// prterun, like any PMIx launcher, tells the size only to MPI itself.
+constexpr std::uint32_t kUnknownSize = 0;
 
 /// Launchers tell a process who it is through its environment. 0 if the variable is absent.
 std::uint32_t launcher_says(const char* variable) {
@@ -25,11 +27,17 @@ std::uint32_t launcher_says(const char* variable) {
 /// same place, so that throws InputError.
 std::uint32_t ranks_launched() {
     if (const std::uint32_t size = launcher_says("OMPI_COMM_WORLD_SIZE"); size > 0) return size;
-    const std::uint32_t tasks = launcher_says("SLURM_STEP_NUM_TASKS");
-    if (tasks > 1 && std::getenv("PMIX_RANK") != nullptr) return tasks;
-    for (const char* variable : {"PMI_SIZE", "MV2_COMM_WORLD_SIZE", "SLURM_STEP_NUM_TASKS"}) {
-        if (launcher_says(variable) <= 1) continue;
-        throw InputError(
+// With --pty, srun gives only its first task a terminal, and what is typed there runs alone.
+if (launcher_says("SLURM_PTY_PORT") > 0) return 1;
+const std::uint32_t tasks = launcher_says("SLURM_STEP_NUM_TASKS");
+if (std::getenv("PMIX_RANK") != nullptr) return tasks > 0 ? tasks : kUnknownSize;
+if (std::getenv("PMI_PORT") != nullptr && std::getenv("PMI_ID") != nullptr) {
+    throw InputError("this is one of the processes of a launcher that is not Open MPI's (PMI_PORT is set), so they cannot share the "
+        "work; use Open MPI's mpirun, or give each its --shard I/N, or add --no-mpi if each has a job of its own");
+}
+for (const char* variable : {"PMI_SIZE", "MV2_COMM_WORLD_SIZE", "SLURM_STEP_NUM_TASKS"}) {
+if (launcher_says(variable) <= 1) continue;
+throw InputError(
             "this is one of {} processes of a launcher that is not Open MPI's ({} is set), so they cannot share the "
             "work; use Open MPI's mpirun or 'srun --mpi=pmix', or give each its --shard I/N, or add --no-mpi if each "
             "has a job of its own",
@@ -40,20 +48,21 @@ std::uint32_t ranks_launched() {
 
 /// Throws Error if MPI cannot be loaded, or does not join the `size` processes that the launcher started.
 std::unique_ptr<MpiWorld> join_mpi(std::uint32_t size) {
-    void* const module = dlopen("lucerna_mpi.so", RTLD_NOW | RTLD_GLOBAL);
+    const std::string count = size == kUnknownSize ? "several" : fmt::to_string(size);
+void* const module = dlopen("lucerna_mpi.so", RTLD_NOW | RTLD_GLOBAL);
     void* const join = module != nullptr ? dlsym(module, "lucerna_join_mpi") : nullptr;
     if (join == nullptr) {
         throw Error(
             "started as one of {} MPI ranks, but Open MPI cannot be loaded ({}); put its lib folder on "
             "LD_LIBRARY_PATH, or use --shard I/N",
-            size, dlerror());
+            count, dlerror());
     }
     std::unique_ptr<MpiWorld> world(reinterpret_cast<decltype(&lucerna_join_mpi)>(join)());
-    if (world->shard().count == size) return world;
+    if (world->shard().count == size || (size == kUnknownSize && world->shard().index == launcher_says("PMIX_RANK"))) return world;
     throw Error(
         "the launcher started {} processes, but Open MPI joined {}; start them with the mpirun of the same Open MPI, "
         "or use --shard I/N",
-        size, world->shard().count);
+        count, world->shard().count);
 }
 
 [[noreturn]] void end_job(const MpiWorld& mpi, const std::string& cause, int status) {

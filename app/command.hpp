@@ -49,6 +49,7 @@ std::uint64_t parse_count(const std::string& text, std::uint64_t least = 0, std:
 double parse_real(const std::string& text);
 
 /// In nm. Throws InputError.
+double parse_seconds(const std::string& text);
 double parse_wavelength(const std::string& text);
 
 }  // namespace lucerna

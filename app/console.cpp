@@ -1,5 +1,6 @@
 #include "app/console.hpp"
 
+#include <poll.h>
 #include <unistd.h>
 
 #include <condition_variable>
@@ -17,10 +18,27 @@ std::atomic<Progress*>& watched() {
     return progress;
 }
 
-void on_interrupt(int /*signal*/) {
-    Progress* progress = watched();
-    if (progress == nullptr) _exit(130);
+std::atomic<int>& received() {
+    static constinit std::atomic<int> number = 0;
+    return number;
+}
+
+void end_by(int number) {
+    std::signal(number, SIG_DFL);
+    std::raise(number);
+}
+
+void on_interrupt(int number) {
+Progress* progress = watched();
+received() = number;
+if (progress == nullptr) return end_by(number);
     progress->stop();  // NOLINT(bugprone-signal-handler): it only sets a lock-free flag
+}
+
+/// Whether standard output is a pipe that is no longer read, as after `head`.
+bool lost_reader() {
+    pollfd output{STDOUT_FILENO, POLLOUT, 0};
+    return poll(&output, 1, 0) > 0 && (output.revents & POLLERR) != 0;
 }
 
 void print_line(std::FILE* stream, std::string_view lead, std::string_view text) {
@@ -63,7 +81,7 @@ std::string message_of(const InputError& error) {
 }
 
 void confirm_reported() {
-    if (std::ferror(stdout) != 0) throw Error("cannot write to standard output; free some space, or send it elsewhere");
+    if (std::ferror(stdout) != 0 && !lost_reader()) throw Error("cannot write to standard output; free some space, or send it elsewhere");
 }
 
 Watch::Watch(Progress& progress, std::string label) {
@@ -75,9 +93,17 @@ Watch::~Watch() { watched() = nullptr; }
 
 void install_signal_handlers() {
     watched() = nullptr;
-    std::signal(SIGINT, on_interrupt);
-    std::signal(SIGTERM, on_interrupt);
+    for (const int number : {SIGINT, SIGTERM, SIGHUP}) {
+// nohup has asked for that one to be ignored.
+if (std::signal(number, on_interrupt) == SIG_IGN && number == SIGHUP) std::signal(number, SIG_IGN);
+}
+std::signal(SIGPIPE, SIG_IGN); // a reader that has seen enough must not cost the result
     std::signal(SIGXFSZ, SIG_IGN);  // a write beyond the size limit then fails, and is reported
+}
+
+int exit_status(int status) {
+if (status == 130 && received() != 0) end_by(received());
+return status;
 }
 
 std::string with_prefix(double value) {

@@ -4,6 +4,7 @@
 #include <filesystem>
 
 #include "study/map/light_map.hpp"
+#include "transport/step_limit.hpp"
 
 namespace lucerna {
 
@@ -11,6 +12,6 @@ namespace lucerna {
 void check_map_target(const std::filesystem::path& out, bool overwrite);
 
 /// Prints the range of a finished map's values, and warns of what they leave out.
-void report_map(const LightMap& map, std::uint32_t max_bounce);
+void report_map(const LightMap& map, std::optional<std::uint32_t> max_bounce, StepLimit chosen = {});
 
 }  // namespace lucerna

@@ -7,7 +7,7 @@
 namespace lucerna {
 
 /// Loads a setup, and says why if it falls back to the CPU. The ranks on a machine take its GPUs in turn.
-Simulation open_simulation(const Setup& setup, const Communicator& communicator = {});
+Simulation open_simulation(const Setup& setup, const Communicator& communicator = {}, Shard shard = {});
 
 /// Says nothing if the reason is empty.
 void report_fallback(const std::string& reason);
@@ -21,7 +21,7 @@ void report_summary(const Summary& summary);
 void report_written(const std::filesystem::path& out, const Summary& summary, std::string_view next = "");
 
 /// Runs into a folder, as `lucerna run` does, and reports all of the above.
-void run_and_report(Simulation& simulation, const RunOptions& options, const std::filesystem::path& out,
+int run_and_report(Simulation& simulation, const RunOptions& options, const std::filesystem::path& out,
                     const WriterOptions& writing, const Communicator& communicator, Progress& progress);
 
 }  // namespace lucerna

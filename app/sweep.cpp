@@ -13,6 +13,7 @@
 #include "core/text.hpp"
 #include "io/output_file.hpp"
 #include "ui/tabs/studies/sweep_figure.hpp"
+#include "io/output_guard.hpp"
 
 namespace lucerna {
 namespace {
@@ -44,9 +45,7 @@ std::vector<SweepAxis> axes_of(const std::vector<std::string>& varied) {
 void check_target(const fs::path& file, const std::vector<std::string>& extensions, bool overwrite) {
     if (std::ranges::count(extensions, lower_case(file.extension().native())) == 0)
         throw InputError("{}: end its name in {}", file.native(), fmt::join(extensions, " or "));
-    if (!overwrite && fs::exists(file))
-        throw InputError("{}: it exists; add --overwrite to replace it, or choose another name", file.native());
-    OutputFile{file};  // not committed: a place that cannot be written should fail before the work
+    check_output(file, OutputKind::sweep, overwrite);
 }
 
 void report_point(const Sweep& sweep, std::size_t index) {
@@ -65,14 +64,18 @@ int sweep(const SweepCommand& options, const Communicator& communicator, Progres
     std::vector<SweepAxis> axes = axes_of(options.varied);
     const fs::path plot =
         options.plot.empty() ? fs::path(options.out).replace_extension(".png") : fs::path(options.plot);
-    if (communicator.is_root()) {
-        check_target(options.out, {".csv"}, options.overwrite);
-        check_target(plot, {".png", ".svg", ".pdf"}, options.overwrite);
-    }
+    
     Simulation simulation = open_simulation(options.setup.load(), communicator);
     if (communicator.is_root()) report_setup(simulation);
     const Watch watch(progress, "sweeping");
     report_sources(simulation, progress);
+if (communicator.is_root()) {
+check_target(options.out, {".csv"}, options.overwrite);
+// --overwrite does not ask for a file that the command does not name.
+if (options.plot.empty() && fs::exists(plot) && kind_of_output(plot) != OutputKind::picture && kind_of_output(options.out) != OutputKind::sweep)
+throw InputError("{}: the plot would go there, and Lucerna did not write it; give --plot", plot.native());
+check_target(plot, {".png", ".svg", ".pdf"}, options.overwrite);
+}
     std::size_t shown = 0;
     const auto show = [&](const Sweep& so_far) {
         for (; shown < so_far.points.size(); ++shown) report_point(so_far, shown);

@@ -11,6 +11,7 @@
 
 #include "core/error.hpp"
 #include "core/text.hpp"
+#include "io/output_guard.hpp"
 
 namespace lucerna {
 
@@ -38,7 +39,7 @@ Movie::Movie(const std::filesystem::path& file, int width, int height) : draft_(
                                    "yuv420p",
                                    "-b:v",
                                    std::to_string(10L * width * height),
-                                   "-movflags",
+                                   "-metadata", fmt::format("comment={}", kPictureMark), "-movflags",
                                    "+faststart",
                                    "-f",
                                    "mp4",

@@ -2,10 +2,9 @@
 
 #include <fmt/ranges.h>
 
-#include <nlohmann/json.hpp>
+#include <algorithm>
 
 #include "core/error.hpp"
-#include "run/stored_event.hpp"
 
 namespace lucerna {
 namespace {
@@ -32,33 +31,15 @@ std::string disk_size_text(double bytes) {
     return bytes >= 1e9 ? fmt::format("{:.1f} GB", bytes / 1e9) : fmt::format("{:.1f} MB", bytes / 1e6);
 }
 
-std::string summary_json(const Settings& setup, const Provenance& provenance, const EventResult& result) {
-    const Tallies& tallies = result.tallies;
-    nlohmann::ordered_json json{{"format", kEventFormat},
-                                {"version", LUCERNA_VERSION},
-                                {"backend", provenance.backend},
-                                {"device", provenance.device},
-                                {"seed", setup.run.seed},
-                                {"geometry_hash", fmt::format("{:016x}", provenance.geometry_hash)},
-                                {"event", setup.first_event},
-                                {"events", setup.events},
-                                {"photons", tallies.photons},
-                                {"steps", tallies.steps},
-                                {"hits", tallies.hits},
-                                {"launches", result.launches},
-                                {"recoveries", tallies.recoveries}};
-    if (tallies.rays > 0) json.update({{"rays", tallies.rays}, {"rays_missed", tallies.rays_missed}});
-    for (int fate = 0; fate < kFateCount; ++fate) json["fates"][name_of(Fate(fate))] = tallies.fates[fate];
-    json["seconds"] = {
-        {"load", provenance.load_seconds}, {"transport", result.transport_seconds}, {"event", result.event_seconds}};
-    return json.dump(2) + '\n';
-}
-
 }  // namespace
 
-EventWriter::EventWriter(fs::path folder, fs::path final_folder, const RunSettings& settings)
+EventWriter::EventWriter(fs::path folder, fs::path final_folder, const RunSettings& settings, const ArraySet& saved)
     : folder_(std::move(folder)), final_folder_(std::move(final_folder)), settings_(settings) {
     fs::create_directory(folder_);
+    settings_.save = saved;
+    for (const Array array : saved.list()) {
+        if (!settings.save.has(array)) early_times_.add(array);
+    }
     if (settings_.save.has(Array::rec)) settings_.save.add(Array::domain);
     for (const Array array : settings_.save.list()) {
         const ArrayFormat format = format_of(array, settings.max_record);
@@ -67,12 +48,21 @@ EventWriter::EventWriter(fs::path folder, fs::path final_folder, const RunSettin
     }
 }
 
-void EventWriter::write(Array array, std::span<const std::byte> rows) { arrays_.at(array).write(rows); }
+void EventWriter::write(Array array, std::span<const std::byte> rows) {
+    arrays_.at(array).write(rows);
+    if (!early_times_.has(array)) return;
+    const std::span times(reinterpret_cast<const double*>(rows.data()), rows.size() / sizeof(double));
+    if (std::ranges::any_of(times, [](double time) { return std::fabs(time) > kLateTime; })) early_times_.remove(array);
+}
 
-void EventWriter::finish(const EventInput& input, const Scene& scene) {
+void EventWriter::finish(const EventInput& input, std::uint64_t photons, const Scene& scene) {
     std::string index;
     for (auto& [array, writer] : arrays_) {
         writer.close();
+        if (early_times_.has(array)) {
+            fs::remove(folder_ / fmt::format("{}.npy", name_of(array)));
+            continue;
+        }
         index += fmt::format("{}.npy\n", name_of(array));
     }
     const std::uint32_t usual = bit(Flag::detect) | (scene.cathodes().acts() ? bit(Flag::collect) : 0);
@@ -82,7 +72,8 @@ void EventWriter::finish(const EventInput& input, const Scene& scene) {
     write_into(
         folder_, final_folder_, "NPFold_meta.txt",
         fmt::format("NumPhotonCollected:{}\nNumGenstepCollected:{}\nMaxBounce:{}\nhitmask:{}\nindex:{}\ninstance:0\n",
-                    input.count(), input.gensteps.size(), settings_.max_bounce, mask, input.number));
+                    photons, input.gensteps.size(), settings_.max_bounce.value_or(kHighestStepLimit), mask,
+                    input.number));
     write_into(folder_, final_folder_, "bnd_names.txt", fmt::format("{}\n", fmt::join(scene.boundary_names(), "\n")));
 }
 
@@ -92,8 +83,20 @@ std::size_t bytes_per_photon(const RunSettings& settings) {
     return bytes;
 }
 
-void check_disk_space(const fs::path& folder, const fs::path& shown, const RunSettings& settings, double photons,
-                      int copies) {
+void check_disk_space(const fs::path& folder, const fs::path& shown, const Settings& setup, const EventSeries& series,
+                      const Progress& progress, int copies) {
+    const RunSettings& settings = setup.run;
+    if (bytes_per_photon(settings) == 0) return;
+    // Events may differ in size, so a long run is judged by an even sample of them.
+    constexpr std::size_t kMaxCounted = 1000;
+    const std::size_t events = series.numbers.size(), counted = min(events, kMaxCounted);
+    double photons = 0;
+    for (std::size_t i = 0; i < counted; ++i) {
+        progress.check();
+        photons += double(settings.shard.size(series.make(series.numbers[i * events / counted]).count()));
+    }
+    photons *= double(events) / double(counted);
+
     std::error_code failure;
     const fs::space_info disk = fs::space(folder, failure);
     if (failure || disk.capacity == 0) return;  // some network file systems do not say
@@ -111,18 +114,16 @@ void check_disk_space(const fs::path& folder, const fs::path& shown, const RunSe
 }
 
 void write_summary(const fs::path& folder, const fs::path& final_folder, const Settings& setup,
-                   const SensorTable& sensors, const Provenance& provenance, const EventResult& result) {
+                   const SensorTable& sensors, const Provenance& provenance, const InputHashes& inputs,
+                   const EventResult& result) {
     const auto write = [&](const char* name, const std::string& text) { write_into(folder, final_folder, name, text); };
     write("setup.toml", to_toml(setup, final_folder));
     write("sensors.csv", sensors.csv(result.tallies));
     if (setup.run.details) {
-        const Details& details = result.tallies.details;
-        write("losses.csv", losses_csv(sensors.scene().detector(), details));
-        write("histories.csv", histories_csv(details));
-        write("hit_times.csv", hit_times_csv(details));
-        write("hit_wavelengths.csv", hit_wavelengths_csv(details));
+        for (const auto& [name, text] : detail_tables(sensors.scene().detector(), result.tallies.details))
+            write(name.c_str(), text);
     }
-    write("summary.json", summary_json(setup, provenance, result));
+    write("summary.json", summary_json(setup, provenance, inputs, result));
 }
 
 }  // namespace lucerna

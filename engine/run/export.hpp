@@ -9,6 +9,7 @@ namespace lucerna {
 struct Exported {
     std::uint64_t rows = 0;
     std::vector<std::string> warnings;
+    std::uint64_t events = 1;
 };
 
 /// The extension of `out` chooses CSV, HDF5 or eic-opticks' hit text. The file appears whole or not at all. Throws

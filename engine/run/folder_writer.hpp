@@ -14,9 +14,9 @@ public:
     EventFolders(std::filesystem::path folder, std::filesystem::path target)
         : folder_(std::move(folder)), target_(std::move(target)) {}
 
-    void begin_run(const RunPlan& plan) override;
-    ArraySink& begin_event(const EventInput& input) override;
-    void end_event(const EventInput& input, const EventResult& result) override;
+    void begin_run(const RunPlan& plan, EventResult& resumed) override;
+    ArraySink& begin_events(std::span<const EventInput> inputs) override;
+    void end_events(std::span<const EventInput> inputs, const EventResult& result) override;
     void end_run(const EventResult& total) override;
 
 private:
@@ -26,6 +26,7 @@ private:
     const RunPlan* plan_ = nullptr;
     std::optional<SensorTable> sensors_;
     std::string job_;  ///< of a shard
+    InputHashes inputs_;
     std::optional<EventWriter> event_;
 };
 
@@ -37,10 +38,8 @@ public:
         : ResultFolder(out, overwrite), EventFolders(draft(), target()), out_(out) {}
 
     using ResultFolder::draft;
-    /// Throws Error if what is sure to be written cannot fit the disk `copies` times.
-    void check_space(const Settings& setup, const EventSeries& series, const Progress& progress, int copies) const;
 
-    void begin_run(const RunPlan& plan) override;
+    void begin_run(const RunPlan& plan, EventResult& resumed) override;
     void end_run(const EventResult& total) override;
 
 private:

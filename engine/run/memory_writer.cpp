@@ -3,9 +3,27 @@
 #include <algorithm>
 
 #include "core/error.hpp"
+#include "run/hit_tracks.hpp"
 #include "run/summary.hpp"
 
 namespace lucerna {
+namespace {
+
+std::vector<Hit> hits_of(const EventResults& event, const EventInput& input) {
+    const std::span<const std::byte> rows = event.array("hit");
+    const auto* time = reinterpret_cast<const double*>(event.array("hit_time").data());
+    const auto triple = [](Vec3 v) { return std::array{v.x, v.y, v.z}; };
+    HitTracks tracks(input);
+    std::vector<Hit> hits;
+    hits.reserve(rows.size() / sizeof(Photon));
+    for (const Photon& hit : std::span(reinterpret_cast<const Photon*>(rows.data()), rows.size() / sizeof(Photon))) {
+        hits.push_back({std::int32_t(hit.identity()) - 1, tracks.of(hit.index()), hit.index(), *time++, hit.wavelength,
+                        hit.flag_mask, triple(hit.position), triple(hit.direction), triple(hit.polarisation)});
+    }
+    return hits;
+}
+
+}  // namespace
 
 std::span<const std::byte> EventResults::array(std::string_view name) const {
     const auto found = arrays_.find(name_of(parse_array(name)));
@@ -20,34 +38,36 @@ const EventResults& Results::event(std::uint32_t number) const {
 }
 
 void MemoryWriter::choose_outputs(RunSettings& settings) const {
-    if (!settings.save.has(Array::simtrace)) settings.save.add(Array::hit);
-}
-
-ArraySink& MemoryWriter::begin_event(const EventInput& input) {
-    EventResults& event = results_.events_.emplace_back();
-    event.number_ = input.number;
-    for (const Array array : plan_->setup.run.save.list()) event.arrays_.try_emplace(std::string(name_of(array)));
-    genstep_ = input.gensteps.data();
-    genstep_end_ = input.gensteps.empty() ? 0 : genstep_->count;
-    return *this;
+    if (settings.save.has(Array::simtrace)) return;
+    settings.save.add(Array::hit);
+    settings.save.add(Array::hit_time);
 }
 
 void MemoryWriter::write(Array array, std::span<const std::byte> rows) {
-    EventResults& event = results_.events_.back();
-    std::vector<std::byte>& bytes = event.arrays_[std::string(name_of(array))];
+    std::vector<std::byte>& bytes = batch_[array];
     bytes.insert(bytes.end(), rows.begin(), rows.end());
-    if (array != Array::hit) return;
-
-    const auto triple = [](Vec3 v) { return std::array{v.x, v.y, v.z}; };
-    for (const Photon& hit : std::span(reinterpret_cast<const Photon*>(rows.data()), rows.size() / sizeof(Photon))) {
-        while (hit.index() >= genstep_end_) genstep_end_ += (++genstep_)->count;
-        event.hits_.push_back({std::int32_t(hit.identity()) - 1, genstep_->track, hit.index(), hit.time, hit.wavelength,
-                               hit.flag_mask, triple(hit.position), triple(hit.direction), triple(hit.polarisation)});
-    }
 }
 
-void MemoryWriter::end_event(const EventInput& /*input*/, const EventResult& result) {
-    results_.events_.back().summary_ = summary_of(plan_->setup.run, result, 1);
+void MemoryWriter::end_events(std::span<const EventInput> inputs, const EventResult& result) {
+    const RunSettings& settings = plan_->setup.run;
+    ArraySet saved = arrays_saved(inputs, settings);
+    if (saved.has(Array::rec)) saved.add(Array::domain);
+    std::map<Array, std::size_t> used;
+    for (std::size_t i = 0; i < inputs.size(); ++i) {
+        const EventTotals& totals = result.events[i];
+        EventResults& event = results_.events_.emplace_back();
+        event.number_ = totals.number;
+        event.summary_ =
+            inputs.size() == 1 ? summary_of(settings, result, 1) : summary_of(settings, totals, result.step_limit);
+        for (const Array array : saved.list()) {
+            const std::size_t size = rows_in(array, totals) * format_of(array, settings.max_record).row_bytes;
+            const auto first = batch_[array].begin() + std::ptrdiff_t(std::exchange(used[array], used[array] + size));
+            event.arrays_[std::string(name_of(array))] =
+                inputs.size() == 1 ? std::move(batch_[array]) : std::vector(first, first + std::ptrdiff_t(size));
+        }
+        if (saved.has(Array::hit)) event.hits_ = hits_of(event, inputs[i]);
+    }
+    batch_.clear();
 }
 
 void MemoryWriter::end_run(const EventResult& total) {

@@ -8,9 +8,10 @@ namespace lucerna {
 class MemoryWriter final : public Writer, ArraySink {
 public:
     void choose_outputs(RunSettings& settings) const override;
-    void begin_run(const RunPlan& plan) override { plan_ = &plan; }
-    ArraySink& begin_event(const EventInput& input) override;
-    void end_event(const EventInput& input, const EventResult& result) override;
+    bool takes_batches() const override { return true; }
+    void begin_run(const RunPlan& plan, EventResult& /*resumed*/) override { plan_ = &plan; }
+    ArraySink& begin_events(std::span<const EventInput> /*inputs*/) override { return *this; }
+    void end_events(std::span<const EventInput> inputs, const EventResult& result) override;
     void end_run(const EventResult& total) override;
 
     Results take() { return std::move(results_); }
@@ -20,9 +21,7 @@ private:
 
     const RunPlan* plan_ = nullptr;
     Results results_;
-    // The genstep that made the latest hit, and the number of the first photon after it.
-    const Genstep* genstep_ = nullptr;
-    std::uint64_t genstep_end_ = 0;
+    std::map<Array, std::vector<std::byte>> batch_;
 };
 
 }  // namespace lucerna

@@ -1,35 +1,13 @@
 #include "run/result_folder.hpp"
 
-#include <algorithm>
-#include <array>
-#include <fstream>
-
 #include "core/error.hpp"
 #include "core/words.hpp"
-#include "transport/arrays.hpp"
+#include "io/output_guard.hpp"
 
 namespace lucerna {
 namespace {
 
 namespace fs = std::filesystem;
-
-bool is_lucerna_result(const fs::path& folder) {
-    std::array<char, 4096> start{};
-    std::ifstream(folder / "summary.json").read(start.data(), start.size() - 1);
-    const std::string_view text = start.data();
-    return text.find("\"geometry_hash\"") != std::string_view::npos && text.find("\"fates\"") != std::string_view::npos;
-}
-
-bool is_written_by_lucerna(const std::string& name) {
-    constexpr std::array kNames{"summary.json",     "setup.toml",      "sensors.csv",      "bnd_names.txt",
-                                "NPFold_index.txt", "NPFold_meta.txt", "NPFold_names.txt", "picture.png",
-                                "losses.csv",       "histories.csv",   "hit_times.csv",    "hit_wavelengths.csv",
-                                "shard.json"};
-    for (std::size_t i = 0; i < kArrayCount; ++i) {
-        if (name == fmt::format("{}.npy", name_of(Array(i)))) return true;
-    }
-    return std::ranges::count(kNames, name) > 0;
-}
 
 fs::path checked(const fs::path& target, bool overwrite) {
     std::error_code ignored;
@@ -40,7 +18,7 @@ fs::path checked(const fs::path& target, bool overwrite) {
         throw InputError("{}: this is the working folder; give the name of a new one within it", target.native());
     }
     if (fs::is_empty(target)) return target;
-    if (!is_lucerna_result(target)) {
+    if (!is_result_folder(target)) {
         throw InputError("{}: this folder holds files that Lucerna did not write; give the name of a new one",
                          target.native());
     }
@@ -52,14 +30,14 @@ fs::path checked(const fs::path& target, bool overwrite) {
 bool is_event_of_run(const fs::directory_entry& entry) {
     const std::string name = entry.path().filename();
     const auto number = parse_exactly<std::uint32_t>(std::string_view(name).substr(1));
-    return number && name == event_folder_name(*number) && !entry.is_symlink() && is_lucerna_result(entry.path());
+    return number && name == event_folder_name(*number) && !entry.is_symlink() && is_result_folder(entry.path());
 }
 
 void keep_user_files(const fs::path& from, const fs::path& to) {
     using enum fs::copy_options;
     for (const fs::directory_entry& entry : fs::directory_iterator(from)) {
         const std::string name = entry.path().filename();
-        if (is_written_by_lucerna(name)) continue;
+        if (is_result_name(name) || (name == "picture.png" && kind_of_output(entry.path()))) continue;
         if (is_event_of_run(entry)) {
             keep_user_files(entry.path(), to / name);
             continue;
@@ -84,9 +62,14 @@ void ResultFolder::commit() {
     draft_.commit();
 }
 
-void refuse_part_of_result(const fs::path& file) {
-    if (is_written_by_lucerna(file.filename()) && is_lucerna_result(fs::absolute(file).parent_path()))
-        throw InputError("{}: this name belongs to the event folder there; choose another", file.native());
+void ResultFolder::refuse_to_replace(const fs::path& input) const {
+    std::error_code ignored;
+    const fs::path file = fs::weakly_canonical(input, ignored), folder = file.parent_path();
+    const bool is_within =
+        folder == target() || (folder.parent_path() == target() && is_event_of_run(fs::directory_entry(folder)));
+    if (is_within && is_result_name(file.filename()))
+        throw InputError("{}: this file is an input, and would be lost; write elsewhere, or copy it out first",
+                         input.native());
 }
 
 std::string event_folder_name(std::uint32_t event) { return fmt::format("A{:03}", event); }

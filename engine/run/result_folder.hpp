@@ -14,6 +14,9 @@ public:
     const std::filesystem::path& draft() const { return draft_.path(); }
     const std::filesystem::path& target() const { return draft_.target(); }
 
+    /// Throws InputError if commit() would take that file away.
+    void refuse_to_replace(const std::filesystem::path& input) const;
+
     /// Files that a user added to the earlier result are kept.
     void commit();
 
@@ -21,9 +24,6 @@ private:
     bool overwrite_;
     Draft draft_;
 };
-
-/// Throws InputError if `file` is in a folder of results, under a name that Lucerna uses there.
-void refuse_part_of_result(const std::filesystem::path& file);
 
 /// The folder of one event within a run of several: A000, A001, ...
 std::string event_folder_name(std::uint32_t event);

@@ -11,24 +11,6 @@ namespace {
 
 constexpr std::size_t kRaysPerWorker = 1 << 13;
 
-class RayList final : public PhotonReader {
-public:
-    RayList(std::vector<Ray> rays, std::string file) : rays_(std::move(rays)), file_(std::move(file)) {}
-
-    std::uint64_t size() const override { return rays_.size(); }
-    void read(std::uint64_t first, std::span<Photon> photons) const override {
-        for (Photon& photon : photons) {
-            const Ray& ray = rays_[first++];
-            photon = {.position = to_float(ray.origin), .direction = to_float(ray.direction)};
-        }
-    }
-    std::string place_of(std::uint64_t row) const override { return fmt::format("{}: ray {}", file_, row); }
-
-private:
-    std::vector<Ray> rays_;
-    std::string file_;
-};
-
 void check_arrays(const ArraySet& save) {
     for (const Array array : save.list()) {
         if (ArraySet{Array::simtrace, Array::genstep, Array::seed}.has(array)) continue;
@@ -108,7 +90,7 @@ EventResult run_simtrace(Backend& backend, const DeviceScene& scene, const Event
     check_arrays(settings.save);
     check_fields(scene.host());
     const Buffer<RaySource> device_sources(backend, std::span(sources));
-    Buffer<Photon> device_rays(backend);
+    Buffer<InputPhoton> device_rays(backend);
     Buffer<RayHit> found(backend);
     const std::uint64_t begin = settings.shard.begin(input.count()), end = settings.shard.end(input.count());
     const std::uint64_t most = kRaysPerWorker * backend.workers();
@@ -121,7 +103,7 @@ EventResult run_simtrace(Backend& backend, const DeviceScene& scene, const Event
         const Stopwatch launch;
         found.resize(min(slots, end - first));
         if (input.photons) {
-            std::vector<Photon> rays(found.size());
+            std::vector<InputPhoton> rays(found.size());
             input.photons->read(first, rays);
             device_rays.upload(rays);
         }
@@ -139,8 +121,11 @@ EventResult run_simtrace(Backend& backend, const DeviceScene& scene, const Event
     return result;
 }
 
-EventInput input_from(std::vector<Ray> rays, std::string file) {
-    EventInput input = input_from(std::make_shared<RayList>(std::move(rays), std::move(file)));
+EventInput input_from(const std::vector<Ray>& rays, std::string file) {
+    std::vector<InputPhoton> photons(rays.size());
+    std::ranges::transform(rays, photons.begin(),
+                           [](const Ray& ray) { return InputPhoton{to_wide(ray.origin), to_float(ray.direction)}; });
+    EventInput input = input_from(std::move(photons), std::move(file));
     for (Genstep& genstep : input.gensteps) genstep.code = Gencode::input_simtrace;
     return input;
 }

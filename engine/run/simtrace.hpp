@@ -15,6 +15,6 @@ EventResult run_simtrace(Backend& backend, const DeviceScene& scene, const Event
                          const RunSettings& settings, ArraySink& sink, Progress& progress);
 
 /// An event of these rays, which came from `file`.
-EventInput input_from(std::vector<Ray> rays, std::string file);
+EventInput input_from(const std::vector<Ray>& rays, std::string file);
 
 }  // namespace lucerna

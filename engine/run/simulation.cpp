@@ -96,13 +96,21 @@ Summary Simulation::run(const RunOptions& options, Writer& writer, Progress& pro
     setup.first_event = options.first_event.value_or(setup.first_event);
     if (options.events) set_events(setup, *options.events);
     setup.run.shard = options.shard;
+    const ArraySet asked = setup.run.save;
     writer.choose_outputs(setup.run);
 
     const EventSeries series = series_of(setup, state_->planned_source(progress));
-    const RunPlan plan{
-        setup, *scene(), series, {backend()->name(), device(), scene()->geometry().hash(), load_seconds()}, progress};
-    return write_run(plan, writer, [&](const EventInput& input, ArraySink& sink) {
-        return runner().run(input, setup.run, sink, progress);
+    // Within a batch, the results of each launch are written while the next one runs.
+    constexpr std::uint64_t kLaunchesInBatch = 4;
+    const RunPlan plan{setup,
+                       *scene(),
+                       series,
+                       {backend()->name(), device(), scene()->geometry().hash(), load_seconds()},
+                       progress,
+                       asked,
+                       kLaunchesInBatch * (setup.run.max_slot > 0 ? setup.run.max_slot : runner().usual_slots())};
+    return write_run(plan, writer, [&](std::span<const EventInput> inputs, ArraySink& sink) {
+        return runner().run(inputs, setup.run, sink, progress);
     });
 }
 

@@ -4,13 +4,15 @@
 
 #include <algorithm>
 #include <cstring>
-#include <nlohmann/json.hpp>
 
 #include "core/error.hpp"
 #include "core/text.hpp"
 #include "core/text_file.hpp"
 #include "core/words.hpp"
 #include "io/csv.hpp"
+#include "io/npy.hpp"
+#include "io/opticks/hit_columns.hpp"
+#include "run/result_folder.hpp"
 
 namespace lucerna {
 namespace {
@@ -64,97 +66,94 @@ std::uint32_t opticks_number(const fs::path& folder) {
     return number_in(folder, 'A').value_or(number_in(folder, 'B').value_or(0));
 }
 
-StoredSummary summary_from(const nlohmann::json& json, const fs::path& file) {
-    StoredSummary summary;
-    const int format = json.at("format");
-    if (format > kEventFormat) {
-        throw InputError(
-            "{}: it is in format {}, from Lucerna {}; this is {}, which reads up to format {}, so update it",
-            file.native(), format, json.value("version", "of a later version"), LUCERNA_VERSION, kEventFormat);
-    }
-    const auto take = [&json](const char* key, auto& value) { json.at(key).get_to(value); };
-    take("version", summary.version);
-    take("backend", summary.backend);
-    take("device", summary.device);
-    take("geometry_hash", summary.geometry_hash);
-    take("seed", summary.seed);
-    take("launches", summary.launches);
-    take("photons", summary.tallies.photons);
-    take("steps", summary.tallies.steps);
-    take("hits", summary.tallies.hits);
-    summary.event = json.value("event", summary.event);
-    summary.events = json.value("events", summary.events);
-    summary.tallies.recoveries = json.value("recoveries", std::uint64_t{0});
-    summary.tallies.rays = json.value("rays", std::uint64_t{0});
-    summary.tallies.rays_missed = json.value("rays_missed", std::uint64_t{0});
-    for (int fate = 0; fate < kFateCount; ++fate)
-        summary.tallies.fates[fate] = json.at("fates").at(name_of(Fate(fate)));
-    summary.load_seconds = json.at("seconds").at("load");
-    summary.transport_seconds = json.at("seconds").at("transport");
-    summary.event_seconds = json.at("seconds").at("event");
-    return summary;
-}
-
-std::optional<StoredSummary> read_summary(const fs::path& file) {
-    if (!is_file(file)) return std::nullopt;
-    try {
-        return summary_from(nlohmann::json::parse(read_text_file(file)), file);
-    } catch (const nlohmann::json::exception& error) {
-        const std::string_view what = error.what();
-        throw InputError("{}: {}; this is not as Lucerna wrote it, so restore it or remove it", file.native(),
-                         trim(what.substr(what.find(']') + 1)));
-    }
-}
-
 /// A float64 photon's integer cells are either widened as integers, or went through the conversion as floats.
 std::uint32_t narrowed(std::uint64_t bits, std::size_t cell) {
     const bool integer = cell == 7 || cell >= 12;
     return integer && bits >> 32 == 0 ? std::uint32_t(bits) : float_bits(float(std::bit_cast<double>(bits)));
 }
 
-}  // namespace
-
-StoredArray::StoredArray(const fs::path& file, Array array) : npy_(file) {
-    const std::vector<std::uint64_t>& shape = npy_.shape();
-    if (ArraySet{record, rec, prd}.has(array) && shape.size() > 1) points_ = shape[1];
-    const ArrayFormat format = format_of(array, points_);
-    row_bytes_ = format.row_bytes;
-
+/// Throws InputError unless the file has that array's type and shape. Photons may also be float64.
+StoredArray open_npy(const fs::path& file, Array array) {
+    const auto npy = std::make_shared<NpyReader>(file);
+    const std::vector<std::uint64_t>& shape = npy->shape();
+    const std::size_t points = ArraySet{record, rec, prd, record_time}.has(array) && shape.size() > 1 ? shape[1] : 1;
+    const ArrayFormat format = format_of(array, points);
     const bool photons = ArraySet{inphoton, photon, photonlocal, hit, hitlocal, hitmerged, record}.has(array);
-    const bool typed = npy_.type() == format.dtype.substr(1) || (photons && npy_.type() == "f8");
+    const bool typed = npy->type() == format.dtype.substr(1) || (photons && npy->type() == "f8");
     if (!typed || shape.empty() || !std::ranges::equal(std::span(shape).subspan(1), format.row_shape)) {
         throw InputError("{}: it holds {}, but {} is {} with rows of shape ({}); is it another array under this name?",
-                         file.native(), npy_.description(), name_of(array), format.dtype,
+                         file.native(), npy->description(), name_of(array), format.dtype,
                          fmt::join(format.row_shape, ", "));
     }
+    const auto read = [npy, is_wide = npy->row_bytes() != format.row_bytes](std::uint64_t first,
+                                                                            std::span<std::byte> out) {
+        if (!is_wide) return npy->read(first, out);
+        std::vector<std::uint64_t> wide(out.size() / sizeof(float));
+        npy->read(first, std::as_writable_bytes(std::span(wide)));
+        for (std::size_t i = 0; i < wide.size(); ++i) {
+            const std::uint32_t cell = narrowed(wide[i], i % 16);
+            std::memcpy(&out[i * sizeof cell], &cell, sizeof cell);
+        }
+    };
+    return {file, array, npy->rows(), points, read};
 }
 
-void StoredArray::read(std::uint64_t first, std::span<std::byte> out) {
-    if (npy_.row_bytes() == row_bytes_) return npy_.read(first, out);
-    std::vector<std::uint64_t> wide(out.size() / sizeof(float));
-    npy_.read(first, std::as_writable_bytes(std::span(wide)));
-    for (std::size_t i = 0; i < wide.size(); ++i) {
-        const std::uint32_t cell = narrowed(wide[i], i % 16);
-        std::memcpy(&out[i * sizeof cell], &cell, sizeof cell);
-    }
+StoredArray open_dataset(const std::shared_ptr<const RunFile>& file, Array array) {
+    const std::string name = dataset_of(array, file->arrays());
+    const std::vector<std::size_t> shape = file->reader().shape(array == hit ? "hit/photon" : name);
+    const std::size_t points = ArraySet{record, rec, prd, record_time}.has(array) ? shape.at(1) : 1;
+    const auto read = [file, name, array, dtype = format_of(array, points).dtype](std::uint64_t first,
+                                                                                  std::span<std::byte> out) {
+        if (array == hit)
+            return read_hit_columns(file->reader(), first,
+                                    {reinterpret_cast<Photon*>(out.data()), out.size() / sizeof(Photon)});
+        file->reader().read_rows(name, first, {dtype[1], std::size_t(dtype[2] - '0'), out}, out.data());
+    };
+    return {file->path(), array, shape.at(0), points, read};
 }
+
+StoredArray times_in(StoredArray rows, Array times) {
+    const std::size_t point_bytes = rows.row_bytes() / max<std::size_t>(rows.points(), 1);
+    const std::size_t offset = point_bytes == sizeof(Photon) ? offsetof(Photon, time) : offsetof(LitePhoton, time);
+    const auto read = [=](std::uint64_t first, std::span<std::byte> out) mutable {
+        const std::vector<std::byte> points = rows.read<std::byte>(first, out.size() / sizeof(double) / rows.points());
+        for (std::size_t i = 0; i < points.size() / point_bytes; ++i) {
+            const double time = *reinterpret_cast<const float*>(&points[i * point_bytes + offset]);
+            std::memcpy(&out[i * sizeof time], &time, sizeof time);
+        }
+    };
+    return {rows.file(), times, rows.rows(), rows.points(), read};
+}
+
+}  // namespace
 
 StoredEvent::StoredEvent(fs::path folder) : folder_(std::move(folder)) {
     if (!folder_.has_filename() && folder_.has_relative_path()) folder_ = folder_.parent_path();
     std::error_code failure;
-    if (is_file(folder_)) throw InputError("{}: this is a file; give the event folder that holds it", folder_.native());
+    if (is_hdf5(folder_) && !is_draft(folder_)) {
+        file_ = std::make_shared<const RunFile>(folder_);
+        summary_ = parse_summary(file_->text("summary.json"), folder_);
+        arrays_ = file_->arrays();
+        number_ = summary_->event;
+        events_ = {folder_};
+        return;
+    }
+    if (is_file(folder_))
+        throw InputError("{}: this is a file; give the event folder that holds it, or a run's .h5 file",
+                         folder_.native());
     if (const fs::directory_iterator listing(folder_, failure); failure)
         throw InputError("{}: cannot open this event folder: {}", folder_.native(), failure.message());
 
     if (is_draft(folder_))
         throw InputError("{}: this is the unfinished work of a run that is going on, or was killed", folder_.native());
-    summary_ = read_summary(folder_ / "summary.json");
+    if (is_file(folder_ / "summary.json")) summary_ = parse_summary(text("summary.json"), folder_ / "summary.json");
     arrays_ = arrays_within(folder_);
     number_ = summary_ ? summary_->event : opticks_number(folder_);
     if (arrays_.list().empty()) events_ = events_within(folder_);
     // Of an earlier and longer run, overwriting leaves folders that hold only the user's own files.
     if (summary_ && (summary_->events == 1 || events_.size() > summary_->events))
         std::erase_if(events_, [](const fs::path& event) { return !is_file(event / "summary.json"); });
+    if (summary_ && summary_->events > max<std::size_t>(events_.size(), 1)) refuse_missing_events();
     if (!events_.empty()) return;
     if (arrays_.list().empty() && !summary_ && !is_file(folder_ / "NPFold_index.txt")) {
         throw InputError("{}: it holds no event: no summary.json, no array such as hit.npy, and no folder such as A000",
@@ -163,8 +162,30 @@ StoredEvent::StoredEvent(fs::path folder) : folder_(std::move(folder)) {
     events_ = {folder_};
 }
 
+void StoredEvent::refuse_missing_events() const {
+    // A table of steps may skip numbers, so a gap is only the likeliest.
+    const StoredSummary summary = summary_.value_or(StoredSummary{});
+    std::vector<std::string> gaps;
+    for (std::uint64_t number = summary.event, found = 0;
+         gaps.size() < min<std::size_t>(summary.events - events_.size(), 5); ++number) {
+        const std::string name = event_folder_name(std::uint32_t(number));
+        found < events_.size() && events_[found].filename() == name ? void(++found) : gaps.push_back(name);
+    }
+    throw InputError(
+        "{}: this run had {} events, and only {} are there; restore the missing ones, such as {}, or give one event's "
+        "folder",
+        folder_.native(), summary.events, events_.size(), fmt::join(gaps, ", "));
+}
+
+std::string StoredEvent::text(const std::string& name) const {
+    return file_ ? file_->text(name) : is_file(folder_ / name) ? read_text_file(folder_ / name) : "";
+}
+
 StoredArray StoredEvent::open(Array array) const {
-    if (has(array)) return {folder_ / file_name(array), array};
+    if (has(array)) return file_ ? open_dataset(file_, array) : open_npy(folder_ / file_name(array), array);
+    for (const Array saved : arrays_.list()) {
+        if (times_of(saved) == array) return times_in(open(saved), array);
+    }
     if (is_run()) {
         throw InputError("{}: this is a run of {} events; give the folder of one, such as {}", folder_.native(),
                          events_.size(), events_[0].native());
@@ -178,8 +199,7 @@ StoredArray StoredEvent::open(Array array) const {
 
 std::vector<std::vector<std::string>> StoredEvent::table(std::string_view name) const {
     const fs::path file = folder_ / name;
-    if (!is_file(file)) return {};
-    std::vector<std::vector<std::string>> rows = csv_rows(read_text_file(file));
+    std::vector<std::vector<std::string>> rows = csv_rows(text(std::string(name)));
     for (std::size_t row = 1; row < rows.size(); ++row) {
         if (rows[row].size() == rows[0].size()) continue;
         throw InputError("{}:{}: this row has {} cells and the header {}; restore the file as Lucerna wrote it",
@@ -191,6 +211,21 @@ std::vector<std::vector<std::string>> StoredEvent::table(std::string_view name) 
 
 std::vector<StoredSensor> StoredEvent::sensors() const {
     std::vector<StoredSensor> sensors;
+    if (file_) {
+        const auto column = [&](const char* name) {
+            return file_->reader().read<double>(fmt::format("sensors/{}", name));
+        };
+        const std::vector<double> ids = column("id"), x = column("x"), y = column("y"), z = column("z"),
+                                  hits = column("hits"), times = column("first_time");
+        for (std::size_t i = 0; std::string& path : file_->reader().read_texts("sensors/path")) {
+            sensors.push_back({SensorId(std::uint32_t(ids.at(i))),
+                               std::move(path),
+                               {x.at(i), y.at(i), z.at(i)},
+                               std::uint64_t(hits.at(i)),
+                               times.at(i)});
+            ++i;
+        }
+    }
     for (const std::vector<std::string>& row : table("sensors.csv")) {
         const auto cell = [&]<class Number>(std::size_t column, Number /*kind*/) {
             const std::optional<Number> value = row.size() >= 7 ? parse_exactly<Number>(row[column]) : std::nullopt;
@@ -204,12 +239,15 @@ std::vector<StoredSensor> StoredEvent::sensors() const {
                            row[1],
                            {cell(2, 0.0), cell(3, 0.0), cell(4, 0.0)},
                            hits,
-                           hits > 0 ? cell(6, 0.0f) : kInfinity});
+                           hits > 0 ? cell(6, 0.0) : HUGE_VAL});
     }
     return sensors;
 }
 
-std::vector<std::string> StoredEvent::boundary_names() const { return read_lines(folder_ / "bnd_names.txt"); }
+std::vector<std::string> StoredEvent::boundary_names() const {
+    if (!file_) return read_lines(folder_ / "bnd_names.txt");
+    return split_list(trim(text("bnd_names.txt")), '\n');
+}
 
 std::optional<std::string> StoredEvent::layout_warning() const {
     if (summary_ || !arrays_.has_any({hit, photon})) return std::nullopt;

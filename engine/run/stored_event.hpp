@@ -1,32 +1,37 @@
-// Reads event folders, Lucerna's or Opticks'. Arrays stay on disk until their rows are asked for.
+// Reads event folders, Lucerna's or Opticks', and the files of runs. Arrays stay on disk until their rows are asked
+// for.
 #pragma once
 
 #include <optional>
 
-#include "io/npy.hpp"
+#include "io/run_file.hpp"
 #include "readout/tallies.hpp"
+#include "run/summary_json.hpp"
 #include "transport/arrays.hpp"
 
 namespace lucerna {
-
-/// The `format` of summary.json: the one written, and the newest that is read.
-inline constexpr int kEventFormat = 1;
 
 /// One array on disk. `Element` is what a row holds: Photon, LitePhoton, Sequence, Genstep ... A row of record, rec or
 /// prd holds points() of them.
 class StoredArray {
 public:
-    /// Throws InputError unless the file has that array's type and shape. Photons may also be float64.
-    StoredArray(const std::filesystem::path& file, Array array);
+    using ReadRows = std::function<void(std::uint64_t, std::span<std::byte>)>;
 
-    const std::filesystem::path& file() const { return npy_.file(); }
-    std::uint64_t rows() const { return npy_.rows(); }
+    StoredArray(std::filesystem::path file, Array array, std::uint64_t rows, std::size_t points, ReadRows read)
+        : file_(std::move(file)),
+          rows_(rows),
+          points_(points),
+          row_bytes_(format_of(array, points).row_bytes),
+          read_(std::move(read)) {}
+
+    const std::filesystem::path& file() const { return file_; }
+    std::uint64_t rows() const { return rows_; }
     std::size_t points() const { return points_; }
     /// As they are read, which is as format_of() says.
     std::size_t row_bytes() const { return row_bytes_; }
 
     /// Fills `out` with whole rows from `first` on.
-    void read(std::uint64_t first, std::span<std::byte> out);
+    void read(std::uint64_t first, std::span<std::byte> out) { read_(first, out); }
 
     /// As many of `count` rows from `first` on as there are.
     template <class Element>
@@ -59,17 +64,10 @@ public:
 private:
     static constexpr std::size_t kChunkBytes = std::size_t{4} << 20;
 
-    NpyReader npy_;
-    std::size_t points_ = 1, row_bytes_ = 0;
-};
-
-/// What summary.json holds.
-struct StoredSummary {
-    std::string version, backend, device, geometry_hash;
-    std::uint64_t seed = 0, launches = 0;
-    std::uint32_t event = 0, events = 1;  ///< the first event's number, and how many there are
-    Tallies tallies;                      ///< the totals and the fates; nothing by sensor, and no details
-    double load_seconds = 0, transport_seconds = 0, event_seconds = 0;
+    std::filesystem::path file_;
+    std::uint64_t rows_;
+    std::size_t points_, row_bytes_;
+    ReadRows read_;
 };
 
 /// A row of sensors.csv.
@@ -78,10 +76,11 @@ struct StoredSensor {
     std::string path;
     DVec3 position;
     std::uint64_t hits;
-    float first_time;  ///< infinite with no hits
+    double first_time;  ///< infinite with no hits
 };
 
-/// The folder of one event, or of a run of several. Every failure is an InputError that names the file.
+/// The folder of one event, or of a run of several; or a run's file, which reads like one event with the rows of all.
+/// Every failure is an InputError that names the file.
 class StoredEvent {
 public:
     /// Refuses a folder that holds no event, or one of a newer format.
@@ -92,15 +91,19 @@ public:
     const std::vector<std::filesystem::path>& events() const { return events_; }
     bool is_run() const { return events_.size() != 1 || events_[0] != folder_; }
     std::uint32_t number() const { return number_; }
+    /// Null for a folder.
+    const RunFile* run_file() const { return file_.get(); }
 
     const ArraySet& arrays() const { return arrays_; }
     bool has(Array array) const { return arrays_.has(array); }
-    /// If it is absent, the message says which arrays there are.
+    /// Times in double that were not saved come from the floats. If it is absent, the message says which arrays there
+    /// are.
     StoredArray open(Array array) const;
 
     /// Absent from Opticks' folders. A run's holds the sums of its events.
     const std::optional<StoredSummary>& summary() const { return summary_; }
-    /// These three are empty if the folder has no such file.
+    /// These four are empty if the folder has no such file.
+    std::string text(const std::string& name) const;
     std::vector<StoredSensor> sensors() const;
     std::vector<std::string> boundary_names() const;
     /// The rows below the header of one of its tables, such as "losses.csv", with the text as it was before quoting.
@@ -110,7 +113,10 @@ public:
     std::optional<std::string> layout_warning() const;
 
 private:
+    void refuse_missing_events() const;
+
     std::filesystem::path folder_;
+    std::shared_ptr<const RunFile> file_;
     std::vector<std::filesystem::path> events_;
     std::uint32_t number_ = 0;
     ArraySet arrays_;

@@ -18,7 +18,12 @@ Summary summary_of(const RunSettings& settings, const EventResult& result, std::
                     .rays_missed = tallies.rays_missed,
                     .transport_seconds = result.transport_seconds,
                     .seconds = result.event_seconds,
-                    .warnings = fate_warnings(tallies.fates, settings.max_bounce)};
+                    .warnings = fate_warnings(tallies.fates, settings.max_bounce, result.step_limit),
+                    .secondaries = tallies.secondaries,
+                    .mean_hits = result.event_hits.mean,
+                    .hits_spread = result.event_hits.deviation(),
+                    .mean_first_delay = result.first_delays.mean,
+                    .first_delay_spread = result.first_delays.deviation()};
     if (tallies.born_outside > 0) {
         summary.warnings.push_back(fmt::format(
             "{} photons ({:.3g}%) started outside the world, and count as escaped; check the source's position",
@@ -31,21 +36,38 @@ Summary summary_of(const RunSettings& settings, const EventResult& result, std::
     return summary;
 }
 
-std::vector<std::string> fate_warnings(const FateCounts& fates, std::uint32_t max_bounce) {
+Summary summary_of(const RunSettings& settings, const EventTotals& event, StepLimit limit) {
+    const Tallies tallies{.photons = event.photons,
+                          .steps = event.steps,
+                          .hits = event.hits,
+                          .fates = event.fates,
+                          .born_outside = event.born_outside,
+                          .secondaries = event.ended() - event.photons};
+    return summary_of(settings, {.tallies = tallies, .step_limit = limit}, 1);
+}
+
+std::vector<std::string> fate_warnings(const FateCounts& fates, std::optional<std::uint32_t> max_bounce,
+                                       StepLimit chosen) {
     std::vector<std::string> warnings;
     const auto photons = double(std::reduce(fates.begin(), fates.end()));
     if (const std::uint64_t count = fates[std::size_t(Fate::truncated)]; count > 0) {
+        const std::uint32_t steps = max_bounce.value_or(chosen.steps);
+        const char* advice = max_bounce ? "; raise run.max_bounce to follow them, or set it to auto"
+                             : chosen.trapped
+                                 ? ": they are trapped, and no trial photon that lived so long was detected later; "
+                                   "give the medium an ABSLENGTH, or set run.max_bounce to follow them"
+                                 : "; set run.max_bounce to follow them further";
         warnings.push_back(
-            fmt::format("{} photons ({:.3g}%) were cut off after {} steps; raise run.max_bounce to follow them", count,
-                        100 * double(count) / photons, max_bounce));
+            fmt::format("{} photons ({:.3g}%) were cut off after {}{}", count, 100 * double(count) / photons,
+                        steps > 0 || max_bounce ? fmt::format("{} steps", steps) : "the most steps allowed", advice));
     }
     if (const std::uint64_t lost = fates[std::size_t(Fate::lost)]; lost > 0)
         warnings.push_back(fmt::format("{} photons were lost by the navigator; the audit looks for overlaps", lost));
     return warnings;
 }
 
-void refuse_source_outside(const Scene& scene, const EventInput& input, const Tallies& tallies) {
-    if (input.count() > 0 && tallies.born_outside == input.count())
+void refuse_source_outside(const Scene& scene, const EventInput& input, std::uint64_t born_outside) {
+    if (born_outside > 0 && born_outside == input.count())
         throw InputError("{}: the source lies outside the world; positions are in mm", scene.detector().file);
 }
 

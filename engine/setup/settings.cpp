@@ -6,6 +6,7 @@
 #include "core/text.hpp"
 #include "core/text_file.hpp"
 #include "io/assets.hpp"
+#include "io/run_file.hpp"
 #include "setup/sections/sections.hpp"
 
 namespace lucerna {
@@ -98,6 +99,7 @@ Settings open_setup(const fs::path& file) {
             "{}: this folder has no setup.toml; give a .gdml file, a .toml file or a folder that Lucerna wrote",
             file.native());
     }
+    if (is_hdf5(file)) return parse_setup(RunFile(file).text("setup.toml"), file);
     const std::string name = lower_case(file.filename().native());
     if (is_example(file) && !file.has_extension()) return open_setup(file.native() + ".toml");
     if (name.ends_with(".toml")) return parse_setup(read_file_or_example(file), file);

@@ -34,8 +34,8 @@ struct Settings {
     bool operator==(const Settings&) const = default;
 };
 
-/// The setup of a .toml file, of a bare .gdml or .gdml.gz, of an event folder (its setup.toml), or of "example:NAME".
-/// Throws InputError.
+/// The setup of a .toml file, of a bare .gdml or .gdml.gz, of an event folder (its setup.toml), of a run's file, or of
+/// "example:NAME". Throws InputError.
 Settings open_setup(const std::filesystem::path& file);
 
 /// The setup in the text of `file`, which need not exist. Throws InputError.

@@ -1,11 +1,14 @@
 #include "study/statistics.hpp"
 
+#include <algorithm>
 #include <numeric>
 
 #include <boost/math/special_functions/gamma.hpp>
 
 namespace lucerna {
 namespace {
+
+constexpr double kExactTimes = 1 << 16;
 
 /// A cell's part of the deviance, over 2.
 double surprise(double seen, double expected) {
@@ -14,11 +17,12 @@ double surprise(double seen, double expected) {
 
 }  // namespace
 
-Estimate probability_of(std::uint64_t detected, std::uint64_t emitted) {
+Estimate probability_of(std::uint64_t detected, std::uint64_t emitted, bool multiplies) {
     if (emitted == 0) return {};
     const auto trials = double(emitted);
     const double probability = double(detected) / trials;
-    return {probability, max(std::sqrt(probability * (1 - probability) / trials), 1 / trials)};
+    return {probability,
+            max(std::sqrt(probability * (multiplies || probability > 1 ? 1 : 1 - probability) / trials), 1 / trials)};
 }
 
 double chi_square_tail(double chi_square, std::size_t degrees) {
@@ -53,7 +57,22 @@ double FineTimes::quantile(double fraction) const {
     return std::lerp(start_of(bin), start_of(bin + 1), left / double(counts[bin]));
 }
 
-void Timing::add(float time) {
+void Timing::bin(double time) { (time < centre_ ? before_ : after_).add(float(std::fabs(time - centre_))); }
+
+double Timing::quantile(double fraction) const {
+    fraction = clamp(fraction, 0.0, 1.0);
+    if (sums_[0] <= kExactTimes) {
+        std::vector<double> sorted = first_;
+        std::ranges::sort(sorted);
+        const double place = fraction * double(sorted.size() - 1);
+        return std::lerp(sorted[std::size_t(place)], sorted[std::size_t(std::ceil(place))], place - std::floor(place));
+    }
+    const double early = double(std::reduce(before_.counts.begin(), before_.counts.end())) / sums_[0];
+    return fraction < early ? centre_ - before_.quantile(1 - fraction / early)
+                            : centre_ + after_.quantile((fraction - early) / (1 - early));
+}
+
+void Timing::add(double time) {
     if (sums_[0] == 0) origin_ = time;
     for (double power = 1; double& sum : sums_) {
         sum += power;
@@ -61,7 +80,11 @@ void Timing::add(float time) {
     }
     least_ = min(least_, time);
     most_ = max(most_, time);
-    times_.add(time);
+    if (sums_[0] > kExactTimes) return bin(time);
+    first_.push_back(time);
+    if (sums_[0] < kExactTimes) return;
+    centre_ = quantile(0.5);
+    for (const double early : first_) bin(early);
 }
 
 double Timing::moment(int power) const {
@@ -84,7 +107,7 @@ Estimate Timing::spread() const {
 
 Estimate Timing::median() const {
     if (sums_[0] == 0) return {};
-    const auto at = [this](double fraction) { return clamp<double>(times_.quantile(fraction), least_, most_); };
+    const auto at = [this](double fraction) { return clamp(quantile(fraction), least_, most_); };
     // The fraction below the true median is binomial.
     const double deviation = 0.5 / std::sqrt(sums_[0]);
     return {at(0.5), sums_[0] > 1 ? (at(0.5 + deviation) - at(0.5 - deviation)) / 2 : NAN};

@@ -7,6 +7,7 @@
 #include "core/words.hpp"
 #include "io/csv.hpp"
 #include "run/events.hpp"
+#include "source/plan.hpp"
 
 namespace lucerna {
 namespace {
@@ -61,17 +62,18 @@ std::vector<std::string> steps_of(std::string_view list, const std::vector<std::
 class HitTimes final : public Writer, ArraySink {
 public:
     void choose_outputs(RunSettings& settings) const override {
-        settings.save = {Array::hit};
+        settings.save = {Array::hit_time};
         settings.details = false;
     }
-    ArraySink& begin_event(const EventInput& /*input*/) override { return *this; }
+    bool takes_batches() const override { return true; }
+    ArraySink& begin_events(std::span<const EventInput> /*inputs*/) override { return *this; }
 
     Timing timing;
 
 private:
     void write(Array /*array*/, std::span<const std::byte> rows) override {
-        for (const Photon& hit : std::span(reinterpret_cast<const Photon*>(rows.data()), rows.size() / sizeof(Photon)))
-            timing.add(hit.time);
+        for (const double time : std::span(reinterpret_cast<const double*>(rows.data()), rows.size() / sizeof(double)))
+            timing.add(time);
     }
 };
 
@@ -81,12 +83,33 @@ Settings setup_at(Settings setup, const Sweep& sweep, std::size_t point) {
     return setup;
 }
 
+/// An automatic source would move with the optics, and an aimed one with what blocks its view.
+Settings with_sources_held(const Simulation& base, const Sweep& sweep, const Progress& progress) {
+    Settings setup = base.settings();
+    const auto varies = [&](std::string_view part) {
+        return std::ranges::any_of(sweep.axes, [&](const SweepAxis& axis) { return axis.key.starts_with(part); });
+    };
+    if (varies("geometry") || varies("gdml_setup") || varies("input.")) return setup;
+    const std::vector<LightSource> placed = place_sources(setup.source, *base.scene(), progress);
+    setup.source.sources.resize(placed.size(), {.kind = LightSource::Kind::automatic});
+    for (std::size_t i = 0; i < placed.size(); ++i) {
+        LightSource& source = setup.source.sources[i];
+        if (source.kind == LightSource::Kind::automatic || (source.distance > 0 && !varies("source.")))
+            source = placed[i];
+    }
+    return setup;
+}
+
 SweepPoint measure(Simulation& simulation, Progress& progress, std::vector<std::string>& warnings) {
     HitTimes hits;
     const Summary summary = simulation.run({}, hits, progress);
     warnings = summary.warnings;
-    return {summary.photons,    summary.hits,         probability_of(summary.hits, summary.photons),
-            hits.timing.mean(), hits.timing.median(), hits.timing.spread()};
+    return {summary.photons,
+            summary.hits,
+            probability_of(summary.hits, summary.photons, summary.secondaries > 0),
+            hits.timing.mean(),
+            hits.timing.median(),
+            hits.timing.spread()};
 }
 
 /// Tries each value of each key, so that a long sweep does not fail near its end.
@@ -141,7 +164,7 @@ std::string Sweep::label(std::size_t point) const {
 Sweep run_sweep(const Simulation& base, std::vector<SweepAxis> axes, Progress& progress,
                 const std::function<void(const Sweep&)>& show, const Communicator& communicator) {
     Sweep sweep{std::move(axes)};
-    const Settings& setup = base.settings();
+    const Settings setup = with_sources_held(base, sweep, progress);
     Simulation simulation = base.fork();
     check_values(setup, sweep, simulation, progress);
 

@@ -99,7 +99,7 @@ FilteredTallies tally_filtered(Backend& backend, const EventSample& sample, cons
     filtered.even_times = values(even);
     const Tallies& whole = sample.result.tallies;
     filtered.weight =
-        double(sample.only_hits ? whole.hits : whole.photons) / double(max<std::uint64_t>(sample.outcome_count(), 1));
+        double(sample.only_hits ? whole.hits : whole.photons + whole.secondaries) / double(max<std::uint64_t>(sample.outcome_count(), 1));
     return filtered;
 }
 

@@ -30,7 +30,7 @@ PilotLight fly_pilot(Simulation& simulation, std::uint64_t most, std::uint64_t& 
     RunSettings settings = simulation.settings().run;
     settings.save = {Array::record, Array::photon};
     settings.max_record = kPilotPoints;
-    settings.max_bounce = min(settings.max_bounce, kPilotSteps);
+    settings.max_bounce = min(settings.max_bounce.value_or(kPilotSteps), kPilotSteps);
     const LaunchOutput output =
         simulation.runner().replay(input, settings, {0, stride, std::uint32_t(count / stride)}, progress);
 

@@ -39,6 +39,16 @@ std::vector<Vec3> simtrace_points(const StoredEvent& stored) {
     return points;
 }
 
+/// What the times that are shown count from: 0, unless all the light is too late for floats.
+double time_origin_of(const StoredEvent& stored) {
+    const std::optional<Array> times = times_of(ends_array(stored).value_or(Array::genstep));
+    if (!times || !stored.has(*times)) return 0;
+    StoredArray array = stored.open(*times);
+    std::vector<double> some = array.sample<double>(stride_within(array, kMaxForExtent));
+    if (*times == Array::record_time) std::erase(some, 0.0);
+    return some.empty() || std::ranges::min(some) <= kLateTime ? 0 : std::floor(std::ranges::min(some));
+}
+
 class OutcomeMaker {
 public:
     explicit OutcomeMaker(const Simulation& simulation) : simulation_(simulation) {
@@ -125,7 +135,11 @@ Rows read_rows(const StoredEvent& stored, Array name, std::size_t most, const Si
     } else {
         rows.points = array.sample<Photon>(rows.stride);
     }
-    if (is_merged(name)) unmerge(rows, most);
+    if (const double origin = time_origin_of(stored); origin != 0) {
+const std::vector<double> times = stored.open(times_of(name).value_or(name)).sample<double>(rows.stride);
+for (std::size_t i = 0; i < min(times.size(), rows.points.size()); ++i) rows.points[i].time = float(times[i] - origin);
+}
+if (is_merged(name)) unmerge(rows, most);
     const bool with_seq = stored.has(Array::seq) && holds_all_photons(name);
     rows.outcomes = maker(rows.points, rows.capacity,
                           with_seq ? stored.open(Array::seq).sample<Sequence>(rows.stride) : std::vector<Sequence>());
@@ -137,9 +151,10 @@ void take_totals(const StoredEvent& stored, const Simulation& simulation, EventS
     Tallies& tallies = sample.result.tallies;
     const Tallies& totals = stored.summary()->tallies;
     tallies.photons = totals.photons;
+tallies.secondaries = totals.secondaries;
     tallies.hits = totals.hits;
     tallies.fates = totals.fates;
-    sample.warnings = fate_warnings(totals.fates, simulation.settings().run.max_bounce);
+    sample.warnings = fate_warnings(totals.fates, simulation.settings().run.max_bounce, stored.summary()->step_limit);
 
     const std::vector<StoredSensor> sensors = stored.sensors();
     if (!std::ranges::equal(sensors, sample.scene->sensors().list(), {}, &StoredSensor::id, &Sensor::id)) return;
@@ -147,7 +162,7 @@ void take_totals(const StoredEvent& stored, const Simulation& simulation, EventS
     tallies.first_times.clear();
     for (const StoredSensor& sensor : sensors) {
         tallies.sensor_hits.push_back(sensor.hits);
-        tallies.first_times.push_back(sensor.first_time);
+        tallies.first_times.push_back(sensor.first_time - time_origin_of(stored));
     }
 }
 
@@ -191,7 +206,9 @@ EventSample read_sample(const std::filesystem::path& folder, const Simulation& s
                        .simtrace = simtrace_points(stored)};
     if (stored.folder() != StoredEvent(folder).folder())
         note += fmt::format("Showing {}, the first event of the run. ", stored.folder().filename().native());
-    if (const auto warning = stored.layout_warning()) note += *warning + ". ";
+    if (stored.run_file() != nullptr && stored.run_file()->events() > 1) note += fmt::format("Showing the sum of its {} events. ", stored.run_file()->events());
+if (const double origin = time_origin_of(stored); origin != 0) note += fmt::format("Times are shown from {} ns. ", origin);
+if (const auto warning = stored.layout_warning()) note += *warning + ". ";
 
     const auto name = ends_array(stored);
     const Rows ends =

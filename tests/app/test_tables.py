@@ -5,6 +5,9 @@ from pathlib import Path
 import pytest
 
 GDML = Path(__file__).resolve().parents[1] / "data" / "cell" / "cell.gdml"
+NTUPLE = "#class tools::wcsv::ntuple\n#separator 44\n" + "".join(
+    f"#column double {name}\n" for name in ("z", "y", "x", "dx", "dy", "dz")
+)
 
 
 @pytest.fixture
@@ -27,6 +30,9 @@ def trace(lucerna, tmp_path):
         ("z\ty\tx\tdx\tdy\tdz\n[m]\t[m]\t[m]\t\t\t\n0.0125\t0\t0\t0\t0\t1\n", "utf-8"),
         ("z,y,x,dx,dy,dz\n# upward, from the middle\n12.5,0,0,0,0,1\n", "utf-8"),
         ("z (cm),y,x,dx,dy,dz\n# 9,0,0,0,0,1\n1.25,0,0,0,0,1\n", "utf-8"),
+        ("z (m),y,x,dx,dy,dz\n# taken, as ever, by A, B, C, D\n0.0125,0,0,0,0,1\n", "utf-8"),
+        ("z/depth below top [cm],y,x,dx,dy,dz,z_inches\n9,0,0,0,0,1,0.492126\n", "utf-8"),
+        (NTUPLE + "12.5,0,0,0,0,1\n", "utf-8"),
         ("# z y x dx dy dz\n# upward\n12.5 0 0 0 0 1  # the only one\n", "utf-8"),
     ],
 )
@@ -42,6 +48,8 @@ def test_one_ray_written_in_many_ways(trace, tmp_path, text, encoding):
     [
         ("x,y,z,dx,dy,dz\n0,0,0,0,0,1\n#N/A,0,0,0,0,1\n", "rays.csv:3: column 'x' holds '#N/A'"),
         ("x,y,z,dx,dy,dz\n#DIV/0!,0,0,0,0,1\n", "rays.csv:2: column 'x' holds '#DIV/0!'"),
+        ("x,y,z,dx,dy,dz\nabout 1,a,b,c,d,1\n0,0,0,0,0,1\n", "rays.csv:2: column 'x' holds 'about 1'"),
+        ("x\ty\tz\tdx\tdy\tdz\n0\t0\t1,500\t0\t0\t1\n", "not clearly one number"),
         ("0,0,0,?,?,?\n0,0,0,0,0,1\n", "rays.csv:1: column 4 holds '?'"),
         ("x,y,z,dx,dy,dz\n0,0,12,5,0,0,1\n", "decimal marks"),
         ("x,y,z,dx,dy,dz\nns,mm,mm,-,-,-\n0,0,0,0,0,1\n", "column 'x' is in 'ns'"),
@@ -141,3 +149,27 @@ def test_a_setups_comments_may_hold_any_bytes_and_its_values_may_not(lucerna, tm
     lucerna("run", "a.toml", "--out", "a")
     (tmp_path / "b.toml").write_bytes(b'geometry = "example:crystal.gdml"\n[[source]]\nname = "Ren\xe9"\n')
     assert "b.toml:3: this line is in another encoding" in lucerna("run", "b.toml", "--out", "b", status=2).stderr
+
+
+@pytest.mark.parametrize(
+    ("key", "text", "read"),
+    [
+        ("material.Water.ABSLENGTH", "wavelength_nm,length_meters\n300,1.5\n600,12\n", "1500"),
+        ("material.Water.ABSLENGTH", "lambda (um),Abs/Att length [cm]\n0.3,150\n0.6,1200\n", "1500"),
+        ("material.Water.ABSLENGTH", "wavelength,attenuation (dB/km)\n300,100\n600,10\n", None),
+        ("material.Water.ABSLENGTH", "wavelength,loss_db_km\n300,100\n600,10\n", None),
+        ("material.Water.RINDEX", "wavelength,n (mm)\n300,1.4\n600,1.3\n", None),
+        ("surface.cathode.EFFICIENCY", "wavelength,QE (%)\n300,25%\n600,50\n", "0.25, 0.5"),
+        ("surface.cathode.EFFICIENCY", "wavelength,QE%\n300,25\n600,50\n", "0.25, 0.5"),
+        ("surface.cathode.EFFICIENCY", "wavelength,QE\n300,25\n600,50\n", None),
+    ],
+)
+def test_a_curves_unit_is_applied_once_or_refused(lucerna, tmp_path, key, text, read):
+    (tmp_path / "curve.csv").write_text(text)
+    done = lucerna("run", GDML, "--count", 1, "--set", f"{key}.file=curve.csv", "--out", "out", status=0 if read else 2)
+    assert read in (tmp_path / "out" / "setup.toml").read_text() if read else "curve.csv" in done.stderr
+
+
+def test_photons_are_not_taken_by_position_under_a_header_that_says_otherwise(lucerna, tmp_path):
+    (tmp_path / "photons.txt").write_text("x y z kx ky kz ex ey ez t wavelength\n1 2 3 0 0 1 0 1 0 5 420\n")
+    assert "photons need the columns" in lucerna("run", GDML, "--photons", "photons.txt", "--out", "out", status=2).stderr

@@ -12,6 +12,7 @@
 #include "ui/model/document.hpp"
 #include "view/first_sight.hpp"
 #include "view/stored_sample.hpp"
+#include "io/run_file.hpp"
 
 namespace lucerna::ui {
 namespace {
@@ -147,7 +148,7 @@ std::shared_ptr<const LoadedScene> load_for_window(const Settings& setup, const 
 Opened open_file(const fs::path& file, const LoadedScene* earlier, const std::function<void(Settings&)>& change) {
     const fs::path whole = is_example(file) ? file : fs::absolute(file).lexically_normal();
     std::error_code ignored;
-    if (fs::is_directory(whole, ignored)) return open_event(whole, earlier, change);
+    if (fs::is_directory(whole, ignored) || is_run_file(whole)) return open_event(whole, earlier, change);
     const bool is_map = is_map_file(file);
     const std::string text = is_setup_file(whole) ? text_on_disk(whole) : "";
     Settings setup = is_map ? setup_of_map(file) : open_setup(file);

@@ -75,7 +75,7 @@ void Selection::pick_photon(std::uint64_t number, const LoadedScene& loaded) {
         throw InputError("There is no photon {}: the event has {}, counted from 0", number, sample->input->count());
     }
     jobs_.start(kPhotonJob, [this, sample, number, simulation = loaded.simulation](Progress& progress) {
-        const std::uint32_t most = min(sample->settings.max_bounce, kMaxPoints) + 2;
+        const std::uint32_t most = min(sample->settings.max_bounce.value_or(kMaxPoints), kMaxPoints) + 2;
         return [this, number, points = Sampler(simulation->fork()).life(*sample, number, most, progress)] {
             inspect(number, points);
         };

@@ -48,7 +48,7 @@ public:
     const std::vector<HistoryRow>& histories() const { return histories_; }
     /// By row: under the filter, but for its choice of sensor, so that the others can still be compared and picked.
     const std::vector<double>& sensor_hits() const { return sensor_hits_; }
-    const std::vector<float>& first_times() const { return first_times_; }
+    const std::vector<double>& first_times() const { return first_times_; }
 
     /// From the first light until most of it has ended.
     view::Range natural_span() const;
@@ -69,7 +69,7 @@ private:
     view::FilteredTallies all_, chosen_;
     std::vector<HistoryRow> histories_;
     std::vector<double> sensor_hits_;
-    std::vector<float> first_times_;
+    std::vector<double> first_times_;
 };
 
 }  // namespace lucerna::ui

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <atomic>
 #include <cstdint>
 
@@ -24,7 +25,7 @@ public:
     std::uint64_t done() const { return done_; }
     std::uint64_t total() const { return total_; }
     double fraction() const {
-        return (double(part_) + (total_ == 0 ? 0 : double(done_) / double(total_))) / double(parts_);
+        return (double(part_) + (total_ == 0 ? 0 : std::min(double(done_) / double(total_), 1.0))) / double(parts_);
     }
 
     void stop() { stopped_ = true; }

@@ -23,7 +23,7 @@ struct Hit {
     std::array<float, 3> position, direction, polarisation;
 };
 
-/// How photons ended. These add up to the number of photons.
+/// How photons ended. These add up to the photons and the secondaries.
 struct Fates {
     std::uint64_t detected = 0, surface_absorbed = 0, bulk_absorbed = 0, escaped = 0, truncated = 0, lost = 0;
 };
@@ -36,6 +36,11 @@ struct Summary {
     double transport_seconds = 0;             ///< in the kernels that make and move photons
     double seconds = 0;                       ///< from the sources to the results, less any wait for a writer
     std::vector<std::string> warnings;        ///< about these results; Simulation::warnings() are about the setup
+    std::uint64_t secondaries = 0;  ///< the further photons that shifters emitted, where they emit more than one
+    double mean_hits = 0, hits_spread = 0;  ///< over the events; the spread is the standard deviation
+    /// From the start of an event's source to its first hit, over the events that have one.
+    double mean_first_delay = 0, first_delay_spread = 0;
+    std::uint64_t resumed_events = 0;  ///< those that the writer had from an earlier, unfinished run
 };
 
 /// One sensor, with what it saw in a run.

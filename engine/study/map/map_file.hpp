@@ -33,7 +33,7 @@ private:
 };
 
 /// The limit on steps that a map was made with, which is known even if the files of its setup have gone.
-std::uint32_t max_bounce_of(const MapHeader& map);
+std::optional<std::uint32_t> max_bounce_of(const MapHeader& map);
 
 /// By its name: a map, or a checkpoint of one.
 bool is_map_file(const std::filesystem::path& file);

@@ -52,14 +52,14 @@ struct FillVoxels {
     std::uint64_t seed, first;
     Vec3 nowhere;  ///< outside the world, for a photon that finds no place
 
-    Span<Photon> photons;
+    Span<InputPhoton> photons;
     Span<std::uint32_t> rows;  ///< kNone for such a photon
 
     LUCERNA_HD void operator()(std::size_t slot) const {
         const std::uint32_t row = round.row_of(first + slot);
         const Span<const BirthBox> own = boxes.slice(first_boxes[row], first_boxes[row + 1] - first_boxes[row]);
         Random random(seed, 0, first + slot, Random::Stage::birth);
-        Photon photon{};
+        InputPhoton photon{};
         random.refill();
         photon.direction = random.isotropic();
         photon.polarisation = random.transverse(photon.direction);
@@ -67,8 +67,8 @@ struct FillVoxels {
 
         bool found = false;
         for (int tries = 0; tries < kMaxTries && !found; ++tries)
-            found = filling.try_point<ComplexSolids>(scene, own, random, photon.position);
-        if (!found) photon.position = nowhere;
+            found = filling.try_point<ComplexSolids>(scene, own, random, photon.position.hi);
+        if (!found) photon.position.hi = nowhere;
         photons[slot] = photon;
         rows[slot] = found ? row : kNone;
     }
@@ -85,6 +85,7 @@ struct CountEmitted {
 
 /// For each hit.
 struct TallyArrivals {
+    Batch batch;
     Span<const std::uint32_t> slots, rows;
     Span<const TrackEnd> track_ends;
     std::size_t shifted_offset, channel_size;
@@ -99,7 +100,7 @@ struct TallyArrivals {
         if (!fits) atomic_add(*late, 1);
         const std::uint64_t ticks = fits ? std::uint32_t(exact) : 0xffffffffU;
 
-        const std::size_t place = rows[slots[hit]] + (track_end.shifted() ? shifted_offset : 0);
+        const std::size_t place = rows[batch.primary_slot(slots[hit])] + (track_end.shifted() ? shifted_offset : 0);
         add(arrivals[place], ticks);
         if (per_sensor && track_end.sensor != kNoSensor)
             add(arrivals[(track_end.sensor + 1) * channel_size + place], ticks);

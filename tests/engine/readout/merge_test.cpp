@@ -12,16 +12,21 @@ LUCERNA_BACKEND_SUITE(Merging);
 
 /// As if the hits came from launches that each gave `part` of them.
 template <class Hit>
-std::vector<Hit> merge(Backend& backend, const std::vector<Hit>& hits, float window, std::size_t part = SIZE_MAX) {
+std::vector<Hit> merge(Backend& backend, const std::vector<Hit>& hits, float window, std::size_t part = SIZE_MAX, std::optional<std::size_t> most_bytes = std::nullopt) {
     Algorithms algorithms(backend);
     Grouping grouping(backend, algorithms);
-    Merger<Hit> merger(backend, grouping);
+    Merger<Hit> merger(backend, grouping, most_bytes);
+    std::vector<HitStamp> times(hits.size());
+    std::ranges::transform(hits, times.begin(), [](const Hit& hit) { return HitStamp{hit.time, 0}; });
     const Buffer<Hit> all(backend, std::span(hits));
+    const Buffer<HitStamp> stamps(backend, times);
     merger.reset(window);
     merger.add({});
-    for (std::size_t first = 0; first < hits.size(); first += min(part, hits.size()))
-        merger.add(all.span().slice(first, min(part, hits.size() - first)));
-    return download(backend, merger.finish());
+    for (std::size_t first = 0; first < hits.size(); first += min(part, hits.size())) {
+        const std::size_t count = min(part, hits.size() - first);
+        merger.add({all.span().slice(first, count), stamps.span().slice(first, count)});
+    }
+    return download(backend, merger.finish().hits);
 }
 
 std::vector<Photon> select(Backend& backend, const std::vector<Photon>& photons, HitMask mask) {
@@ -43,6 +48,13 @@ std::vector<std::uint32_t> counts_of(const std::vector<LitePhoton>& hits) {
     std::vector<std::uint32_t> counts(hits.size());
     std::ranges::transform(hits, counts.begin(), &LitePhoton::hit_count);
     return counts;
+}
+
+TEST_P(Merging, GoesOnInTheHostsMemoryWhenTheBackendsIsFull) {
+    std::mt19937 random(2);
+    std::vector<LitePhoton> hits(5000);
+    for (LitePhoton& hit : hits) hit = lite(float(random() % 4000) / 8, 1 + random() % 5);
+    for (const std::size_t bytes : {0, 3000, 30'000}) EXPECT_TRUE(same_bytes(merge(backend(), hits, 1, 300, bytes), merged_plainly(hits, 1))) << bytes;
 }
 
 TEST_P(Merging, MatchesAPlainMergeHoweverTheHitsAreSplit) {

@@ -143,7 +143,7 @@ TEST_P(Cathode, TheBackHalfIsAnOrdinarySurfaceOrAMirror) {
 
 TEST_P(Cathode, TurnedOffItLeavesGeant4sRuleAndTheCommonKernel) {
     const auto scene = scene_of(boxed_tube("plain"), "[pmt]\nsurfaces = 'plain'\nenabled = false");
-    EXPECT_FALSE(scene->needs_full_physics());
+    EXPECT_EQ(scene->physics(), Physics::basic);
     shine(backend(), scene, {0, 0, 90}, {0, 0, -1}).expect({Flag::detect}, 0.75 * 0.75);
 }
 
