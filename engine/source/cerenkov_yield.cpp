@@ -11,6 +11,8 @@ constexpr double kMinEnergy = 1e-2;    // eV: some tables start at 0
 constexpr double kLowestUsual = kHc / 800, kHighestUsual = kHc / 200;
 /// Within a part, 1 / beta changes by about this at most, unless there would be too many.
 constexpr double kPartWidth = 0.005, kMaxParts = 12;
+/// The change of beta to which Geant4 limits a step that radiates (its MaxBetaChange).
+constexpr double kMaxBetaChange = 0.1;
 
 /// The index is linear between two points, so the integral of 1 / n^2 is the width over their product.
 void add_interval(CerenkovBand& band, DVec2 low, DVec2 high, double beta) {
@@ -58,6 +60,13 @@ std::vector<CerenkovPart> cerenkov_parts(const Property& index, const ChargedSte
         part.band = cerenkov_band(index, part.beta);
         part.mean = step.cerenkov_scale * square(step.charge) * path * (part.to - part.from) * part.band.photons_per_mm;
         if (part.mean > 0) parts.push_back(part);
+    }
+    // A step that Geant4 could have taken gives Geant4's number of photons, which is that of the mean beta.
+    if (slowest > threshold && fastest - slowest <= kMaxBetaChange * fastest) {
+        double summed = 0;
+        for (const CerenkovPart& part : parts) summed += part.mean;
+        const double per_mm = cerenkov_band(index, (fastest + slowest) / 2).photons_per_mm;
+        for (CerenkovPart& part : parts) part.mean *= step.cerenkov_scale * square(step.charge) * path * per_mm / summed;
     }
     return parts;
 }

@@ -43,12 +43,12 @@ Contrast of_kinds(std::string name, std::vector<Bin> bins) {
     Contrast contrast = begin_contrast(std::move(name), "", bins);
     std::erase_if(bins, [](const Bin& bin) { return bin.a + bin.b == 0; });
     std::ranges::stable_sort(bins, std::greater{}, [](const Bin& bin) { return bin.a + bin.b; });
-    const auto needs_full_physics =
+    const auto first_rare =
         std::ranges::find_if(bins, [&](const Bin& bin) { return double(bin.a + bin.b) < least_count(contrast); });
-    if (bins.end() - needs_full_physics > 1) {
-        Bin others{fmt::format("{} rare ones", bins.end() - needs_full_physics)};
-        for (auto bin = needs_full_physics; bin != bins.end(); ++bin) absorb(others, *bin);
-        bins.erase(needs_full_physics, bins.end());
+    if (bins.end() - first_rare > 1) {
+        Bin others{fmt::format("{} rare ones", bins.end() - first_rare)};
+        for (auto bin = first_rare; bin != bins.end(); ++bin) absorb(others, *bin);
+        bins.erase(first_rare, bins.end());
         bins.push_back(others);
     }
     contrast.bins = std::move(bins);

@@ -313,8 +313,8 @@ TEST_P(Boundaries, BasicPhysicsAgreesWhereItSuffices) {
                                 surface(Model::unified, Finish::ground, Type::metal, 0.2, lossy()),
                             }};
     const Loaded loaded(backend(), detector);
-    EXPECT_FALSE(loaded.optics.needs_full_physics({}, {true, true, true, true, true, false}));
-    EXPECT_TRUE(loaded.optics.needs_full_physics({}, {false, false, false, false, false, true}));
+    EXPECT_EQ(loaded.optics.physics_needed({}, {true, true, true, true, true, false}), Physics::basic);
+    EXPECT_EQ(loaded.optics.physics_needed({}, {false, false, false, false, false, true}), Physics::full);
     const Trials start = awkward_arrivals(5000);
     for (const std::uint32_t i : {0U, 1U, 2U, 3U, 4U, kNone}) {
         const Trials lean = run_trials(backend(), MeetBoundary<false>{loaded.view, between(1.5, 1, i)}, start);

@@ -216,15 +216,15 @@ TEST_P(Bulk, ProcessesCompeteByTheirRates) {
 
     const Optics optics(one_material(properties), {});
     EXPECT_TRUE(mentions(optics.material_notes(0), "a.gdml:7: material 'stuff' has WLSMEANNUMBERPHOTONS2 of 1.7"));
-    EXPECT_TRUE(optics.needs_full_physics({true}, {}));
-    EXPECT_FALSE(optics.needs_full_physics({false}, {}));
+    EXPECT_EQ(optics.physics_needed({true}, {}), Physics::full);
+    EXPECT_EQ(optics.physics_needed({false}, {}), Physics::basic);
 }
 
 TEST_P(Bulk, ScintillatorsReemitOnlyWhenAsked) {
     const Properties properties{
         flat("ABSLENGTH", 10), {"REEMISSIONPROB", {2, 4}, {0.6, 1}}, {"FASTCOMPONENT", {2, 4}, {1, 1}}};
     EXPECT_TRUE(has_fraction(interact(backend(), properties), Flag::bulk_absorb, 1));
-    EXPECT_FALSE(Optics(one_material(properties), {}).needs_full_physics({true}, {}));
+    EXPECT_EQ(Optics(one_material(properties), {}).physics_needed({true}, {}), Physics::basic);
     const Trials out = interact(backend(), properties, {.reemission = true});
     EXPECT_TRUE(has_fraction(out, Flag::reemit, 0.8));
     EXPECT_TRUE(follows(with_flag(out, Flag::reemit), energy, [](double at) { return 0.5 * at - 1; }));

@@ -22,10 +22,10 @@ TEST(Folder, ReadsBackAsItWasWritten) {
     const Draft place(std::filesystem::temp_directory_path() / "lucerna-folder-test");
     const std::filesystem::path folder = place.path() / "event";
     create_directories(folder);
-    EventWriter writer(folder, folder, setup.run);
+    EventWriter writer(folder, folder, setup.run, setup.run.save);
     writer.write(Array::record, expected.bytes.at(Array::record));
-    writer.finish(input, *scene);
-    write_summary(folder, folder, setup, SensorTable(*scene), {"cpu", "a \"device\"", 0xabc}, expected.result);
+    writer.finish(input, input.count(), *scene);
+    write_summary(folder, folder, setup, SensorTable(*scene), {"cpu", "a \"device\"", 0xabc}, {}, expected.result);
 
     const StoredEvent stored(folder);
     EXPECT_FALSE(stored.is_run());

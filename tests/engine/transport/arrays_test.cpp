@@ -227,14 +227,14 @@ TEST_P(Arrays, TalliesAreThoseOfThePhotons) {
     const Tallies& tallies = event.result.tallies;
     FateCounts fates{};
     std::vector<std::uint64_t> counts(3), times(kTimeBins), wavelengths(kWavelengthBins);
-    std::vector<float> firsts(3, kInfinity);
+    std::vector<double> firsts(3, HUGE_VAL);
     for (const Photon& one : photons) {
         const std::uint32_t last = bit(one.flag());
         ++fates[last == kSD ? 0 : last == 0x80 ? 1 : last == 8 ? 2 : last == kMI ? 3 : 4];
         if (last != kSD) continue;
         const std::size_t row = one.identity() / 4 - 1;
         ++counts.at(row);
-        firsts[row] = min(firsts[row], one.time);
+        firsts[row] = min<double>(firsts[row], one.time);
         const double octave = std::floor(std::log2(one.time));
         ++times.at(std::size_t(64 * (octave + 10) + 64 * (one.time / std::exp2(octave) - 1)));
         ++wavelengths.at(std::size_t(one.wavelength));

@@ -205,7 +205,7 @@ private:
     std::shared_ptr<MapJob> job_;
     std::weak_ptr<const LightMap> saved_;
     StudyOrigin origin_;
-    std::uint32_t max_bounce_ = 0;                 ///< that the map was made with
+    std::optional<std::uint32_t> max_bounce_;      ///< that the map was made with
     std::shared_ptr<const MapSnapshot> snapshot_;  ///< for this frame
     MapStyle style_;
     MapSlices slices_;
