@@ -45,6 +45,7 @@ dependencies:
   - rapidcheck
   - python
   - numpy
+  - h5py
   - pytest
   - clang-tools=22
   - clang-22  # clang-tidy needs its built-in headers

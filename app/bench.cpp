@@ -30,6 +30,7 @@ struct Measurement {
     Speed speed;
     Summary summary;
     std::size_t bytes = 0;
+    double many_events_photons = 0;  ///< a second, with the photons divided among the workload's events
 };
 
 /// Of several runs of one event, those with the median time in transport, and with the median time in all.
@@ -45,6 +46,23 @@ std::pair<Summary, Summary> medians(Simulation& simulation, std::uint64_t count,
         return results[results.size() / 2];
     };
     return {median(&Summary::transport_seconds), median(&Summary::seconds)};
+}
+
+/// Photons a second, from making the first source to the last hits on the host.
+double speed_of_many_events(Simulation& simulation, std::uint64_t count, std::uint32_t events, int repeats,
+                            Progress& progress) {
+    Settings setup = simulation.settings();
+    set_count(setup, max<std::uint64_t>(count / events, 1));
+    simulation.update(setup);
+    NullWriter writer;
+    std::vector<double> speeds(repeats);
+    for (double& speed : speeds) {
+        const Stopwatch run;
+        const auto photons = double(simulation.run({.events = events}, writer, progress).photons);
+        speed = photons / run.seconds();
+    }
+    std::ranges::sort(speeds);
+    return speeds[speeds.size() / 2];
 }
 
 Measurement measure(const Workload& workload, const std::shared_ptr<Backend>& backend, std::uint64_t count,
@@ -66,6 +84,8 @@ Measurement measure(const Workload& workload, const std::shared_ptr<Backend>& ba
     speed.event_photons = double(count) / event.seconds;
     Measurement measurement{speed, event};
     for (const BufferUse& use : simulation.runner().memory()) measurement.bytes += use.bytes;
+    if (workload.events > 1)
+        measurement.many_events_photons = speed_of_many_events(simulation, count, workload.events, repeats, progress);
     return measurement;
 }
 
@@ -91,6 +111,10 @@ void report_workload(const Workload& workload, const Measurement& ours, const st
                fmt::format("{:>10.3g}{:>10.3f}{:>10.5f}", photons, double(summary.steps) / photons,
                            double(summary.hits) / photons),
                figures_of(ours.speed), std::to_string(ours.bytes / 1'000'000));
+
+    if (workload.events > 1)
+        report_row(fmt::format("  as {} events", workload.events), "",
+                   figures_of({.event_photons = ours.many_events_photons}));
 
     const Speed& peer = workload.peer;
     if (peer == Speed{}) return;

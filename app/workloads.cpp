@@ -43,6 +43,13 @@ public:
         return value->number;
     }
 
+    std::uint64_t whole(std::string_view key, std::uint64_t most) const {
+        const double value = number(key);
+        if (value != std::floor(value) || value > double(most))
+            fail(require(key), fmt::format("this must be a whole number, up to {}", most));
+        return std::uint64_t(value);
+    }
+
     std::span<const Value> list(std::string_view key) const {
         const Value* value = find(key);
         if (value == nullptr) return {};
@@ -80,7 +87,7 @@ Speed read_speed(const Value& table) {
 }
 
 Workload read_workload(const Value& table, const fs::path& root) {
-    const Entry entry(table, {"name", "file", "torch", "count", "set", "peer"});
+    const Entry entry(table, {"name", "file", "torch", "count", "events", "set", "peer"});
     Workload workload{entry.text("name")};
     Settings& setup = workload.setup;
     Entry::use(entry.require("file"),
@@ -89,11 +96,8 @@ Workload read_workload(const Value& table, const fs::path& root) {
         Entry::use(*torch, [&](const std::string& name) { setup.source = {{read_torch(root / name)}, {}}; });
     for (const Value& assignment : entry.list("set"))
         Entry::use(assignment, [&](const std::string& text) { set_key(setup, text); });
-    if (const Value* given = entry.find("count")) {
-        const double count = entry.number("count");
-        if (count != std::floor(count)) Entry::fail(*given, "this must be a whole number");
-        workload.count = std::uint64_t(count);
-    }
+    if (entry.find("count") != nullptr) workload.count = entry.whole("count", kMaxPhotons);
+    if (entry.find("events") != nullptr) workload.events = std::uint32_t(entry.whole("events", UINT32_MAX));
     if (const Value* peer = entry.find("peer")) workload.peer = read_speed(*peer);
     return workload;
 }

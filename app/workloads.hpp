@@ -22,7 +22,8 @@ struct Workload {
     std::string name;
     Settings setup;
     std::optional<std::uint64_t> count;
-    Speed peer;  ///< another program's, to print beside ours
+    std::uint32_t events = 1;  ///< if more, the same photons are also timed as so many events
+    Speed peer;                ///< another program's, to print beside ours
 };
 
 struct WorkloadList {

@@ -28,7 +28,15 @@ bool keep_only_listed(const Detector& detector, const std::vector<bool>& in_worl
     std::vector<bool> tagged = tagged_as_sensors(detector);
     for (std::size_t i = 0; i < tagged.size(); ++i) tagged[i] = tagged[i] && in_world[i];
     if (std::ranges::count(tagged, true) == 0) return false;
-    const std::vector<bool> listed = with_all_within(detector, std::move(tagged));
+    std::vector<bool> listed = with_all_within(detector, tagged);
+    // A cathode that light meets as it leaves a listed volume is that volume's own.
+    for (const BorderSurface& border : detector.borders) {
+        if (border.from_placement == kNone || border.to_placement == kNone || !tagged[border.from_placement] ||
+            !has_efficiency(detector.surfaces[border.surface]))
+            continue;
+        for (const std::uint32_t cell : cells_of(detector, border.to_placement)) listed[cell] = true;
+    }
+
     bool any = false;
     for (std::size_t i = 0; i < listed.size(); ++i) {
         any = any || (detecting[i] && in_world[i] && !listed[i]);
@@ -73,8 +81,9 @@ Sensors::Sensors(const Detector& detector, const Geometry& geometry, const Senso
     if (settings.rule == "efficiency" || settings.rule == "auto") {
         how = "by Geant4's rule: surfaces with an EFFICIENCY detect";
         std::vector<bool> detecting = with_efficiency(detector, geometry, modelled.surfaces);
-only_listed_ = settings.rule == "auto" && keep_only_listed(detector, in_world, detecting);
-if (only_listed_) how = "those that the file lists, each by its surface's EFFICIENCY; other surfaces only absorb";
+        only_listed_ = settings.rule == "auto" && keep_only_listed(detector, in_world, detecting);
+        if (only_listed_)
+            how = "those that the file lists, each by its surface's EFFICIENCY; other surfaces only absorb";
         for (const std::uint32_t placement : modelled.placements) detecting[placement] = true;
         if (!assign(detecting, by_surface) && settings.rule == "auto") rule_ = Rule::tagged;
     } else {

@@ -258,7 +258,8 @@ TEST(Replica, CutsTheCellsOfItsMotherWhateverTheirOwnSolid) {
     const std::uint32_t bar = daughters(detector, slabs[0].volume)[1].volume;
     EXPECT_TRUE(near(shape_of<Box>(detector, bar).half, {1, 2, 5}));
     EXPECT_EQ(std::ranges::count(detector.skins, bar, &SkinSurface::volume), 1);
-    EXPECT_EQ(detector.borders.size(), 3U);
+    ASSERT_EQ(detector.borders.size(), 1U);
+    EXPECT_EQ(cells_of(detector, detector.borders[0].to_placement).size(), 3U);
 }
 
 TEST(Replica, InPhiIsCentredOnItsXAxis) {

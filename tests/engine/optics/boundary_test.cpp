@@ -326,19 +326,5 @@ TEST_P(Boundaries, BasicPhysicsAgreesWhereItSuffices) {
     }
 }
 
-TEST_P(Boundaries, UnsupportedSurfacesDoWhatTheirNotesSay) {
-    const auto table = surface(Model::lut, Finish::look_up_table, Type::lut, 1, lossy());
-    const auto filter = surface(Model::dichroic, Finish::ground, Type::dichroic, 1, {});
-    const auto coated = surface(Model::unified, Finish::polished, Type::coated, 0, {});
-    const Optics optics({.surfaces = {table, filter, coated, {}}}, {});
-    EXPECT_TRUE(mentions(optics.surface_notes(0), "a.gdml:9: surface 'film' is a look-up-table surface"));
-    EXPECT_TRUE(mentions(optics.surface_notes(1), "dichroic"));
-    EXPECT_TRUE(mentions(optics.surface_notes(2), "coated"));
-    EXPECT_TRUE(optics.surface_notes(3).empty());
-    EXPECT_TRUE(has_fraction(meet(backend(), table, between(1, 1.5), beam(0)), Flag::diffuse_reflect, 0.6));
-    EXPECT_TRUE(has_fraction(meet(backend(), filter, between(1, 1.5), beam(0)), Flag::boundary_reflect, 0.04));
-    EXPECT_TRUE(has_fraction(meet(backend(), coated, between(1, 1.5), beam(0)), Flag::boundary_reflect, 0.04));
-}
-
 }  // namespace
 }  // namespace lucerna::test

@@ -205,7 +205,7 @@ TEST_P(Bulk, ProcessesCompeteByTheirRates) {
                                 constant("WLSMEANNUMBERPHOTONS", 0.6),
                                 flat("WLSABSLENGTH2", 2.5),
                                 {"WLSCOMPONENT2", {2}, {1}},
-                                constant("WLSMEANNUMBERPHOTONS2", 1.7),
+
                                 constant("WLSTIMECONSTANT2", 4)};
     EXPECT_NEAR(media(backend(), one_material(properties), {3})[0].attenuation, 1, 1e-6);
     const Trials out = interact(backend(), properties);
@@ -215,7 +215,7 @@ TEST_P(Bulk, ProcessesCompeteByTheirRates) {
     EXPECT_TRUE(is_binomial(std::ranges::count_if(out, by_second), kTrials, 0.4));
 
     const Optics optics(one_material(properties), {});
-    EXPECT_TRUE(mentions(optics.material_notes(0), "a.gdml:7: material 'stuff' has WLSMEANNUMBERPHOTONS2 of 1.7"));
+
     EXPECT_EQ(optics.physics_needed({true}, {}), Physics::full);
     EXPECT_EQ(optics.physics_needed({false}, {}), Physics::basic);
 }

@@ -75,7 +75,7 @@ TEST(PropertyNames, TellStandardFromUsed) {
     // Geant4 11.4 has 27 curves and 77 constants.
     EXPECT_EQ(standard_property_names().size(), 27U + 77U);
     EXPECT_TRUE(is_standard_property("COATEDRINDEX"));
-    EXPECT_FALSE(is_used_property(PropertyOwner::surface, "COATEDRINDEX"));
+    EXPECT_TRUE(is_used_property(PropertyOwner::surface, "COATEDRINDEX"));
     EXPECT_FALSE(is_standard_property("FASTCOMPONENT"));
     EXPECT_TRUE(is_used_property(PropertyOwner::material, "FASTCOMPONENT"));
     EXPECT_TRUE(is_used_property(PropertyOwner::material, "SCINTILLATIONCOMPONENT4"));

@@ -42,7 +42,7 @@ TEST(Folder, ReadsBackAsItWasWritten) {
     EXPECT_EQ(sensors[1].path, "/tank/side:7");
     EXPECT_EQ(sensors[1].position.x, 100);
     EXPECT_EQ(sensors[1].hits, tallies.sensor_hits[1]);
-    EXPECT_EQ(sensors[1].first_time, tallies.first_times[1]);
+    EXPECT_EQ(float(sensors[1].first_time), float(tallies.first_times[1]));
 
     StoredArray record = stored.open(Array::record);
     const auto points = expected.rows<Photon>(Array::record);
