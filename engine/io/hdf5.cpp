@@ -12,8 +12,8 @@
 
 #include "core/backend.hpp"
 #include "core/error.hpp"
-#include "io/output_file.hpp"
 #include "core/files_read.hpp"
+#include "io/output_file.hpp"
 
 namespace lucerna {
 namespace {
@@ -56,7 +56,13 @@ struct Timeless {
     static void apply(hid_t properties) { H5Pset_obj_track_times(properties, false); }
 };
 
-/// Locks fail on NFS and Lustre. None is needed, since a file is written under a name of its own and never changed after.
+/// The library crashes later if a dataset cannot write its cached chunks as it is closed, as on a full disk.
+struct Uncached {
+    static void apply(hid_t properties) { H5Pset_cache(properties, 0, 0, 0, 1); }
+};
+
+/// Locks fail on NFS and Lustre. None is needed, since a file is written under a name of its own and never changed
+/// after.
 h5::FileAccessProps without_locks() {
     struct Unlocked {
         static void apply(hid_t properties) { H5Pset_file_locking(properties, false, true); }
@@ -100,7 +106,8 @@ std::vector<Bytef> compress_chunk(std::span<const std::byte> values, std::size_t
 bool is_hdf5(const fs::path& file) {
     std::error_code ignored;
     std::string start(4, '\0');
-    return fs::is_regular_file(file, ignored) && std::ifstream(file, std::ios::binary).read(start.data(), 4) && start == "\x89HDF";
+    return fs::is_regular_file(file, ignored) && std::ifstream(file, std::ios::binary).read(start.data(), 4) &&
+           start == "\x89HDF";
 }
 
 struct Hdf5Writer::State {
@@ -110,8 +117,8 @@ struct Hdf5Writer::State {
     void checked(const Work& work) {
         try {
             quieten_library();
-errno = 0;
-work();
+            errno = 0;
+            work();
         } catch (const h5::Exception& error) {
             const bool full = errno == ENOSPC || errno == EDQUOT || errno == EFBIG;
             throw Error("{}: cannot write: {}; {}", target.native(), errno != 0 ? std::strerror(errno) : error.what(),
@@ -135,32 +142,33 @@ work();
     }
 
     /// `shape` is that of the new rows. The first that come decide the size of a chunk.
-void append(const std::string& name, const h5::DataType& type, const void* values, std::vector<std::size_t> shape, const std::string& unit, bool compressed) {
-    constexpr std::size_t kChunkBytes = 1 << 18, kFewestBytes = 1 << 11;
-    if (!file->exist(name)) {
-        const std::size_t row_bytes = std::reduce(shape.begin() + 1, shape.end(), type.getSize(), std::multiplies{});
-        std::vector<hsize_t> chunk(shape.begin(), shape.end());
-        chunk[0] = std::clamp<hsize_t>(shape[0], kFewestBytes / row_bytes + 1, std::max<hsize_t>(kChunkBytes / row_bytes, 1));
-        h5::DataSetCreateProps properties;
-        properties.add(h5::Chunking(chunk));
-        if (compressed) properties.add(h5::Deflate(1));
-        std::vector<std::size_t> empty = shape, most = shape;
-        empty[0] = 0;
-        most[0] = h5::DataSpace::UNLIMITED;
-        create(name, h5::DataSpace(empty, most), type, unit, properties);
+    void append(const std::string& name, const h5::DataType& type, const void* values, std::vector<std::size_t> shape,
+                const std::string& unit, bool compressed) {
+        constexpr std::size_t kChunkBytes = 1 << 18, kFewestBytes = 1 << 11;
+        if (!file->exist(name)) {
+            const std::size_t row_bytes =
+                std::reduce(shape.begin() + 1, shape.end(), type.getSize(), std::multiplies{});
+            std::vector<hsize_t> chunk(shape.begin(), shape.end());
+            chunk[0] = std::clamp<hsize_t>(shape[0], kFewestBytes / row_bytes + 1,
+                                           std::max<hsize_t>(kChunkBytes / row_bytes, 1));
+            h5::DataSetCreateProps properties;
+            properties.add(h5::Chunking(chunk));
+            if (compressed) properties.add(h5::Deflate(1));
+            std::vector<std::size_t> empty = shape, most = shape;
+            empty[0] = 0;
+            most[0] = h5::DataSpace::UNLIMITED;
+            create(name, h5::DataSpace(empty, most), type, unit, properties);
+        }
+        if (shape[0] == 0) return;
+        h5::DataSet dataset = file->getDataSet(name);
+        std::vector<std::size_t> whole = dataset.getDimensions(), corner(shape.size());
+        corner[0] = std::exchange(whole[0], whole[0] + shape[0]);
+        dataset.resize(whole);
+        dataset.select(corner, shape).write_raw(static_cast<const std::byte*>(values), type);
     }
-    if (shape[0] == 0) return;
-    h5::DataSet dataset = file->getDataSet(name);
-    std::vector<std::size_t> whole = dataset.getDimensions(), corner(shape.size());
-    corner[0] = std::exchange(whole[0], whole[0] + shape[0]);
-    dataset.resize(whole);
-    dataset.select(corner, shape).write_raw(static_cast<const std::byte*>(values), type);
-    // Closing a dataset would write it too, but would hide a failure.
-    if (H5Dflush(dataset.getId()) < 0) throw h5::DataSetException("the dataset was not written");
-}
 
-fs::path target;
-Draft draft;
+    fs::path target;
+    Draft draft;
     std::optional<h5::File> file;
 };
 
@@ -173,8 +181,9 @@ Hdf5Writer::Hdf5Writer(const fs::path& target) {
     state_->checked([this] {
         h5::FileCreateProps timeless;
         timeless.add(Timeless{});
-        state_->file.emplace(state_->draft.path().native(), h5::File::Truncate, timeless,
-                             without_locks());
+        h5::FileAccessProps access = without_locks();
+        access.add(Uncached{});
+        state_->file.emplace(state_->draft.path().native(), h5::File::Truncate, timeless, access);
     });
 }
 
@@ -194,11 +203,14 @@ void Hdf5Writer::write(const std::string& name, const Hdf5Values& values, std::v
 
 void Hdf5Writer::append(const std::string& name, const Hdf5Values& values, const std::string& unit) {
     // Text is mostly padding.
-    state_->checked([&] { state_->append(name, type_of(values), values.bytes.data(), {values.size()}, unit, values.kind == 'S'); });
+    state_->checked(
+        [&] { state_->append(name, type_of(values), values.bytes.data(), {values.size()}, unit, values.kind == 'S'); });
 }
 
-void Hdf5Writer::append_rows(const std::string& name, const Hdf5Values& values, const std::vector<std::size_t>& row_shape, const std::string& unit) {
-    std::vector<std::size_t> shape{values.size() / std::reduce(row_shape.begin(), row_shape.end(), std::size_t{1}, std::multiplies{})};
+void Hdf5Writer::append_rows(const std::string& name, const Hdf5Values& values,
+                             const std::vector<std::size_t>& row_shape, const std::string& unit) {
+    std::vector<std::size_t> shape{values.size() /
+                                   std::reduce(row_shape.begin(), row_shape.end(), std::size_t{1}, std::multiplies{})};
     shape.insert(shape.end(), row_shape.begin(), row_shape.end());
     state_->checked([&] { state_->append(name, type_of(values), values.bytes.data(), shape, unit, false); });
 }
@@ -215,11 +227,13 @@ void Hdf5Writer::keep_rows(const std::string& name, std::size_t rows) {
 }
 
 void Hdf5Writer::write_text(const std::string& name, const std::string& text) {
-    state_->checked([&] { state_->create(name, h5::DataSpace::From(text), h5::create_datatype<std::string>(), "").write(text); });
+    state_->checked(
+        [&] { state_->create(name, h5::DataSpace::From(text), h5::create_datatype<std::string>(), "").write(text); });
 }
 
 void Hdf5Writer::write_texts(const std::string& name, const std::vector<std::string>& texts) {
-    state_->checked([&] { state_->create(name, h5::DataSpace::From(texts), h5::create_datatype<std::string>(), "").write(texts); });
+    state_->checked(
+        [&] { state_->create(name, h5::DataSpace::From(texts), h5::create_datatype<std::string>(), "").write(texts); });
 }
 
 void Hdf5Writer::write_layers(const std::string& name, const Hdf5Values& like, const std::vector<std::size_t>& shape,
@@ -293,7 +307,7 @@ struct Hdf5Reader::State {
 };
 
 Hdf5Reader::Hdf5Reader(const fs::path& file, Purpose purpose) : state_(std::make_unique<State>(file)) {
-if (purpose == Purpose::input) note_file_read(file);
+    if (purpose == Purpose::input) note_file_read(file);
     quieten_library();
     try {
         state_->file.emplace(file.native(), h5::File::ReadOnly, without_locks());
@@ -307,9 +321,10 @@ if (purpose == Purpose::input) note_file_read(file);
 Hdf5Reader::~Hdf5Reader() = default;
 
 bool Hdf5Reader::has(const std::string& name) const {
-    return state_->checked(name, [&](const h5::File& file) { 
-const std::size_t slash = name.find('/');
-return (slash == std::string::npos || file.exist(name.substr(0, slash))) && file.exist(name); });
+    return state_->checked(name, [&](const h5::File& file) {
+        const std::size_t slash = name.find('/');
+        return (slash == std::string::npos || file.exist(name.substr(0, slash))) && file.exist(name);
+    });
 }
 
 std::vector<std::size_t> Hdf5Reader::shape(const std::string& name) const {
@@ -321,18 +336,23 @@ std::string Hdf5Reader::read_text(const std::string& name) const {
 }
 
 std::vector<std::string> Hdf5Reader::read_texts(const std::string& name) const {
-    return state_->checked(name, [&](const h5::File& file) { return file.getDataSet(name).read<std::vector<std::string>>(); });
+    return state_->checked(
+        name, [&](const h5::File& file) { return file.getDataSet(name).read<std::vector<std::string>>(); });
 }
 
-void Hdf5Writer::append_from(const Hdf5Reader& other, const std::string& name, const std::function<void()>& now_and_then) {
+void Hdf5Writer::append_from(const Hdf5Reader& other, const std::string& name,
+                             const std::function<void()>& now_and_then) {
     constexpr std::size_t kPieceBytes = std::size_t{8} << 20;
-    for (const std::string& member : other.state_->checked(name, [&](const h5::File& file) { return datasets_in(file, name); })) {
+    for (const std::string& member :
+         other.state_->checked(name, [&](const h5::File& file) { return datasets_in(file, name); })) {
         other.state_->checked(member, [&](const h5::File& file) {
             const h5::DataSet dataset = file.getDataSet(member);
             const h5::DataType type = dataset.getDataType();
-            const std::string unit = dataset.hasAttribute("units") ? dataset.getAttribute("units").read<std::string>() : "";
+            const std::string unit =
+                dataset.hasAttribute("units") ? dataset.getAttribute("units").read<std::string>() : "";
             std::vector<std::size_t> shape = dataset.getDimensions(), corner(shape.size());
-            const std::size_t rows = shape[0], row_bytes = std::reduce(shape.begin() + 1, shape.end(), type.getSize(), std::multiplies{});
+            const std::size_t rows = shape[0], row_bytes = std::reduce(shape.begin() + 1, shape.end(), type.getSize(),
+                                                                       std::multiplies{});
             std::vector<std::byte> piece;
             do {
                 now_and_then();

@@ -41,7 +41,11 @@ void EventTotals::add(const EventTotals& other) {
 }
 
 EventTotals totals_of(const Tallies& tallies) {
-    return {.photons = tallies.photons + tallies.rays, .steps = tallies.steps, .hits = tallies.hits, .born_outside = tallies.born_outside, .fates = tallies.fates,
+    return {.photons = tallies.photons + tallies.rays,
+            .steps = tallies.steps,
+            .hits = tallies.hits,
+            .born_outside = tallies.born_outside,
+            .fates = tallies.fates,
             .first_time = tallies.first_times.empty() ? HUGE_VAL : std::ranges::min(tallies.first_times)};
 }
 
@@ -49,7 +53,7 @@ std::uint64_t rows_in(Array array, const EventTotals& event) {
     using enum Array;
     const Array kind = times_of(array).value_or(array);
     if (array == genstep) return event.gensteps;
-    if (array == domain) return 1;
+    if (array == domain) return 2;  // its scales, and its sizes
     if (array == seqnib_table) return Nibbles<2>::kCapacity + 1;
     if (kind == hit_time) return event.hits;
     if (kind == hitmerged_time) return event.merged_hits;
@@ -59,7 +63,7 @@ std::uint64_t rows_in(Array array, const EventTotals& event) {
 
 void Tallies::add(const Tallies& other) {
     photons += other.photons;
-secondaries += other.secondaries;
+    secondaries += other.secondaries;
     steps += other.steps;
     hits += other.hits;
     recoveries += other.recoveries;
@@ -72,8 +76,9 @@ secondaries += other.secondaries;
     for (std::size_t i = 0; i < other.first_times.size(); ++i)
         first_times[i] = min(first_times[i], other.first_times[i]);
     if (details.hit_times.empty()) details.time_origin = other.details.time_origin;
-if (details.time_origin != other.details.time_origin && !other.details.hit_times.empty()) details.time_origin.reset();
-add_to(details.by_volume, other.details.by_volume);
+    if (details.time_origin != other.details.time_origin && !other.details.hit_times.empty())
+        details.time_origin.reset();
+    add_to(details.by_volume, other.details.by_volume);
     add_to(details.by_surface, other.details.by_surface);
     add_to(details.hit_times, other.details.hit_times);
     add_to(details.hit_wavelengths, other.details.hit_wavelengths);

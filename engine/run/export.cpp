@@ -17,7 +17,8 @@ bool has_no_hits(const StoredEvent& event, Array array) {
            (array == Array::hit ? !event.has(Array::hitlite) : array == Array::hitlite && !event.has(Array::hit));
 }
 
-Domain domain_within(const StoredEvent& event, std::uint64_t row) {
+Domain domain_within(const StoredEvent& event, std::uint64_t index) {
+    const std::uint64_t row = index * rows_in(Array::domain, {});
     StoredArray file = event.open(Array::domain);
     if (file.rows() <= row)
         throw InputError("{}: it is empty, and rec cannot be decoded without it", file.file().native());

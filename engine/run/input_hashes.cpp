@@ -74,16 +74,17 @@ std::vector<std::string> check_repetition(const fs::path& file, const Settings& 
     old_files["geometry"] = then.gdml_setup == setup.gdml_setup ? then.geometry : "";
     files["G4DICHROICDATA"] = old_files["G4DICHROICDATA"] = "the table that G4DICHROICDATA names";
 
+    if (stored.inputs.empty()) {
+        // Its one hash is of the compiled geometry, which also differs from one version to another.
+        const bool same = stored.geometry_hash == fmt::format("{:016x}", scene.geometry().hash());
+        return {fmt::format(
+            "{}: an earlier Lucerna made this, {}; the hits differ if {} changed, or by what the changelog lists",
+            result.native(),
+            same ? "which did not record its optical properties and tables" : "with a geometry that compiled otherwise",
+            same ? "those have" : setup.geometry.native() + " has")};
+    }
     InputHashes now = hash_inputs(setup, scene), before = stored.inputs;
     std::vector<std::string> warnings;
-    if (before.empty()) {
-        before = {{"geometry", stored.geometry_hash}};
-        now = {{"geometry", fmt::format("{:016x}", scene.geometry().hash())}};
-        warnings.push_back(
-            fmt::format("{}: an earlier Lucerna made this, which did not record its optical properties and tables; "
-                        "the hits differ if those have changed, or by what the changelog lists",
-                        result.native()));
-    }
     for (const auto& [key, hash] : now) {
         if (!before.contains(key) || before[key] == hash || files[key] != old_files[key]) continue;
         const std::string change = fmt::format("{} has changed since {} was made, so the hits would differ",

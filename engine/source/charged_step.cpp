@@ -16,7 +16,8 @@ void infer_from_times(ChargedStep& step) {
         step.beta_drop = min(drop, 2 * step.beta);
         // Not even an electron slows so much for so little.
         if (implied_mass(step) < 0.02) step.beta_drop = 0;
-    } else if (const double path = light_path * step.beta; !step.true_path && path > 1.01 * chord && path < 2 * chord) {
+    } else if (const double path = light_path * step.beta;
+               !step.true_path && step.energy_mev > 0 && step.beta < 1 && path > 1.01 * chord && path < 2 * chord) {
         step.true_path = path;
     }
 }

@@ -197,7 +197,12 @@ std::string to_csv(const Sweep& sweep) {
     text +=
         "photons,hits,efficiency,efficiency_error,mean_time,mean_time_error,median_time,median_time_error,"
         "time_spread,time_spread_error\n";
-    const auto cell = [](double value) { return std::isnan(value) ? std::string() : fmt::format("{:.7g}", value); };
+    // Seven digits, but never coarser than a femtosecond, since times may be late.
+    const auto cell = [](double value) {
+        return std::isnan(value)       ? std::string()
+               : std::fabs(value) < 10 ? fmt::format("{:.7g}", value)
+                                       : fmt::format("{:.6f}", value);
+    };
     for (std::size_t i = 0; const SweepPoint& point : sweep.points) {
         for (std::size_t axis = 0; axis < sweep.axes.size(); ++axis)
             text += (sweep.axes[axis].numeric ? sweep.value(axis, i) : csv_text(sweep.value(axis, i))) + ',';

@@ -108,7 +108,7 @@ def test_three_ranks_of_a_map_write_the_same_bytes(lucerna, mpirun, exe, tmp_pat
 
 def test_ranks_go_on_from_the_checkpoint_of_one_process(lucerna, mpirun, exe, tmp_path):
     lucerna(*MAP, "--out", "whole.h5")
-    assert end_at_a_checkpoint(exe, tmp_path, MAP, signal.SIGTERM) == 130
+    assert end_at_a_checkpoint(exe, tmp_path, MAP, signal.SIGTERM) == -signal.SIGTERM
     assert "Resuming" in mpirun("-n", 2, exe, *MAP, "--out", "map.h5").stdout
     assert (tmp_path / "map.h5").read_bytes() == (tmp_path / "whole.h5").read_bytes()
 
@@ -120,11 +120,11 @@ def test_ranks_share_the_points_of_a_sweep(lucerna, mpirun, exe, tmp_path):
     assert (tmp_path / "ranks.csv").read_bytes() == (tmp_path / "whole.csv").read_bytes()
 
 
-@pytest.mark.parametrize(("ending", "status"), [(signal.SIGKILL, -signal.SIGKILL), (signal.SIGINT, 130)])
-def test_a_killed_map_resumes_to_the_same_bytes(lucerna, exe, tmp_path, backend, ending, status):
+@pytest.mark.parametrize("ending", [signal.SIGKILL, signal.SIGINT])
+def test_a_killed_map_resumes_to_the_same_bytes(lucerna, exe, tmp_path, backend, ending):
     command = [*MAP, "--backend", backend]
     lucerna(*command, "--out", "whole.h5")
-    assert end_at_a_checkpoint(exe, tmp_path, command, ending) == status
+    assert end_at_a_checkpoint(exe, tmp_path, command, ending) == -ending
     assert not (tmp_path / "map.h5").exists()
 
     assert "is a checkpoint" in lucerna("merge", "map.h5.checkpoint", "--out", "x.h5", status=2).stderr

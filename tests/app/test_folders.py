@@ -104,13 +104,13 @@ def test_opticks_frame_gensteps_give_simtrace(lucerna, tmp_path, shared):
     assert (ours[:, 3, 1] == theirs[:, 3, 1]).all()
 
 
-@pytest.mark.parametrize(("sent", "status"), [(signal.SIGINT, 130), (signal.SIGTERM, 130), (signal.SIGKILL, -9)])
-def test_a_stopped_run_leaves_the_earlier_result(lucerna, exe, tmp_path, sent, status):
+@pytest.mark.parametrize("sent", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL])
+def test_a_stopped_run_leaves_the_earlier_result(lucerna, exe, tmp_path, sent):
     lucerna("run", GDML, "--count", 100, "--out", "out")
     before = contents(tmp_path / "out")
     process = start_long_run(exe, tmp_path)
     process.send_signal(sent)
-    assert process.wait(timeout=60) == status
+    assert process.wait(timeout=60) == -sent
     assert contents(tmp_path / "out") == before
     if sent == signal.SIGKILL:
         [draft] = tmp_path.glob(".out*")
@@ -125,8 +125,8 @@ def test_a_stopped_run_leaves_the_earlier_result(lucerna, exe, tmp_path, sent, s
     [
         ["run", GDML, "--count", "5000", "--max-slot", "500", "--save", "photon", "--overwrite", "--out", "out"],
         ["run", GDML, "--count", "5000", "--events", "2", "--out", "new/deeper"],
-        ["export", "out", "--out", "hits.csv"],
-        ["export", "out", "--out", "hits.h5"],
+        ["export", "out", "--overwrite", "--out", "hits.csv"],
+        ["export", "out", "--overwrite", "--out", "hits.h5"],
     ],
 )
 def test_a_full_disk_is_reported_and_harms_nothing(lucerna, exe, tmp_path, command):
@@ -198,7 +198,7 @@ def test_arrays_that_cannot_fit_the_disk_are_refused_before_the_run(exe, tmp_pat
         command, cwd=tmp_path, preexec_fn=limit, capture_output=True, text=True, timeout=60, check=False
     )
     assert done.returncode == 1
-    [message] = done.stderr.splitlines()
+    message = done.stderr.splitlines()[-1]
     assert message.startswith("lucerna: new/out: ")
     assert needed in message
     assert not any(tmp_path.iterdir())

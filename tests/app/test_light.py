@@ -22,7 +22,9 @@ def run(lucerna, tmp_path, backend):
 def bath(tmp_path, water, **more):
     """The tank, filled with that, and detecting all that reaches its wall."""
     attached = skin("Wall", "Tank")
-    return write(tmp_path / "d.gdml", "", attached=attached, materials={"Water": water}, surfaces={"Wall": CATHODE}, **more)
+    return write(
+        tmp_path / "d.gdml", "", attached=attached, materials={"Water": water}, surfaces={"Wall": CATHODE}, **more
+    )
 
 
 def beta_of(kinetic):
@@ -130,7 +132,9 @@ def test_a_lossless_trap_ends_with_a_message(run, tmp_path):
 def test_a_step_in_a_thin_far_layer_is_born_in_it(run, tmp_path):
     film = GLOW | {"RINDEX": 1.33, "ABSLENGTH": 1e-9, "SCINTILLATIONYIELD": 5000}
     volumes = volume("Film", "film", "Glass")
-    write(tmp_path / "d.gdml", place("Film", x=400.00003), volumes, box("film", 4e-5, 100, 100), materials={"Glass": film})
+    write(
+        tmp_path / "d.gdml", place("Film", x=400.00003), volumes, box("film", 4e-5, 100, 100), materials={"Glass": film}
+    )
     (tmp_path / "s.csv").write_text(f"{OLD_COLUMNS}\n1400.000015,0,0,0,1400.000045,1,0,0.1,1,0.1,1\n")
     done = run("d.gdml", "--steps", "s.csv", "--max-bounce", 1)
     assert done["fates"]["bulk_absorbed"] == done["photons"] > 4000

@@ -75,7 +75,20 @@ def test_ranks_of_a_plain_pmix_launcher_share_the_work_and_a_bound_one_says_so(e
     launcher = shutil.which("mpirun")
     if not launcher or len(os.sched_getaffinity(0)) < 2:
         pytest.skip("it needs Open MPI and two CPUs")
-    options = ["--allow-run-as-root", "--oversubscribe", "--bind-to", "none", "--mca", "pml", "ob1", "--mca", "btl", "self,vader", "-n", "2"]
+    options = [
+        "--allow-run-as-root",
+        "--oversubscribe",
+        "--bind-to",
+        "none",
+        "--mca",
+        "pml",
+        "ob1",
+        "--mca",
+        "btl",
+        "self,vader",
+        "-n",
+        "2",
+    ]
     # As under prterun, which does not set Open MPI's own variables.
     rank = ["taskset", "-c", str(min(os.sched_getaffinity(0))), "env", "-u", "OMPI_COMM_WORLD_SIZE", exe]
     run = ["run", CELL, "--count", "100", "--backend", "cpu", "--out", "out"]

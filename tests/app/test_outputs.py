@@ -84,7 +84,9 @@ def test_an_option_before_its_command_is_refused(lucerna):
 
 
 def test_a_killed_runs_draft_is_not_taken_up_by_a_process_with_its_id(exe, tmp_path):
-    with subprocess.Popen([exe, "run", "cell.gdml", "--count", "1e10", "--backend", "cpu", "--out", "new"], cwd=tmp_path) as killed:
+    with subprocess.Popen(
+        [exe, "run", "cell.gdml", "--count", "1e10", "--backend", "cpu", "--out", "new"], cwd=tmp_path
+    ) as killed:
         while not list(tmp_path.glob(".new.*/hit.npy")):
             time.sleep(0.001)
         killed.kill()
@@ -92,7 +94,11 @@ def test_a_killed_runs_draft_is_not_taken_up_by_a_process_with_its_id(exe, tmp_p
     (draft / "photon.npy").write_text("stale")
     # The shell gives the draft its own id, and then becomes the program.
     renamed = draft.name.replace(f"-{killed.pid}-", "-$$-")
-    subprocess.run(["bash", "-c", f'mv {draft.name} "{renamed}"; exec {exe} run cell.gdml --count 9 --out new'], cwd=tmp_path, check=True)
+    subprocess.run(
+        ["bash", "-c", f'mv {draft.name} "{renamed}"; exec {exe} run cell.gdml --count 9 --out new'],
+        cwd=tmp_path,
+        check=True,
+    )
     assert not (tmp_path / "new" / "photon.npy").exists()
     assert not list(tmp_path.glob(".new.*"))
 

@@ -22,7 +22,9 @@ def datasets(file):
         run.visititems(lambda name, item: found.update({name: item[()]}) if isinstance(item, h5py.Dataset) else None)
     totals = json.loads(found.pop("summary"))
     found["totals"] = np.array([totals["photons"], totals["steps"], totals["hits"], *totals["fates"].values()])
-    return {name: np.asarray(values).tobytes() if name != "sensors/path" else list(values) for name, values in found.items()}
+    return {
+        name: np.asarray(values).tobytes() if name != "sensors/path" else list(values) for name, values in found.items()
+    }
 
 
 @pytest.mark.parametrize("arrays", [ARRAYS, SHARED_ARRAYS])
@@ -132,10 +134,17 @@ def test_positions_are_drawn_evenly_and_the_light_starts_there(lucerna, tmp_path
 def test_directions_and_energies_follow_their_laws(lucerna, tmp_path):
     track = ["source.kind=track", "source.position=1000,0,0", "source.direction=0,0,-1", "source.length=0.01"]
     for law, steep in (("cosmic", 1 - 0.5**3), ("isotropic", 0.25), ("cone", 1)):
-        assert near(np.sum(events_of(lucerna, tmp_path, *track, f"source.each_event.direction={law}")["dz"] < -0.5), 4000 * steep)
-    assert near(np.sum(events_of(lucerna, tmp_path, *track, "source.each_event.energy_mev=[100,500]")["energy"] < 200), 1000)
+        assert near(
+            np.sum(events_of(lucerna, tmp_path, *track, f"source.each_event.direction={law}")["dz"] < -0.5),
+            4000 * steep,
+        )
+    assert near(
+        np.sum(events_of(lucerna, tmp_path, *track, "source.each_event.energy_mev=[100,500]")["energy"] < 200), 1000
+    )
     (tmp_path / "spectrum.csv").write_text("energy (keV),rate\n0,0\n2000,1\n")
-    assert near(np.sum(events_of(lucerna, tmp_path, *track, "source.each_event.energy_file=spectrum.csv")["energy"] < 1), 1000)
+    assert near(
+        np.sum(events_of(lucerna, tmp_path, *track, "source.each_event.energy_file=spectrum.csv")["energy"] < 1), 1000
+    )
 
 
 def test_a_table_gives_each_event_its_source(lucerna, tmp_path):

@@ -68,9 +68,13 @@ def test_one_rule_acts_at_a_time(run, tmp_path):
     volumes = volume("PMT", "cube", "Steel") + volume("SiPM", "cube", "Steel", TAG)
     parts = {"attached": skin("Cathode", "PMT"), "surfaces": {"Cathode": CATHODE}, "materials": BLACK_WALLS}
     file = write(tmp_path / "d.gdml", place("PMT", x=200, name="a") + place("SiPM", x=-200, name="b"), volumes, **parts)
-    for options, path in (([], "/tank/a"), (["--sensors", "tagged"], "/tank/b")):
+    for options, path in (
+        (["--sensors", "efficiency"], "/tank/a"),
+        (["--sensors", "tagged"], "/tank/b"),
+        ([], "/tank/b"),
+    ):
         (row,), text = run(file, *options)
-        assert row["path"] == path and ("'SiPM' is tagged" in text) == (not options)
+        assert row["path"] == path and ("'SiPM' is tagged" in text) == ("efficiency" in options)
         assert int(row["hits"]) == json.loads((tmp_path / "out/summary.json").read_text())["hits"] > 0
 
 
@@ -115,3 +119,13 @@ def test_real_detectors_give_hits(run, shared, name, options, sensors, medium):
 def test_wlgd_suggests_its_pmts(lucerna, shared):
     file = shared / "gdml/EricMEsch_ReMaGe-WaterVeto-Fork/WLGDOptical.gdml"
     assert "sensors.rule='PMT_log' (495 volumes)" in lucerna("run", file, "--count", 10, "--out", "out").stderr
+
+
+def test_a_cathode_that_light_meets_on_leaving_a_listed_volume_detects(run, tmp_path):
+    parts = {"attached": border("Cathode", "drop", "tank"), "surfaces": {"Cathode": CATHODE}, "materials": BLACK_WALLS}
+    file = write(tmp_path / "d.gdml", place("Drop", x=200, name="drop"), volume("Drop", "cube", "Water", TAG), **parts)
+    _, by_efficiency = run(file, "--sensors", "efficiency")
+    expected = np.load(tmp_path / "out/hit.npy").tobytes()
+    assert "Geant4's rule" in by_efficiency and expected
+    run(file)
+    assert np.load(tmp_path / "out/hit.npy").tobytes() == expected

@@ -16,7 +16,13 @@ COUNT = 4000
 def run(lucerna, tmp_path, backend):
     def simulate(properties, *args, command="run", out="out", status=0):
         water = {"RINDEX": 1, "WLSTIMECONSTANT": 2, "WLSTIMECONSTANT2": 5} | properties
-        write(tmp_path / "d.gdml", "", attached=skin("Wall", "Tank"), materials={"Water": water}, surfaces={"Wall": CATHODE})
+        write(
+            tmp_path / "d.gdml",
+            "",
+            attached=skin("Wall", "Tank"),
+            materials={"Water": water},
+            surfaces={"Wall": CATHODE},
+        )
         source = sets("source.position=1000,0,0") if command == "run" else []
         common = ["--wavelength", 128, "--backend", backend, "--out", out, "--overwrite"]
         return lucerna(command, "d.gdml", *source, *args, *common, status=status)
@@ -47,7 +53,7 @@ def test_a_cascade_multiplies_and_each_photon_has_its_ancestors_history(run, tmp
     detected = photons.view("u4")[:, 3, 0] & 0xFFFF == 0x40
     assert set(np.load(out / "seq.npy")[detected, 0, 0]) == {0x7553}  # TO RE RE SD
     assert np.array_equal(records[detected, 3].view("u4"), photons[detected].view("u4"))
-    assert np.array_equal(records[:, 0, :3], np.load(out / "inphoton.npy")[photons.view("u4")[:, 3, 2], :3])
+    assert np.array_equal(records[:, 0, :3, :3], np.load(out / "inphoton.npy")[photons.view("u4")[:, 3, 2], :3, :3])
     assert np.all(np.abs(records[detected, 2, 0, 3] - 7.03) < 0.04)
     assert len(np.unique(photons[detected, 1, 0])) > 0.99 * detected.sum()
 

@@ -116,7 +116,7 @@ def test_gensteps_take_their_material_from_their_position(born, tmp_path, backen
         (genstep(6, 1, []), "shape is not known"),
         (scintillation(z=500), "outside the world"),
         (scintillation(z=np.nan), "NaN"),
-        (scintillation(component=3), "BGO .* no spectrum for scintillation component 3"),
+        (scintillation(z=-12), "has no scintillation spectrum"),
         (cerenkov(x=8), "Air .* no RINDEX above"),
     ],
 )
@@ -203,7 +203,7 @@ def test_a_curves_table_is_read_by_its_headings(born, refused, tmp_path):
     assert "wavelength = [400, 500], value = [1500, 2000]" in (tmp_path / "out" / "setup.toml").read_text()
     (tmp_path / "out").rename(tmp_path / "first")
     (tmp_path / "curve.csv").write_text("wavelength,value\nblue,15\n450,18\n500,20\n")
-    assert "curve.csv:3: the line above" in refused("example:crystal", *option)
+    assert "curve.csv:2: column 'wavelength' holds 'blue'" in refused("example:crystal", *option)
 
 
 def test_a_photon_table_is_read_by_its_plainest_headings(born, tmp_path):

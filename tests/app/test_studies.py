@@ -104,12 +104,12 @@ def test_a_map_that_cannot_be_made_is_refused_with_the_remedy(lucerna, tmp_path,
     assert not list(tmp_path.iterdir())
 
 
-def test_a_map_replaces_only_a_map_and_only_if_told_to(lucerna, tmp_path):
+def test_a_map_replaces_a_file_only_if_told_to(lucerna, tmp_path):
     lucerna(*MAP, "--out", "map.h5")
     assert "--overwrite" in lucerna(*MAP, "--out", "map.h5", status=2).stderr
     lucerna(*MAP, "--out", "map.h5", "--overwrite")
     (tmp_path / "mine.h5").write_text("mine")
-    lucerna(*MAP, "--out", "mine.h5", "--overwrite", status=2)
+    assert "did not write it" in lucerna(*MAP, "--out", "mine.h5", status=2).stderr
     assert (tmp_path / "mine.h5").read_text() == "mine"
 
 

@@ -14,7 +14,20 @@ CLEAR = {"Water": {"RINDEX": 1.33}}
 @pytest.fixture
 def run(lucerna, tmp_path, backend):
     def simulate(*args, status=0, env=None):
-        done = lucerna("run", "d.gdml", "--count", 4000, *args, "--backend", backend, "--out", "out", "--overwrite", status=status, env=env)
+        done = lucerna(
+            "run",
+            "d.gdml",
+            "--count",
+            4000,
+            *args,
+            "--backend",
+            backend,
+            "--out",
+            "out",
+            "--overwrite",
+            status=status,
+            env=env,
+        )
         return (summary(tmp_path / "out") if status == 0 else {}) | {"said": done.stdout + done.stderr}
 
     return simulate
@@ -28,7 +41,14 @@ def findings(lucerna, status=0):
 def test_a_cathode_in_both_directions_is_one_sensor(run, tmp_path, material, name):
     inside = place(name, name="pmt", copy=17)
     both = border("Face", "pmt", "tank") + border("Face", "tank", "pmt")
-    write(tmp_path / "d.gdml", inside, volume(name, "cube", material), attached=both, materials=CLEAR, surfaces={"Face": CATHODE})
+    write(
+        tmp_path / "d.gdml",
+        inside,
+        volume(name, "cube", material),
+        attached=both,
+        materials=CLEAR,
+        surfaces={"Face": CATHODE},
+    )
     assert run(*BEAM)["hits"] == 4000
     assert list(columns(tmp_path / "out" / "sensors.csv")["id"]) == [17]
 
@@ -37,7 +57,14 @@ def test_where_detectors_are_listed_a_wall_with_their_surface_only_absorbs(run, 
     surfaces = {"Face": CATHODE | {"EFFICIENCY": 0.3}}
     attached = skin("Face", "Cube") + skin("Face", "Wall")
     volumes = volume("Cube", "cube", "Steel", TAG) + volume("Wall", "cube", "Steel")
-    write(tmp_path / "d.gdml", place("Cube") + place("Wall", z=-400), volumes, attached=attached, materials=CLEAR, surfaces=surfaces)
+    write(
+        tmp_path / "d.gdml",
+        place("Cube") + place("Wall", z=-400),
+        volumes,
+        attached=attached,
+        materials=CLEAR,
+        surfaces=surfaces,
+    )
     assert near(run(*BEAM)["hits"], 1200)
     assert run(*BEAM, *sets("source.direction=0,0,-1"))["fates"]["surface_absorbed"] == 4000
 
@@ -52,7 +79,15 @@ def test_a_border_joins_any_number_of_cells_with_no_false_finding(run, lucerna, 
         solids = box("row", 300, 10, 10) + box("cell", 300 / cells, 10, 10)
         volumes = row("Strip", "Water", cells) + row("Channel", "Steel", cells)
         inside = place("Strips") + place("Channels", z=10)
-        write(tmp_path / "d.gdml", inside, volumes, solids, border("Face", "Strip_PV", "Channel_PV"), CLEAR, {"Face": CATHODE})
+        write(
+            tmp_path / "d.gdml",
+            inside,
+            volumes,
+            solids,
+            border("Face", "Strip_PV", "Channel_PV"),
+            CLEAR,
+            {"Face": CATHODE},
+        )
         assert run(*BEAM, *sets("source.position.x=1140.01"))["hits"] == 4000
         sensors = columns(tmp_path / "out" / "sensors.csv")
         assert list(sensors["id"][sensors["hits"] > 0]) == [int(290.01 / 300 * cells)]
@@ -67,7 +102,14 @@ def test_a_repeated_name_and_a_reflection_are_warned_of(run, tmp_path):
 
     module = volume("Module", "big", "Water", place("Cube", name="pmt"))
     mirrored = '<physvol name="module"><volumeref ref="Module"/><scale name="flip" x="1" y="0.9999" z="-1"/></physvol>'
-    write(tmp_path / "d.gdml", mirrored, cube + module, box("big", 200), border("Face", "module", "pmt"), surfaces={"Face": CATHODE})
+    write(
+        tmp_path / "d.gdml",
+        mirrored,
+        cube + module,
+        box("big", 200),
+        border("Face", "module", "pmt"),
+        surfaces={"Face": CATHODE},
+    )
     assert "mirror image" in run(*BEAM)["said"]
 
 
@@ -92,7 +134,12 @@ def test_the_audit_finds_long_thin_parts_that_cross(lucerna, tmp_path):
     rod = '<tube name="rod" rmax="0.1" z="900" deltaphi="360" aunit="deg"/>'
     volumes = volume("Rod", "rod", "Glass") + volume("Bar", "bar", "Glass")
     for gap, status in ((0.15, 0), (0.201, 0)):
-        write(tmp_path / "d.gdml", place("Rod", y=gap) + place("Bar", x=123, z=-321), volumes, rod + box("bar", 700, 0.2, 0.2))
+        write(
+            tmp_path / "d.gdml",
+            place("Rod", y=gap) + place("Bar", x=123, z=-321),
+            volumes,
+            rod + box("bar", 700, 0.2, 0.2),
+        )
         assert any(finding["kind"] == "overlap" for finding in findings(lucerna, status)) == (gap < 0.2)
 
 
@@ -108,7 +155,14 @@ def test_the_audit_finds_long_thin_parts_that_cross(lucerna, tmp_path):
 def test_a_filter_takes_its_table_from_the_setup_or_the_environment(run, lucerna, tmp_path, name, text):
     surfaces = {"Filter": {"type": "dielectric_dichroic", "model": "dichroic"}}
     attached = border("Filter", "tank", "pane")
-    write(tmp_path / "d.gdml", place("Cube", name="pane"), volume("Cube", "cube", "Water"), attached=attached, materials=CLEAR, surfaces=surfaces)
+    write(
+        tmp_path / "d.gdml",
+        place("Cube", name="pane"),
+        volume("Cube", "cube", "Water"),
+        attached=attached,
+        materials=CLEAR,
+        surfaces=surfaces,
+    )
     (tmp_path / name).write_text(text)
     light = [*BEAM, "--wavelength", 450, "--hit-mask", "SR"]
     assert "surface.Filter.dichroic.file" in run(*light, status=2, env={"G4DICHROICDATA": None})["said"]

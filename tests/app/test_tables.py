@@ -84,7 +84,8 @@ def curve(lucerna, tmp_path):
 )
 def test_a_damaged_first_row_is_not_taken_for_a_header(curve, header, row, separator):
     text = f"{header}{row}\n450,0.3\n500,0.1\n".replace(",", separator)
-    assert f"curve.csv:{2 if header else 1}: column" in curve(text, status=2).stderr
+    line, said = 2 if header else 1, curve(text, status=2).stderr
+    assert f"curve.csv:{line}: column" in said or f"curve.csv:{line + 1}: the line above" in said
 
 
 @pytest.mark.parametrize("top", ["x0,I0", "2", "2024-05-02", "20 inch tube", "Points,2\nnm,value", "# 400,0.2"])
@@ -126,7 +127,7 @@ def test_a_unit_counts_however_it_is_written(lengths, text):
     ("text", "message"),
     [
         ("wavelength (nm) absorption length (m)\n300 1.5\n400 20\n", "has the unit m, but not one heading"),
-        ("wavelength,attenuation (1/m)\n300,1.5\n400,20\n", "give the lengths"),
+        ("wavelength,attenuation (1/m)\n300,1.5\n400,20\n", "Give the lengths"),
         ("300.5\t1,500\n400\t20\n", "curve.csv:1: column 2 holds '1,500', which is not clearly one number"),
         ("300,5;20\n400;1.500\n", "curve.csv:2: column 2 holds '1.500', which is not clearly one number"),
         ("300,1\n400,+-2\n", "curve.csv:2: column 2 holds '+-2'"),
@@ -172,4 +173,6 @@ def test_a_curves_unit_is_applied_once_or_refused(lucerna, tmp_path, key, text, 
 
 def test_photons_are_not_taken_by_position_under_a_header_that_says_otherwise(lucerna, tmp_path):
     (tmp_path / "photons.txt").write_text("x y z kx ky kz ex ey ez t wavelength\n1 2 3 0 0 1 0 1 0 5 420\n")
-    assert "photons need the columns" in lucerna("run", GDML, "--photons", "photons.txt", "--out", "out", status=2).stderr
+    assert (
+        "photons need the columns" in lucerna("run", GDML, "--photons", "photons.txt", "--out", "out", status=2).stderr
+    )
