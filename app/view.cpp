@@ -24,7 +24,7 @@ struct ViewCommand {
     SetupOptions setup;
     ViewRequest request;
     std::string screenshot, view;
-bool overwrite = false;
+    bool overwrite = false;
     int benchmark = 0;
     bool no_ui = false, no_interop = false;
 };
@@ -84,7 +84,8 @@ void run_without_window(ui::Opened opened, const ViewRequest& request) {
     if (opened.kind == ui::Opened::Kind::setup) {
         Simulation simulation = opened.loaded->simulation->fork();
         Progress progress;
-        if (run_and_report(simulation, {}, kFallbackFolder, {.overwrite = true}, {}, progress) != 0) throw Interrupted();
+        if (run_and_report(simulation, {}, kFallbackFolder, {.overwrite = true}, {}, progress) != 0)
+            throw Interrupted();
     }
     std::optional<EglContext> context;
     try {
@@ -112,7 +113,8 @@ int show(ViewCommand& options) {
         const EglContext context;
         benchmark_frames(std::move(opened), request, options.benchmark);
     } else if (!options.screenshot.empty()) {
-if (request.frames == 1 || is_movie(options.screenshot)) check_output(options.screenshot, OutputKind::picture, options.overwrite);
+        if (request.frames == 1 || is_movie(options.screenshot))
+            check_output(options.screenshot, OutputKind::picture, options.overwrite);
         const EglContext context;
         write_screenshot(std::move(opened), request, options.screenshot);
         report("Wrote " + options.screenshot);
@@ -129,7 +131,7 @@ void declare_pictures(Command& command, const std::shared_ptr<ViewCommand>& opti
     command.option("--screenshot", "OUT.png", "Write the window's frame once the event has run; needs no display",
                    options->screenshot);
     command.flag("--overwrite", "Replace that file, whatever it holds", options->overwrite);
-command.option("--size", "WxH", "Of the picture (default 1600x900) or of the window",
+    command.option("--size", "WxH", "Of the picture (default 1600x900) or of the window",
                    [options](const std::string& text) { read_size(text, options->request); });
     command.option("--tab", tab_names("|"), "The tab in front",
                    [options](const std::string& text) { options->request.tab = read_tab(text); });

@@ -18,12 +18,12 @@ std::string comment_chunk() {
     const std::string body = fmt::format("tEXtComment{}{}", '\0', kPictureMark);
     std::array<png_byte, 4> length{}, check{};
     png_save_uint_32(length.data(), png_uint_32(body.size() - 4));
-    png_save_uint_32(check.data(), png_uint_32(crc32(0, reinterpret_cast<const Bytef*>(body.data()), uInt(body.size()))));
+    png_save_uint_32(check.data(),
+                     png_uint_32(crc32(0, reinterpret_cast<const Bytef*>(body.data()), uInt(body.size()))));
     return std::string(length.begin(), length.end()) + body + std::string(check.begin(), check.end());
 }
 
 }  // namespace
-
 
 void write_png(const std::filesystem::path& file, int width, int height, std::span<const std::uint8_t> rgba) {
     std::vector<std::uint8_t> rgb(rgba.size() / 4 * 3);
@@ -40,10 +40,10 @@ void write_png(const std::filesystem::path& file, int width, int height, std::sp
     }
     OutputFile out(file);
     // The text goes after the signature and the header, which have a fixed size.
-constexpr std::size_t kHeaderEnd = 33;
-out.write(std::span<const std::byte>(bytes).first(kHeaderEnd));
-out.write(std::string_view(comment_chunk()));
-out.write(std::span<const std::byte>(bytes).subspan(kHeaderEnd, size - kHeaderEnd));
+    constexpr std::size_t kHeaderEnd = 33;
+    out.write(std::span<const std::byte>(bytes).first(kHeaderEnd));
+    out.write(std::string_view(comment_chunk()));
+    out.write(std::span<const std::byte>(bytes).subspan(kHeaderEnd, size - kHeaderEnd));
     out.commit();
 }
 

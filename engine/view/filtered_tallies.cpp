@@ -98,8 +98,8 @@ FilteredTallies tally_filtered(Backend& backend, const EventSample& sample, cons
     filtered.end_wavelengths = values(end_wavelengths);
     filtered.even_times = values(even);
     const Tallies& whole = sample.result.tallies;
-    filtered.weight =
-        double(sample.only_hits ? whole.hits : whole.photons + whole.secondaries) / double(max<std::uint64_t>(sample.outcome_count(), 1));
+    filtered.weight = double(sample.only_hits ? whole.hits : whole.photons + whole.secondaries) /
+                      double(max<std::uint64_t>(sample.outcome_count(), 1));
     return filtered;
 }
 

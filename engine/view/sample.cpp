@@ -159,18 +159,20 @@ void Sampler::gather(const LaunchOutput& output, const RunSettings& settings, st
 
 void Sampler::run_event(const EventInput& input, EventSample& sample, Progress& progress, const Partial& partial) {
     // Where shifters multiply there is room for several generations, and what does not fit is left out.
-const double room = scene_->shifter_mean() ? square(1.0 + scene_->shifter_mean().value_or(0)) : 1;
-const std::uint64_t count = std::uint64_t(min(room * double(input.count()), 1e18)), most = max_outcomes(*backend_);
+    const double room = scene_->shifter_mean() ? square(1.0 + scene_->shifter_mean().value_or(0)) : 1;
+    const std::uint64_t count = std::uint64_t(min(room * double(input.count()), 1e18)), most = max_outcomes(*backend_);
     const std::uint64_t stride = sample.outcomes.empty() ? stride_for(count, most) : sample.outcomes[0].stride;
     const bool keep = sample.outcomes.empty() || sample.outcome_count() + divide_up(count, stride) <= most;
     if (keep)
-        sample.outcomes.push_back({backend_, std::make_shared<Buffer<Outcome>>(*backend_, divide_up(count, stride)), {}, stride});
+        sample.outcomes.push_back(
+            {backend_, std::make_shared<Buffer<Outcome>>(*backend_, divide_up(count, stride)), {}, stride});
 
     // A watched event runs in parts, which give the same photons as the whole. Their number is a power of two, so that
     // two neighbours can be run as one when they turn out to be quick.
     const std::uint64_t first_size = backend_->is_cuda() ? 4'000'000 : 25'000;
-    Shard part{0,
-               partial ? std::uint32_t(min<std::uint64_t>(std::bit_ceil(stride_for(input.count(), first_size)), 1U << 31)) : 1};
+    Shard part{
+        0, partial ? std::uint32_t(min<std::uint64_t>(std::bit_ceil(stride_for(input.count(), first_size)), 1U << 31))
+                   : 1};
     for (const Stopwatch whole; part.index < part.count;) {
         const Stopwatch watch;
         run_part(input, part, sample, keep, progress);
@@ -186,21 +188,21 @@ const std::uint64_t count = std::uint64_t(min(room * double(input.count()), 1e18
 void Sampler::run_part(const EventInput& input, Shard part, EventSample& sample, bool keep, Progress& progress) {
     RunSettings settings = sample.settings;
     settings.shard = part;
-settings.time_origin = input.time_origin();
+    settings.time_origin = input.time_origin();
     Outcomes& kept = sample.outcomes.back();
     NullSink sink;
     EventResult result = simulation_.runner().run(input, settings, sink, progress, [&](const LaunchOutput& output) {
         if (!keep) return;
         const std::uint64_t first = std::exchange(kept.ended, kept.ended + output.batch.count), begin = kept.rows.size;
-const std::uint64_t end = min<std::uint64_t>(divide_up(kept.ended, kept.stride), kept.store->size());
-gather(output, settings, begin * kept.stride - first, kept.stride,
+        const std::uint64_t end = min<std::uint64_t>(divide_up(kept.ended, kept.stride), kept.store->size());
+        gather(output, settings, begin * kept.stride - first, kept.stride,
                kept.store->span().slice(begin, end - begin));
         kept.rows = kept.store->span().slice(0, end);
     });
     backend_->finish();
     for (double& time : result.tallies.first_times) time -= settings.time_origin;
-result.tallies.details.time_origin = 0;
-std::vector<FateCounts>& by_volume = result.tallies.details.by_volume;
+    result.tallies.details.time_origin = 0;
+    std::vector<FateCounts>& by_volume = result.tallies.details.by_volume;
     for (std::size_t i = 0; i < by_volume.size(); ++i) {
         for (int fate = 0; namesakes_[i] != i && fate < kFateCount; ++fate)
             by_volume[namesakes_[i]][fate] += std::exchange(by_volume[i][fate], 0);
@@ -219,14 +221,16 @@ EventSample Sampler::run(const Setup& setup, std::uint32_t tracks, Progress& pro
     settings.merge_window = 0;
     settings.details = true;
     settings.shares_gpu = bool(partial);
-settings.time_origin = input.time_origin();
+    settings.time_origin = input.time_origin();
     EventSample sample;
     sample.scene = scene_;
     sample.input = std::make_shared<EventInput>(std::move(input));
     sample.settings = settings;
     sample.notes = simulation_.events(progress).notes;
-if (settings.time_origin != 0) sample.notes.push_back(fmt::format("Times are shown from the start of the light, at {} ns", settings.time_origin));
-const std::uint64_t count = sample.input->count();
+    if (settings.time_origin != 0)
+        sample.notes.push_back(
+            fmt::format("Times are shown from the start of the light, at {} ns", settings.time_origin));
+    const std::uint64_t count = sample.input->count();
     progress.start(count + min<std::uint64_t>(count, max_tracks(*backend_, tracks, kMinRecordPoints)));
     label_sources(*sample.input, sample);
     sample.tracks = sample_tracks(sample, tracks, progress);
@@ -291,8 +295,8 @@ std::shared_ptr<const Tracks> Sampler::find_tracks(const EventSample& sample, co
     Buffer<std::uint32_t> places(*backend_, all.rows.size);
     backend_->for_each(flags.size(), FlagPassing{all.rows, filter, flags.span()});
     // Only a photon that the source made can be run again alone.
-if (scene_->shifter_mean()) most = 0;
-places.resize(min(most, Algorithms(*backend_).select(flags.span(), places.span())));
+    if (scene_->shifter_mean()) most = 0;
+    places.resize(min(most, Algorithms(*backend_).select(flags.span(), places.span())));
 
     const std::uint32_t capacity = sample.tracks->capacity;
     const std::size_t row_bytes = capacity * sizeof(Photon);

@@ -14,7 +14,7 @@ struct Outcomes {
     std::shared_ptr<Buffer<Outcome>> store;
     Span<const Outcome> rows;  ///< the start of the store; a run that goes on writes only beyond it
     std::uint64_t stride = 1;
-std::uint64_t ended = 0; ///< the photons that these were chosen from, secondaries included
+    std::uint64_t ended = 0;  ///< the photons that these were chosen from, secondaries included
 };
 
 /// The steps of some photons. A row of `points` ends at its first point with no flag.

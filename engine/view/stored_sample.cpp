@@ -136,10 +136,11 @@ Rows read_rows(const StoredEvent& stored, Array name, std::size_t most, const Si
         rows.points = array.sample<Photon>(rows.stride);
     }
     if (const double origin = time_origin_of(stored); origin != 0) {
-const std::vector<double> times = stored.open(times_of(name).value_or(name)).sample<double>(rows.stride);
-for (std::size_t i = 0; i < min(times.size(), rows.points.size()); ++i) rows.points[i].time = float(times[i] - origin);
-}
-if (is_merged(name)) unmerge(rows, most);
+        const std::vector<double> times = stored.open(times_of(name).value_or(name)).sample<double>(rows.stride);
+        for (std::size_t i = 0; i < min(times.size(), rows.points.size()); ++i)
+            rows.points[i].time = float(times[i] - origin);
+    }
+    if (is_merged(name)) unmerge(rows, most);
     const bool with_seq = stored.has(Array::seq) && holds_all_photons(name);
     rows.outcomes = maker(rows.points, rows.capacity,
                           with_seq ? stored.open(Array::seq).sample<Sequence>(rows.stride) : std::vector<Sequence>());
@@ -151,7 +152,7 @@ void take_totals(const StoredEvent& stored, const Simulation& simulation, EventS
     Tallies& tallies = sample.result.tallies;
     const Tallies& totals = stored.summary()->tallies;
     tallies.photons = totals.photons;
-tallies.secondaries = totals.secondaries;
+    tallies.secondaries = totals.secondaries;
     tallies.hits = totals.hits;
     tallies.fates = totals.fates;
     sample.warnings = fate_warnings(totals.fates, simulation.settings().run.max_bounce, stored.summary()->step_limit);
@@ -206,9 +207,11 @@ EventSample read_sample(const std::filesystem::path& folder, const Simulation& s
                        .simtrace = simtrace_points(stored)};
     if (stored.folder() != StoredEvent(folder).folder())
         note += fmt::format("Showing {}, the first event of the run. ", stored.folder().filename().native());
-    if (stored.run_file() != nullptr && stored.run_file()->events() > 1) note += fmt::format("Showing the sum of its {} events. ", stored.run_file()->events());
-if (const double origin = time_origin_of(stored); origin != 0) note += fmt::format("Times are shown from {} ns. ", origin);
-if (const auto warning = stored.layout_warning()) note += *warning + ". ";
+    if (stored.run_file() != nullptr && stored.run_file()->events() > 1)
+        note += fmt::format("Showing the sum of its {} events. ", stored.run_file()->events());
+    if (const double origin = time_origin_of(stored); origin != 0)
+        note += fmt::format("Times are shown from {} ns. ", origin);
+    if (const auto warning = stored.layout_warning()) note += *warning + ". ";
 
     const auto name = ends_array(stored);
     const Rows ends =

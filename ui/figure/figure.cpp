@@ -124,11 +124,13 @@ private:
 
     void draw_legend() {
         if (figure_.series.size() < 2) return;
-        double width = 0, y = low_.y + 1.4 * em_;
+        double width = 0;
         for (const Figure::Series& series : figure_.series)
             width = max(width, Drawing::width_of(series.label, 0.9 * em_));
         const double left = high_.x - width - 0.7 * em_;
-        for (std::size_t i = 0; i < figure_.series.size() && y < high_.y; ++i, y += 1.2 * em_) {
+        for (std::size_t i = 0; i < figure_.series.size(); ++i) {
+            const double y = low_.y + (1.4 + 1.2 * double(i)) * em_;
+            if (y > high_.y) break;
             line({left - 1.5 * em_, y - 0.3 * em_}, {left - 0.5 * em_, y - 0.3 * em_}, 0.25, colour(i));
             drawing_.labels.push_back({figure_.series[i].label, {left, y}, 0.9 * em_, 0});
         }

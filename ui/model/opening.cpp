@@ -5,6 +5,7 @@
 #include "core/text.hpp"
 #include "gdml/read.hpp"
 #include "io/assets.hpp"
+#include "io/run_file.hpp"
 #include "run/load.hpp"
 #include "setup/edits.hpp"
 #include "source/plan.hpp"
@@ -12,7 +13,6 @@
 #include "ui/model/document.hpp"
 #include "view/first_sight.hpp"
 #include "view/stored_sample.hpp"
-#include "io/run_file.hpp"
 
 namespace lucerna::ui {
 namespace {

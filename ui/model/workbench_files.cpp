@@ -3,10 +3,10 @@
 
 #include "core/error.hpp"
 #include "io/assets.hpp"
+#include "io/output_guard.hpp"
 #include "ui/model/workbench.hpp"
 #include "view/sample_export.hpp"
 #include "view/stored_sample.hpp"
-#include "io/output_guard.hpp"
 
 namespace lucerna::ui {
 namespace {
@@ -144,8 +144,8 @@ void Workbench::export_array(Array array, const fs::path& file) {
     const std::vector<Shard> parts = shown_.sample() ? shown_.sample()->parts_done : std::vector<Shard>();
     start("Exporting", [this, array, file, events, parts, shown = shown_setup_.value_or(setup()),
                         stored = event_folder_](Simulation& simulation, Progress& progress) {
-        check_output(file, OutputKind::table, true); // the dialog has asked
-if (stored.empty()) simulation.update(shown);
+        check_output(file, OutputKind::table, true);  // the dialog has asked
+        if (stored.empty()) simulation.update(shown);
         const Exported done = stored.empty() ? view::export_events(simulation, events, parts, array, file, progress)
                                              : lucerna::export_array(view::shown_event(stored), array, file, progress);
         return [this, file, done] {

@@ -1,7 +1,7 @@
 #include <fmt/format.h>
 
-#include "ui/panels/panels.hpp"
 #include "transport/step_limit.hpp"
+#include "ui/panels/panels.hpp"
 
 namespace lucerna::ui {
 namespace {
@@ -27,10 +27,13 @@ void draw_sensors(Workbench& workbench) {
 
 void draw_physics(Settings& setup) {
     std::optional<std::uint32_t>& limit = setup.run.max_bounce;
-bool limited = limit.has_value();
-flag_field("Limit steps", limited, "Otherwise a photon is followed for as long as such light may still be detected");
-if (limited != limit.has_value()) limit = limited ? std::optional(kFirstStepLimit) : std::nullopt;
-if (limit) count_field("Max steps", *limit, "", "A photon is cut off after this many steps of any kind", {0, double(kMaxSteps)});
+    bool limited = limit.has_value();
+    flag_field("Limit steps", limited,
+               "Otherwise a photon is followed for as long as such light may still be detected");
+    if (limited != limit.has_value()) limit = limited ? std::optional(kFirstStepLimit) : std::nullopt;
+    if (limit)
+        count_field("Max steps", *limit, "", "A photon is cut off after this many steps of any kind",
+                    {0, double(kMaxSteps)});
     count_field("Seed", setup.run.seed, "", "The same seed gives the same photons", {0, 0x1p53});
     flag_field("Re-emission", setup.scene.optics.reemission,
                "By REEMISSIONPROB, as in Opticks. Stock Geant4 has none.");
