@@ -11,15 +11,8 @@ bool is_sensor_at(vec2 offset, float row) {
     return texelFetch(surfaces, surface_pixel(clamp(gl_FragCoord.xy + offset, vec2(0.5), picture_size - 0.5)), 0).y == row;
 }
 
-// Whether some stretch of this length through the pixel lies on the sensor.
-bool spans(vec2 stretch, float row) {
-    bool found = false;
-    for (int i = 0; i <= 3 && !found; ++i) {
-        vec2 start = stretch * (-float(i) / 3.0);
-        found = is_sensor_at(start, row) && is_sensor_at(start + stretch, row);
-    }
-    return found;
-}
+// Whether the sensor goes on for this far, one way or the other.
+bool spans(vec2 stretch, float row) { return is_sensor_at(stretch, row) || is_sensor_at(-stretch, row); }
 
 // A thin arc or strip does not count, however wide its box is.
 bool is_large(vec4 surface) {
