@@ -168,5 +168,6 @@ def test_a_sweep_holds_its_automatic_source_and_its_median_moves_with_time(lucer
     vary = ["--vary", "source.time=-5,0,1e10", "--vary", "material.Water.RINDEX=1.25,1.5"]
     lucerna("sweep", "d.gdml", "--backend", backend, "--count", 70_000, *vary, "--out", "s.csv")
     table = columns(tmp_path / "s.csv")
-    delays = (table["median_time"] - table["source.time"]) / table["material.Water.RINDEX"]
-    assert np.ptp(delays) < 1e-3
+    # The source stands in the air, so the water's index plays no part.
+    assert len(set(table["hits"])) == 1
+    assert np.ptp(table["median_time"] - table["source.time"]) < 1e-4

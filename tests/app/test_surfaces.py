@@ -71,7 +71,8 @@ def test_where_detectors_are_listed_a_wall_with_their_surface_only_absorbs(run, 
 
 def test_a_border_joins_any_number_of_cells_with_no_false_finding(run, lucerna, tmp_path):
     def row(name, material, cells):
-        steps = f'<replicate_along_axis><direction x="1"/><width value="{300 / cells}"/><offset value="0"/></replicate_along_axis>'
+        spacing = f'<direction x="1"/><width value="{300 / cells}"/><offset value="0"/>'
+        steps = f"<replicate_along_axis>{spacing}</replicate_along_axis>"
         replica = f'<replicavol number="{cells}"><volumeref ref="{name}"/>{steps}</replicavol>'
         return volume(name, "cell", material) + volume(f"{name}s", "row", "Water", replica)
 

@@ -209,14 +209,14 @@ TEST_P(Bulk, ProcessesCompeteByTheirRates) {
                                 constant("WLSTIMECONSTANT2", 4)};
     EXPECT_NEAR(media(backend(), one_material(properties), {3})[0].attenuation, 1, 1e-6);
     const Trials out = interact(backend(), properties);
-    EXPECT_TRUE(has_fraction(out, Flag::bulk_absorb, 0.1 + 0.25 * 0.4));
+    EXPECT_TRUE(has_fraction(out, Flag::bulk_absorb, 0.1 + 0.25 * std::exp(-0.6)));
     EXPECT_TRUE(has_fraction(out, Flag::scatter, 0.25));
     const auto by_second = [](const Trial& trial) { return energy(trial) < 2.1 && trial.time == 14; };
     EXPECT_TRUE(is_binomial(std::ranges::count_if(out, by_second), kTrials, 0.4));
 
     const Optics optics(one_material(properties), {});
 
-    EXPECT_EQ(optics.physics_needed({true}, {}), Physics::full);
+    EXPECT_EQ(optics.physics_needed({true}, {}), Physics::extended);
     EXPECT_EQ(optics.physics_needed({false}, {}), Physics::basic);
 }
 
