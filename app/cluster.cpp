@@ -27,17 +27,19 @@ std::uint32_t launcher_says(const char* variable) {
 /// same place, so that throws InputError.
 std::uint32_t ranks_launched() {
     if (const std::uint32_t size = launcher_says("OMPI_COMM_WORLD_SIZE"); size > 0) return size;
-// With --pty, srun gives only its first task a terminal, and what is typed there runs alone.
-if (launcher_says("SLURM_PTY_PORT") > 0) return 1;
-const std::uint32_t tasks = launcher_says("SLURM_STEP_NUM_TASKS");
-if (std::getenv("PMIX_RANK") != nullptr) return tasks > 0 ? tasks : kUnknownSize;
-if (std::getenv("PMI_PORT") != nullptr && std::getenv("PMI_ID") != nullptr) {
-    throw InputError("this is one of the processes of a launcher that is not Open MPI's (PMI_PORT is set), so they cannot share the "
-        "work; use Open MPI's mpirun, or give each its --shard I/N, or add --no-mpi if each has a job of its own");
-}
-for (const char* variable : {"PMI_SIZE", "MV2_COMM_WORLD_SIZE", "SLURM_STEP_NUM_TASKS"}) {
-if (launcher_says(variable) <= 1) continue;
-throw InputError(
+    // With --pty, srun gives only its first task a terminal, and what is typed there runs alone.
+    if (launcher_says("SLURM_PTY_PORT") > 0) return 1;
+    const std::uint32_t tasks = launcher_says("SLURM_STEP_NUM_TASKS");
+    if (std::getenv("PMIX_RANK") != nullptr) return tasks > 0 ? tasks : kUnknownSize;
+    if (std::getenv("PMI_PORT") != nullptr && std::getenv("PMI_ID") != nullptr) {
+        throw InputError(
+            "this is one of the processes of a launcher that is not Open MPI's (PMI_PORT is set), so they cannot share "
+            "the "
+            "work; use Open MPI's mpirun, or give each its --shard I/N, or add --no-mpi if each has a job of its own");
+    }
+    for (const char* variable : {"PMI_SIZE", "MV2_COMM_WORLD_SIZE", "SLURM_STEP_NUM_TASKS"}) {
+        if (launcher_says(variable) <= 1) continue;
+        throw InputError(
             "this is one of {} processes of a launcher that is not Open MPI's ({} is set), so they cannot share the "
             "work; use Open MPI's mpirun or 'srun --mpi=pmix', or give each its --shard I/N, or add --no-mpi if each "
             "has a job of its own",
@@ -49,7 +51,7 @@ throw InputError(
 /// Throws Error if MPI cannot be loaded, or does not join the `size` processes that the launcher started.
 std::unique_ptr<MpiWorld> join_mpi(std::uint32_t size) {
     const std::string count = size == kUnknownSize ? "several" : fmt::to_string(size);
-void* const module = dlopen("lucerna_mpi.so", RTLD_NOW | RTLD_GLOBAL);
+    void* const module = dlopen("lucerna_mpi.so", RTLD_NOW | RTLD_GLOBAL);
     void* const join = module != nullptr ? dlsym(module, "lucerna_join_mpi") : nullptr;
     if (join == nullptr) {
         throw Error(
@@ -58,7 +60,8 @@ void* const module = dlopen("lucerna_mpi.so", RTLD_NOW | RTLD_GLOBAL);
             count, dlerror());
     }
     std::unique_ptr<MpiWorld> world(reinterpret_cast<decltype(&lucerna_join_mpi)>(join)());
-    if (world->shard().count == size || (size == kUnknownSize && world->shard().index == launcher_says("PMIX_RANK"))) return world;
+    if (world->shard().count == size || (size == kUnknownSize && world->shard().index == launcher_says("PMIX_RANK")))
+        return world;
     throw Error(
         "the launcher started {} processes, but Open MPI joined {}; start them with the mpirun of the same Open MPI, "
         "or use --shard I/N",

@@ -48,13 +48,14 @@ void refuse_mistyped_subcommand(CLI::App& root, const std::string& word) {
 
 Command Command::subcommand(const std::string& name, const std::string& description, const std::string& example) {
     CLI::App* const command = app_->add_subcommand(name, description)->footer("Example: " + example);
-// The program's own options are the window's, and no command would see them.
-command->preparse_callback([program = app_, name](std::size_t) {
-    if (program->parse_order().empty()) return;
-    const CLI::Option* option = program->parse_order().front();
-    throw InputError("{} stands before '{}', where it would have no effect; put it after", option->get_positional() ? option->results()[0] : option->get_name(), name);
-});
-return Command(*command);
+    // The program's own options are the window's, and no command would see them.
+    command->preparse_callback([program = app_, name](std::size_t) {
+        if (program->parse_order().empty()) return;
+        const CLI::Option* option = program->parse_order().front();
+        throw InputError("{} stands before '{}', where it would have no effect; put it after",
+                         option->get_positional() ? option->results()[0] : option->get_name(), name);
+    });
+    return Command(*command);
 }
 
 void Command::option(const std::string& name, const std::string& value, const std::string& help, Reader reader,
@@ -153,9 +154,9 @@ double parse_real(const std::string& text) {
 }
 
 double parse_seconds(const std::string& text) {
-const double seconds = parse_real(text);
-if (seconds < 0) throw InputError("a time cannot be negative");
-return seconds;
+    const double seconds = parse_real(text);
+    if (seconds < 0) throw InputError("a time cannot be negative");
+    return seconds;
 }
 
 double parse_wavelength(const std::string& text) {

@@ -2,8 +2,8 @@
 #include "app/console.hpp"
 #include "core/error.hpp"
 #include "io/output_file.hpp"
-#include "study/comparison.hpp"
 #include "io/output_guard.hpp"
+#include "study/comparison.hpp"
 
 namespace lucerna {
 namespace {
@@ -74,8 +74,9 @@ void declare_compare(Command& program) {
     Command command =
         program.subcommand("compare", "Test whether two events agree; the exit status is 1 if they differ",
                            "lucerna compare results geant4-results");
-    command.option("A", "", "A run's file, or an event folder: Lucerna's, Opticks', or photon.npy and seq.npy from Geant4", options->a,
-                   Command::Need::required);
+    command.option("A", "",
+                   "A run's file, or an event folder: Lucerna's, Opticks', or photon.npy and seq.npy from Geant4",
+                   options->a, Command::Need::required);
     command.option("B", "", "Another", options->b, Command::Need::required);
     command.option("--level", "P", "The chance that equal setups are said to differ (default 0.001)",
                    [options](const std::string& text) {
@@ -85,7 +86,7 @@ void declare_compare(Command& program) {
                    });
     command.option("--out", "OUT.csv", "Also write every bin with its pull", options->out);
     command.flag("--overwrite", "Replace that file, whatever it holds", options->overwrite);
-command.flag("--json", "Print the result as JSON", options->json);
+    command.flag("--json", "Print the result as JSON", options->json);
     command.action([options] { return compare_folders(*options); });
 }
 

@@ -29,9 +29,9 @@ void end_by(int number) {
 }
 
 void on_interrupt(int number) {
-Progress* progress = watched();
-received() = number;
-if (progress == nullptr) return end_by(number);
+    Progress* progress = watched();
+    received() = number;
+    if (progress == nullptr) return end_by(number);
     progress->stop();  // NOLINT(bugprone-signal-handler): it only sets a lock-free flag
 }
 
@@ -81,7 +81,8 @@ std::string message_of(const InputError& error) {
 }
 
 void confirm_reported() {
-    if (std::ferror(stdout) != 0 && !lost_reader()) throw Error("cannot write to standard output; free some space, or send it elsewhere");
+    if (std::ferror(stdout) != 0 && !lost_reader())
+        throw Error("cannot write to standard output; free some space, or send it elsewhere");
 }
 
 Watch::Watch(Progress& progress, std::string label) {
@@ -94,16 +95,16 @@ Watch::~Watch() { watched() = nullptr; }
 void install_signal_handlers() {
     watched() = nullptr;
     for (const int number : {SIGINT, SIGTERM, SIGHUP}) {
-// nohup has asked for that one to be ignored.
-if (std::signal(number, on_interrupt) == SIG_IGN && number == SIGHUP) std::signal(number, SIG_IGN);
-}
-std::signal(SIGPIPE, SIG_IGN); // a reader that has seen enough must not cost the result
+        // nohup has asked for that one to be ignored.
+        if (std::signal(number, on_interrupt) == SIG_IGN && number == SIGHUP) std::signal(number, SIG_IGN);
+    }
+    std::signal(SIGPIPE, SIG_IGN);  // a reader that has seen enough must not cost the result
     std::signal(SIGXFSZ, SIG_IGN);  // a write beyond the size limit then fails, and is reported
 }
 
 int exit_status(int status) {
-if (status == 130 && received() != 0) end_by(received());
-return status;
+    if (status == 130 && received() != 0) end_by(received());
+    return status;
 }
 
 std::string with_prefix(double value) {

@@ -20,8 +20,8 @@ std::string message_of(const InputError& error);
 /// For a command whose result is what it prints. Throws Error if any of that could not be written.
 void confirm_reported();
 
-/// While it lives, Ctrl-C, SIGTERM or SIGHUP stops `progress`, so that the work can unwind and leave nothing behind. At any
-/// other time they end the program at once. On a terminal it also shows a bar.
+/// While it lives, Ctrl-C, SIGTERM or SIGHUP stops `progress`, so that the work can unwind and leave nothing behind. At
+/// any other time they end the program at once. On a terminal it also shows a bar.
 class Watch {
 public:
     Watch(Progress& progress, std::string label);
@@ -36,7 +36,8 @@ private:
 /// Called once, at the start.
 void install_signal_handlers();
 
-/// After an interruption, which has the status 130, it ends the program by its signal, so that a shell's loop stops too.
+/// After an interruption, which has the status 130, it ends the program by its signal, so that a shell's loop stops
+/// too.
 int exit_status(int status);
 
 /// Such as "412 M" or "3.1 k".

@@ -10,5 +10,5 @@ int main(int argc, char** argv) {
               declare_sweep, declare_compare, declare_merge, declare_bench, declare_doctor}) {
             declare(program);
         }
-}));
+    }));
 }

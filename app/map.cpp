@@ -82,7 +82,7 @@ MapSettings settings_of(const MapCommand& options, const Scene& scene) {
 
 int make_map(const MapCommand& options, const Communicator& communicator, Progress& progress) {
     Simulation simulation = open_simulation(options.setup.load(), communicator, options.cluster.shard());
-if (communicator.is_root()) check_map_target(options.out, options.overwrite);
+    if (communicator.is_root()) check_map_target(options.out, options.overwrite);
     const Settings& setup = simulation.settings();
     const Watch watch(progress, "mapping");
     Mapper mapper(simulation, settings_of(options, *simulation.scene()), progress, communicator);

@@ -5,9 +5,9 @@
 
 #include "app/console.hpp"
 #include "core/error.hpp"
-#include "run/summary.hpp"
 #include "io/output_guard.hpp"
 #include "io/run_file.hpp"
+#include "run/summary.hpp"
 
 namespace lucerna {
 namespace {
@@ -26,7 +26,7 @@ void report_range(const char* what, std::vector<double> values, const char* unit
 
 void check_map_target(const fs::path& out, bool overwrite) {
     if (!names_run_file(out)) throw InputError("{}: a map is an HDF5 file; end its name in .h5", out.native());
-check_output(out, OutputKind::map, overwrite);
+    check_output(out, OutputKind::map, overwrite);
 }
 
 void report_map(const LightMap& map, std::optional<std::uint32_t> max_bounce, StepLimit chosen) {

@@ -5,9 +5,9 @@
 #include "app/map_output.hpp"
 #include "app/run_output.hpp"
 #include "core/error.hpp"
+#include "io/run_file.hpp"
 #include "run/shared_run.hpp"
 #include "study/map/map_file.hpp"
-#include "io/run_file.hpp"
 
 namespace lucerna {
 namespace {
@@ -38,7 +38,7 @@ int merge(const MergeCommand& options) {
     for (const std::string& part : options.parts) {
         if (!fs::exists(part)) throw InputError("{}: this part is missing: there is no such file or folder", part);
         if (is_run(part) != is_run(options.parts[0]))
-throw InputError("{} is foreign to {}: a run and a map cannot be merged", part, options.parts[0]);
+            throw InputError("{} is foreign to {}: a run and a map cannot be merged", part, options.parts[0]);
     }
     if (is_run(options.parts[0])) {
         Progress progress;

@@ -6,8 +6,8 @@
 
 #include "app/console.hpp"
 #include "run/events.hpp"
-#include "run/shared_run.hpp"
 #include "run/run_file_writer.hpp"
+#include "run/shared_run.hpp"
 
 namespace lucerna {
 namespace {
@@ -15,15 +15,22 @@ namespace {
 /// mpirun binds each rank to a core unless it is told otherwise.
 void report_binding(const Communicator& communicator) {
     cpu_set_t allowed{}, launcher{};
-    if (sched_getaffinity(0, sizeof allowed, &allowed) != 0 || sched_getaffinity(getppid(), sizeof launcher, &launcher) != 0) return;
+    if (sched_getaffinity(0, sizeof allowed, &allowed) != 0 ||
+        sched_getaffinity(getppid(), sizeof launcher, &launcher) != 0)
+        return;
     if (!communicator.is_root() || CPU_COUNT(&allowed) == CPU_COUNT(&launcher)) return;
-    report(fmt::format("The launcher has bound each rank to {} of {} CPUs; with fewer ranks than that fills, give mpirun '--bind-to none'", CPU_COUNT(&allowed), CPU_COUNT(&launcher)));
+    report(
+        fmt::format("The launcher has bound each rank to {} of {} CPUs; with fewer ranks than that fills, give mpirun "
+                    "'--bind-to none'",
+                    CPU_COUNT(&allowed), CPU_COUNT(&launcher)));
 }
 
 void report_events(const Summary& summary) {
     if (summary.events < 2 || summary.mean_hits == 0) return;
-    report(fmt::format("{:.6g} hits an event, with a spread of {:.4g}: a resolution of {:.3g}%", summary.mean_hits, summary.hits_spread, 100 * summary.hits_spread / summary.mean_hits));
-    report(fmt::format("The first hit comes {:.4g} ns after the start, with a spread of {:.3g} ns", summary.mean_first_delay, summary.first_delay_spread));
+    report(fmt::format("{:.6g} hits an event, with a spread of {:.4g}: a resolution of {:.3g}%", summary.mean_hits,
+                       summary.hits_spread, 100 * summary.hits_spread / summary.mean_hits));
+    report(fmt::format("The first hit comes {:.4g} ns after the start, with a spread of {:.3g} ns",
+                       summary.mean_first_delay, summary.first_delay_spread));
 }
 
 void report_speed(const Simulation& simulation, const Summary& summary) {
@@ -36,13 +43,13 @@ void report_speed(const Simulation& simulation, const Summary& summary) {
 }  // namespace
 
 Simulation open_simulation(const Setup& setup, const Communicator& communicator, Shard shard) {
-    
     const int turn = communicator.shard.count > 1 ? communicator.local_rank : int(shard.index);
     const bool shares_gpus = turn > 0 && setup.settings().backend != BackendChoice::cpu;
     Simulation simulation(setup, {.device = shares_gpus ? device_in_turn(turn, cuda_device_count()) : 0});
     std::uint64_t on_gpus = simulation.backend()->is_cuda() ? 1 : 0;
     communicator.sum(std::span(&on_gpus, 1));
-    if (communicator.shard.count > 1) refuse_rank_without_gpu(simulation.fallback_reason(), on_gpus, cuda_device_count());
+    if (communicator.shard.count > 1)
+        refuse_rank_without_gpu(simulation.fallback_reason(), on_gpus, cuda_device_count());
     report_fallback(simulation.fallback_reason());
     if (communicator.shard.count > 1 && !simulation.backend()->is_cuda()) report_binding(communicator);
     return simulation;
@@ -71,14 +78,16 @@ void report_summary(const Summary& summary) {
     };
     report(fmt::format("{} photons, {} hits ({:.4g}%), {:.3g} steps a photon", summary.photons, summary.hits,
                        percent(summary.hits), percent(summary.steps) / 100));
-    if (summary.secondaries > 0) report(fmt::format("  and {} more from shifters, so these add up to {:.4g}%:", summary.secondaries, percent(summary.photons + summary.secondaries)));
-const auto counts = std::bit_cast<std::array<std::uint64_t, kFateCount>>(summary.fates);
+    if (summary.secondaries > 0)
+        report(fmt::format("  and {} more from shifters, so these add up to {:.4g}%:", summary.secondaries,
+                           percent(summary.photons + summary.secondaries)));
+    const auto counts = std::bit_cast<std::array<std::uint64_t, kFateCount>>(summary.fates);
     for (int fate = 0; fate < kFateCount; ++fate) {
         const std::uint64_t count = counts[fate];
         if (count > 0) report(fmt::format("  {:<17}{:>13} {:>7.3f}%", name_of(Fate(fate)), count, percent(count)));
     }
     report_events(summary);
-for (const std::string& warning : summary.warnings) report_warning(warning);
+    for (const std::string& warning : summary.warnings) report_warning(warning);
 }
 
 void report_written(const std::filesystem::path& out, const Summary& summary, std::string_view next) {
@@ -87,28 +96,32 @@ void report_written(const std::filesystem::path& out, const Summary& summary, st
 }
 
 int run_and_report(Simulation& simulation, const RunOptions& options, const std::filesystem::path& out,
-                    const WriterOptions& writing, const Communicator& communicator, Progress& progress) {
+                   const WriterOptions& writing, const Communicator& communicator, Progress& progress) {
     const Watch watch(progress, "running");
     if (communicator.is_root()) report_setup(simulation);
     report_sources(simulation, progress);
     constexpr std::size_t kManyFolders = 1000;
-if (const std::size_t events = simulation.events(progress).numbers.size(); events >= kManyFolders && !names_run_file(out) && communicator.is_root()) {
-    report_warning(fmt::format("this writes {} folders; for one file, and a far quicker run, give --out {}.h5", events, (out / "").parent_path().native()));
-}
-std::optional<Summary> summary;
-try {
-    summary = communicator.shard.count > 1 ? run_on_ranks(simulation, communicator, out, writing, progress) : simulation.run(options, *open_writer(out, writing), progress);
-} catch (const Interrupted&) {
-    if (!names_run_file(out) || !std::filesystem::exists(checkpoint_of(out))) throw;
-    report_error(fmt::format("interrupted; the same command goes on from {}", checkpoint_of(out).native()));
-    return 130;
-}
-if (!summary) return 0;
-if (summary->resumed_events > 0) report(fmt::format("Resumed from {}, after {} events", checkpoint_of(out).native(), summary->resumed_events));
-report_summary(*summary);
+    if (const std::size_t events = simulation.events(progress).numbers.size();
+        events >= kManyFolders && !names_run_file(out) && communicator.is_root()) {
+        report_warning(fmt::format("this writes {} folders; for one file, and a far quicker run, give --out {}.h5",
+                                   events, (out / "").parent_path().native()));
+    }
+    std::optional<Summary> summary;
+    try {
+        summary = communicator.shard.count > 1 ? run_on_ranks(simulation, communicator, out, writing, progress)
+                                               : simulation.run(options, *open_writer(out, writing), progress);
+    } catch (const Interrupted&) {
+        if (!names_run_file(out) || !std::filesystem::exists(checkpoint_of(out))) throw;
+        report_error(fmt::format("interrupted; the same command goes on from {}", checkpoint_of(out).native()));
+        return 130;
+    }
+    if (!summary) return 0;
+    if (summary->resumed_events > 0)
+        report(fmt::format("Resumed from {}, after {} events", checkpoint_of(out).native(), summary->resumed_events));
+    report_summary(*summary);
     report_speed(simulation, *summary);
     report_written(out, *summary, options.shard.count > 1 ? "; 'lucerna merge' joins it to the other shards" : "");
-return 0;
+    return 0;
 }
 
 }  // namespace lucerna

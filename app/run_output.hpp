@@ -22,6 +22,6 @@ void report_written(const std::filesystem::path& out, const Summary& summary, st
 
 /// Runs into a folder, as `lucerna run` does, and reports all of the above.
 int run_and_report(Simulation& simulation, const RunOptions& options, const std::filesystem::path& out,
-                    const WriterOptions& writing, const Communicator& communicator, Progress& progress);
+                   const WriterOptions& writing, const Communicator& communicator, Progress& progress);
 
 }  // namespace lucerna

@@ -10,8 +10,8 @@
 #include "core/text.hpp"
 #include "core/words.hpp"
 #include "io/opticks/pmt_folder.hpp"
-#include "run/load.hpp"
 #include "io/output_guard.hpp"
+#include "run/load.hpp"
 
 namespace lucerna {
 namespace {
@@ -156,8 +156,8 @@ int scan(ScanOptions& options) {
     options.refuse_the_rest();
 
     if (format) check_output(options.out, OutputKind::scan, options.overwrite);
-const auto backend = open_backend(setup);
-Scanner scanner(*backend, model);
+    const auto backend = open_backend(setup);
+    Scanner scanner(*backend, model);
     if (kinds.size() == 1 && scanner.shape(kinds[0], settings)[0] == 0) {
         throw InputError(
             "the PMT model has no {} tubes, so scan {} has nothing to show; add a [[pmt.category]] of them",

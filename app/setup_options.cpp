@@ -28,8 +28,8 @@ void SetupOptions::declare(Command& command, const std::string& name, const std:
 }
 
 void SetupOptions::declare_file(Command& command, Command::Need need) {
-    command.option("FILE", "", "A .gdml or .gdml.gz detector, a .toml setup, a result, or example:NAME.toml",
-                   file_, need);
+    command.option("FILE", "", "A .gdml or .gdml.gz detector, a .toml setup, a result, or example:NAME.toml", file_,
+                   need);
 }
 
 void SetupOptions::declare_backend(Command& command) {
@@ -58,12 +58,13 @@ void SetupOptions::declare_transport(Command& command) {
     declare(command, "--seed", "N", "Of the random numbers (default 0)", [](const std::string& text) -> Change {
         return [seed = parse_count(text, 0, INT64_MAX)](Settings& setup) { setup.run.seed = seed; };
     });
-    declare(command, "--max-bounce", "N|auto", "The most steps a photon makes (default auto: as many as its light needs)",
-[](const std::string& text) -> Change {
-return [steps = lower_case(text) == "auto" ? std::nullopt : std::optional(std::uint32_t(parse_count(text, 0, kMaxSteps)))](Settings& setup) {
-                    setup.run.max_bounce = steps;
-                };
-            });
+    declare(
+        command, "--max-bounce", "N|auto", "The most steps a photon makes (default auto: as many as its light needs)",
+        [](const std::string& text) -> Change {
+            return [steps = lower_case(text) == "auto" ? std::nullopt
+                                                       : std::optional(std::uint32_t(parse_count(text, 0, kMaxSteps)))](
+                       Settings& setup) { setup.run.max_bounce = steps; };
+        });
     declare(command, "--max-slot", "N", "Photons in a launch (default: from the free memory)",
             [](const std::string& text) -> Change {
                 return [slots = parse_count(text, 0, kMaxPhotons)](Settings& setup) { setup.run.max_slot = slots; };
@@ -88,7 +89,8 @@ void SetupOptions::declare_source(Command& command) {
     };
     source_file("--photons", SourceFile::Kind::photons, "Input photons: .npy, .csv or eic-opticks' .txt");
     source_file("--gensteps", SourceFile::Kind::gensteps, "Opticks' gensteps, as .npy");
-    source_file("--steps", SourceFile::Kind::steps, "A charged particle's steps, as .csv; quote a name with * for several files");
+    source_file("--steps", SourceFile::Kind::steps,
+                "A charged particle's steps, as .csv; quote a name with * for several files");
     source_file("--rays", SourceFile::Kind::rays, "Rays x,y,z,dx,dy,dz for simtrace, as .csv");
     declare(command, "--torch", "FILE", "A torch in eic-opticks' JSON", [this](const std::string& text) -> Change {
         claim_source("--torch");
@@ -101,8 +103,7 @@ void SetupOptions::declare_source(Command& command) {
     declare(command, "--wavelength", "NM", "One wavelength for those sources", [](const std::string& text) -> Change {
         return [wavelength = parse_wavelength(text)](Settings& setup) { set_wavelength(setup, wavelength); };
     });
-    declare(command, "--events", "N",
-            "How many events (default: 1, or all that a table has)",
+    declare(command, "--events", "N", "How many events (default: 1, or all that a table has)",
             [](const std::string& text) -> Change {
                 return [events = std::uint32_t(parse_count(text, 1, kMaxEvents))](Settings& setup) {
                     set_events(setup, events);

@@ -12,8 +12,8 @@
 #include "core/error.hpp"
 #include "core/text.hpp"
 #include "io/output_file.hpp"
-#include "ui/tabs/studies/sweep_figure.hpp"
 #include "io/output_guard.hpp"
+#include "ui/tabs/studies/sweep_figure.hpp"
 
 namespace lucerna {
 namespace {
@@ -64,18 +64,19 @@ int sweep(const SweepCommand& options, const Communicator& communicator, Progres
     std::vector<SweepAxis> axes = axes_of(options.varied);
     const fs::path plot =
         options.plot.empty() ? fs::path(options.out).replace_extension(".png") : fs::path(options.plot);
-    
+
     Simulation simulation = open_simulation(options.setup.load(), communicator);
     if (communicator.is_root()) report_setup(simulation);
     const Watch watch(progress, "sweeping");
     report_sources(simulation, progress);
-if (communicator.is_root()) {
-check_target(options.out, {".csv"}, options.overwrite);
-// --overwrite does not ask for a file that the command does not name.
-if (options.plot.empty() && fs::exists(plot) && kind_of_output(plot) != OutputKind::picture && kind_of_output(options.out) != OutputKind::sweep)
-throw InputError("{}: the plot would go there, and Lucerna did not write it; give --plot", plot.native());
-check_target(plot, {".png", ".svg", ".pdf"}, options.overwrite);
-}
+    if (communicator.is_root()) {
+        check_target(options.out, {".csv"}, options.overwrite);
+        // --overwrite does not ask for a file that the command does not name.
+        if (options.plot.empty() && fs::exists(plot) && kind_of_output(plot) != OutputKind::picture &&
+            kind_of_output(options.out) != OutputKind::sweep)
+            throw InputError("{}: the plot would go there, and Lucerna did not write it; give --plot", plot.native());
+        check_target(plot, {".png", ".svg", ".pdf"}, options.overwrite);
+    }
     std::size_t shown = 0;
     const auto show = [&](const Sweep& so_far) {
         for (; shown < so_far.points.size(); ++shown) report_point(so_far, shown);

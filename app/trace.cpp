@@ -6,9 +6,9 @@
 #include "core/error.hpp"
 #include "io/csv.hpp"
 #include "io/output_file.hpp"
+#include "io/output_guard.hpp"
 #include "io/rays.hpp"
 #include "run/load.hpp"
-#include "io/output_guard.hpp"
 
 namespace lucerna {
 namespace {
@@ -17,7 +17,7 @@ struct TraceOptions {
     SetupOptions setup;
     std::string rays, out;
     std::uint32_t max_crossings = 1000;
-bool overwrite = false;
+    bool overwrite = false;
 };
 
 std::string row_of(const Detector& detector, std::size_t ray, const Crossing& crossing) {
@@ -34,7 +34,7 @@ int trace(const TraceOptions& options) {
     const auto model = load_model(setup);
     for (const std::string& warning : model->detector.warnings) report_warning(warning);
     check_output(options.out, OutputKind::crossings, options.overwrite);
-const auto backend = open_backend(setup);
+    const auto backend = open_backend(setup);
 
     Progress progress;
     progress.start(rays.size());
@@ -79,7 +79,7 @@ void declare_trace(Command& program) {
     command.option("--out", "FILE", "Gets the rows ray,distance,volume,copy,material", options->out,
                    Command::Need::required);
     command.flag("--overwrite", "Replace that file, whatever it holds", options->overwrite);
-options->setup.declare_backend(command);
+    options->setup.declare_backend(command);
     command.action([options] { return trace(*options); });
 }
 

@@ -96,7 +96,7 @@ std::size_t write_film_scan(Backend& backend, const std::string& layers, const s
         NpyWriter out(draft.path(), "<f4", {array.size() / powers.size()}, file);
         out.write(std::as_bytes(std::span(array)));
         out.close();
-mark_npy(draft.path());
+        mark_npy(draft.path());
         draft.commit();
     }
     return powers.size();
@@ -122,7 +122,7 @@ int scan_any_stack(ScanOptions& options) {
     if (setup.scene != SceneSettings{}) throw InputError("scan film has no detector or tubes to set; use --layers");
     const auto backend = open_backend(setup);
     check_output(options.out, OutputKind::scan, options.overwrite);
-const std::size_t rows = write_film_scan(*backend, layers, wavelengths, cosines, options.out, *format);
+    const std::size_t rows = write_film_scan(*backend, layers, wavelengths, cosines, options.out, *format);
     report(fmt::format("film: {} rows{} on {}; wrote {}", rows,
                        wavelengths.size() == 1 ? fmt::format(" at {:g} nm", wavelengths[0]) : "", backend->name(),
                        options.out));

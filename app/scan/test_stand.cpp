@@ -7,9 +7,9 @@
 #include "core/error.hpp"
 #include "core/words.hpp"
 #include "io/output_file.hpp"
+#include "io/output_guard.hpp"
 #include "setup/tubes.hpp"
 #include "study/pmt_test_stand.hpp"
-#include "io/output_guard.hpp"
 
 namespace lucerna {
 
@@ -39,7 +39,7 @@ int scan_on_test_stand(ScanOptions& options) {
     const SensorRow sensor = find_modelled_sensor(*scene, std::uint32_t(tube - tubes.begin()), tube->is_small());
 
     check_output(options.out, OutputKind::scan, options.overwrite);
-Progress progress;
+    Progress progress;
     const TestStandResult result = [&] {
         const Watch watch(progress, "scanning");
         return run_test_stand(simulation.backend(), *scene, {*tube, sensor, medium, wavelength, std::uint64_t(photons)},

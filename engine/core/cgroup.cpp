@@ -39,7 +39,8 @@ CgroupLimits read_cgroup_limits(const fs::path& root) {
     CgroupLimits limits;
     std::ifstream groups(root / "proc/self/cgroup");
     // Each line is "number:controllers:path". Version 2 names no controllers.
-    for (std::string number, controllers, path; std::getline(groups, number, ':') && std::getline(groups, controllers, ':') && std::getline(groups, path);) {
+    for (std::string number, controllers, path;
+         std::getline(groups, number, ':') && std::getline(groups, controllers, ':') && std::getline(groups, path);) {
         fs::path group = root / "sys/fs/cgroup" / controllers;
         read_group(group, limits);
         for (const fs::path& part : fs::path(path).relative_path()) read_group(group /= part, limits);

@@ -10,8 +10,8 @@
 #include <new>
 
 #include "core/backend.hpp"
-#include "core/error.hpp"
 #include "core/cgroup.hpp"
+#include "core/error.hpp"
 
 namespace lucerna {
 namespace {
@@ -43,7 +43,11 @@ public:
     }
     void release(void* data, Memory /*memory*/) noexcept override { operator delete(data, kAlignment); }
     /// Half of the memory that it may use: its free pages say little, since the file cache takes most of them.
-    std::size_t free_bytes() const override { return std::min(std::size_t(sysconf(_SC_PHYS_PAGES)) * getpagesize(), limits().memory_bytes.value_or(SIZE_MAX)) / 2; }
+    std::size_t free_bytes() const override {
+        return std::min(std::size_t(sysconf(_SC_PHYS_PAGES)) * getpagesize(),
+                        limits().memory_bytes.value_or(SIZE_MAX)) /
+               2;
+    }
 
     void copy(void* to, const void* from, std::size_t bytes) override {
         if (bytes > 0) std::memcpy(to, from, bytes);

@@ -28,7 +28,8 @@ void note_file_read(const std::filesystem::path& file) {
 bool was_file_read(const std::filesystem::path& file) {
     std::error_code ignored;
     const std::scoped_lock lock(files().mutex);
-    return std::ranges::any_of(files().paths, [&](const auto& read) { return std::filesystem::equivalent(read, file, ignored); });
+    return std::ranges::any_of(files().paths,
+                               [&](const auto& read) { return std::filesystem::equivalent(read, file, ignored); });
 }
 
 }  // namespace lucerna

@@ -22,9 +22,10 @@ std::shared_ptr<gzFile_s> open_stream(const std::filesystem::path& file) {
     std::error_code ignored;
     if (std::filesystem::is_directory(file, ignored)) throw InputError("{}: is a folder; name a file", file.string());
     gzFile_s* const stream = gzopen(file.c_str(), "rb");
-    if (stream == nullptr) throw InputError("{}: cannot be opened: {}", file.string(), std::generic_category().message(errno));
+    if (stream == nullptr)
+        throw InputError("{}: cannot be opened: {}", file.string(), std::generic_category().message(errno));
     note_file_read(file);
-return {stream, gzclose};
+    return {stream, gzclose};
 }
 
 /// Returns false at the end of the file.
@@ -34,26 +35,31 @@ bool read_more(gzFile_s& stream, const std::filesystem::path& file, std::string&
     const int system_cause = errno;
     int status = Z_OK;
     gzerror(&stream, &status);  // after every read, since the next one forgets that the data was cut short
-    if (status == Z_ERRNO) throw InputError("{}: cannot be read: {}", file.string(), std::generic_category().message(system_cause));
+    if (status == Z_ERRNO)
+        throw InputError("{}: cannot be read: {}", file.string(), std::generic_category().message(system_cause));
     if (status != Z_OK) {
-        throw InputError("{}: the gzip data is {}; copy or pack the file again", file.string(), status == Z_BUF_ERROR ? "cut short" : "damaged");
+        throw InputError("{}: the gzip data is {}; copy or pack the file again", file.string(),
+                         status == Z_BUF_ERROR ? "cut short" : "damaged");
     }
     bytes.append(block.get(), std::size_t(std::max(count, 0)));
     return count > 0;
 }
 
 void check_size(const std::filesystem::path& file, std::size_t size, std::size_t max_bytes) {
-    if (size > max_bytes) throw InputError("{}: holds more than the limit of {} bytes once unpacked; split it", file.string(), max_bytes);
+    if (size > max_bytes)
+        throw InputError("{}: holds more than the limit of {} bytes once unpacked; split it", file.string(), max_bytes);
 }
 
 std::string as_text(std::string text, const std::filesystem::path& file, std::size_t lines_before) {
     if (text.starts_with("\x93NUMPY")) {
-        throw InputError("{}: this is a NumPy array, not text; where an array will do, unpack it and name it .npy", file.native());
+        throw InputError("{}: this is a NumPy array, not text; where an array will do, unpack it and name it .npy",
+                         file.native());
     }
     if (text.starts_with("PK\x03\x04"))
         throw InputError("{}: this is a spreadsheet or a zip archive, not text; save it as CSV", file.native());
     if (const std::size_t nul = text.find('\0'); nul != std::string::npos) {
-        throw InputError("{}:{}: there is a NUL byte here, so the file is UTF-16, damaged or not text; save it as UTF-8",
+        throw InputError(
+            "{}:{}: there is a NUL byte here, so the file is UTF-16, damaged or not text; save it as UTF-8",
             file.native(), lines_before + 1 + std::ranges::count(std::string_view(text).substr(0, nul), '\n'));
     }
     if (text.starts_with("\xef\xbb\xbf")) text.erase(0, 3);
@@ -85,7 +91,8 @@ std::string TextBlocks::next() {
         check_size(file_, block.size(), kMaxTextBytes);
         if (block.size() < kBlockBytes) continue;
         // Not at the very end, which may part a carriage return from its line feed.
-        const std::size_t end = std::string_view(block).substr(searched, block.size() - searched - 1).find_last_of("\r\n");
+        const std::size_t end =
+            std::string_view(block).substr(searched, block.size() - searched - 1).find_last_of("\r\n");
         if (end != std::string::npos) {
             const std::size_t cut = searched + end + (block.compare(searched + end, 2, "\r\n") == 0 ? 2 : 1);
             rest_ = block.substr(cut);

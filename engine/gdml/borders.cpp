@@ -26,9 +26,9 @@ std::vector<bool> within_reflections(const Detector& detector) {
     for (std::size_t index = detector.volumes.size(); index-- > 0;) {
         const Volume& volume = detector.volumes[index];
         for (std::uint32_t i = volume.first_placement; i < volume.first_placement + volume.placement_count; ++i) {
-            
             if (volumes[index]) placements[i] = true;
-            if (volumes[index] || detector.placements[i].pose.determinant() < 0) volumes[detector.placements[i].volume] = true;
+            if (volumes[index] || detector.placements[i].pose.determinant() < 0)
+                volumes[detector.placements[i].volume] = true;
         }
     }
     return placements;
@@ -92,7 +92,8 @@ private:
     void report_unknown(const std::string& name, const std::string& place) {
         const auto describe = [&] {
             return fmt::format("{}: no physvol is named '{}'{}", place, name,
-                               suggestion(name, names_in(named_), fmt::format("; if it is the world's, write {}_PV",
+                               suggestion(name, names_in(named_),
+                                          fmt::format("; if it is the world's, write {}_PV",
                                                       display_name(detector_.volumes[detector_.world].name))));
         };
         if (std::ranges::none_of(reader_.volumes, [](auto& volume) { return volume.second.index == kNone; }))
@@ -104,15 +105,19 @@ private:
         const std::string& name = detector_.placements[side.first].name;
         if (side.count > 1) {
             reader_.warnings.add("repeated physvol", [&] {
-                return fmt::format("{}: {} physvols are named '{}', and as in Geant4 only the first has this border; "
-                                   "name each apart and give each a border, or use a skin", place, side.count, name);
+                return fmt::format(
+                    "{}: {} physvols are named '{}', and as in Geant4 only the first has this border; "
+                    "name each apart and give each a border, or use a skin",
+                    place, side.count, name);
             });
         }
         if (reflected_[side.first]) {
             reader_.warnings.add("reflected border", [&] {
-                return fmt::format("{}: '{}' lies in a volume that is placed as a mirror image. The border acts there "
-                                   "too, but Geant4 gives reflected copies none; for the same light in Geant4, place "
-                                   "that volume without a reflection", place, name);
+                return fmt::format(
+                    "{}: '{}' lies in a volume that is placed as a mirror image. The border acts there "
+                    "too, but Geant4 gives reflected copies none; for the same light in Geant4, place "
+                    "that volume without a reflection",
+                    place, name);
             });
         }
     }

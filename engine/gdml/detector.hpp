@@ -8,8 +8,8 @@
 #include <string_view>
 #include <vector>
 
-#include "gdml/shapes.hpp"
 #include "core/span.hpp"
+#include "gdml/shapes.hpp"
 
 namespace lucerna {
 
@@ -100,9 +100,8 @@ struct Placement {
     std::uint32_t volume;
     std::int32_t copy = 0;
     Affine pose;  ///< to the mother's coordinates; a rotation, perhaps with a reflection
-/// Of a cell that is not the first of its replica, division or parameterisation, in a detector with borders.
-std::uint32_t first_cell = kNone;
-
+    /// Of a cell that is not the first of its replica, division or parameterisation, in a detector with borders.
+    std::uint32_t first_cell = kNone;
 };
 
 /// A logical volume. The cells of a replica, division or parameterisation are volumes named after the one they copy,
@@ -125,7 +124,7 @@ struct Detector {
     std::vector<SkinSurface> skins;      ///< at most one for a volume: the one that Geant4 would use
     std::vector<BorderSurface> borders;  ///< likewise, at most one for an ordered pair
     std::map<std::uint32_t, std::vector<std::uint32_t>> cells;  ///< each first_cell, with all that it stands for
-std::vector<Auxiliary> user_info;
+    std::vector<Auxiliary> user_info;
     std::uint32_t world = 0;
     /// What was read in a way that its author may not have meant, each as "file:line: what, and the remedy".
     std::vector<std::string> warnings;

@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
+#include "core/words.hpp"
 #include "gdml/defines.hpp"
 #include "gdml/nist.hpp"
-#include "core/words.hpp"
 
 namespace lucerna::gdml {
 namespace {
@@ -92,7 +92,8 @@ void warn_ignored(const Element& element, const std::string& name, const Matrix&
     const double value = matrix.values[single ? 0 : 1];
     element.reader().warnings.add("ignored " + name, [&] {
         return fmt::format(
-            "{}: {} is {} where Geant4 wants {}, so it is ignored, as in Geant4; to make it act, give its matrix {}, or "
+            "{}: {} is {} where Geant4 wants {}, so it is ignored, as in Geant4; to make it act, give its matrix {}, "
+            "or "
             "set it in the setup",
             element.place(), name, single ? "one number" : "a table", single ? "a table" : "one number",
             single ? fmt::format(R"(coldim="2" values="1*eV {0:g} 15*eV {0:g}")", value)

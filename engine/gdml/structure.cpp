@@ -30,7 +30,7 @@ Assembly::Part read_part(const Element& physvol) {
     for (int axis = 0; axis < 3; ++axis) {
         double& factor = transform.scale[axis];
         // Geant4's writer gives a rotation that is not quite orthogonal a scale near 1, which its reader ignores.
-if (std::fabs(std::fabs(factor) - 1) > 1e-2) {
+        if (std::fabs(std::fabs(factor) - 1) > 1e-2) {
             physvol.reject("a placement's scale may only be 1 or -1, not {:g}; use a scaledSolid", factor);
         }
         factor = std::copysign(1.0, factor);

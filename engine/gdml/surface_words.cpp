@@ -27,8 +27,14 @@ const std::vector<std::string>& surface_model_words() {
 }
 
 const std::vector<std::string>& surface_type_words() {
-    static const std::vector<std::string> words{"dielectric_metal", "dielectric_dielectric", "dielectric_LUT",
-        "dielectric_LUTDAVIS", "dielectric_dichroic", "firsov", "x_ray", "coated"};
+    static const std::vector<std::string> words{"dielectric_metal",
+                                                "dielectric_dielectric",
+                                                "dielectric_LUT",
+                                                "dielectric_LUTDAVIS",
+                                                "dielectric_dichroic",
+                                                "firsov",
+                                                "x_ray",
+                                                "coated"};
     return words;
 }
 

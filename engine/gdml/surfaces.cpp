@@ -3,9 +3,9 @@
 #include <algorithm>
 
 #include "core/text.hpp"
+#include "gdml/borders.hpp"
 #include "gdml/materials.hpp"
 #include "gdml/surface_words.hpp"
-#include "gdml/borders.hpp"
 
 namespace lucerna::gdml {
 namespace {
@@ -58,11 +58,14 @@ void attach_skins(Reader& reader) {
 void read_optical_surface(const Element& element) {
     using Surface = OpticalSurface;
     const std::vector<std::string>& finishes = surface_finish_words();
-Surface surface{.name = element.name(), .value = element.number("value"), .origin = element.origin()};
-    surface.model = Surface::Model(read_choice(element, "model", surface_model_words(), 0, std::size_t(Surface::Model::dichroic)));
+    Surface surface{.name = element.name(), .value = element.number("value"), .origin = element.origin()};
+    surface.model =
+        Surface::Model(read_choice(element, "model", surface_model_words(), 0, std::size_t(Surface::Model::dichroic)));
     set_finish(surface, read_choice(element, "finish", finishes, 0, finishes.size() - 1));
-surface.type = Surface::Type(read_choice(element, "type", surface_type_words(), 1, std::size_t(Surface::Type::x_ray)));
-    if (surface.type == Surface::Type::coated) element.warn("the coating acts here, but Geant4 11.4 reads this type as x_ray unless a program sets it");
+    surface.type =
+        Surface::Type(read_choice(element, "type", surface_type_words(), 1, std::size_t(Surface::Type::x_ray)));
+    if (surface.type == Surface::Type::coated)
+        element.warn("the coating acts here, but Geant4 11.4 reads this type as x_ray unless a program sets it");
     element.for_each("property", [&](const Element& child) { read_property(child, surface.properties); });
 
     Reader& reader = element.reader();

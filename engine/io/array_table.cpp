@@ -17,8 +17,8 @@ namespace fs = std::filesystem;
 
 std::vector<Column> columns_of(const RowChunk& chunk, std::optional<std::uint32_t> event) {
     std::vector<Column> columns = unpack_columns(chunk);
-if (event) columns.insert(columns.begin(), {"event", "", std::vector(columns[0].size(), *event)});
-if (chunk.tracks) columns.push_back({"track", "", std::vector(chunk.tracks->begin(), chunk.tracks->end())});
+    if (event) columns.insert(columns.begin(), {"event", "", std::vector(columns[0].size(), *event)});
+    if (chunk.tracks) columns.push_back({"track", "", std::vector(chunk.tracks->begin(), chunk.tracks->end())});
     return columns;
 }
 
@@ -131,8 +131,9 @@ public:
         for (const Photon& hit : hits) {
             const auto has = [&](Flag flag) { return (hit.flag_mask & bit(flag)) != 0; };
             const int process = has(Flag::cerenkov) ? 0 : has(Flag::scintillation) ? 1 : -1;
-            const std::string time = chunk.times.empty() ? fmt::format("{:g}", hit.time) : fmt::to_string(chunk.times[&hit - hits.data()]);
-file_.write(fmt::format("{} {:g}  {}  {}  {}  CreationProcessID={}\n", time, hit.wavelength,
+            const std::string time =
+                chunk.times.empty() ? fmt::format("{:g}", hit.time) : fmt::to_string(chunk.times[&hit - hits.data()]);
+            file_.write(fmt::format("{} {:g}  {}  {}  {}  CreationProcessID={}\n", time, hit.wavelength,
                                     triple(hit.position), triple(hit.direction), triple(hit.polarisation), process));
         }
         return hits.size();
@@ -157,8 +158,8 @@ public:
 
     void commit(const TableAttributes& /*attributes*/) override {
         file_.close();
-mark_npy(draft_.path());
-draft_.commit();
+        mark_npy(draft_.path());
+        draft_.commit();
     }
 
 private:

@@ -57,15 +57,17 @@ public:
     /// Adds to a dataset of one dimension, which the first call makes.
     void append(const std::string& name, const Hdf5Values& values, const std::string& unit = "");
     /// The same for rows of any shape, with no compression.
-void append_rows(const std::string& name, const Hdf5Values& values, const std::vector<std::size_t>& row_shape = {}, const std::string& unit = "");
-/// Appends all the rows of a dataset of another file, or of each in a group. It calls `now_and_then` between pieces.
-void append_from(const Hdf5Reader& other, const std::string& name, const std::function<void()>& now_and_then);
-/// Cuts such a dataset short, or each in a group.
-void keep_rows(const std::string& name, std::size_t rows);
-/// UTF-8 of any length: one, or a list.
-void write_text(const std::string& name, const std::string& text);
-void write_texts(const std::string& name, const std::vector<std::string>& texts);
-/// A large dataset, compressed, made a layer of its first dimension at a time: `fill(layer, std::span<Number>)`,
+    void append_rows(const std::string& name, const Hdf5Values& values, const std::vector<std::size_t>& row_shape = {},
+                     const std::string& unit = "");
+    /// Appends all the rows of a dataset of another file, or of each in a group. It calls `now_and_then` between
+    /// pieces.
+    void append_from(const Hdf5Reader& other, const std::string& name, const std::function<void()>& now_and_then);
+    /// Cuts such a dataset short, or each in a group.
+    void keep_rows(const std::string& name, std::size_t rows);
+    /// UTF-8 of any length: one, or a list.
+    void write_text(const std::string& name, const std::string& text);
+    void write_texts(const std::string& name, const std::vector<std::string>& texts);
+    /// A large dataset, compressed, made a layer of its first dimension at a time: `fill(layer, std::span<Number>)`,
     /// which is called from several threads at once.
     template <class Number, class Fill>
     void write_layers(const std::string& name, const std::vector<std::size_t>& shape, const std::string& unit,
@@ -78,8 +80,8 @@ void write_texts(const std::string& name, const std::vector<std::string>& texts)
     void set_attribute(const std::string& owner, const std::string& name, const Attribute& value);
 
     const std::filesystem::path& target() const;
-/// To another `place` on the same disk, if one is given.
-void commit(const std::filesystem::path& place = {});
+    /// To another `place` on the same disk, if one is given.
+    void commit(const std::filesystem::path& place = {});
 
 private:
     void write_layers(const std::string& name, const Hdf5Values& like, const std::vector<std::size_t>& shape,
@@ -93,9 +95,9 @@ private:
 class Hdf5Reader {
 public:
     /// A file that is only inspected is no input, and so may be replaced.
-enum class Purpose { input, inspection };
+    enum class Purpose { input, inspection };
 
-explicit Hdf5Reader(const std::filesystem::path& file, Purpose purpose = Purpose::input);
+    explicit Hdf5Reader(const std::filesystem::path& file, Purpose purpose = Purpose::input);
     Hdf5Reader(const Hdf5Reader&) = delete;
     Hdf5Reader& operator=(const Hdf5Reader&) = delete;
     ~Hdf5Reader();
@@ -119,11 +121,11 @@ explicit Hdf5Reader(const std::filesystem::path& file, Purpose purpose = Purpose
     }
 
     /// The same, into as many values as `like` has, of its type.
-void read_rows(const std::string& name, std::size_t first, const Hdf5Values& like, void* out) const;
-std::string read_text(const std::string& name) const;
-std::vector<std::string> read_texts(const std::string& name) const;
+    void read_rows(const std::string& name, std::size_t first, const Hdf5Values& like, void* out) const;
+    std::string read_text(const std::string& name) const;
+    std::vector<std::string> read_texts(const std::string& name) const;
 
-/// Attributes of the file itself.
+    /// Attributes of the file itself.
     bool has_attribute(const std::string& name) const;
     Hdf5Writer::Attribute attribute(const std::string& name) const;
 

@@ -176,11 +176,14 @@ std::vector<LabRow> read_rows(const NumberTable& table, std::size_t x_column, st
     const AxisUnit unit = axis == LabAxis::mm ? AxisUnit{} : axis_unit(table, x_column, axis);
     const bool percent = quantity != LabQuantity::n && quantity != LabQuantity::k && is_in_percent(table, y_column);
     const ValueLimits limits = limits_of(quantity);
-if (const std::string_view given = table.unit(y_column); given.find("/W") != std::string_view::npos) {
-throw InputError("{}: its values are in {}, which is a radiant sensitivity; give the QE, which is that in mA/W times 1.24 over the wavelength in nm", table.name(), given);
-}
+    if (const std::string_view given = table.unit(y_column); given.find("/W") != std::string_view::npos) {
+        throw InputError(
+            "{}: its values are in {}, which is a radiant sensitivity; give the QE, which is that in mA/W times 1.24 "
+            "over the wavelength in nm",
+            table.name(), given);
+    }
 
-std::vector<LabRow> rows;
+    std::vector<LabRow> rows;
     for (std::size_t row = 0; row < table.rows(); ++row) {
         // In a sheet of several curves, not every one is measured at every point.
         if (table.columns() > 2 && table.is_empty(row, y_column)) continue;

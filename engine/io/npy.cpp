@@ -8,8 +8,8 @@
 #include <ranges>
 
 #include "core/error.hpp"
-#include "core/text.hpp"
 #include "core/files_read.hpp"
+#include "core/text.hpp"
 
 namespace lucerna {
 namespace {
@@ -26,7 +26,7 @@ std::string_view entry(std::string_view header, std::string_view key) {
 }  // namespace
 
 NpyReader::NpyReader(const std::filesystem::path& file) : file_(file), in_(file, std::ios::binary) {
-note_file_read(file);
+    note_file_read(file);
     if (!in_) throw InputError("{}: cannot open: {}", file.native(), std::strerror(errno));
     std::error_code failure;
     const std::uint64_t size = std::filesystem::file_size(file, failure);

@@ -16,7 +16,6 @@ namespace {
 
 using namespace tables;  // NOLINT(google-build-using-namespace)
 
-
 /// Short rows are filled up with empty cells, which could otherwise take memory out of all proportion to the file.
 constexpr std::size_t kMaxFillerCells = 10'000'000;
 
@@ -38,7 +37,9 @@ NumberTable::NumberTable(const std::filesystem::path& file, UnitSuffix suffix, R
     if (reading == Reading::in_pieces && !is_example(file)) blocks_.emplace(file);
     read_lines(blocks_ ? blocks_->next() : read_file_or_example(file));
     if (lines_.empty())
-        throw InputError("{}: it has no rows of numbers; a row needs two or more, parted by commas, semicolons, tabs or spaces", name_);
+        throw InputError(
+            "{}: it has no rows of numbers; a row needs two or more, parted by commas, semicolons, tabs or spaces",
+            name_);
 }
 
 bool NumberTable::read_next_piece() {
@@ -55,7 +56,8 @@ void NumberTable::read_lines(std::string text) {
     std::vector<NumberedLine> above;
     const std::string_view all = text_;
     for (std::size_t start = 0; start < all.size();) {
-        const std::size_t end = std::find_if(all.begin() + start, all.end(), [](char c) { return c == '\r' || c == '\n'; }) - all.begin();
+        const std::size_t end =
+            std::find_if(all.begin() + start, all.end(), [](char c) { return c == '\r' || c == '\n'; }) - all.begin();
         const NumberedLine line{all.substr(start, end - start), ++lines_read_};
         start = end + (all.substr(end).starts_with("\r\n") ? 2 : 1);
         if (line.text.find_first_not_of(" \t,;|\"\x1a") == kAbsent) continue;
@@ -73,7 +75,6 @@ void NumberTable::read_lines(std::string text) {
             headings_ = std::move(header.headings);
             if (has_header()) columns_ = headings_.size();
             for (const NumberedLine& row : header.damaged) add_row(row.text, row.number);
-            
         }
         add_row(line.text, line.number);
     }
@@ -98,13 +99,15 @@ void NumberTable::add_row(std::string_view line, std::size_t number) {
     const auto has = [&](char mark) {
         return separator_ != ',' && std::ranges::any_of(cells, [mark](std::string_view cell) {
                    return cell.find(mark) != kAbsent && parse_number(cell);
-});
+               });
     };
     has_decimal_points_ = has_decimal_points_ || has('.');
     has_decimal_commas_ = has_decimal_commas_ || has(',');
-// Semicolons part the cells where commas are decimal marks.
-commas_are_decimal_ = commas_are_decimal_ || separator_ == ';' || (separator_ != ',' && std::ranges::any_of(cells, [](std::string_view cell) {
-return cell.find(',') != kAbsent && parse_number(cell) && !is_ambiguous(cell, ','); }));
+    // Semicolons part the cells where commas are decimal marks.
+    commas_are_decimal_ = commas_are_decimal_ || separator_ == ';' ||
+                          (separator_ != ',' && std::ranges::any_of(cells, [](std::string_view cell) {
+                               return cell.find(',') != kAbsent && parse_number(cell) && !is_ambiguous(cell, ',');
+                           }));
     cells.resize(columns_);
     cells_.insert(cells_.end(), cells.begin(), cells.end());
     lines_.push_back(number);
@@ -113,8 +116,8 @@ return cell.find(',') != kAbsent && parse_number(cell) && !is_ambiguous(cell, ',
 std::optional<std::size_t> NumberTable::find(std::initializer_list<std::string_view> names) const {
     for (const std::string_view name : names) {
         const auto found = std::ranges::find(headings_, name, &Heading::name);
-if (found == headings_.end()) continue;
-if (std::ranges::count(headings_, name, &Heading::name) > 1)
+        if (found == headings_.end()) continue;
+        if (std::ranges::count(headings_, name, &Heading::name) > 1)
             throw InputError("{}: two columns are named '{}'; remove one", name_, name);
         return found - headings_.begin();
     }
@@ -151,8 +154,8 @@ double NumberTable::factor_to(std::size_t column, std::string_view wanted) const
     if (unit(column).empty()) return 1;
     const std::optional<TableUnit> given = find_table_unit(unit(column));
     if (given && given->measure == find_table_unit(wanted)->measure) return conversion(*given, wanted);
-    throw InputError("{}: column '{}' is in '{}', which is not known here; use {}", name_, column_name(column), unit(column),
-                     wanted);
+    throw InputError("{}: column '{}' is in '{}', which is not known here; use {}", name_, column_name(column),
+                     unit(column), wanted);
 }
 
 bool NumberTable::is_in(std::size_t column, Measure measure) const {
@@ -163,7 +166,7 @@ bool NumberTable::is_in(std::size_t column, Measure measure) const {
 double NumberTable::number(std::size_t row, std::size_t column) const {
     const std::string_view cell = cells_[row * columns_ + column];
     const std::optional<double> value = parse_number(cell);
-const bool unclear = ((!commas_are_decimal_ || has_decimal_points_) && is_ambiguous(cell, ',')) ||
+    const bool unclear = ((!commas_are_decimal_ || has_decimal_points_) && is_ambiguous(cell, ',')) ||
                          (has_decimal_commas_ && is_ambiguous(cell, '.'));
     if (value && std::isfinite(*value) && !unclear) return *value;
     const std::string which = has_header() ? fmt::format("'{}'", column_name(column)) : std::to_string(column + 1);

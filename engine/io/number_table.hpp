@@ -9,9 +9,9 @@
 #include <string_view>
 #include <vector>
 
-#include "io/table_units.hpp"
 #include "core/text_file.hpp"
 #include "io/table_header.hpp"
+#include "io/table_units.hpp"
 
 namespace lucerna {
 
@@ -21,27 +21,30 @@ namespace lucerna {
 class NumberTable {
 public:
     using UnitSuffix = tables::UnitSuffix;
-/// In pieces, a file of any size takes a few megabytes, and the rows are those of the piece in hand.
-enum class Reading { whole, in_pieces };
+    /// In pieces, a file of any size takes a few megabytes, and the rows are those of the piece in hand.
+    enum class Reading { whole, in_pieces };
 
-/// Throws InputError if it has no rows, or a row with more cells than the header.
-explicit NumberTable(const std::filesystem::path& file, UnitSuffix suffix = UnitSuffix::split, Reading reading = Reading::whole);
-NumberTable(const NumberTable&) = delete;
+    /// Throws InputError if it has no rows, or a row with more cells than the header.
+    explicit NumberTable(const std::filesystem::path& file, UnitSuffix suffix = UnitSuffix::split,
+                         Reading reading = Reading::whole);
+    NumberTable(const NumberTable&) = delete;
     NumberTable& operator=(const NumberTable&) = delete;
 
     /// Returns false if there is none. A piece may have no rows.
-bool read_next_piece();
+    bool read_next_piece();
 
-const std::string& name() const { return name_; }
+    const std::string& name() const { return name_; }
     std::size_t rows() const { return lines_.size(); }
     std::size_t columns() const { return columns_; }
 
     bool has_header() const { return !headings_.empty(); }
     /// In lower case, without any unit or separator: "Start X (mm)" is "startx".
     const std::string& column_name(std::size_t column) const { return headings_[column].name; }
-const std::string& heading(std::size_t column) const { return headings_[column].text; }
+    const std::string& heading(std::size_t column) const { return headings_[column].text; }
     /// What the header has in brackets, as written; else empty.
-    std::string_view unit(std::size_t column) const { return has_header() ? std::string_view(headings_[column].unit) : ""; }
+    std::string_view unit(std::size_t column) const {
+        return has_header() ? std::string_view(headings_[column].unit) : "";
+    }
     /// The column with the first of these names that there is. They are given as column_name() gives them.
     std::optional<std::size_t> find(std::initializer_list<std::string_view> names) const;
     /// The named columns; without a header, the first ones in that order. Throws InputError naming any that is missing.
@@ -59,8 +62,8 @@ const std::string& heading(std::size_t column) const { return headings_[column].
     /// Throws InputError, with the line, unless the cell is a finite number. "12%" is 0.12.
     double number(std::size_t row, std::size_t column) const;
     /// The same, as a fraction of 1 if the header says that the column is in per cent.
-double fraction(std::size_t row, std::size_t column) const;
-/// The cell as it is written, without quotes.
+    double fraction(std::size_t row, std::size_t column) const;
+    /// The cell as it is written, without quotes.
     std::string_view text(std::size_t row, std::size_t column) const { return cells_[row * columns_ + column]; }
     bool is_empty(std::size_t row, std::size_t column) const { return cells_[row * columns_ + column].empty(); }
     /// Such as "rays.csv:12".
@@ -74,11 +77,11 @@ private:
     UnitSuffix suffix_;
     char separator_ = ',';
     bool has_decimal_points_ = false, has_decimal_commas_ = false;  ///< noted unless commas part the cells
-    bool commas_are_decimal_ = false; ///< and so "1,500" is not fifteen hundred
-std::size_t columns_ = 0;
+    bool commas_are_decimal_ = false;                               ///< and so "1,500" is not fifteen hundred
+    std::size_t columns_ = 0;
     std::size_t lines_read_ = 0;
-std::optional<TextBlocks> blocks_;
-std::vector<tables::Heading> headings_;
+    std::optional<TextBlocks> blocks_;
+    std::vector<tables::Heading> headings_;
     std::vector<std::string_view> cells_;
     std::vector<std::size_t> lines_;
 };

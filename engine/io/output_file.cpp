@@ -41,7 +41,8 @@ void remove_abandoned(const fs::path& folder, const std::string& prefix) {
         const std::string name = entry.path().filename();
         if (!name.starts_with(prefix) || name.starts_with(prefix + own_suffix())) continue;
         const auto owner = pid_t(std::strtol(name.c_str() + prefix.size(), nullptr, 10));
-        if (owner == getpid() || (owner > 0 && kill(owner, 0) != 0 && errno == ESRCH)) fs::remove_all(entry.path(), ignored);
+        if (owner == getpid() || (owner > 0 && kill(owner, 0) != 0 && errno == ESRCH))
+            fs::remove_all(entry.path(), ignored);
     }
 }
 
@@ -103,7 +104,7 @@ Draft::Draft(const fs::path& target) : target_(target), path_(target) {
     const std::string prefix = draft_prefix(target_);
     remove_abandoned(folder, prefix);
     static std::atomic<std::uint64_t> drafts = 0;
-path_ = folder / fmt::format("{}{}-{}", prefix, own_suffix(), drafts++);
+    path_ = folder / fmt::format("{}{}-{}", prefix, own_suffix(), drafts++);
 }
 
 Draft::~Draft() {

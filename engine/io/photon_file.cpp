@@ -54,8 +54,8 @@ private:
     void read_piece(std::uint64_t first, std::span<InputPhoton> photons) const {
         if (npy_.type() == "f4") {
             std::vector<Photon> rows(photons.size());
-npy_.read(first, std::as_writable_bytes(std::span(rows)));
-std::ranges::transform(rows, photons.begin(), input_photon);
+            npy_.read(first, std::as_writable_bytes(std::span(rows)));
+            std::ranges::transform(rows, photons.begin(), input_photon);
             return;
         }
         std::vector<double> values(photons.size() * kValues);
@@ -76,12 +76,12 @@ struct Layout {
 std::optional<Layout> layout_by_names(const NumberTable& table) {
     Layout layout{{table.find({"x", "posx", "positionx"}), table.find({"y", "posy", "positiony"}),
                    table.find({"z", "posz", "positionz"}), table.find({"t", "time", "t0", "globaltime"}),
-                   table.find({"dx", "dirx", "directionx", "momx", "ux"}), table.find({"dy", "diry", "directiony", "momy", "uy"}),
+                   table.find({"dx", "dirx", "directionx", "momx", "ux"}),
+                   table.find({"dy", "diry", "directiony", "momy", "uy"}),
                    table.find({"dz", "dirz", "directionz", "momz", "uz"}), std::nullopt,
                    table.find({"polx", "polarisationx", "polarizationx", "px"}),
                    table.find({"poly", "polarisationy", "polarizationy", "py"}),
-                   table.find({"polz", "polarisationz", "polarizationz", "pz"}),
-                   find_wavelengths(table)}};
+                   table.find({"polz", "polarisationz", "polarizationz", "pz"}), find_wavelengths(table)}};
     const auto& columns = layout.columns;
     if (!std::ranges::all_of(std::array{0, 1, 2, 4, 5, 6, 11}, [&](int i) { return columns[i].has_value(); }))
         return std::nullopt;
@@ -102,15 +102,17 @@ bool agrees_with_usual_order(const NumberTable& table) {
         is_remark = is_remark && !tables::is_known_heading(table.heading(i));
         if (i < kEndings.size()) agrees = agrees && name.ends_with(kEndings[i]) && table.unit(i).empty();
     }
-    return is_remark || (agrees && table.find({"t", "time"}) == 3 && find_wavelengths(table) == 10 && table.column_name(7).starts_with("pol"));
+    return is_remark || (agrees && table.find({"t", "time"}) == 3 && find_wavelengths(table) == 10 &&
+                         table.column_name(7).starts_with("pol"));
 }
 
 Layout layout_of(const NumberTable& table, bool is_csv) {
     if (const std::optional<Layout> named = layout_by_names(table)) return *named;
     constexpr std::size_t kColumns = 11;
     // What follows the eleventh number in eic-opticks' text is not the photon's.
-if ((table.has_header() && !agrees_with_usual_order(table)) || (is_csv ? table.columns() != kColumns : table.columns() < kColumns)) {
-throw InputError(
+    if ((table.has_header() && !agrees_with_usual_order(table)) ||
+        (is_csv ? table.columns() != kColumns : table.columns() < kColumns)) {
+        throw InputError(
             "{}: photons need the columns x,y,z,t,dx,dy,dz,px,py,pz,wavelength; with a header, t and px,py,pz may be "
             "left out",
             table.place(0));
@@ -150,8 +152,8 @@ private:
 const char* fault_of(const InputPhoton& photon) {
     const float direction2 = dot(photon.direction, photon.direction),
                 polarisation2 = dot(photon.polarisation, photon.polarisation);
-    if (!std::isfinite(dot(photon.position.hi, photon.position.hi) + photon.early_start + float(photon.late_start) + direction2 + polarisation2 +
-                       photon.wavelength)) {
+    if (!std::isfinite(dot(photon.position.hi, photon.position.hi) + photon.early_start + float(photon.late_start) +
+                       direction2 + polarisation2 + photon.wavelength)) {
         return "this photon holds NaN, infinity or a huge number; mend it or remove it";
     }
     if (direction2 < 1e-30f) return "this photon's direction is zero; give it one, or remove it";

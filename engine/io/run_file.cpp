@@ -27,8 +27,10 @@ std::string dataset_of(Array array, const ArraySet& saved) {
 
 RunFile::RunFile(const fs::path& file) : path_(file), reader_(file) {
     if (!holds_run(reader_)) throw InputError("{}: it holds no run; give what 'lucerna run' wrote", file.native());
-    if (const Hdf5Writer::Attribute format = reader_.attribute("format"); format != Hdf5Writer::Attribute(kRunFileFormat)) {
-        throw InputError("{}: it is in a later format than {}, which this Lucerna reads, so update it", file.native(), kRunFileFormat);
+    if (const Hdf5Writer::Attribute format = reader_.attribute("format");
+        format != Hdf5Writer::Attribute(kRunFileFormat)) {
+        throw InputError("{}: it is in a later format than {}, which this Lucerna reads, so update it", file.native(),
+                         kRunFileFormat);
     }
     for (std::size_t i = 0; i < kArrayCount; ++i) {
         if (reader_.has(dataset_of(Array(i), arrays_))) arrays_.add(Array(i));
@@ -47,7 +49,8 @@ std::vector<EventRecord> RunFile::read_events(std::size_t first, std::size_t cou
         std::vector<Number> values(records.size());
         reader_.read_layers(fmt::format("events/{}", name), first, std::span(values));
         const std::ptrdiff_t offset = reinterpret_cast<std::byte*>(&field) - reinterpret_cast<std::byte*>(&sample);
-        for (std::size_t i = 0; i < records.size(); ++i) std::memcpy(reinterpret_cast<std::byte*>(&records[i]) + offset, &values[i], sizeof field);
+        for (std::size_t i = 0; i < records.size(); ++i)
+            std::memcpy(reinterpret_cast<std::byte*>(&records[i]) + offset, &values[i], sizeof field);
     });
     return records;
 }

@@ -3,8 +3,8 @@
 
 #include <filesystem>
 
-#include "source/step_events.hpp"
 #include "source/event_variation.hpp"
+#include "source/step_events.hpp"
 
 namespace lucerna {
 

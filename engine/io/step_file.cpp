@@ -4,9 +4,9 @@
 #include <algorithm>
 
 #include "core/error.hpp"
+#include "core/text.hpp"
 #include "io/number_table.hpp"
 #include "io/source_files.hpp"
-#include "core/text.hpp"
 
 namespace lucerna {
 namespace {
@@ -17,7 +17,8 @@ constexpr std::string_view kColumnNames = "event,x0,y0,z0,t0,x1,y1,z1,t1,edep,be
 
 class StepTable final : public StepReader {
 public:
-    explicit StepTable(const std::filesystem::path& file) : table_(file, NumberTable::UnitSuffix::split, NumberTable::Reading::in_pieces) {
+    explicit StepTable(const std::filesystem::path& file)
+        : table_(file, NumberTable::UnitSuffix::split, NumberTable::Reading::in_pieces) {
         if (table_.has_header()) {
             find_columns();
         } else if (table_.columns() == 12 || table_.columns() == 13) {
@@ -34,8 +35,8 @@ public:
         for (std::size_t i = 0; i < ends_.size(); ++i)
             scales_[i] = i % 4 == 3 ? table_.factor_to(ends_[i], "ns") : table_.factor_to(ends_[i], "mm");
         to_mev_ = table_.factor_to(energy_, "MeV");
-if (length_) length_scale_ = table_.factor_to(*length_, "mm");
-if (kinetic_) kinetic_scale_ = table_.factor_to(*kinetic_, "MeV");
+        if (length_) length_scale_ = table_.factor_to(*length_, "mm");
+        if (kinetic_) kinetic_scale_ = table_.factor_to(*kinetic_, "MeV");
     }
 
     std::size_t rows() const override { return table_.rows(); }
@@ -61,7 +62,7 @@ if (kinetic_) kinetic_scale_ = table_.factor_to(*kinetic_, "MeV");
                 "this step is beyond any world or time; units are mm and ns");
         require(row, step.energy_mev >= 0, "the deposited energy is negative");
         read_path(row, step);
-if (track_) step.track = std::uint32_t(whole(row, *track_, 0xffffffff, "the track number"));
+        if (track_) step.track = std::uint32_t(whole(row, *track_, 0xffffffff, "the track number"));
         if (pdg_) step.pdg_code = std::int32_t(clamp(table_.number(row, *pdg_), -2e9, 2e9));
         step.photons = count(row, photons_);
         step.cerenkov_photons = count(row, cerenkov_);
@@ -72,7 +73,8 @@ if (track_) step.track = std::uint32_t(whole(row, *track_, 0xffffffff, "the trac
     }
 
     std::vector<std::string> unused_columns() const override {
-        std::vector<Column> used{event_, energy_, beta_, charge_, pdg_, photons_, cerenkov_, scintillation_, length_, start_beta_, end_beta_, kinetic_, track_};
+        std::vector<Column> used{event_,         energy_, beta_,       charge_,   pdg_,     photons_, cerenkov_,
+                                 scintillation_, length_, start_beta_, end_beta_, kinetic_, track_};
         used.insert(used.end(), ends_.begin(), ends_.end());
         return table_.names_besides(used);
     }
@@ -83,28 +85,30 @@ private:
     }
 
     double speed(std::size_t row, std::size_t column) const {
-    const double beta = table_.number(row, column);
-    require(row, beta >= 0 && beta <= 1 + 1e-6, "beta must be from 0 to 1");
-    return min(beta, 1.0);
-}
-
-/// The true path, the speeds and the kinetic energy, as far as the row gives them.
-void read_path(std::size_t row, ChargedStep& step) const {
-    const auto has = [&](Column column) { return column && !table_.is_empty(row, *column); };
-    if (has(length_)) {
-        step.true_path = length_scale_ * table_.number(row, *length_);
-        const double rounding = 1e-4 * max(max_abs(step.start), 1.0);
-        require(row, *step.true_path >= 0.5 * length(step.end - step.start) - rounding, "this step's length is far less than the distance between its ends; check its unit");
+        const double beta = table_.number(row, column);
+        require(row, beta >= 0 && beta <= 1 + 1e-6, "beta must be from 0 to 1");
+        return min(beta, 1.0);
     }
-    if (has(kinetic_)) {
-        step.kinetic_mev = kinetic_scale_ * table_.number(row, *kinetic_);
-        require(row, *step.kinetic_mev >= 0, "the kinetic energy is negative");
-    }
-    if (!beta_ || (has(start_beta_) && has(end_beta_))) return step.set_speeds(speed(row, *start_beta_), speed(row, *end_beta_));
-    infer_from_times(step);
-}
 
-std::size_t needed(std::initializer_list<std::string_view> names) const {
+    /// The true path, the speeds and the kinetic energy, as far as the row gives them.
+    void read_path(std::size_t row, ChargedStep& step) const {
+        const auto has = [&](Column column) { return column && !table_.is_empty(row, *column); };
+        if (has(length_)) {
+            step.true_path = length_scale_ * table_.number(row, *length_);
+            const double rounding = 1e-4 * max(max_abs(step.start), 1.0);
+            require(row, *step.true_path >= 0.5 * length(step.end - step.start) - rounding,
+                    "this step's length is far less than the distance between its ends; check its unit");
+        }
+        if (has(kinetic_)) {
+            step.kinetic_mev = kinetic_scale_ * table_.number(row, *kinetic_);
+            require(row, *step.kinetic_mev >= 0, "the kinetic energy is negative");
+        }
+        if (!beta_ || (has(start_beta_) && has(end_beta_)))
+            return step.set_speeds(speed(row, *start_beta_), speed(row, *end_beta_));
+        infer_from_times(step);
+    }
+
+    std::size_t needed(std::initializer_list<std::string_view> names) const {
         if (const Column column = table_.find(names)) return *column;
         throw InputError("{}: no column is named '{}'; the header needs {}", table_.name(), *names.begin(),
                          kColumnNames);
@@ -117,17 +121,18 @@ std::size_t needed(std::initializer_list<std::string_view> names) const {
             ends_[i] =
                 needed({axis + std::to_string(first + i / 4), end + axis, axis + end, point + axis, axis + point});
         }
-        energy_ = needed({"edep", "edepmev", "deposit", "energydeposit", "depositedenergy", "de", "totalenergydeposit"});
+        energy_ =
+            needed({"edep", "edepmev", "deposit", "energydeposit", "depositedenergy", "de", "totalenergydeposit"});
         start_beta_ = table_.find({"beta0", "betastart", "startbeta", "prebeta", "betapre"});
-end_beta_ = table_.find({"beta1", "betaend", "endbeta", "postbeta", "betapost"});
-if (first == 1 && table_.find({"beta2"})) {
-start_beta_ = table_.find({"beta1"});
-end_beta_ = table_.find({"beta2"});
-}
-beta_ = start_beta_ && end_beta_ ? table_.find({"beta"}) : needed({"beta"});
-length_ = table_.find({"length", "steplength"});
-kinetic_ = table_.find({"ekin", "kineticenergy"});
-track_ = table_.find({"track", "trackid"});
+        end_beta_ = table_.find({"beta1", "betaend", "endbeta", "postbeta", "betapost"});
+        if (first == 1 && table_.find({"beta2"})) {
+            start_beta_ = table_.find({"beta1"});
+            end_beta_ = table_.find({"beta2"});
+        }
+        beta_ = start_beta_ && end_beta_ ? table_.find({"beta"}) : needed({"beta"});
+        length_ = table_.find({"length", "steplength"});
+        kinetic_ = table_.find({"ekin", "kineticenergy"});
+        track_ = table_.find({"track", "trackid"});
         charge_ = needed({"charge", "q"});
         event_ = table_.find({"event", "eventid", "evt", "evtid", "eventnumber", "eventno", "evtno", "ievent", "ievt"});
         pdg_ = table_.find({"pdg", "pdgcode", "pdgid", "pdgencoding"});
@@ -152,7 +157,7 @@ track_ = table_.find({"track", "trackid"});
     std::array<double, 8> scales_{};
     std::size_t energy_ = 0, charge_ = 0;
     Column beta_, length_, start_beta_, end_beta_, kinetic_, track_;
-Column event_, pdg_, photons_, cerenkov_, scintillation_;
+    Column event_, pdg_, photons_, cerenkov_, scintillation_;
     double to_mev_ = 1, length_scale_ = 1, kinetic_scale_ = 1;
 };
 

@@ -74,7 +74,9 @@ bool is_damaged_row(std::string_view line, char separator, std::size_t columns) 
 /// Where the unit begins, and the unit. Of several brackets the first ends the name, and any may hold the unit.
 std::pair<std::size_t, std::string_view> find_unit(std::string_view cell, UnitSuffix suffix) {
     if (const std::size_t first = cell.find_first_of("(["); first != kAbsent) {
-        const auto within = [&](std::size_t open) { return trim(cell.substr(open + 1, cell.find_first_of(")]", open) - open - 1)); };
+        const auto within = [&](std::size_t open) {
+            return trim(cell.substr(open + 1, cell.find_first_of(")]", open) - open - 1));
+        };
         const std::string_view last = within(cell.find_last_of("(["));
         return {first, is_unit_word(within(first)) ? within(first) : last};
     }
@@ -86,7 +88,8 @@ std::pair<std::size_t, std::string_view> find_unit(std::string_view cell, UnitSu
     if (cell.size() > 1 && cell.ends_with('%')) return {cell.size() - 1, "%"};
     const std::size_t gap = cell.find_last_of("_ ");
     // As in "x_in" and "x_out", that is seldom the inch.
-    const bool is_suffix = gap != kAbsent && is_unit_word(cell.substr(gap + 1)) && lower_case(cell.substr(gap + 1)) != "in";
+    const bool is_suffix =
+        gap != kAbsent && is_unit_word(cell.substr(gap + 1)) && lower_case(cell.substr(gap + 1)) != "in";
     return is_suffix ? std::pair(gap, cell.substr(gap + 1)) : std::pair(cell.size(), std::string_view());
 }
 
@@ -115,12 +118,15 @@ public:
     HeaderReader(std::vector<NumberedLine> above, char separator, std::size_t columns)
         : above_(std::move(above)), separator_(separator), columns_(columns) {
         // A row that is commented out is no header.
-        std::erase_if(above_, [](const NumberedLine& line) { return is_comment(line.text) && separator_of(uncommented(line.text)); });
+        std::erase_if(above_, [](const NumberedLine& line) {
+            return is_comment(line.text) && separator_of(uncommented(line.text));
+        });
     }
 
     /// Takes them off the end of the lines.
     std::vector<NumberedLine> take_damaged_rows() {
-        const auto header = std::ranges::find_if(above_, [this](const NumberedLine& line) { return is_plain_header(line); });
+        const auto header =
+            std::ranges::find_if(above_, [this](const NumberedLine& line) { return is_plain_header(line); });
         auto first = above_.end();
         for (auto line = above_.end(); line != above_.begin();) {
             if (is_comment((--line)->text)) continue;
@@ -138,7 +144,8 @@ public:
         if (above_.empty()) return {};
         const auto rank = [this](const NumberedLine& line) {
             const bool fitting = fits(line);
-            return std::tuple(fitting, fitting && !is_unit_row(line), is_plain_header(line), fitting && !is_comment(line.text), line.number);
+            return std::tuple(fitting, fitting && !is_unit_row(line), is_plain_header(line),
+                              fitting && !is_comment(line.text), line.number);
         };
         const auto header = std::ranges::max_element(above_, {}, rank);
         const Cells cells = cells_of(*header);
@@ -149,7 +156,8 @@ public:
             require_utf8(cell, file + ", in the header");
             found.push_back(heading_of(cell, suffix));
         }
-        const auto units = std::find_if(header + 1, above_.end(), [this](const NumberedLine& line) { return is_unit_row(line); });
+        const auto units =
+            std::find_if(header + 1, above_.end(), [this](const NumberedLine& line) { return is_unit_row(line); });
         const Cells given = units != above_.end() ? cells_of(*units) : Cells{};
         for (std::size_t i = 0; i < std::min(given.size(), found.size()); ++i) {
             if (const std::string_view unit = unbracketed(given[i]); !unit.empty() && unit != "-") found[i].unit = unit;
@@ -164,7 +172,9 @@ private:
         const std::size_t cells = cells_of(line).size();
         return cells == columns_ || (cells > columns_ && separator_ != ' ');
     }
-    bool is_plain_header(const NumberedLine& line) const { return fits(line) && std::ranges::any_of(cells_of(line), is_known_heading); }
+    bool is_plain_header(const NumberedLine& line) const {
+        return fits(line) && std::ranges::any_of(cells_of(line), is_known_heading);
+    }
     bool is_unit_row(const NumberedLine& line) const {
         const Cells cells = cells_of(line);
         return !cells.empty() && std::ranges::all_of(cells, is_unit);
@@ -174,8 +184,12 @@ private:
     bool is_damaged(std::string_view line, bool below_header) const {
         const Cells cells = split(line, separator_);
         const auto numbers = std::size_t(std::ranges::count_if(cells, reads_as_number));
-        if (below_header && (numbers > 0 || (cells.size() == columns_ && line.find_first_of(kDigits) != kAbsent && !is_unit_row({line, 0})))) return true;
-        if (separator_ == ' ' ? numbers >= columns_ && cells.size() <= columns_ + 1 : numbers > 0 && cells.size() == columns_) return true;
+        if (below_header && (numbers > 0 || (cells.size() == columns_ && line.find_first_of(kDigits) != kAbsent &&
+                                             !is_unit_row({line, 0}))))
+            return true;
+        if (separator_ == ' ' ? numbers >= columns_ && cells.size() <= columns_ + 1
+                              : numbers > 0 && cells.size() == columns_)
+            return true;
         return is_damaged_row(line, separator_, columns_);
     }
 
@@ -184,7 +198,8 @@ private:
         if (!unit) return {};
         throw InputError(
             "{}: the line above the numbers has the unit {}, but not one heading for each of the {} columns; make each "
-            "heading one word, or part the cells with commas or tabs", file, *unit, columns_);
+            "heading one word, or part the cells with commas or tabs",
+            file, *unit, columns_);
     }
 
     std::vector<NumberedLine> above_;
@@ -204,7 +219,8 @@ bool is_known_heading(std::string_view cell) {
     return (has_unit && !heading.name.empty()) || std::ranges::count(split_list(kNames, ' '), heading.name) > 0;
 }
 
-Header read_header(std::vector<NumberedLine> above, char separator, std::size_t columns, UnitSuffix suffix, const std::string& file) {
+Header read_header(std::vector<NumberedLine> above, char separator, std::size_t columns, UnitSuffix suffix,
+                   const std::string& file) {
     const Cells ntuple = ntuple_columns(above);
     HeaderReader reader(std::move(above), separator, columns);
     Header header{.damaged = reader.take_damaged_rows()};

@@ -27,7 +27,8 @@ struct Header {
 };
 
 /// Throws InputError, naming `file`, if a unit is given that cannot be matched to its column.
-Header read_header(std::vector<NumberedLine> above, char separator, std::size_t columns, UnitSuffix suffix, const std::string& file);
+Header read_header(std::vector<NumberedLine> above, char separator, std::size_t columns, UnitSuffix suffix,
+                   const std::string& file);
 
 /// Whether it has a unit, or a name that the columns of Lucerna's tables have.
 bool is_known_heading(std::string_view cell);

@@ -45,12 +45,16 @@ std::string histories_csv(const Details& details) {
 }
 
 std::string hit_times_csv(const Details& details) {
-    if (details.time_origin.value_or(0) == 0) return histogram_csv(details.time_origin ? "ns" : "ns_after_start", details.hit_times, time_bin_start);
-    return histogram_csv("ns", details.hit_times, [&](std::uint32_t bin) { return *details.time_origin + time_bin_start(bin); });
+    if (details.time_origin.value_or(0) == 0)
+        return histogram_csv(details.time_origin ? "ns" : "ns_after_start", details.hit_times, time_bin_start);
+    return histogram_csv("ns", details.hit_times,
+                         [&](std::uint32_t bin) { return *details.time_origin + time_bin_start(bin); });
 }
 
 /// With a float's digits, if that is what it is.
-std::string time_text(double time) { return float(time) == time && std::fabs(time) <= kLateTime ? fmt::to_string(float(time)) : fmt::to_string(time); }
+std::string time_text(double time) {
+    return float(time) == time && std::fabs(time) <= kLateTime ? fmt::to_string(float(time)) : fmt::to_string(time);
+}
 
 }  // namespace
 
@@ -76,9 +80,13 @@ std::string SensorTable::csv(const Tallies& tallies) const {
 
 std::vector<std::pair<std::string, std::string>> detail_tables(const Detector& detector, const Details& details) {
     // Every photon counts once by volume, and again if it ended on an optical surface.
-    const std::string losses = "place,name,fate,photons\n" + loss_rows("volume", detector.volumes, details.by_volume) + loss_rows("surface", detector.surfaces, details.by_surface);
-    return {{"losses.csv", losses}, {"histories.csv", histories_csv(details)}, {"hit_times.csv", hit_times_csv(details)},
-            {"hit_wavelengths.csv", histogram_csv("nm", details.hit_wavelengths, [](std::uint32_t bin) { return float(bin); })}};
+    const std::string losses = "place,name,fate,photons\n" + loss_rows("volume", detector.volumes, details.by_volume) +
+                               loss_rows("surface", detector.surfaces, details.by_surface);
+    return {{"losses.csv", losses},
+            {"histories.csv", histories_csv(details)},
+            {"hit_times.csv", hit_times_csv(details)},
+            {"hit_wavelengths.csv",
+             histogram_csv("nm", details.hit_wavelengths, [](std::uint32_t bin) { return float(bin); })}};
 }
 
 }  // namespace lucerna

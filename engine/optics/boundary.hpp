@@ -1,11 +1,11 @@
 // What happens to a photon where two volumes meet.
 #pragma once
 
-#include "optics/rough_surface.hpp"
 #include "optics/coated_surface.hpp"
 #include "optics/davis_surface.hpp"
 #include "optics/dichroic_surface.hpp"
 #include "optics/lut_surface.hpp"
+#include "optics/rough_surface.hpp"
 
 namespace lucerna {
 
@@ -101,10 +101,11 @@ LUCERNA_HD Flag interact_at_boundary(const OpticsView& optics, const Boundary& b
     const bool dielectric = is_dielectric(optics, boundary.surface);
     return apply_boundary_rules(boundary, dielectric, light, [&] {
         if (FullPhysics && boundary.surface != kNone && optics.surfaces[boundary.surface].needs_full_physics) {
-if (Extended && optics.surfaces[boundary.surface].is_extended()) {
-    if (const Flag flag = interact_at_extended(optics, boundary, light, random); flag != Flag::none) return flag;
-}
-SurfaceVisit visit(optics.curves, optics.surfaces[boundary.surface], light, boundary.normal,
+            if (Extended && optics.surfaces[boundary.surface].is_extended()) {
+                if (const Flag flag = interact_at_extended(optics, boundary, light, random); flag != Flag::none)
+                    return flag;
+            }
+            SurfaceVisit visit(optics.curves, optics.surfaces[boundary.surface], light, boundary.normal,
                                boundary.near_index, boundary.far_index);
             const Flag flag = visit.run(random);
             if (flag != Flag::detect && flag != Flag::surface_absorb) light = visit.light();

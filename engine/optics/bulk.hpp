@@ -69,7 +69,8 @@ LUCERNA_HD float emit_shifted(const OpticsView& optics, const Shifter& shifter, 
                               Random& random) {
     const Spectrum spectrum = optics.spectrum(shifter.spectrum);
     const float fraction = fraction_below(spectrum, absorbed_ev) * random.uniform();
-    const float energy = fraction > 0 ? min(energy_at_fraction(spectrum, fraction), absorbed_ev) : spectrum[0].energy_ev;
+    const float energy =
+        fraction > 0 ? min(energy_at_fraction(spectrum, fraction), absorbed_ev) : spectrum[0].energy_ev;
     const float delay = optics.exponential_wls_delay ? shifter.delay * random.exponential() : shifter.delay;
     emit_again(energy, light, random);
     return delay;
@@ -86,7 +87,7 @@ struct Reemission {
 template <bool Extended>
 LUCERNA_HD Flag interact_in_full_bulk(const OpticsView& optics, const MaterialRecord& material, const Segment& segment,
                                       float choice, Light& light, Reemission& reemission, Random& random) {
-namespace column = material_column;
+    namespace column = material_column;
     const float old_energy = light.energy_ev(), offset = old_energy - segment.anchor;
     const Lines extra = optics.curves.extras[segment.extra];
     const float absorption = rate_of(segment.lines.at(column::absorption, offset));
@@ -107,7 +108,8 @@ namespace column = material_column;
     }
     const Shifter& shifter = material.shifters[choice <= to_wls ? 0 : 1];
     const float u = random.uniform();
-    if (shifter.spectrum.count == 0 || old_energy < optics.spectrum(shifter.spectrum)[0].energy_ev) return Flag::bulk_absorb;
+    if (shifter.spectrum.count == 0 || old_energy < optics.spectrum(shifter.spectrum)[0].energy_ev)
+        return Flag::bulk_absorb;
     const std::uint32_t count = Extended && shifter.is_poisson() ? poisson_count(shifter.mean, u, random) : 1;
     if (count == 0) return Flag::bulk_absorb;
     reemission = {emit_shifted(optics, shifter, old_energy, light, random), count - 1, &shifter};
@@ -126,12 +128,13 @@ LUCERNA_HD float free_path(const Medium& medium, float u) {
 template <bool FullPhysics, bool Extended = FullPhysics>
 LUCERNA_HD Flag interact_in_bulk(const OpticsView& optics, std::uint32_t material, const Medium& medium, Light& light,
                                  Reemission& reemission, Random& random) {
-const float choice = random.uniform();
+    const float choice = random.uniform();
     Flag flag = choice * medium.attenuation <= medium.absorption ? Flag::bulk_absorb : Flag::none;
     if constexpr (FullPhysics) {
         const Segment& segment = optics.curves.find(optics.material_grids[material], light.energy_ev());
         if (segment.extra != kNone) {
-            flag = interact_in_full_bulk<Extended>(optics, optics.materials[material], segment, choice, light, reemission, random);
+            flag = interact_in_full_bulk<Extended>(optics, optics.materials[material], segment, choice, light,
+                                                   reemission, random);
         }
     }
     if (flag != Flag::none) return flag;

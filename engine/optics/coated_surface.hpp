@@ -26,7 +26,8 @@ LUCERNA_HD Flag interact_at_coating(const SurfaceRecord& surface, float film_ind
         const Vec3 facet = sample_facet(surface, going.direction, normal, random);
         const Incidence in = resolve_incidence(going, facet);
         const float from = beyond ? far_index : near_index, to = beyond ? near_index : far_index;
-        const bool reflects = random.uniform() < coating_reflectance(surface, film_index, in, from, to, going.wavelength);
+        const bool reflects =
+            random.uniform() < coating_reflectance(surface, film_index, in, from, to, going.wavelength);
         const Fresnel bare = sample_fresnel(in, from, to, reflects ? -1.0f : 2.0f);
         if (bare.refracted && chances.efficiency > 0) return chances.stop(random);
 

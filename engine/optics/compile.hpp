@@ -6,8 +6,8 @@
 #include <vector>
 
 #include "optics/curve_builder.hpp"
-#include "optics/tables.hpp"
 #include "optics/optics.hpp"
+#include "optics/tables.hpp"
 
 namespace lucerna {
 
@@ -19,8 +19,8 @@ struct OpticsTables {
     std::vector<SurfaceRecord> surfaces;
     std::vector<SpectrumRange> components;
     std::vector<SpectrumPoint> spectrum_points;
-std::vector<std::uint32_t> surface_words;
-std::vector<std::pair<std::uint32_t, std::size_t>> surface_tables;  ///< where each begins in those, and its size
+    std::vector<std::uint32_t> surface_words;
+    std::vector<std::pair<std::uint32_t, std::size_t>> surface_tables;  ///< where each begins in those, and its size
 };
 
 /// Reads the properties of one material or surface into ranges that are safe in float, and notes what is odd in them.
@@ -59,7 +59,8 @@ Property constant_curve(double value);
 
 /// These append to `tables`, and return whether what they compiled needs the `FullPhysics` processes.
 bool compile_material(const Material& material, bool reemission, PropertyReader& reader, OpticsTables& tables);
-bool compile_surface(const OpticalSurface& surface, const OpticsOptions& options, bool in_use, PropertyReader& reader, OpticsTables& tables);
+bool compile_surface(const OpticalSurface& surface, const OpticsOptions& options, bool in_use, PropertyReader& reader,
+                     OpticsTables& tables);
 
 /// Completes the record of a look-up-table, DAVIS, dichroic or coated surface. Throws InputError if it lacks a table
 /// or cannot be modelled.

@@ -22,8 +22,8 @@ std::uint32_t add_table(const TableWords& words, OpticsTables& tables) {
     return tables.surface_tables.back().first;
 }
 
-void add_real_surface(const OpticalSurface& surface, const OpticsOptions& options,
-                      SurfaceRecord& record, OpticsTables& tables) {
+void add_real_surface(const OpticalSurface& surface, const OpticsOptions& options, SurfaceRecord& record,
+                      OpticsTables& tables) {
     const std::string_view name = display_name(surface.name);
     const std::uint32_t finish = surface.measured_finish;
     const bool davis = surface.type == Type::lut_davis;
@@ -43,8 +43,10 @@ void add_real_surface(const OpticalSurface& surface, const OpticsOptions& option
 void add_coating(const OpticalSurface& surface, PropertyReader& reader, SurfaceRecord& record) {
     for (const char* needed : {"COATEDRINDEX", "COATEDTHICKNESS"}) {
         if (reader.has(needed)) continue;
-        throw InputError("it is coated, but has no {1}; set surface.{0}.{1}, or leave the coating out with "
-                         "surface.{0}.type=dielectric_dielectric", display_name(surface.name), needed);
+        throw InputError(
+            "it is coated, but has no {1}; set surface.{0}.{1}, or leave the coating out with "
+            "surface.{0}.type=dielectric_dielectric",
+            display_name(surface.name), needed);
     }
     record.kind = Kind::coated;
     record.complex_index = false;

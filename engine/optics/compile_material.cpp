@@ -41,7 +41,7 @@ Shifter read_shifter(const Material& material, const std::string& suffix, Proper
         return {};
     }
     const double mean = reader.constant("WLSMEANNUMBERPHOTONS" + suffix, 0, kGreatestValue).value_or(-1);
-const std::optional<double> delay = reader.constant("WLSTIMECONSTANT" + suffix, 0, kGreatestValue);
+    const std::optional<double> delay = reader.constant("WLSTIMECONSTANT" + suffix, 0, kGreatestValue);
     if (!delay) reader.note(fmt::format("has no WLSTIMECONSTANT{}; it emits shifted light at once", suffix));
     return {range, float(mean), float(delay.value_or(0))};
 }

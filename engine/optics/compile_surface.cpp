@@ -35,7 +35,8 @@ bool is_extended(Type type) {
 }
 
 Treatment treatment_of(const OpticalSurface& surface, PropertyReader& reader) {
-    Treatment treatment{surface.type == Type::metal || surface.type == Type::dichroic, surface.model, surface.finish, surface.value};
+    Treatment treatment{surface.type == Type::metal || surface.type == Type::dichroic, surface.model, surface.finish,
+                        surface.value};
     if (is_extended(surface.type)) {
         // These have no paint.
         if (!treatment.metal && treatment.finish != Finish::polished) treatment.finish = Finish::ground;
@@ -96,7 +97,8 @@ bool add_plain(double transmittance, OpticsTables& tables) {
 
 }  // namespace
 
-bool compile_surface(const OpticalSurface& surface, const OpticsOptions& options, bool in_use, PropertyReader& reader, OpticsTables& tables) {
+bool compile_surface(const OpticalSurface& surface, const OpticsOptions& options, bool in_use, PropertyReader& reader,
+                     OpticsTables& tables) {
     if (std::isnan(surface.value)) {
         throw InputError("{}: the value of surface '{}' is not a number; give its polish or sigma alpha",
                          surface.origin, display_name(surface.name));
@@ -106,32 +108,36 @@ bool compile_surface(const OpticalSurface& surface, const OpticsOptions& options
         return add_plain(1, tables);
     }
     if (is_extended(surface.type) && !in_use) return add_plain(0, tables);
-const Treatment treatment = treatment_of(surface, reader);
-if (surface.type != Type::dichroic && treatment.back_painted() && !reader.has("RINDEX")) {
+    const Treatment treatment = treatment_of(surface, reader);
+    if (surface.type != Type::dichroic && treatment.back_painted() && !reader.has("RINDEX")) {
         reader.note("is back-painted but has no RINDEX for the gap; as in Geant4, it absorbs every photon");
         return add_plain(0, tables);
     }
 
     SurfaceRecord record = classify(treatment, reader);
-if (is_extended(surface.type)) extend_surface(surface, options, reader, record, tables);
+    if (is_extended(surface.type)) extend_surface(surface, options, reader, record, tables);
     // In the order of surface_column.
     std::vector<Property> columns{
         record.complex_index ? reader.index("REALRINDEX") : reader.probability("REFLECTIVITY", 1),
         reader.probability("TRANSMITTANCE", 0), reader.probability("EFFICIENCY", 0),
         record.complex_index ? clamped(*find_property(surface.properties, "IMAGINARYRINDEX"), 0, 1e3)
                              : constant_curve(0)};
-    if (record.kind == Kind::dichroic) columns = {constant_curve(1), constant_curve(0), constant_curve(0), constant_curve(0)};
-// The finish of a black surface, such as a sensor's, makes no difference.
+    if (record.kind == Kind::dichroic)
+        columns = {constant_curve(1), constant_curve(0), constant_curve(0), constant_curve(0)};
+    // The finish of a black surface, such as a sensor's, makes no difference.
     const bool black = std::ranges::max(columns[surface_column::reflectivity].values) <= 0;
     const bool smooth = record.facets == Facets::none && !record.mixes_reflections && record.roughness_nm == 0;
-    record.needs_full_physics = record.is_extended() || record.kind == Kind::back_painted || record.complex_index || !(smooth || black);
+    record.needs_full_physics =
+        record.is_extended() || record.kind == Kind::back_painted || record.complex_index || !(smooth || black);
     if (record.needs_full_physics) {
         const bool has_constants = record.mixes_reflections && treatment.model == Model::unified &&
                                    (treatment.metal || !treatment.front_painted());
         for (const char* name : {"SPECULARSPIKECONSTANT", "SPECULARLOBECONSTANT", "BACKSCATTERCONSTANT"}) {
             columns.push_back(has_constants ? reader.probability(name, 0) : constant_curve(0));
         }
-        columns.push_back(record.kind == Kind::back_painted ? reader.index("RINDEX") : record.kind == Kind::coated ? reader.index("COATEDRINDEX") : constant_curve(0));
+        columns.push_back(record.kind == Kind::back_painted ? reader.index("RINDEX")
+                          : record.kind == Kind::coated     ? reader.index("COATEDRINDEX")
+                                                            : constant_curve(0));
     }
     record.grid = tables.curves.add(columns);
     tables.surfaces.push_back(record);

@@ -31,7 +31,8 @@ LUCERNA_HD Flag interact_at_davis(SurfaceTable table, Coating chances, Vec3 norm
     const std::uint32_t sample = table.words[first + min(std::uint32_t(float(count) * random.uniform()), count - 1)];
     const Vec2 azimuth = unit_circle(float(sample & 0xffff) / 65536);
     const Vec2 polar = unit_circle(float(sample >> 16) / (2 * 65535));
-    const Vec3 direction = normalize(polar.y * (azimuth.x * frame.onward + azimuth.y * frame.across) + polar.x * normal);
+    const Vec3 direction =
+        normalize(polar.y * (azimuth.x * frame.onward + azimuth.y * frame.across) + polar.x * normal);
     if (!reflects) {
         turn_as_by_mirror(light, direction, normal);
         return Flag::transmit;

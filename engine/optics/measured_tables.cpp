@@ -48,8 +48,9 @@ std::vector<float> read_packed_numbers(const fs::path& file, std::size_t count) 
                                   reinterpret_cast<const Bytef*>(packed.data()), packed.size());
     std::vector<float> numbers = status == Z_OK ? numbers_in<float>({text.get(), size}, file) : std::vector<float>{};
     if (numbers.size() < count) {
-        throw InputError("{}: it is damaged, or lacks some of the {} numbers of RealSurface 2.2; install the data again",
-                         file.native(), count);
+        throw InputError(
+            "{}: it is damaged, or lacks some of the {} numbers of RealSurface 2.2; install the data again",
+            file.native(), count);
     }
     return numbers;
 }
@@ -127,7 +128,8 @@ fs::path find_real_surface_data(const fs::path& given) {
 std::string real_surface_stem(std::uint32_t finish) {
     if (finish >= kFirstDavisFinish) return surface_finish_words()[finish];
     constexpr std::array<std::string_view, 3> kTreatments{"Polished", "Etched", "Ground"};
-    constexpr std::array<std::string_view, 8> kWraps{"Lumirror", "LumirrorGlue", "", "Teflon", "TiO", "Tyvek", "VM2000", "VM2000Glue"};
+    constexpr std::array<std::string_view, 8> kWraps{"Lumirror", "LumirrorGlue", "",       "Teflon",
+                                                     "TiO",      "Tyvek",        "VM2000", "VM2000Glue"};
     const std::string_view wrap = kWraps[(finish - kFirstLutFinish) % kWraps.size()];
     return wrap.empty() ? "" : fmt::format("{}{}", kTreatments[(finish - kFirstLutFinish) / kWraps.size()], wrap);
 }
@@ -179,7 +181,8 @@ TableWords compile_filter(const FilterTable& filter) {
     for (const double wavelength : filter.wavelengths) words.push_back(float_bits(float(wavelength)));
     const std::vector<double>& angles = filter.angles;
     for (std::uint32_t degree = 0; degree < DichroicTable::kIncidences; ++degree) {
-        const auto above = min<std::size_t>(std::ranges::lower_bound(angles, degree) - angles.begin(), angles.size() - 1);
+        const auto above =
+            min<std::size_t>(std::ranges::lower_bound(angles, degree) - angles.begin(), angles.size() - 1);
         const std::size_t below = above > 0 ? above - 1 : 0;
         const double along = above > 0 ? min((degree - angles[below]) / (angles[above] - angles[below]), 1.0) : 0;
         for (std::size_t i = 0; i < count; ++i) {

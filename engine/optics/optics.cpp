@@ -6,18 +6,23 @@
 
 namespace lucerna {
 
-Optics::Optics(const Detector& detector, OpticsOptions options, const std::vector<bool>& surfaces_in_use) : options_(std::move(options)) {
-const auto level = [](bool full, bool extended) { return extended ? Physics::extended : full ? Physics::full : Physics::basic; };
+Optics::Optics(const Detector& detector, OpticsOptions options, const std::vector<bool>& surfaces_in_use)
+    : options_(std::move(options)) {
+    const auto level = [](bool full, bool extended) {
+        return extended ? Physics::extended : full ? Physics::full : Physics::basic;
+    };
     OpticsTables tables;
     for (const Material& material : detector.materials) {
         PropertyReader reader("material", material.name, material.origin, material.properties);
         const bool needs_full_physics = compile_material(material, options_.reemission, reader, tables);
-        materials_.push_back({level(needs_full_physics, std::ranges::any_of(tables.materials.back().shifters, &Shifter::is_poisson)), reader.notes()});
+        materials_.push_back(
+            {level(needs_full_physics, std::ranges::any_of(tables.materials.back().shifters, &Shifter::is_poisson)),
+             reader.notes()});
     }
     for (const OpticalSurface& surface : detector.surfaces) {
         PropertyReader reader("surface", surface.name, surface.origin, surface.properties);
         const bool in_use = surfaces_in_use.empty() || surfaces_in_use[surfaces_.size()];
-const bool needs_full_physics = compile_surface(surface, options_, in_use, reader, tables);
+        const bool needs_full_physics = compile_surface(surface, options_, in_use, reader, tables);
         surfaces_.push_back({level(needs_full_physics, tables.surfaces.back().is_extended()), reader.notes()});
     }
     bins_ = arena_.add(tables.curves.bins);
@@ -28,7 +33,7 @@ const bool needs_full_physics = compile_surface(surface, options_, in_use, reade
     surface_records_ = arena_.add(tables.surfaces);
     components_ = arena_.add(tables.components);
     spectrum_points_ = arena_.add(tables.spectrum_points);
-surface_words_ = arena_.add(tables.surface_words);
+    surface_words_ = arena_.add(tables.surface_words);
 }
 
 OpticsView Optics::view(const std::byte* base) const {
@@ -39,10 +44,11 @@ OpticsView Optics::view(const std::byte* base) const {
             .components = components_.in(base),
             .spectrum_points = spectrum_points_.in(base),
             .surface_words = surface_words_.in(base),
-.exponential_wls_delay = options_.exponential_wls_delay};
+            .exponential_wls_delay = options_.exponential_wls_delay};
 }
 
-Physics Optics::physics_needed(const std::vector<bool>& materials_in_use, const std::vector<bool>& surfaces_in_use) const {
+Physics Optics::physics_needed(const std::vector<bool>& materials_in_use,
+                               const std::vector<bool>& surfaces_in_use) const {
     const auto most_of = [](const std::vector<Summary>& all, const std::vector<bool>& in_use) {
         LUCERNA_EXPECT(in_use.size() == all.size());
         Physics most = Physics::basic;

@@ -7,9 +7,9 @@
 
 #include "core/error.hpp"
 #include "core/text.hpp"
+#include "gdml/surface_words.hpp"
 #include "optics/properties.hpp"
 #include "optics/property_names.hpp"
-#include "gdml/surface_words.hpp"
 
 namespace lucerna {
 namespace {
@@ -51,7 +51,8 @@ std::vector<Owner*> matching(std::vector<Owner>& all, const Override& change) {
 
 /// The same light, with values per unit energy. A spectrum is flat between its points, so they must be close.
 Override per_unit_energy(Override change) {
-    const std::vector<double> wavelengths = std::exchange(change.wavelengths, {}), values = std::exchange(change.values, {});
+    const std::vector<double> wavelengths = std::exchange(change.wavelengths, {}),
+                              values = std::exchange(change.values, {});
     const std::size_t cuts = max<std::size_t>(1024 / wavelengths.size(), 4);
     for (std::size_t point = 0; point <= cuts * (wavelengths.size() - 1); ++point) {
         const std::size_t below = point / cuts, above = min(below + 1, wavelengths.size() - 1);
@@ -184,15 +185,15 @@ Setting setting_of(const Override& change, const Names& words) {
 bool change_setting(OpticalSurface& surface, const Override& change) {
     if (change.property == "finish") {
         set_finish(surface, setting_of<std::size_t>(change, surface_finish_words()));
-} else if (change.property == "model") {
-surface.model = setting_of<OpticalSurface::Model>(change, surface_model_words());
-} else if (change.property == "type") {
-surface.type = setting_of<OpticalSurface::Type>(change, surface_type_words());
-} else if (change.property == "dichroic") {
-if (change.filter.wavelengths.empty()) refuse(change, "it is a table; give dichroic.file");
-surface.type = OpticalSurface::Type::dichroic;
-surface.filter = change.filter;
-} else if (change.property == "value") {
+    } else if (change.property == "model") {
+        surface.model = setting_of<OpticalSurface::Model>(change, surface_model_words());
+    } else if (change.property == "type") {
+        surface.type = setting_of<OpticalSurface::Type>(change, surface_type_words());
+    } else if (change.property == "dichroic") {
+        if (change.filter.wavelengths.empty()) refuse(change, "it is a table; give dichroic.file");
+        surface.type = OpticalSurface::Type::dichroic;
+        surface.filter = change.filter;
+    } else if (change.property == "value") {
         const Property numbers = numbers_of(change);
         if (!numbers.is_constant()) refuse(change, "it does not depend on energy; give one number");
         surface.value = (change.action == Override::Action::scale ? surface.value : 1) * numbers.values[0];

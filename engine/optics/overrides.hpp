@@ -20,20 +20,21 @@ struct Override {
     Action action = Action::set;
     std::string name;  ///< a glob on display names
     /// As in GDML. A surface also has "value", which is a constant; "finish", "model" and "type", which are words; and
-/// "dichroic", which is a table.
+    /// "dichroic", which is a table.
     std::string property;
     std::vector<double> energies;  ///< eV, in any order; empty for a constant
     std::vector<double> values;    ///< in Geant4's units (mm, ns, MeV), or factors
     std::string word;              ///< as GDML spells it, such as "groundfrontpainted"
     std::string origin;            ///< for messages: "file:line", or the option
-/// In place of `energies`, for an emission spectrum whose values are per unit wavelength.
-std::vector<double> wavelengths;
-FilterTable filter; ///< for the property "dichroic"
+    /// In place of `energies`, for an emission spectrum whose values are per unit wavelength.
+    std::vector<double> wavelengths;
+    FilterTable filter;  ///< for the property "dichroic"
 
     /// Where it came from does not count.
     bool operator==(const Override& other) const {
         return target == other.target && action == other.action && name == other.name && property == other.property &&
-               energies == other.energies && values == other.values && word == other.word && wavelengths == other.wavelengths && filter == other.filter;
+               energies == other.energies && values == other.values && word == other.word &&
+               wavelengths == other.wavelengths && filter == other.filter;
     }
 };
 

@@ -27,7 +27,8 @@ struct IncidenceFrame {
     LUCERNA_HD IncidenceFrame(Vec3 direction, Vec3 normal)
         : across(unit_or(cross(normal, direction + normal), perpendicular(normal))),
           onward(cross(across, normal)),
-          degrees(min(std::atan2(std::fabs(dot(direction, onward)), -dot(direction, normal)) * float(360 / kTwoPi), 90.0f)) {}
+          degrees(min(std::atan2(std::fabs(dot(direction, onward)), -dot(direction, normal)) * float(360 / kTwoPi),
+                      90.0f)) {}
 };
 
 LUCERNA_HD Vec3 sample_lambertian(Vec3 normal, Random& random) {

@@ -35,8 +35,6 @@ public:
     LUCERNA_HD const Light& light() const { return light_; }
 
 private:
-    
-
     LUCERNA_HD bool back_painted() const { return surface_.kind == SurfaceRecord::Kind::back_painted; }
 
     LUCERNA_HD static Flag flag_of(Reflection kind) {
@@ -58,7 +56,7 @@ private:
     }
 
     /// A metal, front paint or a filter. The fate and the kind of reflection are drawn once; only a complex index
-/// absorbs again.
+    /// absorbs again.
     LUCERNA_HD Flag reflect_off(Random& random) {
         const Reflection kind = surface_.mixes_reflections ? mix_.choose(random.uniform()) : Reflection::lobe;
         for (int met = 0; met < kMaxFacets; ++met) {

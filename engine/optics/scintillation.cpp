@@ -28,7 +28,8 @@ bool has_yield(const Material& material, const std::string& prefix) {
 
 /// The prefix of the names that give this particle's yield.
 std::string yield_prefix(const Material& material, std::optional<ParticleClass> particle) {
-    if (particle && has_yield(material, kParticleNames[std::size_t(*particle)])) return kParticleNames[std::size_t(*particle)];
+    if (particle && has_yield(material, kParticleNames[std::size_t(*particle)]))
+        return kParticleNames[std::size_t(*particle)];
     return (particle || !has_yield(material, "")) && has_yield(material, "ELECTRON") ? "ELECTRON" : "";
 }
 
@@ -36,7 +37,8 @@ std::string yield_prefix(const Material& material, std::optional<ParticleClass> 
 void read_yield(const Property& yield, bool by_particle, Scintillation& result) {
     const bool is_light_curve = by_particle && !is_flat(yield) && yield.energies.back() > 0;
     if (is_light_curve) result.light_curve = yield;
-    result.yield_per_mev = max(is_light_curve ? yield.values.back() / (1e-6 * yield.energies.back()) : yield.at(kNominalEnergy), 0.0);
+    result.yield_per_mev =
+        max(is_light_curve ? yield.values.back() / (1e-6 * yield.energies.back()) : yield.at(kNominalEnergy), 0.0);
     result.yield_property = yield.name;
 }
 
@@ -93,18 +95,21 @@ bool Scintillation::emits() const {
 }
 
 double Scintillation::mean_photons(double kinetic_mev, double deposit_mev) const {
-    if (light_curve.is_constant() || 1e6 * kinetic_mev > light_curve.energies.back()) return yield_per_mev * deposit_mev;
+    if (light_curve.is_constant() || 1e6 * kinetic_mev > light_curve.energies.back())
+        return yield_per_mev * deposit_mev;
     return max(light_curve.at(1e6 * kinetic_mev) - light_curve.at(1e6 * (kinetic_mev - deposit_mev)), 0.0);
 }
 
 bool has_particle_yields(const Material& material, ParticleClass first) {
-    return std::ranges::any_of(std::span(kParticleNames).subspan(std::size_t(first)), [&](const char* prefix) { return has_yield(material, prefix); });
+    return std::ranges::any_of(std::span(kParticleNames).subspan(std::size_t(first)),
+                               [&](const char* prefix) { return has_yield(material, prefix); });
 }
 
 Scintillation scintillation_of(const Material& material, std::optional<ParticleClass> particle) {
     Scintillation result;
     const std::string prefix = yield_prefix(material, particle);
-    if (const Property* yield = find_property(material.properties, prefix + "SCINTILLATIONYIELD"))  read_yield(*yield, !prefix.empty(), result);
+    if (const Property* yield = find_property(material.properties, prefix + "SCINTILLATIONYIELD"))
+        read_yield(*yield, !prefix.empty(), result);
     result.resolution_scale = first_constant(material, {"RESOLUTIONSCALE"}).value_or(1);
     result.components = find_components(material);
 

@@ -20,8 +20,8 @@ struct ScintillationComponent {
 };
 
 struct Scintillation {
-    double yield_per_mev = 0;  ///< of a light curve, its slope beyond the last point
-Property light_curve;  ///< photons against kinetic energy in eV, if the yield is not constant
+    double yield_per_mev = 0;     ///< of a light curve, its slope beyond the last point
+    Property light_curve;         ///< photons against kinetic energy in eV, if the yield is not constant
     std::string yield_property;   ///< the name that the yield came from; empty if there is none
     double resolution_scale = 1;  ///< the photon count's deviation, in units of Poisson's
     /// Component N is at N - 1. The shares sum to 1 unless all are 0.
@@ -29,8 +29,8 @@ Property light_curve;  ///< photons against kinetic energy in eV, if the yield i
 
     /// Whether a deposit of energy makes light.
     bool emits() const;
-/// The mean number of photons when a particle with this kinetic energy deposits some of it, both in MeV.
-double mean_photons(double kinetic_mev, double deposit_mev) const;
+    /// The mean number of photons when a particle with this kinetic energy deposits some of it, both in MeV.
+    double mean_photons(double kinetic_mev, double deposit_mev) const;
 };
 
 /// With a particle, as Geant4 does by particle type; one with no yield of its own has the electron's, or failing that

@@ -5,8 +5,8 @@
 #include <type_traits>
 
 #include "optics/curves.hpp"
-#include "optics/spectrum.hpp"
 #include "optics/light.hpp"
+#include "optics/spectrum.hpp"
 
 namespace lucerna {
 
@@ -74,12 +74,12 @@ struct SurfaceRecord {
     bool mixes_reflections = false;  ///< draws spike, lobe, backscatter or Lambertian by the unified constants
     bool complex_index = false;
     bool diffuse_paint = false;  ///< of a back-painted surface
-    bool tunnels = true;  ///< of a coating: light may cross it beyond its critical angle
+    bool tunnels = true;         ///< of a coating: light may cross it beyond its critical angle
     float spread = 0;            ///< sigma alpha, or 1 - polish
     float upright_fraction = 0;  ///< of a two-dimensional Gaussian of width `spread`, within a right angle
     float roughness_nm = 0;      ///< SURFACEROUGHNESS
-    float thickness_nm = 0;  ///< of a coating
-    std::uint32_t table = 0;  ///< where its SurfaceTable begins in OpticsView::surface_words
+    float thickness_nm = 0;      ///< of a coating
+    std::uint32_t table = 0;     ///< where its SurfaceTable begins in OpticsView::surface_words
 
     LUCERNA_HD bool is_extended() const { return kind >= Kind::lut; }
 };
@@ -129,7 +129,7 @@ struct OpticsView {
     Span<const SurfaceRecord> surfaces;
     Span<const SpectrumRange> components;
     Span<const SpectrumPoint> spectrum_points;
- Span<const std::uint32_t> surface_words;
+    Span<const std::uint32_t> surface_words;
     bool exponential_wls_delay = false;
 
     LUCERNA_HD Medium medium(std::uint32_t material, float energy_ev) const {

@@ -52,8 +52,8 @@ struct MakeLite {
 
 struct PackRecord {
     Span<const Photon> record;
-Span<const double> times;
-Domain domain;
+    Span<const double> times;
+    Domain domain;
     Span<PackedPoint> out;
 
     LUCERNA_HD void operator()(std::size_t i) const {
@@ -63,8 +63,8 @@ Domain domain;
         };
         PackedPoint packed{};
         for (int k = 0; k < 4 && point.flag_mask != 0; ++k) {
-            packed.position_time[k] =
-                std::int16_t(pack(k < 3 ? point.position[k] : float(times[i] - domain.centre[k]), k < 3 ? domain.centre[k] : 0, domain.extent[k], 32767));
+            packed.position_time[k] = std::int16_t(pack(k < 3 ? point.position[k] : float(times[i] - domain.centre[k]),
+                                                        k < 3 ? domain.centre[k] : 0, domain.extent[k], 32767));
             packed.polarisation_wavelength[k] = std::int8_t(pack(k < 3 ? point.polarisation[k] : point.wavelength,
                                                                  domain.light_centre[k], domain.light_extent[k], 127));
         }
@@ -77,9 +77,10 @@ struct FindGensteps {
     Batch batch;
     Span<std::uint32_t> rows;
     LUCERNA_HD void operator()(std::size_t slot) const {
-const PhotonKey key = batch.key(slot);
-rows[slot] = source.genstep_of(key) - (source.events.empty() ? 0 : source.events[source.event_of(key)].first_genstep);
-}
+        const PhotonKey key = batch.key(slot);
+        rows[slot] =
+            source.genstep_of(key) - (source.events.empty() ? 0 : source.events[source.event_of(key)].first_genstep);
+    }
 };
 
 struct CountNibbles {

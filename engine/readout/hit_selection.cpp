@@ -12,19 +12,24 @@ void HitSelector::complete_times(const SourceView& source, const Scales& scales,
     // Counts differ a little from launch to launch, and should not each cost an allocation.
     if (hits * sizeof(HitStamp) > stamps_.held_bytes()) stamps_.resize(hits + hits / 4);
     stamps_.resize(hits);
-    backend_.for_each(hits, StampHits{starts, output.hit_slots.span(), output.track_ends.span(), stamps_.span(), output.rows<double>(hit_time)});
+    backend_.for_each(hits, StampHits{starts, output.hit_slots.span(), output.track_ends.span(), stamps_.span(),
+                                      output.rows<double>(hit_time)});
 
     const bool shifts = scales.is_late || scales.time_origin != 0;
     const auto complete = [&](Array array, const Batch& batch, Span<double> times) {
         const Span<Photon> points = output.rows<Photon>(array);
         if (points.empty() || (!shifts && times.empty())) return;
-        backend_.for_each(points.size, CompleteTimes{{source, batch, scales.is_late}, points, points.size / batch.count, scales.time_origin, times});
+        backend_.for_each(
+            points.size,
+            CompleteTimes{
+                {source, batch, scales.is_late}, points, points.size / batch.count, scales.time_origin, times});
     };
     complete(inphoton, output.primaries, output.rows<double>(inphoton_time));
     complete(photon, output.batch, output.rows<double>(photon_time));
     complete(photonlocal, output.batch, {});
     complete(record, output.batch, output.rows<double>(record_time));
-    if (shifts) backend_.for_each(output.batch.count, CompleteEndTimes{starts, output.track_ends.span(), scales.time_origin});
+    if (shifts)
+        backend_.for_each(output.batch.count, CompleteEndTimes{starts, output.track_ends.span(), scales.time_origin});
 }
 
 void HitSelector::run(const SourceView& source, const Scales& scales, LaunchOutput& output) {
@@ -49,7 +54,8 @@ void HitSelector::run(const SourceView& source, const Scales& scales, LaunchOutp
     backend_.for_each(lite_photons.size, MakeLite{locals, {}, lite_photons});
 
     const auto packed = output.rows<PackedPoint>(rec);
-    backend_.for_each(packed.size, PackRecord{output.rows<Photon>(record), output.rows<double>(record_time), scales.domain, packed});
+    backend_.for_each(packed.size,
+                      PackRecord{output.rows<Photon>(record), output.rows<double>(record_time), scales.domain, packed});
     const auto seeds = output.rows<std::uint32_t>(seed), lengths = output.rows<std::uint32_t>(seqnib);
     backend_.for_each(seeds.size, FindGensteps{source, output.batch, seeds});
     backend_.for_each(lengths.size, CountNibbles{output.rows<Sequence>(seq), lengths});

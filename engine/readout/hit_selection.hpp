@@ -9,7 +9,8 @@ namespace lucerna {
 
 class HitSelector {
 public:
-    HitSelector(Backend& backend, Algorithms& algorithms) : backend_(backend), algorithms_(algorithms), stamps_(backend) {}
+    HitSelector(Backend& backend, Algorithms& algorithms)
+        : backend_(backend), algorithms_(algorithms), stamps_(backend) {}
 
     struct Scales {
         bool is_late = false;    ///< whether any light has a late start

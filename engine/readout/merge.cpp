@@ -46,8 +46,12 @@ struct Merger<Hit>::Host {
 
 template <class Hit>
 Merger<Hit>::Merger(Backend& backend, Grouping& grouping, std::optional<std::size_t> most_bytes)
-    : backend_(backend), grouping_(grouping), most_bytes_(most_bytes), merged_{Buffer<Hit>(backend), Buffer<HitStamp>(backend)},
-      spare_{Buffer<Hit>(backend), Buffer<HitStamp>(backend)}, faults_(backend, 1) {}
+    : backend_(backend),
+      grouping_(grouping),
+      most_bytes_(most_bytes),
+      merged_{Buffer<Hit>(backend), Buffer<HitStamp>(backend)},
+      spare_{Buffer<Hit>(backend), Buffer<HitStamp>(backend)},
+      faults_(backend, 1) {}
 
 template <class Hit>
 Merger<Hit>::~Merger() = default;
@@ -146,17 +150,22 @@ void Merger<Hit>::group(StampedHits<Hit> rows) {
     if (rows.hits.size >= kNone) {
         throw InputError("more than {} merged hits in one event; widen the merge window or use more events", kNone);
     }
-    backend_.for_each(rows.hits.size, MakeMergeKeys<Hit>{rows.hits, rows.stamps, window_, std::floor(time_origin_ / window_), grouping_.keys(rows.hits.size), faults_.data()});
+    backend_.for_each(rows.hits.size,
+                      MakeMergeKeys<Hit>{rows.hits, rows.stamps, window_, std::floor(time_origin_ / window_),
+                                         grouping_.keys(rows.hits.size), faults_.data()});
     grouping_.group(rows.stamps);
 }
 
 template <class Hit>
 void Merger<Hit>::collapse(StampedHits<Hit> rows, Rows& out, std::size_t first) {
     const std::size_t runs = grouping_.run_starts().size;
-    backend_.for_each(runs, CollapseRuns<Hit>{rows.hits, rows.stamps, grouping_.order(), grouping_.run_starts(), out.hits.span().slice(first, runs), out.stamps.span().slice(first, runs), faults_.data()});
-const std::uint32_t faults = faults_.download()[0];
+    backend_.for_each(runs, CollapseRuns<Hit>{rows.hits, rows.stamps, grouping_.order(), grouping_.run_starts(),
+                                              out.hits.span().slice(first, runs), out.stamps.span().slice(first, runs),
+                                              faults_.data()});
+    const std::uint32_t faults = faults_.download()[0];
     if ((faults & bucket_out_of_range) != 0) {
-        throw InputError("a hit's time is more than 2^39 merge windows of {} ns from its event's start; widen the window", window_);
+        throw InputError(
+            "a hit's time is more than 2^39 merge windows of {} ns from its event's start; widen the window", window_);
     }
     if ((faults & count_too_large) != 0) {
         throw InputError(

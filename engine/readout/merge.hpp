@@ -1,8 +1,8 @@
 #pragma once
 
 #include "core/algorithms.hpp"
-#include "source/photon.hpp"
 #include "readout/time_kernels.hpp"
+#include "source/photon.hpp"
 
 namespace lucerna {
 
@@ -14,7 +14,7 @@ public:
     /// Room for the keys, which the caller then fills.
     Span<std::uint64_t> keys(std::size_t count);
     /// Sorts them and waits. With `stamps`, whose events ascend among equal keys, a run is also of one event.
-void group(Span<const HitStamp> stamps = {});
+    void group(Span<const HitStamp> stamps = {});
 
     /// Where each sorted key came from; equal keys keep their order.
     Span<const std::uint32_t> order() const { return order_.span(); }
@@ -49,7 +49,8 @@ public:
 
     /// Starts afresh. `window` is in ns, and above 0. Times may lie 2^39 windows from `time_origin`.
     void reset(double window, double time_origin = 0);
-    /// Hits come in the order of their events and indices. Throws InputError if a bucket or a count does not fit its field.
+    /// Hits come in the order of their events and indices. Throws InputError if a bucket or a count does not fit its
+    /// field.
     void add(StampedHits<Hit> more);
     /// By event, then identity, then time. They are on the backend or on the host, until the next reset.
     StampedHits<Hit> finish();
@@ -65,7 +66,9 @@ private:
             hits.resize(size);
             stamps.resize(size);
         }
-        StampedHits<Hit> first(std::size_t count) const { return {hits.span().slice(0, count), stamps.span().slice(0, count)}; }
+        StampedHits<Hit> first(std::size_t count) const {
+            return {hits.span().slice(0, count), stamps.span().slice(0, count)};
+        }
         std::size_t held_bytes() const { return hits.held_bytes() + stamps.held_bytes(); }
     };
     struct Host;

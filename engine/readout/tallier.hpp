@@ -12,12 +12,12 @@ public:
     Tallier(Backend& backend, const Scene& scene, Grouping& grouping);
 
     /// `events` is 0 for a single one.
-void reset(bool details, std::size_t events, double time_origin);
-void add(const SourceView& source, const LaunchOutput& output, Span<const HitStamp> stamps);
-/// The sums over all the events.
-Tallies collect();
-/// Of each, if there are several. It leaves their numbers, gensteps, photons and merged hits to the caller.
-std::vector<EventTotals> collect_events() const;
+    void reset(bool details, std::size_t events, double time_origin);
+    void add(const SourceView& source, const LaunchOutput& output, Span<const HitStamp> stamps);
+    /// The sums over all the events.
+    Tallies collect();
+    /// Of each, if there are several. It leaves their numbers, gensteps, photons and merged hits to the caller.
+    std::vector<EventTotals> collect_events() const;
 
     /// How many photons have each number of flags in seq, from 0 to 32. Counted only while seqnib is made.
     std::vector<std::uint64_t> history_lengths() const { return history_lengths_.download(); }
@@ -32,7 +32,7 @@ private:
     Tallies sums_;
     Buffer<std::uint64_t> sensor_hits_, times_, wavelengths_, history_lengths_;
     Buffer<std::uint64_t> first_times_;
-Buffer<EventSums> events_;
+    Buffer<EventSums> events_;
     Buffer<FateCounts> by_volume_, by_surface_;
     Buffer<KeyCount> histories_;
     Buffer<std::uint64_t> staged_hits_;

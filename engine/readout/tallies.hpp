@@ -45,8 +45,8 @@ struct Details {
     std::vector<FateCounts> by_surface;  ///< of the photons that ended on an optical surface
     std::vector<std::uint64_t> hit_times, hit_wavelengths;
     std::map<History, std::uint64_t> histories;
-/// What the hit times count from: EventInput::time_origin(). Absent for a sum of events that each have their own.
-std::optional<double> time_origin = 0;
+    /// What the hit times count from: EventInput::time_origin(). Absent for a sum of events that each have their own.
+    std::optional<double> time_origin = 0;
 
     bool operator==(const Details&) const = default;
 };
@@ -61,8 +61,7 @@ struct Tallies {
     std::vector<std::uint64_t> sensor_hits;
     std::vector<double> first_times;
     Details details;
-std::uint64_t secondaries = 0; ///< the further photons that shifters emitted; the fates count these too
-
+    std::uint64_t secondaries = 0;  ///< the further photons that shifters emitted; the fates count these too
 
     std::uint64_t fate(Fate which) const { return fates[std::size_t(which)]; }
     /// Adds another part of the same run.

@@ -2,8 +2,8 @@
 
 #include "core/atomic.hpp"
 #include "readout/tallies.hpp"
-#include "transport/launch_params.hpp"
 #include "readout/time_kernels.hpp"
+#include "transport/launch_params.hpp"
 
 namespace lucerna {
 

@@ -60,7 +60,9 @@ struct CompleteEndTimes {
     Span<TrackEnd> track_ends;
     double origin;
 
-    LUCERNA_HD void operator()(std::size_t slot) const { track_ends[slot].time = float(starts.of(slot) + track_ends[slot].time - origin); }
+    LUCERNA_HD void operator()(std::size_t slot) const {
+        track_ends[slot].time = float(starts.of(slot) + track_ends[slot].time - origin);
+    }
 };
 
 }  // namespace lucerna

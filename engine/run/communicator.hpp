@@ -5,8 +5,8 @@
 #include <string>
 #include <vector>
 
-#include "lucerna/shard.hpp"
 #include "core/error.hpp"
+#include "lucerna/shard.hpp"
 
 namespace lucerna {
 
@@ -27,7 +27,8 @@ inline int device_in_turn(int turn, int devices) { return devices > 0 ? turn % d
 /// For a rank that has fallen back to the CPU for that reason. That is right only where no rank has a GPU to use.
 inline void refuse_rank_without_gpu(const std::string& reason, std::uint64_t ranks_on_gpus, int devices_here) {
     if (reason.empty() || (ranks_on_gpus == 0 && devices_here == 0)) return;
-    throw Error("it cannot have its GPU ({}), and all would wait for its CPU; free the GPU, or give --backend cpu", reason);
+    throw Error("it cannot have its GPU ({}), and all would wait for its CPU; free the GPU, or give --backend cpu",
+                reason);
 }
 
 /// Gives every rank the text of rank 0.

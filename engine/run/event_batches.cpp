@@ -11,7 +11,11 @@ constexpr std::size_t kMaxEventsInBatch = 1 << 15, kMaxGenstepsInBatch = 1 << 19
 }  // namespace
 
 EventBatches::EventBatches(const EventSeries& series, const Settings& setup, std::uint64_t photons, std::size_t first)
-    : series_(series), settings_(setup.run), photons_(photons), made_(first), threads_(make_cpu_backend(setup.threads)) {}
+    : series_(series),
+      settings_(setup.run),
+      photons_(photons),
+      made_(first),
+      threads_(make_cpu_backend(setup.threads)) {}
 
 void EventBatches::make_more(std::size_t count) {
     const std::size_t before = waiting_.size();
@@ -26,12 +30,15 @@ void EventBatches::make_more(std::size_t count) {
 std::vector<EventInput> EventBatches::gather() {
     std::vector<EventInput> batch;
     std::uint64_t photons = 0, gensteps = 0;
-    while (batch.empty() || (photons < photons_ && batch.size() < kMaxEventsInBatch && gensteps < kMaxGenstepsInBatch)) {
+    while (batch.empty() ||
+           (photons < photons_ && batch.size() < kMaxEventsInBatch && gensteps < kMaxGenstepsInBatch)) {
         // At most as many again, since nothing tells how large they are.
-        if (waiting_.empty()) make_more(min(clamp<std::size_t>(batch.size(), 1, kMaxEventsAtOnce), series_.numbers.size() - made_));
+        if (waiting_.empty())
+            make_more(min(clamp<std::size_t>(batch.size(), 1, kMaxEventsAtOnce), series_.numbers.size() - made_));
         if (waiting_.empty()) break;
         const std::uint64_t more = settings_.shard.size(waiting_.front().count());
-        if (!batch.empty() && (more > photons_ || !can_share_launches(batch.front(), waiting_.front(), settings_))) break;
+        if (!batch.empty() && (more > photons_ || !can_share_launches(batch.front(), waiting_.front(), settings_)))
+            break;
         photons += more;
         gensteps += waiting_.front().gensteps.size();
         batch.push_back(std::move(waiting_.front()));

@@ -18,7 +18,8 @@ Summary write_run(const RunPlan& plan, Writer& writer, const MakeEvents& make_ev
             std::uint64_t photons = 0;
             for (const EventInput& input : inputs) photons += plan.setup.run.shard.size(input.count());
             // The other events are taken to be as large as these.
-            if (const std::uint64_t each = photons / inputs.size(); each > 0) plan.progress.start(each * events, each * done);
+            if (const std::uint64_t each = photons / inputs.size(); each > 0)
+                plan.progress.start(each * events, each * done);
             const EventResult result = make_events(inputs, writer.begin_events(inputs));
             for (std::size_t i = 0; i < inputs.size(); ++i) {
                 refuse_source_outside(plan.scene, inputs[i], result.events[i].born_outside);

@@ -24,9 +24,9 @@ struct EventResult {
     std::uint64_t launches = 0;
     double transport_seconds = 0;  ///< in the kernels that make and fly photons
     double event_seconds = 0;  ///< from the source on the host to the arrays on the host, less any wait for the sink
-    std::uint64_t packet_steps = 0;  ///< of the steps, those that the CPU took in packets
-    StepLimit step_limit;            ///< as Lucerna chose it, if it had to
-    std::vector<EventTotals> events;  ///< of a batch; a sum of batches has none
+    std::uint64_t packet_steps = 0;    ///< of the steps, those that the CPU took in packets
+    StepLimit step_limit;              ///< as Lucerna chose it, if it had to
+    std::vector<EventTotals> events;   ///< of a batch; a sum of batches has none
     Moments event_hits, first_delays;  ///< of a run; a delay is from the event's start to its first hit
 
     /// Adds the sums of other events.

@@ -31,7 +31,8 @@ Span<const std::byte> bytes_of(Span<Element> rows) {
 }  // namespace
 
 bool can_share_launches(const EventInput& first, const EventInput& other, const RunSettings& settings) {
-    if (first.photons || is_simtrace(other, settings) || settings.save.has_any({rec, domain, seqnib_table})) return false;
+    if (first.photons || is_simtrace(other, settings) || settings.save.has_any({rec, domain, seqnib_table}))
+        return false;
     return (!settings.details && settings.merge_window == 0) || first.time_origin() == other.time_origin();
 }
 
@@ -40,10 +41,19 @@ ArraySet arrays_saved(std::span<const EventInput> inputs, const RunSettings& set
 }
 
 EventRunner::EventRunner(Backend& backend, std::shared_ptr<const Scene> scene)
-    : backend_(backend), host_scene_(std::move(scene)), scene_(backend, host_scene_), source_(backend), launcher_(backend, scene_),
-      outputs_{LaunchOutput(backend), LaunchOutput(backend)}, algorithms_(backend), selector_(backend, algorithms_),
-      grouping_(backend, algorithms_), merger_(backend, grouping_), lite_merger_(backend, grouping_),
-      tallier_(backend, scene_.host(), grouping_), downloader_(backend) {}
+    : backend_(backend),
+      host_scene_(std::move(scene)),
+      scene_(backend, host_scene_),
+      source_(backend),
+      launcher_(backend, scene_),
+      outputs_{LaunchOutput(backend), LaunchOutput(backend)},
+      algorithms_(backend),
+      selector_(backend, algorithms_),
+      grouping_(backend, algorithms_),
+      merger_(backend, grouping_),
+      lite_merger_(backend, grouping_),
+      tallier_(backend, scene_.host(), grouping_),
+      downloader_(backend) {}
 
 std::size_t EventRunner::usual_slots() const { return kSlotsPerWorker * backend_.workers(); }
 
@@ -56,15 +66,18 @@ void EventRunner::configure(std::span<const EventInput> inputs, const RunSetting
     scales_ = {.time_origin = settings.time_origin};
     if (settings.save.has_any({rec, domain})) scales_.domain = domain_of(*host_scene_, first, settings.max_record);
     input_photons_ = first.photons;
-    step_limit_ = first.step_limit ? first.step_limit : std::make_shared<SharedStepLimit>([&first] { return std::vector{first}; });
+    step_limit_ = first.step_limit ? first.step_limit
+                                   : std::make_shared<SharedStepLimit>([&first] { return std::vector{first}; });
 }
 
 bool EventRunner::merges(Array array) const {
     const ArraySet& save = settings_.save;
-    return settings_.merge_window > 0 && (save.has(array) || (array == hitmerged && save.has(hitmerged_time) && !save.has(hitlitemerged)));
+    return settings_.merge_window > 0 &&
+           (save.has(array) || (array == hitmerged && save.has(hitmerged_time) && !save.has(hitlitemerged)));
 }
 
-EventResult EventRunner::run(std::span<const EventInput> inputs, const RunSettings& settings, ArraySink& sink, Progress& progress, const OnLaunch& on_launch) {
+EventResult EventRunner::run(std::span<const EventInput> inputs, const RunSettings& settings, ArraySink& sink,
+                             Progress& progress, const OnLaunch& on_launch) {
     const EventInput& first = inputs.front();
     if (is_simtrace(first, settings)) {
         if (settings.shard != Shard{}) throw InputError("simtrace cannot be split into shards or ranks; run it whole");
@@ -100,11 +113,13 @@ EventResult EventRunner::run(std::span<const EventInput> inputs, const RunSettin
     }
     if (result.tallies.fate(Fate::truncated) > 0 && !settings.max_bounce) result.step_limit = *step_limit_->known();
     result.event_seconds = watch.seconds() - downloader_.take_sink_seconds();
-    for (const EventInput& input : inputs) write_event_arrays(input, settings, scales_.domain, tallier_, result.tallies, sink);
+    for (const EventInput& input : inputs)
+        write_event_arrays(input, settings, scales_.domain, tallier_, result.tallies, sink);
     return result;
 }
 
-void EventRunner::run_launches(std::uint32_t event, ArraySink& sink, Progress& progress, const OnLaunch& on_launch, EventResult& result) {
+void EventRunner::run_launches(std::uint32_t event, ArraySink& sink, Progress& progress, const OnLaunch& on_launch,
+                               EventResult& result) {
     const std::size_t slots = reserve_slots();
     for (std::uint64_t first = source_.begin(), end = source_.end(); first < end; ++result.launches) {
         const Batch batch{first, 1, std::uint32_t(min<std::uint64_t>(slots, end - first)), event};
@@ -116,7 +131,8 @@ void EventRunner::run_launches(std::uint32_t event, ArraySink& sink, Progress& p
         const Counters& counters = output.counters;
         if (input_photons_ && counters.born_outside > 0) {
             throw InputError("{}: this photon starts outside the world of {}; positions are in mm",
-                             input_photons_->place_of(batch.index(counters.first_outside)), scene_.host().detector().file);
+                             input_photons_->place_of(batch.index(counters.first_outside)),
+                             scene_.host().detector().file);
         }
         result.transport_seconds += output.transport_seconds;
         result.packet_steps += counters.packet_steps;
@@ -160,12 +176,17 @@ std::vector<std::uint64_t> EventRunner::write_merged(std::size_t events, ArraySi
 
 std::size_t EventRunner::reserve_slots() {
     constexpr std::uint64_t kRoomForSecondaries = 3;
-    const std::uint64_t total = max<std::uint64_t>(source_.end() - source_.begin(), 1) * (launcher_.multiplies() ? kRoomForSecondaries : 1);
-    const bool long_lived = backend_.is_cuda() && settings_.max_bounce.value_or(step_limit_->known().value_or(StepLimit{}).steps) > 10 * kFirstStepLimit;
-    std::size_t slots = settings_.max_slot > 0 ? settings_.max_slot : usual_slots() * (long_lived ? kSlotsFactorForLongLives : 1);
+    const std::uint64_t total =
+        max<std::uint64_t>(source_.end() - source_.begin(), 1) * (launcher_.multiplies() ? kRoomForSecondaries : 1);
+    const bool long_lived =
+        backend_.is_cuda() &&
+        settings_.max_bounce.value_or(step_limit_->known().value_or(StepLimit{}).steps) > 10 * kFirstStepLimit;
+    std::size_t slots =
+        settings_.max_slot > 0 ? settings_.max_slot : usual_slots() * (long_lived ? kSlotsFactorForLongLives : 1);
     slots = min<std::size_t>(min<std::uint64_t>(slots, total), kMaxSlots);
 
-    const std::size_t per_slot = launcher_.working_bytes_per_slot() + 2 * launcher_.output_bytes_per_slot() + kScratchPerSlot;
+    const std::size_t per_slot =
+        launcher_.working_bytes_per_slot() + 2 * launcher_.output_bytes_per_slot() + kScratchPerSlot;
     if (slots * per_slot > kNegligibleBytes) {
         std::size_t available = backend_.free_bytes();
         for (const BufferUse& use : memory()) available += backend_.is_cuda() ? use.bytes : 0;
@@ -177,7 +198,8 @@ std::size_t EventRunner::reserve_slots() {
             if (slots < total) launcher_.reserve(slots, outputs_[1]);
             return slots;
         } catch (const OutOfMemory& error) {
-            if (slots == 1) throw OutOfMemory("{}; free some, save fewer arrays, or lower run.max_record", error.what());
+            if (slots == 1)
+                throw OutOfMemory("{}; free some, save fewer arrays, or lower run.max_record", error.what());
             outputs_ = {LaunchOutput(backend_), LaunchOutput(backend_)};
         }
     }
@@ -188,13 +210,19 @@ std::vector<ArrayChunk> EventRunner::chunks_of(const LaunchOutput& output) const
     for (const Array array : settings_.save.list()) {
         // With no window, merged hits are just the hits.
         Array origin = array;
-        if (settings_.merge_window == 0) origin = array == hitmerged ? hit : array == hitlitemerged ? hitlite : array == hitmerged_time ? hit_time : array;
-        chunks.push_back({array, output.rows<const std::byte>(origin), format_of(array, settings_.max_record).row_bytes});
+        if (settings_.merge_window == 0)
+            origin = array == hitmerged        ? hit
+                     : array == hitlitemerged  ? hitlite
+                     : array == hitmerged_time ? hit_time
+                                               : array;
+        chunks.push_back(
+            {array, output.rows<const std::byte>(origin), format_of(array, settings_.max_record).row_bytes});
     }
     return chunks;
 }
 
-LaunchOutput EventRunner::replay(const EventInput& input, const RunSettings& settings, Batch batch, Progress& progress, Secondaries secondaries) {
+LaunchOutput EventRunner::replay(const EventInput& input, const RunSettings& settings, Batch batch, Progress& progress,
+                                 Secondaries secondaries) {
     configure({&input, 1}, settings, secondaries);
     LaunchOutput output(backend_);
     batch.event = input.number;
@@ -205,22 +233,26 @@ LaunchOutput EventRunner::replay(const EventInput& input, const RunSettings& set
     return output;
 }
 
-std::size_t EventRunner::prepare_launches(const RunSettings& settings, std::size_t slots, std::size_t own_bytes_per_slot) {
+std::size_t EventRunner::prepare_launches(const RunSettings& settings, std::size_t slots,
+                                          std::size_t own_bytes_per_slot) {
     settings_ = settings;
     scales_ = {};
     launcher_.configure(settings);
-    const std::size_t per_slot = launcher_.working_bytes_per_slot() + launcher_.output_bytes_per_slot() + own_bytes_per_slot;
+    const std::size_t per_slot =
+        launcher_.working_bytes_per_slot() + launcher_.output_bytes_per_slot() + own_bytes_per_slot;
     slots = std::min({slots, backend_.free_bytes() / 2 / per_slot + 1, kMaxSlots});
     launcher_.reserve(slots, outputs_[0]);
     return slots;
 }
 
-const LaunchOutput& EventRunner::launch(const SourceView& source, const Batch& batch, SharedStepLimit& limit, Progress& progress) {
+const LaunchOutput& EventRunner::launch(const SourceView& source, const Batch& batch, SharedStepLimit& limit,
+                                        Progress& progress) {
     launch(source, batch, limit, outputs_[0], progress);
     return outputs_[0];
 }
 
-void EventRunner::launch(const SourceView& source, const Batch& batch, SharedStepLimit& limit, LaunchOutput& output, Progress& progress) {
+void EventRunner::launch(const SourceView& source, const Batch& batch, SharedStepLimit& limit, LaunchOutput& output,
+                         Progress& progress) {
     const std::uint64_t done = progress.done();
     const std::uint32_t steps = settings_.max_bounce.value_or(limit.known().value_or(StepLimit{kFirstStepLimit}).steps);
     launcher_.run(source, batch, steps, output, progress);
@@ -235,7 +267,8 @@ void EventRunner::launch(const SourceView& source, const Batch& batch, SharedSte
 }
 
 std::vector<BufferUse> EventRunner::memory() const {
-    std::vector<BufferUse> uses{{"scene", scene_.held_bytes()}, {"sources", source_.held_bytes()},
+    std::vector<BufferUse> uses{{"scene", scene_.held_bytes()},
+                                {"sources", source_.held_bytes()},
                                 {"transport", launcher_.held_bytes() + algorithms_.held_bytes()}};
     std::size_t track_ends = selector_.held_bytes(), keys = 0;
     for (const LaunchOutput& output : outputs_) {
@@ -246,7 +279,8 @@ std::vector<BufferUse> EventRunner::memory() const {
     uses.push_back({"photon keys", keys});
     for (std::size_t i = 0; i < kArrayCount; ++i) {
         const auto array = Array(i);
-        uses.push_back({std::string(name_of(array)), outputs_[0].buffer(array).held_bytes() + outputs_[1].buffer(array).held_bytes()});
+        uses.push_back({std::string(name_of(array)),
+                        outputs_[0].buffer(array).held_bytes() + outputs_[1].buffer(array).held_bytes()});
     }
     uses.push_back({"merging and sorting", grouping_.held_bytes() + merger_.held_bytes() + lite_merger_.held_bytes()});
     uses.push_back({"tallies", tallier_.held_bytes()});

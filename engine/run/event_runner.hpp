@@ -30,8 +30,8 @@ public:
     /// Lays the photons of the events end to end, cuts them into launches that fit the memory, and streams the saved
     /// arrays to `sink`. An event gives the same rows as it would alone. The numbers of several events ascend, and
     /// can_share_launches() holds. Throws InputError, OutOfMemory before any work, or Interrupted.
-    EventResult run(std::span<const EventInput> inputs, const RunSettings& settings, ArraySink& sink, Progress& progress,
-                    const OnLaunch& on_launch = {});
+    EventResult run(std::span<const EventInput> inputs, const RunSettings& settings, ArraySink& sink,
+                    Progress& progress, const OnLaunch& on_launch = {});
     EventResult run(const EventInput& input, const RunSettings& settings, ArraySink& sink, Progress& progress,
                     const OnLaunch& on_launch = {}) {
         return run({&input, 1}, settings, sink, progress, on_launch);
@@ -47,7 +47,8 @@ public:
     std::size_t prepare_launches(const RunSettings& settings, std::size_t slots, std::size_t own_bytes_per_slot);
     /// Runs one such launch, or the first part of it, as Launcher::run() does. Its output stays on the backend until
     /// the next.
-    const LaunchOutput& launch(const SourceView& source, const Batch& batch, SharedStepLimit& limit, Progress& progress);
+    const LaunchOutput& launch(const SourceView& source, const Batch& batch, SharedStepLimit& limit,
+                               Progress& progress);
 
     /// How many photons keep the backend busy in one launch.
     std::size_t usual_slots() const;
@@ -58,10 +59,12 @@ public:
 private:
     void configure(std::span<const EventInput> inputs, const RunSettings& settings, Secondaries secondaries);
     std::size_t reserve_slots();
-    void run_launches(std::uint32_t event, ArraySink& sink, Progress& progress, const OnLaunch& on_launch, EventResult& result);
+    void run_launches(std::uint32_t event, ArraySink& sink, Progress& progress, const OnLaunch& on_launch,
+                      EventResult& result);
     std::vector<std::uint64_t> write_merged(std::size_t events, ArraySink& sink, Progress& progress);
     std::vector<ArrayChunk> chunks_of(const LaunchOutput& output) const;
-    void launch(const SourceView& source, const Batch& batch, SharedStepLimit& limit, LaunchOutput& output, Progress& progress);
+    void launch(const SourceView& source, const Batch& batch, SharedStepLimit& limit, LaunchOutput& output,
+                Progress& progress);
     bool merges(Array array) const;
 
     Backend& backend_;

@@ -35,7 +35,8 @@ void add_counts(const Readers& shards, Array array, ArraySink& sink) {
         for (std::size_t i = 0; i < min(sums.size(), words.size()); ++i) {
             if (array == domain && std::ranges::count(kDomainCounts, i) == 0) continue;
             sums[i] += words[i];
-            if (array != domain && sums[i] > INT32_MAX) throw InputError("{} cannot count to {}; leave it out of run.save", name_of(array), sums[i]);
+            if (array != domain && sums[i] > INT32_MAX)
+                throw InputError("{} cannot count to {}; leave it out of run.save", name_of(array), sums[i]);
         }
     }
     sink.write(array, std::as_bytes(std::span(sums)));
@@ -81,7 +82,8 @@ EventResult EventShards::join(const RunPlan& plan, std::span<const EventInput> i
         EventTotals totals{.number = input.number};
         for (const auto& shard : readers_) {
             const EventResult part = shard->begin_event(input.number);
-            const auto longest = std::pair(max(event.transport_seconds, part.transport_seconds), max(event.event_seconds, part.event_seconds));
+            const auto longest = std::pair(max(event.transport_seconds, part.transport_seconds),
+                                           max(event.event_seconds, part.event_seconds));
             event.add(part);
             if (together_) std::tie(event.transport_seconds, event.event_seconds) = longest;
             totals.add(shard->totals());
@@ -96,13 +98,15 @@ EventResult EventShards::join(const RunPlan& plan, std::span<const EventInput> i
     return batch;
 }
 
-void EventShards::join_array(Array array, const ArraySet& saved, const RunPlan& plan, const EventInput& input, ArraySink& sink, EventTotals& totals) {
+void EventShards::join_array(Array array, const ArraySet& saved, const RunPlan& plan, const EventInput& input,
+                             ArraySink& sink, EventTotals& totals) {
     if (array == domain || array == seqnib_table) return add_counts(readers_, array, sink);
     if (plan.setup.run.merge_window > 0 && times_of(array).value_or(array) == hitmerged_time) {
         // One merging serves them all, since their rows go together.
         const Array leading = saved.has(hitmerged) ? hitmerged : hitlitemerged;
         if (array == leading && saved.has(hitmerged)) merge_again<Photon>(hitmerged, saved, plan, input, sink, totals);
-        if (array == leading && !saved.has(hitmerged)) merge_again<LitePhoton>(hitlitemerged, saved, plan, input, sink, totals);
+        if (array == leading && !saved.has(hitmerged))
+            merge_again<LitePhoton>(hitlitemerged, saved, plan, input, sink, totals);
         return;
     }
     if (array == genstep) totals.gensteps = 0;
@@ -116,7 +120,8 @@ void EventShards::join_array(Array array, const ArraySet& saved, const RunPlan& 
 }
 
 template <class Hit>
-void EventShards::merge_again(Array array, const ArraySet& saved, const RunPlan& plan, const EventInput& input, ArraySink& sink, EventTotals& totals) {
+void EventShards::merge_again(Array array, const ArraySet& saved, const RunPlan& plan, const EventInput& input,
+                              ArraySink& sink, EventTotals& totals) {
     Algorithms algorithms(*cpu_);
     Grouping grouping(*cpu_, algorithms);
     Merger<Hit> merger(*cpu_, grouping);
@@ -130,13 +135,16 @@ void EventShards::merge_again(Array array, const ArraySet& saved, const RunPlan&
         for (const double time : read_all<double>(*shard, hitmerged_time)) stamps.push_back({time, 0});
         const auto add = [&]<class Row>(Merger<Row>& to, Array from) {
             const std::vector<Row> hits = read_all<Row>(*shard, from);
-            if (hits.size() != stamps.size()) throw InputError("{} and its times differ in length; run that shard again", name_of(from));
+            if (hits.size() != stamps.size())
+                throw InputError("{} and its times differ in length; run that shard again", name_of(from));
             to.add({{hits.data(), hits.size()}, {stamps.data(), stamps.size()}});
         };
         add(merger, array);
         if (both) add(lite_merger, hitlitemerged);
     }
-    const auto write = [&](Array to, const auto& rows) { sink.write(to, std::as_bytes(std::span(rows.data, rows.size))); };
+    const auto write = [&](Array to, const auto& rows) {
+        sink.write(to, std::as_bytes(std::span(rows.data, rows.size)));
+    };
     const StampedHits<Hit> merged = merger.finish();
     write(array, merged.hits);
     if (both) write(hitlitemerged, lite_merger.finish().hits);

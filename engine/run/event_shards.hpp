@@ -30,9 +30,11 @@ public:
     EventResult join(const RunPlan& plan, std::span<const EventInput> inputs, ArraySink& sink);
 
 private:
-    void join_array(Array array, const ArraySet& saved, const RunPlan& plan, const EventInput& input, ArraySink& sink, EventTotals& totals);
+    void join_array(Array array, const ArraySet& saved, const RunPlan& plan, const EventInput& input, ArraySink& sink,
+                    EventTotals& totals);
     template <class Hit>
-    void merge_again(Array array, const ArraySet& saved, const RunPlan& plan, const EventInput& input, ArraySink& sink, EventTotals& totals);
+    void merge_again(Array array, const ArraySet& saved, const RunPlan& plan, const EventInput& input, ArraySink& sink,
+                     EventTotals& totals);
 
     std::vector<ShardLabel> shards_;
     std::vector<std::unique_ptr<ShardReader>> readers_;

@@ -12,7 +12,8 @@ namespace {
 /// Each pair of cells that a border joins, while those are few enough to list.
 void add_border(Hash& hash, const Detector& detector, const BorderSurface& border) {
     constexpr std::size_t kMaxPairs = 5'000'000;
-    std::vector<std::uint32_t> from = cells_of(detector, border.from_placement), to = cells_of(detector, border.to_placement);
+    std::vector<std::uint32_t> from = cells_of(detector, border.from_placement),
+                               to = cells_of(detector, border.to_placement);
     if (from.size() * to.size() > kMaxPairs) to.resize(1);
     for (const std::uint32_t a : from) {
         for (const std::uint32_t b : to) hash.add(fmt::format("{} {} {} ", border.surface, a, b));
@@ -33,29 +34,31 @@ void add_extended_physics(Hash& hash, const Scene& scene) {
 }  // namespace
 
 void Hash::add(std::string_view bytes) {
-        for (const char byte : bytes) value_ = (value_ ^ std::uint8_t(byte)) * 0x100000001b3;
-    }
+    for (const char byte : bytes) value_ = (value_ ^ std::uint8_t(byte)) * 0x100000001b3;
+}
 
-    void Hash::add(const Properties& properties) {
-        for (const Property& property : properties)
-            add(fmt::format("{} {} {}", property.name, property.energies, property.values));
-    }
+void Hash::add(const Properties& properties) {
+    for (const Property& property : properties)
+        add(fmt::format("{} {} {}", property.name, property.energies, property.values));
+}
 
-    void Hash::add(const FilterTable& filter) { add(fmt::format("{} {} {}", filter.wavelengths, filter.angles, filter.transmittances)); }
+void Hash::add(const FilterTable& filter) {
+    add(fmt::format("{} {} {}", filter.wavelengths, filter.angles, filter.transmittances));
+}
 
 void Hash::add_file(const std::filesystem::path& file) {
-        constexpr std::uintmax_t kBlock = 1 << 16, kMaxBlocks = 256;
-        const std::uintmax_t size = std::filesystem::file_size(file);
-        add(fmt::to_string(size));
-        std::ifstream in(file, std::ios::binary);
-        std::string block(kBlock, '\0');
-        for (std::uintmax_t at = 0; at < size; at += max(kBlock, size / kMaxBlocks)) {
-            in.seekg(std::streamoff(at)).read(block.data(), std::streamsize(min(kBlock, size - at)));
-            add(std::string_view(block).substr(0, in.gcount()));
-        }
+    constexpr std::uintmax_t kBlock = 1 << 16, kMaxBlocks = 256;
+    const std::uintmax_t size = std::filesystem::file_size(file);
+    add(fmt::to_string(size));
+    std::ifstream in(file, std::ios::binary);
+    std::string block(kBlock, '\0');
+    for (std::uintmax_t at = 0; at < size; at += max(kBlock, size / kMaxBlocks)) {
+        in.seekg(std::streamoff(at)).read(block.data(), std::streamsize(min(kBlock, size - at)));
+        add(std::string_view(block).substr(0, in.gcount()));
     }
+}
 
-    std::string Hash::text() const { return fmt::format("{:016x}", value_); }
+std::string Hash::text() const { return fmt::format("{:016x}", value_); }
 
 void add_optics(Hash& hash, const Detector& detector) {
     for (const Material& material : detector.materials) {
@@ -78,10 +81,10 @@ std::string fingerprint_of(Settings setup, const Scene& scene, std::string_view 
         setup.source.file->path = "/source";
     }
     for (LightSource& source : setup.source.sources) {
-if (!source.each_event.table.empty()) hash.add_file(std::exchange(source.each_event.table, "/table"));
-}
-setup.geometry = "/geometry";
-setup.scene.optics.real_surface_data.clear();
+        if (!source.each_event.table.empty()) hash.add_file(std::exchange(source.each_event.table, "/table"));
+    }
+    setup.geometry = "/geometry";
+    setup.scene.optics.real_surface_data.clear();
     setup.backend = BackendChoice::automatic;
     setup.threads = 0;
     setup.run.max_slot = 0;
@@ -96,8 +99,8 @@ setup.scene.optics.real_surface_data.clear();
     hash.add(to_toml(setup, {}));
     hash.add(fmt::format("{} {}", scene.geometry().hash(), more));
     add_optics(hash, scene.detector());
-add_extended_physics(hash, scene);
-for (const Sensor& sensor : scene.sensors().list()) hash.add(fmt::format("{} {}", sensor.id, sensor.path));
+    add_extended_physics(hash, scene);
+    for (const Sensor& sensor : scene.sensors().list()) hash.add(fmt::format("{} {}", sensor.id, sensor.path));
     return hash.text();
 }
 

@@ -14,10 +14,13 @@ fs::path checkpoint_of(const fs::path& out) { return out.native() + ".checkpoint
 RunFileWriter::RunFileWriter(fs::path out, const WriterOptions& options) : out_(std::move(out)), options_(options) {
     check_output(out_, OutputKind::run, options.overwrite);
     if (fs::exists(checkpoint_of(out_)) && !fs::is_directory(checkpoint_of(out_)))
-        throw InputError("{}: this is the checkpoint of a map; choose another name for the run", checkpoint_of(out_).native());
+        throw InputError("{}: this is the checkpoint of a map; choose another name for the run",
+                         checkpoint_of(out_).native());
 }
 
-fs::path RunFileWriter::part_path(std::size_t index) const { return checkpoint_of(out_) / fmt::format("part-{:05}.h5", index); }
+fs::path RunFileWriter::part_path(std::size_t index) const {
+    return checkpoint_of(out_) / fmt::format("part-{:05}.h5", index);
+}
 
 void RunFileWriter::begin_run(const RunPlan& plan, EventResult& resumed) {
     plan_ = &plan;
@@ -32,7 +35,8 @@ void RunFileWriter::begin_run(const RunPlan& plan, EventResult& resumed) {
         rows_ = {};
     }
     part_.emplace(out_, plan, rows_);
-    if (parts_ == 0) check_disk_space(fs::absolute(out_).parent_path(), out_, plan.setup, plan.series, plan.progress, 1);
+    if (parts_ == 0)
+        check_disk_space(fs::absolute(out_).parent_path(), out_, plan.setup, plan.series, plan.progress, 1);
     since_ = {};
 }
 

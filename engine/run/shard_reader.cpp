@@ -10,8 +10,10 @@ constexpr std::size_t kEventsAhead = 4096, kBytesAhead = 1 << 19;
 
 std::string note_of(const StoredEvent& shard) {
     std::string note = shard.text("shard.json");
-    if (note.empty()) throw InputError("{}: this is not a shard; give what 'lucerna run --shard I/N' wrote", shard.folder().native());
-    if (!shard.summary()) throw InputError("{}: summary.json is missing; run that shard again", shard.folder().native());
+    if (note.empty())
+        throw InputError("{}: this is not a shard; give what 'lucerna run --shard I/N' wrote", shard.folder().native());
+    if (!shard.summary())
+        throw InputError("{}: summary.json is missing; run that shard again", shard.folder().native());
     return note;
 }
 
@@ -23,7 +25,9 @@ EventResult result_of(const StoredEvent& shard) {
 }  // namespace
 
 ShardReader::ShardReader(const std::filesystem::path& path)
-    : whole_(path), summary_(whole_.summary().value_or(StoredSummary{})), label_(parse_part_label(note_of(whole_), path / "shard.json")) {}
+    : whole_(path),
+      summary_(whole_.summary().value_or(StoredSummary{})),
+      label_(parse_part_label(note_of(whole_), path / "shard.json")) {}
 
 EventResult ShardReader::begin_event(std::uint32_t number) {
     EventResult result;
@@ -45,7 +49,9 @@ EventResult ShardReader::begin_event(std::uint32_t number) {
 }
 
 void ShardReader::read(Array array, const std::function<void(std::span<const std::byte>)>& take) {
-    if (event_) return event_->open(array).for_each_chunk<std::byte>([&](std::uint64_t, std::span<const std::byte> rows) { take(rows); });
+    if (event_)
+        return event_->open(array).for_each_chunk<std::byte>(
+            [&](std::uint64_t, std::span<const std::byte> rows) { take(rows); });
     auto found = cursors_.find(array);
     if (found == cursors_.end()) found = cursors_.emplace(array, Cursor{whole_.open(array)}).first;
     Cursor& cursor = found->second;
@@ -57,7 +63,8 @@ void ShardReader::read(Array array, const std::function<void(std::span<const std
             cursor.used = 0;
         }
         const std::size_t size = min<std::uint64_t>(left, cursor.rows.size() - cursor.used);
-        if (size == 0) throw InputError("{}: {} lacks rows; run that shard again", whole_.folder().native(), name_of(array));
+        if (size == 0)
+            throw InputError("{}: {} lacks rows; run that shard again", whole_.folder().native(), name_of(array));
         take(std::span(cursor.rows).subspan(cursor.used, size));
         cursor.used += size;
         left -= size;

@@ -14,7 +14,8 @@ public:
     const StoredSummary& summary() const { return summary_; }
     const PartLabel& label() const { return label_; }
 
-    /// Returns the event's totals, with as much of the tallies as this event brings: a file gives them all with its first.
+    /// Returns the event's totals, with as much of the tallies as this event brings: a file gives them all with its
+    /// first.
     EventResult begin_event(std::uint32_t number);
     const EventTotals& totals() const { return totals_; }
     /// Hands over the event's rows of an array, some at a time. Each array is read once for each event.

@@ -8,8 +8,6 @@
 
 namespace lucerna {
 
-
-
 struct ShardLabel {
     std::string file;
     Shard shard;

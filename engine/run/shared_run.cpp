@@ -17,12 +17,15 @@ namespace fs = std::filesystem;
 /// Enough to make each write of a run's file worth while.
 constexpr std::uint64_t kPhotonsJoinedAtOnce = 1 << 22;
 
-Summary join_shards(EventShards& shards, Settings setup, const Scene& scene, const EventSeries& series, Writer& writer, Progress& progress) {
+Summary join_shards(EventShards& shards, Settings setup, const Scene& scene, const EventSeries& series, Writer& writer,
+                    Progress& progress) {
     const ArraySet asked = setup.run.save;
     writer.choose_outputs(setup.run);
     RunPlan plan{setup, scene, series, shards.provenance(), progress, asked, kPhotonsJoinedAtOnce};
     plan.provenance.geometry_hash = scene.geometry().hash();
-    return write_run(plan, writer, [&](std::span<const EventInput> inputs, ArraySink& sink) { return shards.join(plan, inputs, sink); });
+    return write_run(plan, writer, [&](std::span<const EventInput> inputs, ArraySink& sink) {
+        return shards.join(plan, inputs, sink);
+    });
 }
 
 /// Joining is quick, and its shards are its checkpoint.
@@ -33,11 +36,13 @@ WriterOptions without_checkpoints(WriterOptions options) {
 
 void require_folder(const fs::path& scratch, const fs::path& out) {
     if (!fs::is_directory(scratch))
-        throw InputError("{}: this rank cannot see that folder; choose one on a disk that all the machines share", out.native());
+        throw InputError("{}: this rank cannot see that folder; choose one on a disk that all the machines share",
+                         out.native());
 }
 
 /// Each rank keeps its own file, and that file's checkpoint, in the checkpoint of the whole.
-std::optional<Summary> run_to_file(Simulation& simulation, const Communicator& communicator, const fs::path& out, const WriterOptions& options, Progress& progress) {
+std::optional<Summary> run_to_file(Simulation& simulation, const Communicator& communicator, const fs::path& out,
+                                   const WriterOptions& options, Progress& progress) {
     const fs::path scratch = checkpoint_of(out);
     std::unique_ptr<Writer> whole;
     if (communicator.is_root()) {
@@ -47,13 +52,15 @@ std::optional<Summary> run_to_file(Simulation& simulation, const Communicator& c
     barrier(communicator);
     require_folder(scratch, out);
     std::vector<std::string> files(communicator.shard.count);
-    for (std::size_t rank = 0; rank < files.size(); ++rank) files[rank] = scratch / fmt::format("rank-{}-of-{}.h5", rank, files.size());
+    for (std::size_t rank = 0; rank < files.size(); ++rank)
+        files[rank] = scratch / fmt::format("rank-{}-of-{}.h5", rank, files.size());
     fs::remove(files[communicator.shard.index]);
     simulation.run({.shard = communicator.shard}, *open_writer(files[communicator.shard.index], options), progress);
     barrier(communicator);
     if (!whole) return std::nullopt;
     EventShards shards(files, true);
-    const Summary summary = join_shards(shards, simulation.settings(), *simulation.scene(), simulation.events(progress), *whole, progress);
+    const Summary summary =
+        join_shards(shards, simulation.settings(), *simulation.scene(), simulation.events(progress), *whole, progress);
     for (const std::string& file : files) fs::remove(file);
     std::error_code not_empty;
     fs::remove(scratch, not_empty);
@@ -63,13 +70,15 @@ std::optional<Summary> run_to_file(Simulation& simulation, const Communicator& c
 /// The first release did not record its inputs, and its fingerprints cover properties that Lucerna now leaves out.
 bool has_same_detector(const StoredEvent& shard, const Scene& scene) {
     const std::optional<StoredSummary>& summary = shard.summary();
-    return summary && summary->inputs.empty() && summary->geometry_hash == fmt::format("{:016x}", scene.geometry().hash()) &&
+    return summary && summary->inputs.empty() &&
+           summary->geometry_hash == fmt::format("{:016x}", scene.geometry().hash()) &&
            std::ranges::equal(shard.sensors(), scene.sensors().list(), {}, &StoredSensor::id, &Sensor::id);
 }
 
 }  // namespace
 
-std::optional<Summary> run_on_ranks(Simulation& simulation, const Communicator& communicator, const fs::path& out, const WriterOptions& options, Progress& progress) {
+std::optional<Summary> run_on_ranks(Simulation& simulation, const Communicator& communicator, const fs::path& out,
+                                    const WriterOptions& options, Progress& progress) {
     if (names_run_file(out)) return run_to_file(simulation, communicator, out, options, progress);
     const EventSeries series = simulation.events(progress);
     std::optional<FolderWriter> whole;
@@ -93,10 +102,12 @@ std::optional<Summary> run_on_ranks(Simulation& simulation, const Communicator& 
     return join_shards(shards, simulation.settings(), *simulation.scene(), series, *whole, progress);
 }
 
-Summary merge_shards(const std::vector<std::string>& parts, const std::vector<std::string>& assignments, const fs::path& out, const WriterOptions& options, Progress& progress) {
+Summary merge_shards(const std::vector<std::string>& parts, const std::vector<std::string>& assignments,
+                     const fs::path& out, const WriterOptions& options, Progress& progress) {
     for (const std::string& part : parts) {
         std::error_code absent;
-        if (fs::equivalent(part, out, absent)) throw InputError("{}: this is one of the shards, and would be lost; choose another name", out.native());
+        if (fs::equivalent(part, out, absent))
+            throw InputError("{}: this is one of the shards, and would be lost; choose another name", out.native());
         if (!fs::is_directory(part) && !names_run_file(out))
             throw InputError("{}: shards that are files join into a file; end its name in .h5", out.native());
     }
@@ -111,7 +122,8 @@ Summary merge_shards(const std::vector<std::string>& parts, const std::vector<st
         if (job_of(setup, *scene) != shards.job() && !has_same_detector(StoredEvent(shards.first_path()), *scene))
             throw InputError("{}: its setup, its files or Lucerna changed since it was run", shards.first_path());
     } catch (const InputError& error) {
-        throw InputError("{}; merging needs the files that the shards ran with, so if they moved, set geometry=FILE", error.what());
+        throw InputError("{}; merging needs the files that the shards ran with, so if they moved, set geometry=FILE",
+                         error.what());
     }
     return join_shards(shards, setup, *scene, series, *open_writer(out, without_checkpoints(options)), progress);
 }

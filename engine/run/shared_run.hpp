@@ -10,7 +10,8 @@ namespace lucerna {
 std::optional<Summary> run_on_ranks(Simulation& simulation, const Communicator& communicator,
                                     const std::filesystem::path& out, const WriterOptions& options, Progress& progress);
 
-/// Joins the folders or files of every shard of a run. `assignments` are as for set_key, and say where its files now lie.
+/// Joins the folders or files of every shard of a run. `assignments` are as for set_key, and say where its files now
+/// lie.
 Summary merge_shards(const std::vector<std::string>& parts, const std::vector<std::string>& assignments,
                      const std::filesystem::path& out, const WriterOptions& options, Progress& progress);
 

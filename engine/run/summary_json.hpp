@@ -31,7 +31,8 @@ struct StoredSummary {
     InputHashes inputs;  ///< empty in the results of the first release
 };
 
-std::string summary_json(const Settings& setup, const Provenance& provenance, const InputHashes& inputs, const EventResult& result);
+std::string summary_json(const Settings& setup, const Provenance& provenance, const InputHashes& inputs,
+                         const EventResult& result);
 /// Throws InputError, naming `file`.
 StoredSummary parse_summary(const std::string& text, const std::filesystem::path& file);
 

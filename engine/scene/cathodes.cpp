@@ -135,8 +135,8 @@ void Cathodes::find_enclosed(const Detector& detector, const Geometry& geometry)
         if (!is_cathode(uses_[border.surface])) continue;
         const std::uint32_t inner = inner_side(detector, border);
         for (const std::uint32_t cell : cells_of(detector, inner)) {
-if (cell != kNone && enclosed_[cell] != SurfaceUse::films) enclosed_[cell] = uses_[border.surface];
-}
+            if (cell != kNone && enclosed_[cell] != SurfaceUse::films) enclosed_[cell] = uses_[border.surface];
+        }
     }
     const std::vector<bool> in_world = placements_in_world(detector, geometry);
     for (std::size_t i = 0; i < enclosed_.size(); ++i) {

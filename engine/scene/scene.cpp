@@ -24,7 +24,7 @@ OpticalSurface entry_surface(const SensorGroup& group) {
 
 Detector adjusted(Detector detector, const SceneSettings& settings) {
     apply_overrides(detector, settings.overrides);
-give_default_filter(detector);
+    give_default_filter(detector);
     detector.surfaces.push_back(entry_surface({"on entry", {}, {1}}));
     for (const SensorGroup& group : with_whole_tubes(settings.sensors, settings.pmt).groups)
         detector.surfaces.push_back(entry_surface(group));
@@ -106,12 +106,13 @@ void Scene::build_tables() {
     for (const Volume& volume : detector_.volumes) volumes.push_back({volume.material, kNone});
     for (const SkinSurface& skin : detector_.skins) volumes[skin.volume].skin = skin.surface;
 
-    std::vector<PlacementOptics> placements(detector_.placements.size() + 1, {.entry_surface = kNone, .first_cell = kNone});
+    std::vector<PlacementOptics> placements(detector_.placements.size() + 1,
+                                            {.entry_surface = kNone, .first_cell = kNone});
     for (std::uint32_t i = 0; i < detector_.placements.size(); ++i) {
         const std::uint32_t role = sensors_.role(i);
         placements[i + 1].sensors_before = sensors_.before(i);
         placements[i + 1].first_cell = first_cell_of(detector_, i);
-placements[i + 1].is_sensor = role != Sensors::none;
+        placements[i + 1].is_sensor = role != Sensors::none;
         if (role >= Sensors::on_entry)
             placements[i + 1].entry_surface = first_entry_surface_ + role - Sensors::on_entry;
     }
@@ -126,12 +127,12 @@ placements[i + 1].is_sensor = role != Sensors::none;
     }
 
     for (PlacementOptics& cell : placements) {
-const PlacementOptics& first = placements[std::uint32_t(cell.first_cell + 1)];
-cell.first_border = first.first_border;
-cell.border_count = first.border_count;
-}
+        const PlacementOptics& first = placements[std::uint32_t(cell.first_cell + 1)];
+        cell.first_border = first.first_border;
+        cell.border_count = first.border_count;
+    }
 
-const SceneView tables{.volumes = {volumes.data(), volumes.size()},
+    const SceneView tables{.volumes = {volumes.data(), volumes.size()},
                            .placements = {placements.data(), placements.size()},
                            .borders = {borders.data(), borders.size()}};
     boundary_names_ = BoundaryNumbering(detector_, tables, placements).names;
@@ -152,14 +153,14 @@ void Scene::review_physics() {
         if (geometry().copies(i) > 0) materials[detector_.volumes[i].material] = true;
     }
     const std::vector<bool> surfaces = surfaces_in_world(detector_, geometry());
-physics_ = std::max(optics_.physics_needed(materials, surfaces), cathodes_.acts() ? Physics::full : Physics::basic);
-notes_ = cathodes_.notes();
+    physics_ = std::max(optics_.physics_needed(materials, surfaces), cathodes_.acts() ? Physics::full : Physics::basic);
+    notes_ = cathodes_.notes();
     for (std::size_t i = 0; i < materials.size(); ++i) {
         if (!materials[i]) continue;
-std::ranges::copy(optics_.material_notes(i), std::back_inserter(notes_));
-for (const Shifter& shifter : host_view().optics.materials[i].shifters) {
-    if (shifter.is_poisson()) shifter_mean_ = max(shifter_mean_.value_or(0), shifter.mean);
-}
+        std::ranges::copy(optics_.material_notes(i), std::back_inserter(notes_));
+        for (const Shifter& shifter : host_view().optics.materials[i].shifters) {
+            if (shifter.is_poisson()) shifter_mean_ = max(shifter_mean_.value_or(0), shifter.mean);
+        }
     }
     for (std::size_t i = 0; i < surfaces.size(); ++i) {
         if (surfaces[i]) std::ranges::copy(optics_.surface_notes(i), std::back_inserter(notes_));
@@ -173,7 +174,9 @@ SceneView Scene::view(const std::byte* geometry, const std::byte* optics, const 
             placements_.in(tables),
             borders_.in(tables),
             sensor_ids_.in(tables),
-            sensors_.rule() != Sensors::Rule::efficiency ? Detecting::nowhere : sensors_.only_listed() ? Detecting::on_sensors : Detecting::everywhere,
+            sensors_.rule() != Sensors::Rule::efficiency ? Detecting::nowhere
+            : sensors_.only_listed()                     ? Detecting::on_sensors
+                                                         : Detecting::everywhere,
             cathodes_.view(tables)};
 }
 

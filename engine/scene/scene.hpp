@@ -45,8 +45,8 @@ public:
     const Cathodes& cathodes() const { return cathodes_; }
 
     Physics physics() const { return physics_; }
-/// The largest mean of a shifter in the world that emits a Poisson number of photons; absent if there is none.
-std::optional<float> shifter_mean() const { return shifter_mean_; }
+    /// The largest mean of a shifter in the world that emits a Poisson number of photons; absent if there is none.
+    std::optional<float> shifter_mean() const { return shifter_mean_; }
     /// What is odd in the properties of the materials and surfaces in the world, and how it is taken.
     const std::vector<std::string>& notes() const { return notes_; }
     /// "outer material/outer surface/inner surface/inner material", by the boundary index of the arrays.
@@ -76,7 +76,7 @@ private:
     Table<SensorId> sensor_ids_;
     std::vector<std::string> boundary_names_, notes_;
     Physics physics_ = Physics::basic;
-std::optional<float> shifter_mean_;
+    std::optional<float> shifter_mean_;
 };
 
 /// A scene's copy on a backend.

@@ -20,7 +20,7 @@ struct alignas(16) PlacementOptics {
     std::uint32_t boundary;                    ///< Opticks' index of its materials and surfaces, outside and in
     std::uint32_t sensors_before;
     std::uint32_t is_sensor;
-std::uint32_t first_cell; ///< the placement that stands for it in a border
+    std::uint32_t first_cell;  ///< the placement that stands for it in a border
 };
 
 /// A placement's borders are sorted by `to`.
@@ -68,9 +68,9 @@ struct SceneView {
         const PlacementOptics& leaving = placement(from);
         std::uint32_t low = leaving.first_border, high = low + leaving.border_count;
         if (low < high) to = placement(to).first_cell;
-while (low < high) {
-const std::uint32_t middle = (low + high) / 2;
-if (borders[middle].to == to) return borders[middle].surface;
+        while (low < high) {
+            const std::uint32_t middle = (low + high) / 2;
+            if (borders[middle].to == to) return borders[middle].surface;
             if (borders[middle].to < to) {
                 low = middle + 1;
             } else {
@@ -94,8 +94,9 @@ if (borders[middle].to == to) return borders[middle].surface;
             if (entered.entry_surface != kNone) found.surface = entered.entry_surface;
         }
         found.detects_on_entry = found.surface != kNone;
-        found.detects = surfaces_detect == Detecting::everywhere || found.detects_on_entry ||
- (surfaces_detect == Detecting::on_sensors && (found.into_sensor || placement(from).is_sensor != 0));
+        found.detects =
+            surfaces_detect == Detecting::everywhere || found.detects_on_entry ||
+            (surfaces_detect == Detecting::on_sensors && (found.into_sensor || placement(from).is_sensor != 0));
         if (found.surface == kNone) found.surface = border(from, to);
         if (found.surface == kNone) {
             const std::uint32_t near_skin = volumes[near.volume].skin, far_skin = volumes[far.volume].skin;

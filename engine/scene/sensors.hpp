@@ -53,8 +53,8 @@ public:
             const ModelledSensors& modelled = {});
 
     Rule rule() const { return rule_; }
-/// Whether the file lists its detectors, and has an EFFICIENCY elsewhere too, which gives no hits.
-bool only_listed() const { return only_listed_; }
+    /// Whether the file lists its detectors, and has an EFFICIENCY elsewhere too, which gives no hits.
+    bool only_listed() const { return only_listed_; }
     /// In tree order. A sensor's place here is its row in the tallies.
     const std::vector<Sensor>& list() const { return list_; }
     const Sensor& operator[](SensorRow row) const { return list_[row]; }
@@ -70,7 +70,7 @@ private:
     void assign_ids(const Detector& detector);
 
     Rule rule_ = Rule::efficiency;
-bool only_listed_ = false;
+    bool only_listed_ = false;
     std::vector<std::uint32_t> roles_, before_;
     std::vector<Sensor> list_;
     std::string description_;

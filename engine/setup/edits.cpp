@@ -54,7 +54,7 @@ void set_events(Settings& setup, std::uint32_t events) {
     if (events < 1 || events > kMaxEvents)
         throw InputError("run.events is {}; it must be from 1 to {}", events, kMaxEvents);
     setup.events = events;
-for (LightSource& source : setup.source.sources) source.each_event.all_events = source.each_event.table.empty();
+    for (LightSource& source : setup.source.sources) source.each_event.all_events = source.each_event.table.empty();
     if (setup.source.file && setup.source.file->kind == SourceFile::Kind::steps) setup.source.file->all_events = false;
 }
 

@@ -6,9 +6,9 @@
 #include <set>
 
 #include "core/error.hpp"
+#include "io/assets.hpp"
 #include "io/number_table.hpp"
 #include "optics/measured_tables.hpp"
-#include "io/assets.hpp"
 
 namespace lucerna {
 namespace {
@@ -16,14 +16,17 @@ namespace {
 /// Transmittances by angle, then wavelength.
 using Points = std::map<std::pair<double, double>, double>;
 
-void add_point(const NumberTable& table, std::size_t row, double angle, std::size_t wavelengths, std::size_t values, Points& points) {
+void add_point(const NumberTable& table, std::size_t row, double angle, std::size_t wavelengths, std::size_t values,
+               Points& points) {
     const double wavelength = table.factor_to(wavelengths, "nm") * table.number(row, wavelengths);
     const double value = table.fraction(row, values);
     if (value < 0 || value > 1) {
-        throw InputError("{}: {} is not from 0 to 1; if it is a percentage, put (%) in its column's heading", table.place(row), value);
+        throw InputError("{}: {} is not from 0 to 1; if it is a percentage, put (%) in its column's heading",
+                         table.place(row), value);
     }
     if (wavelength < 30 || angle < 0 || angle > 90)
-        throw InputError("{}: {} nm at {} degrees is no light on a filter; check the columns and their units", table.place(row), wavelength, angle);
+        throw InputError("{}: {} nm at {} degrees is no light on a filter; check the columns and their units",
+                         table.place(row), wavelength, angle);
     if (!points.try_emplace({angle, wavelength}, value).second)
         throw InputError("{}: {} nm at {} degrees is given twice; remove one", table.place(row), wavelength, angle);
 }
@@ -34,22 +37,32 @@ double angle_in_heading(const NumberTable& table, std::size_t column) {
     double angle = 0;
     const char* digit = heading.data() + min(heading.find_first_of("0123456789"), heading.size());
     if (std::from_chars(digit, heading.data() + heading.size(), angle).ec == std::errc()) return angle;
-    throw InputError("{}: the heading '{}' names no angle; give the columns wavelength, angle and transmittance, or head a column for each angle like 'T45 (%)'", table.name(), heading);
+    throw InputError(
+        "{}: the heading '{}' names no angle; give the columns wavelength, angle and transmittance, or head a column "
+        "for each angle like 'T45 (%)'",
+        table.name(), heading);
 }
 
 Points read_points(const NumberTable& table) {
     const std::optional<std::size_t> wavelengths = find_wavelengths(table);
     if (!wavelengths) {
-        throw InputError("{}: no column is named 'wavelength'; give the columns wavelength, angle and transmittance, or head a column for each angle like 'T45 (%)'", table.name());
+        throw InputError(
+            "{}: no column is named 'wavelength'; give the columns wavelength, angle and transmittance, or head a "
+            "column for each angle like 'T45 (%)'",
+            table.name());
     }
     const auto angles = table.find({"angle", "aoi", "theta", "incidence", "angleofincidence"});
     const auto values = table.find({"transmittance", "transmission", "t", "value"});
     if (angles && !values) throw InputError("{}: no column is named 'transmittance'", table.name());
     Points points;
     for (std::size_t row = 0; row < table.rows(); ++row) {
-        if (angles) add_point(table, row, table.factor_to(*angles, "deg") * table.number(row, *angles), *wavelengths, *values, points);
+        if (angles)
+            add_point(table, row, table.factor_to(*angles, "deg") * table.number(row, *angles), *wavelengths, *values,
+                      points);
         for (std::size_t column = 0; !angles && column < table.columns(); ++column) {
-            if (column != *wavelengths) add_point(table, row, column == values ? 0 : angle_in_heading(table, column), *wavelengths, column, points);
+            if (column != *wavelengths)
+                add_point(table, row, column == values ? 0 : angle_in_heading(table, column), *wavelengths, column,
+                          points);
         }
     }
     return points;
@@ -88,7 +101,8 @@ FilterTable read_filter(Keys& keys, std::string_view name) {
         parts.numbers("value", filter.transmittances, {0, 1});
         parts.path("file", file);
     });
-    if (!file.empty()) filter = is_geant4_filter(file) ? read_geant4_filter(file) : on_one_grid(read_points(NumberTable(file)));
+    if (!file.empty())
+        filter = is_geant4_filter(file) ? read_geant4_filter(file) : on_one_grid(read_points(NumberTable(file)));
     if (const std::string fault = fault_of(filter); !fault.empty()) keys.fail(name, fault);
     return filter;
 }

@@ -72,9 +72,10 @@ public:
 
     /// A number, or a table by photon energy: { wavelength = [...], value = [...] }, { energy_ev = ..., value = ... }
     /// or { file = "curve.csv" }. `energies` are in eV and ascend; a constant has none, and one value.
-    void curve(Name name, std::vector<double>& energies, std::vector<double>& values, KeyRange range = {}, CurveKind kind = CurveKind::number);
+    void curve(Name name, std::vector<double>& energies, std::vector<double>& values, KeyRange range = {},
+               CurveKind kind = CurveKind::number);
 
-/// [name]
+    /// [name]
     void table(Name name, const Describe& describe);
 
     /// [[name]], with `describe(Keys&, T&)` for each. --set chooses one by its number from 1, or by its `label`.

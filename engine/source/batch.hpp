@@ -26,10 +26,14 @@ struct Batch {
     Span<const PhotonKey> keys;  ///< by slot, on the backend
 
     /// Without keys, it does not know the genstep.
-    LUCERNA_HD PhotonKey key(std::size_t slot) const { return keys.empty() ? PhotonKey{first + stride * slot, event, kNone} : keys[slot]; }
+    LUCERNA_HD PhotonKey key(std::size_t slot) const {
+        return keys.empty() ? PhotonKey{first + stride * slot, event, kNone} : keys[slot];
+    }
     LUCERNA_HD std::uint64_t index(std::size_t slot) const { return key(slot).index(); }
     /// Of a batch of one event: where the photon that this one descends from was among those that its source made.
-    LUCERNA_HD std::size_t primary_slot(std::size_t slot) const { return keys.empty() ? slot : (index(slot) - first) / stride; }
+    LUCERNA_HD std::size_t primary_slot(std::size_t slot) const {
+        return keys.empty() ? slot : (index(slot) - first) / stride;
+    }
 };
 
 }  // namespace lucerna

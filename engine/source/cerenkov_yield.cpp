@@ -43,7 +43,8 @@ CerenkovBand cerenkov_band(const Property& index, double beta) {
 
 std::vector<CerenkovPart> cerenkov_parts(const Property& index, const ChargedStep& step) {
     const double threshold = 1 / std::ranges::max(index.values), path = step.path();
-    const double fastest = max(step.start_beta(), step.end_beta()), slowest = max(min(step.start_beta(), step.end_beta()), threshold);
+    const double fastest = max(step.start_beta(), step.end_beta()),
+                 slowest = max(min(step.start_beta(), step.end_beta()), threshold);
     if (step.charge == 0 || path == 0 || !(threshold > 0 && fastest > threshold)) return {};
 
     const double first = kinetic_per_mass(step.start_beta()), last = kinetic_per_mass(step.end_beta());
@@ -54,7 +55,8 @@ std::vector<CerenkovPart> cerenkov_parts(const Property& index, const ChargedSte
     for (int i = 0; i < count; ++i) {
         CerenkovPart part{0, 1, step.beta};
         if (std::fabs(first - last) > 1e-6 * first) {
-            std::tie(part.from, part.to) = std::minmax({clamp(fraction_at(edge(i)), 0.0, 1.0), clamp(fraction_at(edge(i + 1)), 0.0, 1.0)});
+            std::tie(part.from, part.to) =
+                std::minmax({clamp(fraction_at(edge(i)), 0.0, 1.0), clamp(fraction_at(edge(i + 1)), 0.0, 1.0)});
             part.beta = beta_at(std::lerp(first, last, (part.from + part.to) / 2));
         }
         part.band = cerenkov_band(index, part.beta);
@@ -66,7 +68,8 @@ std::vector<CerenkovPart> cerenkov_parts(const Property& index, const ChargedSte
         double summed = 0;
         for (const CerenkovPart& part : parts) summed += part.mean;
         const double per_mm = cerenkov_band(index, (fastest + slowest) / 2).photons_per_mm;
-        for (CerenkovPart& part : parts) part.mean *= step.cerenkov_scale * square(step.charge) * path * per_mm / summed;
+        for (CerenkovPart& part : parts)
+            part.mean *= step.cerenkov_scale * square(step.charge) * path * per_mm / summed;
     }
     return parts;
 }

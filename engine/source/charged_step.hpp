@@ -36,7 +36,9 @@ struct ChargedStep {
 
 /// Kinetic energy over mass, and back.
 inline double kinetic_per_mass(double beta) { return 1 / std::sqrt(max((1 - beta) * (1 + beta), 1e-16)) - 1; }
-inline double beta_at(double kinetic_per_mass) { return std::sqrt(kinetic_per_mass * (kinetic_per_mass + 2)) / (kinetic_per_mass + 1); }
+inline double beta_at(double kinetic_per_mass) {
+    return std::sqrt(kinetic_per_mass * (kinetic_per_mass + 2)) / (kinetic_per_mass + 1);
+}
 
 /// For a step that gives only its mean speed. Geant4 advances the clock by the chord at the speed of the start, so
 /// where the times agree with a particle that slows, they give the speeds at both ends. Where they show a longer

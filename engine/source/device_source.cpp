@@ -7,8 +7,16 @@
 namespace lucerna {
 
 DeviceSource::DeviceSource(Backend& backend)
-    : backend_(backend), gensteps_(backend), firsts_(backend), sites_(backend), events_(backend), photons_(backend),
-      staging_(backend, 0, Memory::staging), spectra_(backend), fills_(backend), copies_(backend) {}
+    : backend_(backend),
+      gensteps_(backend),
+      firsts_(backend),
+      sites_(backend),
+      events_(backend),
+      photons_(backend),
+      staging_(backend, 0, Memory::staging),
+      spectra_(backend),
+      fills_(backend),
+      copies_(backend) {}
 
 void DeviceSource::gather(const EventInput& input, Shard shard) {
     const std::uint64_t count = input.count();
@@ -62,16 +70,19 @@ SourceView DeviceSource::view_for(const Batch& batch) {
         staging_.resize(batch.count);
         photons_.resize(batch.count);
         const std::size_t run = batch.stride == 1 ? batch.count : 1;
-        for (std::size_t slot = 0; slot < batch.count; slot += run) reader_->read(batch.index(slot), {staging_.data() + slot, run});
+        for (std::size_t slot = 0; slot < batch.count; slot += run)
+            reader_->read(batch.index(slot), {staging_.data() + slot, run});
         backend_.copy(photons_.data(), staging_.data(), batch.count * sizeof(InputPhoton));
-        is_late_ = is_late_ || std::ranges::any_of(std::span(staging_.data(), batch.count), [](const InputPhoton& photon) { return photon.late_start != 0; });
+        is_late_ = is_late_ || std::ranges::any_of(std::span(staging_.data(), batch.count),
+                                                   [](const InputPhoton& photon) { return photon.late_start != 0; });
     }
-    return {gensteps_.span(), firsts_.span(), sites_.span(), photons_.span(), events_.span(), spectra_.span(), fills_.span(), copies_.span()};
+    return {gensteps_.span(), firsts_.span(),  sites_.span(), photons_.span(),
+            events_.span(),   spectra_.span(), fills_.span(), copies_.span()};
 }
 
 std::size_t DeviceSource::held_bytes() const {
-    return gensteps_.held_bytes() + firsts_.held_bytes() + sites_.held_bytes() + events_.held_bytes() + photons_.held_bytes() +
-           spectra_.held_bytes() + fills_.held_bytes() + copies_.held_bytes();
+    return gensteps_.held_bytes() + firsts_.held_bytes() + sites_.held_bytes() + events_.held_bytes() +
+           photons_.held_bytes() + spectra_.held_bytes() + fills_.held_bytes() + copies_.held_bytes();
 }
 
 }  // namespace lucerna

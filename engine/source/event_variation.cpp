@@ -30,12 +30,14 @@ double draw_energy(const EventVariation& variation, Random& random) {
 EventRow draw_event(const EventVariation& variation, DVec3 position, DVec3 direction, Random& random) {
     EventRow row;
     if (const std::optional<DVec3>& box = variation.box) {
-        row.position = position + DVec3{box->x * (random.uniform() - 0.5), box->y * (random.uniform() - 0.5), box->z * (random.uniform() - 0.5)};
+        row.position = position + DVec3{box->x * (random.uniform() - 0.5), box->y * (random.uniform() - 0.5),
+                                        box->z * (random.uniform() - 0.5)};
     } else if (variation.radius > 0) {
         const double distance = variation.radius * std::cbrt(random.uniform());
         row.position = position + distance * to_double(random.isotropic());
     }
-    if (variation.direction != EventVariation::Direction::fixed) row.direction = draw_direction(variation, direction, random);
+    if (variation.direction != EventVariation::Direction::fixed)
+        row.direction = draw_direction(variation, direction, random);
     if (variation.energies_mev.size() > 1) row.energy_mev = draw_energy(variation, random);
     return row;
 }

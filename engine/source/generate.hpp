@@ -1,10 +1,10 @@
 // From a photon's index to the photon, on the device.
 #pragma once
 
+#include "source/batch.hpp"
 #include "source/source_genstep.hpp"
 #include "source/step_light.hpp"
 #include "source/torch.hpp"
-#include "source/batch.hpp"
 
 namespace lucerna {
 
@@ -50,11 +50,14 @@ struct SourceView {
 
     /// Of the photon at this place among several events.
     LUCERNA_HD PhotonKey key_at(std::uint64_t place) const {
-        const std::uint32_t row = last_up_to(0, events.size, place, [this](std::uint32_t i) { return events[i].first_place; });
+        const std::uint32_t row =
+            last_up_to(0, events.size, place, [this](std::uint32_t i) { return events[i].first_place; });
         const EventPlace& event = events[row];
         const std::uint64_t index = event.first_index + (place - event.first_place);
         const std::size_t end = row + 1 < events.size ? events[row + 1].first_genstep : gensteps.size;
-        return {index, event.number, last_up_to(event.first_genstep, end - event.first_genstep, index, [this](std::uint32_t i) { return firsts[i]; })};
+        return {index, event.number,
+                last_up_to(event.first_genstep, end - event.first_genstep, index,
+                           [this](std::uint32_t i) { return firsts[i]; })};
     }
 };
 
@@ -71,10 +74,11 @@ LUCERNA_HD Primary primary_from(const InputPhoton& photon, Random& random) {
 
 /// Its time counts from the genstep's start.
 template <bool ComplexSolids>
-LUCERNA_HD Primary generate_in_genstep(const SceneView& scene, const SourceView& source, std::uint32_t row, std::uint64_t index, std::size_t slot, Random& random) {
-const Genstep& genstep = source.gensteps[row];
-switch (genstep.code) {
-case Gencode::input_photon: return primary_from(source.photons[slot], random);
+LUCERNA_HD Primary generate_in_genstep(const SceneView& scene, const SourceView& source, std::uint32_t row,
+                                       std::uint64_t index, std::size_t slot, Random& random) {
+    const Genstep& genstep = source.gensteps[row];
+    switch (genstep.code) {
+        case Gencode::input_photon: return primary_from(source.photons[slot], random);
         case Gencode::torch:
             return generate_torch(genstep.as<Torch>(), std::uint32_t(index - source.firsts[row]), genstep.count,
                                   random);
@@ -91,18 +95,20 @@ case Gencode::input_photon: return primary_from(source.photons[slot], random);
         case Gencode::carrier: {
             Photon photon = genstep.as<Carrier>().photon;
             photon.position.y += 10 * float(index - source.firsts[row]);
-            return primary_from({{photon.position, {}}, photon.direction, photon.polarisation, photon.wavelength}, random);
+            return primary_from({{photon.position, {}}, photon.direction, photon.polarisation, photon.wavelength},
+                                random);
         }
         case Gencode::cerenkov:
         case Gencode::cerenkov_modified: return generate_cerenkov(scene.optics, source.sites[row], genstep, random);
         default: return generate_scintillation(scene.optics, source.sites[row], genstep, random);
-}
+    }
 }
 
 /// It uses up `random`. The host has checked every genstep. Only the ComplexSolids form fills volumes, which takes 30
 /// more registers on a GPU.
 template <bool ComplexSolids>
-LUCERNA_HD Primary generate(const SceneView& scene, const SourceView& source, const PhotonKey& key, std::size_t slot, Random& random) {
+LUCERNA_HD Primary generate(const SceneView& scene, const SourceView& source, const PhotonKey& key, std::size_t slot,
+                            Random& random) {
     const std::uint32_t row = source.genstep_of(key);
     Primary photon = generate_in_genstep<ComplexSolids>(scene, source, row, key.index(), slot, random);
     photon.time += source.sites[row].start.early;

@@ -122,7 +122,7 @@ void check_can_be_hit(Span<const FilledCopy> copies, const std::string& name, co
 
 /// Returns the materials filled.
 std::set<std::uint32_t> fill_with_light(SourceGenstep& params, const std::string& name, const Survey& survey,
-                                    SourceTables& tables) {
+                                        SourceTables& tables) {
     const std::vector<Copy> copies = copies_to_fill(name, survey);
     const auto box_volume = [&](const Copy& copy) {
         const Bounds& box = survey.scene().geometry().bounds(copy.volume);

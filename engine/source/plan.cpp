@@ -6,9 +6,9 @@
 #include "source/aim.hpp"
 #include "source/automatic.hpp"
 #include "source/genstep_builder.hpp"
+#include "source/particles.hpp"
 #include "source/torch.hpp"
 #include "source/tracks.hpp"
-#include "source/particles.hpp"
 
 namespace lucerna {
 namespace {
@@ -47,14 +47,15 @@ void place(Placed& placed, const Survey& survey) {
     }
 
     std::string reason;
-if (!source.each_event.volume.empty()) {
-    // The notes and the colour are those of one of its points.
-    SourceTables tables;
-    const Fill fill = fill_volume(source.each_event.volume, survey, tables);
-    source.position = to_double(point_in_copies<true>(survey.scene().host_view(), {&tables.copies[fill.first], fill.count}, Random(0, 0, 0)));
-    if (source.kind == Kind::automatic) source.kind = Kind::point;
-}
-if (source.kind == Kind::automatic) {
+    if (!source.each_event.volume.empty()) {
+        // The notes and the colour are those of one of its points.
+        SourceTables tables;
+        const Fill fill = fill_volume(source.each_event.volume, survey, tables);
+        source.position = to_double(point_in_copies<true>(survey.scene().host_view(),
+                                                          {&tables.copies[fill.first], fill.count}, Random(0, 0, 0)));
+        if (source.kind == Kind::automatic) source.kind = Kind::point;
+    }
+    if (source.kind == Kind::automatic) {
         const ChosenPoint chosen = choose_source_point(survey);
         source.kind = Kind::point;
         source.position = chosen.position;
@@ -103,18 +104,26 @@ std::string describe_variation(const EventVariation& each) {
     if (each.box) parts.push_back(fmt::format("a position in a box of {} mm about that", format_point(*each.box)));
     if (each.radius > 0) parts.push_back(fmt::format("a position within {:g} mm of that", each.radius));
     constexpr std::array kDirections{"", "any direction", "a direction in a cone", "a cosmic ray's direction"};
-    if (each.direction != EventVariation::Direction::fixed) parts.emplace_back(kDirections[std::size_t(each.direction)]);
-    if (!each.energies_mev.empty()) parts.push_back(fmt::format("an energy from {:g} to {:g} MeV", each.energies_mev.front(), each.energies_mev.back()));
+    if (each.direction != EventVariation::Direction::fixed)
+        parts.emplace_back(kDirections[std::size_t(each.direction)]);
+    if (!each.energies_mev.empty())
+        parts.push_back(
+            fmt::format("an energy from {:g} to {:g} MeV", each.energies_mev.front(), each.energies_mev.back()));
     if (!each.table.empty()) parts.push_back(fmt::format("its row of {}", each.table.native()));
     return fmt::format("  but each event has {}", fmt::join(parts, ", "));
 }
 
 void check_row_suits(const EventRow& row, const LightSource& source) {
     const bool has_steps = source.kind == Kind::track || source.kind == Kind::deposit;
-    const char* misfit = row.energy_mev && !has_steps ? "energy" : row.count && has_steps ? "count" : row.wavelength && has_steps ? "wavelength"
-                       : row.direction && !uses(source, "direction") ? "dx" : row.position && source.kind == Kind::volume ? "x" : nullptr;
+    const char* misfit = row.energy_mev && !has_steps                  ? "energy"
+                         : row.count && has_steps                      ? "count"
+                         : row.wavelength && has_steps                 ? "wavelength"
+                         : row.direction && !uses(source, "direction") ? "dx"
+                         : row.position && source.kind == Kind::volume ? "x"
+                                                                       : nullptr;
     if (misfit == nullptr) return;
-    throw InputError("{}: the column {} does not apply to a source of kind '{}'; remove it", source.each_event.table.native(), misfit, kSourceKindNames[std::size_t(source.kind)]);
+    throw InputError("{}: the column {} does not apply to a source of kind '{}'; remove it",
+                     source.each_event.table.native(), misfit, kSourceKindNames[std::size_t(source.kind)]);
 }
 
 void apply(const EventRow& row, LightSource& source) {
@@ -129,7 +138,8 @@ void apply(const EventRow& row, LightSource& source) {
 }
 
 EventVertex vertex_of(const LightSource& source) {
-    if (source.kind == Kind::torch) return {to_double(source.torch.centre), to_double(source.torch.direction), source.torch.time};
+    if (source.kind == Kind::torch)
+        return {to_double(source.torch.centre), to_double(source.torch.direction), source.torch.time};
     EventVertex vertex{.time = source.time};
     if (source.kind != Kind::volume) vertex.position = source.position;
     if (uses(source, "direction")) vertex.direction = source.direction;
@@ -160,7 +170,8 @@ std::vector<LightSource> place_sources(const SourceSettings& settings, const Sce
     return sources;
 }
 
-SourcePlan::SourcePlan(const SourceSettings& settings, const Scene& scene, const OpticsOptions& options, const Progress& progress, std::vector<std::vector<EventRow>> tables)
+SourcePlan::SourcePlan(const SourceSettings& settings, const Scene& scene, const OpticsOptions& options,
+                       const Progress& progress, std::vector<std::vector<EventRow>> tables)
     : scene_(scene), yields_(scene.detector(), options) {
     const Survey survey(scene, progress);
     SourceTables shared;
@@ -193,8 +204,9 @@ void SourcePlan::build(Part& part, const Survey& survey, SourceTables& tables) {
     if (source.kind == Kind::deposit && !moves && !yields_.scintillates(part.steps->front())) {
         const ChargedStep& step = part.steps->front();
         const std::string yield = yields_.describe_scintillation(step.material, step.pdg_code);
-        throw InputError("a deposit at {} mm makes no light in {}: {}; move it, or use a point source", format_point(source.position),
-                         survey.material_name(step.material), yield.empty() ? "that does not scintillate" : yield);
+        throw InputError("a deposit at {} mm makes no light in {}: {}; move it, or use a point source",
+                         format_point(source.position), survey.material_name(step.material),
+                         yield.empty() ? "that does not scintillate" : yield);
     }
     if (!each.volume.empty()) part.fill = fill_volume(each.volume, survey, tables);
     if (!part.rows.empty()) check_row_suits(part.rows[0], source);
@@ -205,18 +217,24 @@ LightSource SourcePlan::vary(const Part& part, Random random, std::uint32_t even
     LightSource source = part.source;
     if (!part.rows.empty()) apply(part.rows[event % part.rows.size()], source);
     EventRow drawn = draw_event(source.each_event, source.position, source.direction, random);
-    if (part.fill) drawn.position = to_double(point_in_copies<true>(scene_.host_view(), {&tables_->copies[part.fill->first], part.fill->count}, random));
+    if (part.fill)
+        drawn.position = to_double(
+            point_in_copies<true>(scene_.host_view(), {&tables_->copies[part.fill->first], part.fill->count}, random));
     apply(drawn, source);
-    if (source.kind != Kind::volume && Survey(scene_, kUnwatched).volume_at(source.position, source.direction) == kNone) {
-        throw InputError("{}: in event {} it lies at {}, outside the world; positions are in mm", part.label, event, format_point(source.position));
+    if (source.kind != Kind::volume &&
+        Survey(scene_, kUnwatched).volume_at(source.position, source.direction) == kNone) {
+        throw InputError("{}: in event {} it lies at {}, outside the world; positions are in mm", part.label, event,
+                         format_point(source.position));
     }
     return source;
 }
 
-void SourcePlan::add_light(const Part& part, const LightSource& source, std::optional<CountRandom>& random, std::uint64_t seed, EventInput& input) const {
+void SourcePlan::add_light(const Part& part, const LightSource& source, std::optional<CountRandom>& random,
+                           std::uint64_t seed, EventInput& input) const {
     if (part.steps) {
         if (!random) random = count_random(seed, input.number);
-        const std::vector<ChargedStep> steps = varies(source) ? steps_of(source, Survey(scene_, kUnwatched), yields_, nullptr) : *part.steps;
+        const std::vector<ChargedStep> steps =
+            varies(source) ? steps_of(source, Survey(scene_, kUnwatched), yields_, nullptr) : *part.steps;
         for (const ChargedStep& step : steps) yields_.add_gensteps(step, *random, input);
     } else if (source.kind == Kind::torch) {
         input.add(part.genstep, source.count);
@@ -226,7 +244,8 @@ void SourcePlan::add_light(const Part& part, const LightSource& source, std::opt
         params.axis = to_float(source.direction);
         params.time = float(source.time);
         if (source.wavelength > 0) params.wavelength = float(source.wavelength);
-        input.add(make_genstep(Gencode::light_source, 0, params), source.count, GenstepSite{StartTime::at(source.time)});
+        input.add(make_genstep(Gencode::light_source, 0, params), source.count,
+                  GenstepSite{StartTime::at(source.time)});
     }
 }
 
@@ -238,7 +257,8 @@ EventInput SourcePlan::make(std::uint64_t seed, std::uint32_t event) const {
     for (std::uint32_t index = 0; index < parts_.size(); ++index) {
         const Part& part = parts_[index];
         const std::size_t first = input.gensteps.size();
-        const LightSource source = varies(part.source) ? vary(part, Random(seed, event, kVariationStream | index), event) : part.source;
+        const LightSource source =
+            varies(part.source) ? vary(part, Random(seed, event, kVariationStream | index), event) : part.source;
         if (index == 0) input.vertex = vertex_of(source);
         add_light(part, source, random, seed, input);
         for (Genstep& genstep : std::span(input.gensteps).subspan(first)) genstep.track = index;

@@ -16,7 +16,9 @@ struct StartTime {
     double late = 0;
     float early = 0;
 
-    static StartTime at(double time) { return std::fabs(time) > kLateTime ? StartTime{time, 0} : StartTime{0, float(time)}; }
+    static StartTime at(double time) {
+        return std::fabs(time) > kLateTime ? StartTime{time, 0} : StartTime{0, float(time)};
+    }
     double whole() const { return late + early; }
 };
 

@@ -117,8 +117,10 @@ void review_particle(Review& review, const LightSource& source) {
                    fmt::format("cannot be '{}'; {}choose from {}", source.particle,
                                near ? fmt::format("did you mean '{}'? Otherwise ", *near) : "",
                                fmt::join(particle_names(), ", ")));
-    review.require("particle", source.kind != track || find_particle(source.particle).value_or(Particle{1, 1}).charge != 0, "is neutral, and so makes no track; use a deposit");
-review.within("momentum_mev", source.momentum_mev, 1e-6, 1e15);
+    review.require("particle",
+                   source.kind != track || find_particle(source.particle).value_or(Particle{1, 1}).charge != 0,
+                   "is neutral, and so makes no track; use a deposit");
+    review.within("momentum_mev", source.momentum_mev, 1e-6, 1e15);
     review.within("dedx_mev_mm", source.dedx_mev_mm.value_or(0), 0, 1e9);
     review.within("length", source.length, 0, kLongest);
     review.within("energy_mev", source.energy_mev, 0, 1e12);
@@ -131,15 +133,18 @@ void review_variation(Review& review, const LightSource& source) {
     const int places = (each.volume.empty() ? 0 : 1) + (each.box ? 1 : 0) + (each.radius > 0 ? 1 : 0);
     require(places <= 1, "has more than one of volume, box and radius; keep one");
     require(places == 0 || source.kind != volume, "cannot move a source that fills a volume; use kind = \"point\"");
-    require(each.direction == EventVariation::Direction::fixed || kind_has(source, "direction"), "has a direction, which only a beam, a cone, a disc or a track has");
+    require(each.direction == EventVariation::Direction::fixed || kind_has(source, "direction"),
+            "has a direction, which only a beam, a cone, a disc or a track has");
     const std::vector<double>&energies = each.energies_mev, &weights = each.weights;
     if (energies.empty() && weights.empty()) return;
     require(among(source, {track, deposit}), "has energies, which only a deposit or a track has");
     bool has_area = false;
     for (std::size_t i = 1; i < energies.size() && (weights.empty() || i < weights.size()); ++i)
         has_area = has_area || (energies[i] > energies[i - 1] && (weights.empty() || weights[i] + weights[i - 1] > 0));
-    require(has_area && std::ranges::is_sorted(energies) && energies[0] >= 0 && (weights.empty() || (weights.size() == energies.size() && std::ranges::min(weights) >= 0)),
-            "needs two or more rising energies in energy_mev, such as [1, 10], and in energy_weights nothing or a weight for each");
+    require(has_area && std::ranges::is_sorted(energies) && energies[0] >= 0 &&
+                (weights.empty() || (weights.size() == energies.size() && std::ranges::min(weights) >= 0)),
+            "needs two or more rising energies in energy_mev, such as [1, 10], and in energy_weights nothing or a "
+            "weight for each");
 }
 
 }  // namespace
@@ -169,8 +174,8 @@ std::vector<Problem> validate(const LightSource& source) {
         review_placement(review, source);
         review_light(review, source);
         review_particle(review, source);
-review_variation(review, source);
-}
+        review_variation(review, source);
+    }
     return std::move(review.problems);
 }
 

@@ -6,8 +6,8 @@
 #include <string>
 #include <vector>
 
-#include "source/genstep.hpp"
 #include "source/event_variation.hpp"
+#include "source/genstep.hpp"
 
 namespace lucerna {
 
@@ -58,7 +58,7 @@ struct LightSource {
     double yield_scale = 1;                      ///< multiplies the mean photons of a track or a deposit
 
     Torch torch;
-EventVariation each_event;
+    EventVariation each_event;
 
     bool operator==(const LightSource&) const = default;
 };

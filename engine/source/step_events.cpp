@@ -37,36 +37,45 @@ bool is_heavy(const ChargedStep& step) {
 /// Checks steps and finds their materials, and keeps sums for the notes.
 class StepChecker {
 public:
-    StepChecker(const Scene& scene, const Yields& yields, const Progress& progress) : survey_(scene, progress), yields_(yields) {}
+    StepChecker(const Scene& scene, const Yields& yields, const Progress& progress)
+        : survey_(scene, progress), yields_(yields) {}
 
     /// Its complaints do not name the row.
-void check(ChargedStep& step) {
+    void check(ChargedStep& step) {
         const std::uint32_t volume = survey_.volume_at(0.5 * (step.start + step.end));
         if (volume == kNone) throw InputError("this step lies outside the world; positions are in mm");
         step.material = survey_.material_of(volume);
         if (!yields_.can_make_given_photons(step)) {
-            throw InputError("this step has a photon count, but cannot make that light in {}; check that it was made with this geometry", survey_.describe(volume));
+            throw InputError(
+                "this step has a photon count, but cannot make that light in {}; check that it was made with this "
+                "geometry",
+                survey_.describe(volume));
         }
         const bool counted = step.photons || step.scintillation_photons;
         if (step.pdg_code == 0 && !counted && yields_.depends_on_particle(step.material) && is_heavy(step)) {
-            throw InputError("this step is of a heavy particle, and the yield of {} depends on which; add the column pdg, or set physics.scintillation=plain", survey_.material_name(step.material));
+            throw InputError(
+                "this step is of a heavy particle, and the yield of {} depends on which; add the column pdg, or set "
+                "physics.scintillation=plain",
+                survey_.material_name(step.material));
         }
         const double radiated = yields_.mean_cerenkov(step), light = radiated + yields_.mean_scintillation(step);
-        if (!(light <= double(kMaxPhotons))) throw InputError("this step makes more photons than an event can number; energies are in MeV");
+        if (!(light <= double(kMaxPhotons)))
+            throw InputError("this step makes more photons than an event can number; energies are in MeV");
 
         light_ += light;
-        if (!step.true_path && !step.photons && !step.cerenkov_photons && is_slowing_electron(step)) lost_ += kElectronPathExcess * radiated;
+        if (!step.true_path && !step.photons && !step.cerenkov_photons && is_slowing_electron(step))
+            lost_ += kElectronPathExcess * radiated;
         MaterialUse& use = uses_[step.material];
         ++use.steps;
         use.energy_mev += step.energy_mev;
         if (use.particles.size() < 16) use.particles.insert(step.pdg_code);
-        
     }
 
     void refuse_chords(const std::string& name) const {
         if (lost_ <= kTolerableLoss * (light_ + lost_)) return;
         throw InputError(
-            "{}: it has electrons that slow down, whose true paths are longer than their chords, so about {:.0f}% of the "
+            "{}: it has electrons that slow down, whose true paths are longer than their chords, so about {:.0f}% of "
+            "the "
             "light would be lost; add the column length, from G4Step::GetStepLength(), and best beta0 and beta1 too",
             name, 100 * lost_ / (light_ + lost_));
     }
@@ -80,7 +89,8 @@ void check(ChargedStep& step) {
             }
             std::erase(parts, "");
             if (parts.empty()) parts.emplace_back("no light");
-            notes.push_back(fmt::format("  {}: {} steps, {:.5g} MeV; {}", survey_.material_name(material), use.steps, use.energy_mev, fmt::join(parts, "; ")));
+            notes.push_back(fmt::format("  {}: {} steps, {:.5g} MeV; {}", survey_.material_name(material), use.steps,
+                                        use.energy_mev, fmt::join(parts, "; ")));
         }
     }
 
@@ -101,7 +111,8 @@ EventVertex vertex_of(const std::vector<ChargedStep>& steps) {
 
 }  // namespace
 
-EventSource events_of_steps(const StepFiles& files, const Scene& scene, const OpticsOptions& options, const Progress& progress) {
+EventSource events_of_steps(const StepFiles& files, const Scene& scene, const OpticsOptions& options,
+                            const Progress& progress) {
     const auto yields = std::make_shared<const Yields>(scene.detector(), options);
     const auto store = std::make_shared<StepStore>();
     StepChecker checker(scene, *yields, progress);
@@ -128,11 +139,13 @@ EventSource events_of_steps(const StepFiles& files, const Scene& scene, const Op
 
     EventSource source{.numbers = store->events()};
     const std::size_t events = store->events().size();
-    source.notes.push_back(fmt::format("Source: {} steps in {} event{}, from {}{}", count, events, events == 1 ? "" : "s", files.name,
+    source.notes.push_back(fmt::format("Source: {} steps in {} event{}, from {}{}", count, events,
+                                       events == 1 ? "" : "s", files.name,
                                        files.count > 1 ? fmt::format(" ({} files)", files.count) : ""));
     checker.describe(source.notes);
     if (const std::string mode = yields->describe_mode(); !mode.empty()) source.notes.push_back(mode);
-    if (!unused.empty()) source.notes.push_back(fmt::format("  columns that are not used: {}", fmt::join(unused, ", ")));
+    if (!unused.empty())
+        source.notes.push_back(fmt::format("  columns that are not used: {}", fmt::join(unused, ", ")));
     source.make = [yields, store](std::uint64_t seed, std::uint32_t number) {
         const std::vector<ChargedStep> steps = store->steps_of(number);
         EventInput input{.number = number, .vertex = vertex_of(steps)};

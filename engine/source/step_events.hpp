@@ -17,15 +17,14 @@ public:
     virtual ~StepReader() = default;
 
     /// Those of the piece in hand.
-virtual std::size_t rows() const = 0;
-/// Returns false if there is none.
-virtual bool read_next_piece() = 0;
+    virtual std::size_t rows() const = 0;
+    /// Returns false if there is none.
+    virtual bool read_next_piece() = 0;
     // These throw InputError, naming the row.
     virtual std::uint32_t event(std::size_t row) const = 0;
     /// Its material is not set.
     virtual ChargedStep step(std::size_t row) const = 0;
 
-    
     /// For messages, such as "steps.csv:12".
     virtual std::string place_of(std::size_t row) const = 0;
     virtual std::vector<std::string> unused_columns() const = 0;

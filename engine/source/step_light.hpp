@@ -3,8 +3,8 @@
 
 #include "optics/tables.hpp"
 #include "source/genstep.hpp"
-#include "source/primary.hpp"
 #include "source/precise_start.hpp"
+#include "source/primary.hpp"
 
 namespace lucerna {
 
@@ -38,9 +38,11 @@ struct ScintillationStep {
     float spare[2];
 };
 
-LUCERNA_HD Primary photon_along(const ParticleStep& step, const GenstepSite& site, float fraction, float speed, const Light& light, Flag flag) {
+LUCERNA_HD Primary photon_along(const ParticleStep& step, const GenstepSite& site, float fraction, float speed,
+                                const Light& light, Flag flag) {
     const float flight = step.length > 0 ? fraction * step.length / speed : 0;
-    return {advance({step.start, site.position_rest + fraction * site.displacement_rest}, fraction, step.displacement), flight, light, flag};
+    return {advance({step.start, site.position_rest + fraction * site.displacement_rest}, fraction, step.displacement),
+            flight, light, flag};
 }
 
 /// Frank and Tamm's spectrum is flat in energy, times the squared sine of the angle.
@@ -75,8 +77,8 @@ LUCERNA_HD_COLD Primary generate_cerenkov(const OpticsView& optics, const Genste
     return photon_along(given.step, site, fraction, speed, light, Flag::cerenkov);
 }
 
-LUCERNA_HD_COLD Primary generate_scintillation(const OpticsView& optics, const GenstepSite& site, const Genstep& genstep,
-                                               Random random) {
+LUCERNA_HD_COLD Primary generate_scintillation(const OpticsView& optics, const GenstepSite& site,
+                                               const Genstep& genstep, Random random) {
     const auto given = genstep.as<ScintillationStep>();
     Light light{random.isotropic()};
     light.polarisation = random.transverse(light.direction);

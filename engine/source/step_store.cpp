@@ -14,7 +14,8 @@ namespace lucerna {
 
 class StepStore::Scratch {
 public:
-    Scratch() : name_(std::filesystem::temp_directory_path() / "lucerna-steps-XXXXXX"), descriptor_(mkstemp(name_.data())) {
+    Scratch()
+        : name_(std::filesystem::temp_directory_path() / "lucerna-steps-XXXXXX"), descriptor_(mkstemp(name_.data())) {
         if (descriptor_ < 0) fail();
         unlink(name_.c_str());
     }
@@ -131,7 +132,8 @@ std::vector<ChargedStep> StepStore::steps_of(std::uint32_t event) const {
     const std::uint64_t first = at > 0 ? event_ends_[at - 1] : 0, end = event_ends_.at(at);
     const std::vector<Row> stored = file_ ? file_->read(first, end) : std::vector<Row>{};
     std::vector<ChargedStep> steps(end - first);
-    std::ranges::transform(file_ ? std::span(stored) : std::span(rows_).subspan(first, end - first), steps.begin(), &Row::step);
+    std::ranges::transform(file_ ? std::span(stored) : std::span(rows_).subspan(first, end - first), steps.begin(),
+                           &Row::step);
     return steps;
 }
 

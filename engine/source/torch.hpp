@@ -76,7 +76,7 @@ LUCERNA_HD Primary generate_torch(const Torch& torch, std::uint32_t i, std::uint
     }
     return {{torch.centre + offset, {}},
             0,
-{direction, rotate_z_to(polarisation, direction), torch.wavelength},
+            {direction, rotate_z_to(polarisation, direction), torch.wavelength},
             Flag::torch};
 }
 

@@ -6,10 +6,10 @@
 #include <random>
 
 #include "gdml/detector.hpp"
-#include "optics/scintillation.hpp"
-#include "source/event_input.hpp"
-#include "source/cerenkov_yield.hpp"
 #include "optics/optics.hpp"
+#include "optics/scintillation.hpp"
+#include "source/cerenkov_yield.hpp"
+#include "source/event_input.hpp"
 
 namespace lucerna {
 
@@ -35,10 +35,10 @@ public:
     /// Such as "scintillation 10000 photons/MeV (SCINTILLATIONYIELD), 80% in 4.5 ns, 20% in 24 ns".
     std::string describe_scintillation(std::uint32_t material, std::int32_t pdg_code) const;
     /// A note on which of Geant4's two modes is taken; empty if they are the same in this detector.
-std::string describe_mode() const;
-CerenkovBand band(std::uint32_t material, double beta) const;
-bool scintillates(const ChargedStep& step) const { return scintillation(step.material, step.pdg_code).emits(); }
-bool depends_on_particle(std::uint32_t material) const { return depends_on_particle_[material]; }
+    std::string describe_mode() const;
+    CerenkovBand band(std::uint32_t material, double beta) const;
+    bool scintillates(const ChargedStep& step) const { return scintillation(step.material, step.pdg_code).emits(); }
+    bool depends_on_particle(std::uint32_t material) const { return depends_on_particle_[material]; }
 
 private:
     const Scintillation& scintillation(std::uint32_t material, std::int32_t pdg_code) const;
@@ -48,8 +48,8 @@ private:
 
     std::vector<const Property*> indices_;
     std::vector<std::array<Scintillation, 6>> scintillations_;  ///< by material and ParticleClass
-    std::vector<bool> depends_on_particle_; ///< by material
-bool rise_times_, has_two_modes_ = false, by_particle_ = false;
+    std::vector<bool> depends_on_particle_;                     ///< by material
+    bool rise_times_, has_two_modes_ = false, by_particle_ = false;
 };
 
 }  // namespace lucerna

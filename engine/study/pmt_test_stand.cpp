@@ -103,8 +103,10 @@ TestStand build_test_stand(const Scene& scene, const TestStandSettings& settings
                                    settings.medium);
         // What lay between the tube and its mother now lies between it and the world.
         for (BorderSurface& border : detector.borders) {
-            if (depth > 1 && border.from_placement == first_cell_of(detector, path[depth - 2])) border.from_placement = kNone;
-            if (depth > 1 && border.to_placement == first_cell_of(detector, path[depth - 2])) border.to_placement = kNone;
+            if (depth > 1 && border.from_placement == first_cell_of(detector, path[depth - 2]))
+                border.from_placement = kNone;
+            if (depth > 1 && border.to_placement == first_cell_of(detector, path[depth - 2]))
+                border.to_placement = kNone;
         }
         const PmtSettings& model = scene.cathodes().settings();
         own.pmt.surfaces = model.surfaces;

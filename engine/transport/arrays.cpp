@@ -12,9 +12,10 @@ namespace lucerna {
 namespace {
 
 constexpr std::array<std::string_view, kArrayCount> kNames{
-    "genstep", "seed",     "inphoton",     "photon",        "photonlite", "photonlocal", "hit",
-    "hitlite", "hitlocal", "hitmerged",    "hitlitemerged", "record",     "rec",         "domain",
-    "seq",     "seqnib",   "seqnib_table", "prd",           "tag",        "flat",        "simtrace", "inphoton_time", "photon_time", "hit_time", "hitmerged_time", "record_time"};
+    "genstep",        "seed",       "inphoton",      "photon", "photonlite", "photonlocal",   "hit",         "hitlite",
+    "hitlocal",       "hitmerged",  "hitlitemerged", "record", "rec",        "domain",        "seq",         "seqnib",
+    "seqnib_table",   "prd",        "tag",           "flat",   "simtrace",   "inphoton_time", "photon_time", "hit_time",
+    "hitmerged_time", "record_time"};
 
 ArrayFormat make_format(std::string_view dtype, std::vector<std::size_t> shape) {
     std::size_t bytes = dtype.back() - '0';
@@ -64,11 +65,11 @@ ArrayFormat format_of(Array array, std::size_t max_record) {
         case Array::seq: return make_format("<u8", {2, 2});
         case Array::tag: return make_format("<u8", {4});
         case Array::inphoton_time:
-case Array::photon_time:
-case Array::hit_time:
-case Array::hitmerged_time: return make_format("<f8", {});
-case Array::record_time: return make_format("<f8", {max_record});
-case Array::flat: return make_format("<f4", {64});
+        case Array::photon_time:
+        case Array::hit_time:
+        case Array::hitmerged_time: return make_format("<f8", {});
+        case Array::record_time: return make_format("<f8", {max_record});
+        case Array::flat: return make_format("<f4", {64});
         default: return make_format("<f4", {4, 4});
     }
 }

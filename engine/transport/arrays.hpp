@@ -33,12 +33,12 @@ enum class Array {
     tag,
     flat,
     simtrace,
-// Lucerna's own: the times of other arrays, in double.
-inphoton_time,
-photon_time,
-hit_time,
-hitmerged_time,
-record_time,
+    // Lucerna's own: the times of other arrays, in double.
+    inphoton_time,
+    photon_time,
+    hit_time,
+    hitmerged_time,
+    record_time,
 };
 inline constexpr std::size_t kArrayCount = std::size_t(Array::record_time) + 1;
 
@@ -78,8 +78,8 @@ private:
 /// With the times of those that have any.
 ArraySet with_times(ArraySet arrays);
 
-/// Receives the saved arrays of one or more events, a run of whole rows at a time, in order. Calls may come from another
-/// thread, but never two at once. An array with no rows gets no call.
+/// Receives the saved arrays of one or more events, a run of whole rows at a time, in order. Calls may come from
+/// another thread, but never two at once. An array with no rows gets no call.
 class ArraySink {
 public:
     ArraySink() = default;

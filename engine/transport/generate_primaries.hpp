@@ -17,13 +17,11 @@ struct GeneratePrimaries {
         locate(slot, make(slot, random));
     }
 
-    LUCERNA_HD Random random_for(std::size_t slot) const {
-        return launch.random_of(slot, Random::Stage::birth);
-    }
+    LUCERNA_HD Random random_for(std::size_t slot) const { return launch.random_of(slot, Random::Stage::birth); }
 
     LUCERNA_HD Primary make(std::size_t slot, Random& random) const {
         const PhotonKey key = launch.batch.key(slot);
-const std::uint64_t index = key.index();
+        const std::uint64_t index = key.index();
         Primary primary = generate<ComplexSolids>(launch.scene, launch.source, key, slot, random);
         if (!launch.born.empty()) {
             launch.born[slot] = {primary.position.hi,        primary.time,
@@ -41,12 +39,11 @@ const std::uint64_t index = key.index();
         Navigator<ComplexSolids> navigator(launch.scene.geometry, path);
         navigator.locate(primary.position, primary.light.direction, primary.light.polarisation);
         if (navigator.volume == kNone) {
-
             atomic_count(launch.counters->born_outside);
             atomic_min(launch.counters->first_outside, std::uint32_t(slot));
         }
         put_initializer(launch, slot, path, navigator, primary.time, primary.light, primary.flag);
-if (launch.records.wanted) {
+        if (launch.records.wanted) {
             const PhotonState photon =
                 PhotonState::at_birth(primary.light, primary.time, primary.flag, std::uint32_t(slot));
             record_point(launch, path, navigator, photon, 0, {});

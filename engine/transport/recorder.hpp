@@ -9,43 +9,48 @@ namespace lucerna {
 struct PhotonState {
     Vec3 polarisation;  ///< in its volume's coordinates
     float wavelength;
-float time, time_rest;  ///< the rest is what rounding has left out so far
-std::uint32_t boundary_flag;  ///< as in Photon: the last boundary met, with its orientation, and the last flag
-std::uint32_t flag_mask;
-std::uint32_t slot, steps;
+    float time, time_rest;        ///< the rest is what rounding has left out so far
+    std::uint32_t boundary_flag;  ///< as in Photon: the last boundary met, with its orientation, and the last flag
+    std::uint32_t flag_mask;
+    std::uint32_t slot, steps;
 
-LUCERNA_HD static PhotonState at_birth(const Light& light, float time, Flag flag, std::uint32_t slot) {
-    return {light.polarisation, light.wavelength, time, 0, bit(flag), bit(flag), slot, 0};
-}
+    LUCERNA_HD static PhotonState at_birth(const Light& light, float time, Flag flag, std::uint32_t slot) {
+        return {light.polarisation, light.wavelength, time, 0, bit(flag), bit(flag), slot, 0};
+    }
 
-LUCERNA_HD Flag flag() const { return Flag(boundary_flag & 0xffff); }
-LUCERNA_HD std::uint32_t boundary() const { return boundary_flag & 0xffff0000; }
-LUCERNA_HD void raise(Flag its_flag) {
-    boundary_flag = boundary() | bit(its_flag);
-    flag_mask |= bit(its_flag);
-}
-/// By Kahan's summation, since a photon in a fibre takes thousands of steps that are short beside its age.
-LUCERNA_HD void wait(float duration) {
-    const Wide sum = tidy({time, duration + time_rest});
-    time = sum.hi;
-    time_rest = sum.lo;
-}
-/// Adds the time that it takes to fly so far in a medium.
-LUCERNA_HD void fly(float distance, const Medium& medium) { wait(distance * medium.inverse_speed); }
-/// Counts a step that ended with this flag. Leaving the world, or being lost, is no step.
-LUCERNA_HD void end_step(Flag its_flag) {
-    raise(its_flag);
-    steps += (bit(its_flag) & (bit(Flag::miss) | bit(Flag::abort))) == 0 ? 1 : 0;
-}
-/// Whether it has neither ended nor run out of steps.
-LUCERNA_HD bool is_alive(std::uint32_t max_bounce) const { return !is_final(Flag(boundary_flag)) && steps < max_bounce; }
+    LUCERNA_HD Flag flag() const { return Flag(boundary_flag & 0xffff); }
+    LUCERNA_HD std::uint32_t boundary() const { return boundary_flag & 0xffff0000; }
+    LUCERNA_HD void raise(Flag its_flag) {
+        boundary_flag = boundary() | bit(its_flag);
+        flag_mask |= bit(its_flag);
+    }
+    /// By Kahan's summation, since a photon in a fibre takes thousands of steps that are short beside its age.
+    LUCERNA_HD void wait(float duration) {
+        const Wide sum = tidy({time, duration + time_rest});
+        time = sum.hi;
+        time_rest = sum.lo;
+    }
+    /// Adds the time that it takes to fly so far in a medium.
+    LUCERNA_HD void fly(float distance, const Medium& medium) { wait(distance * medium.inverse_speed); }
+    /// Counts a step that ended with this flag. Leaving the world, or being lost, is no step.
+    LUCERNA_HD void end_step(Flag its_flag) {
+        raise(its_flag);
+        steps += (bit(its_flag) & (bit(Flag::miss) | bit(Flag::abort))) == 0 ? 1 : 0;
+    }
+    /// Whether it has neither ended nor run out of steps.
+    LUCERNA_HD bool is_alive(std::uint32_t max_bounce) const {
+        return !is_final(Flag(boundary_flag)) && steps < max_bounce;
+    }
 };
 
 /// Readies a slot for Stepper::start().
-LUCERNA_HD void put_initializer(const LaunchParams& launch, std::size_t slot, PathRef path, const NavigationState& where, float time, const Light& light, Flag flag) {
-    launch.initializers.put(slot, {where.position.hi, time, where.position.lo, light.wavelength, where.direction, flag, light.polarisation, where.volume == kNone ? kNone : where.depth});
+LUCERNA_HD void put_initializer(const LaunchParams& launch, std::size_t slot, PathRef path,
+                                const NavigationState& where, float time, const Light& light, Flag flag) {
+    launch.initializers.put(slot, {where.position.hi, time, where.position.lo, light.wavelength, where.direction, flag,
+                                   light.polarisation, where.volume == kNone ? kNone : where.depth});
     LUCERNA_ROLLED
-    for (std::uint32_t level = 0; level < where.depth; ++level) launch.initial_paths[std::size_t(level) * launch.capacity + slot] = path.placements[level];
+    for (std::uint32_t level = 0; level < where.depth; ++level)
+        launch.initial_paths[std::size_t(level) * launch.capacity + slot] = path.placements[level];
 }
 
 /// The last step, for prd, tag and flat.
@@ -67,16 +72,11 @@ LUCERNA_HD Photon make_photon(const LaunchParams& launch, const Navigator<Comple
     const bool moved = photon.flag_mask != bit(photon.flag());
     Vec3 polarisation = photon.polarisation;
     const NavigationState ray = navigator.outer_ray(levels, polarisation);
-    return {ray.position.hi,
-            photon.time,
-            ray.direction,
-            (moved ? 1U << 16 : 0) | instance_index(sensor),
-            polarisation,
-            photon.wavelength,
-            photon.boundary_flag,
-            std::uint32_t(index >> 32) << 24 | launch.scene.identity(sensor),
-            std::uint32_t(index),
-            photon.flag_mask};
+    return {ray.position.hi,      photon.time,
+            ray.direction,        (moved ? 1U << 16 : 0) | instance_index(sensor),
+            polarisation,         photon.wavelength,
+            photon.boundary_flag, std::uint32_t(index >> 32) << 24 | launch.scene.identity(sensor),
+            std::uint32_t(index), photon.flag_mask};
 }
 
 /// Opticks' label for a step's draws after the first, which is the distance.

@@ -16,14 +16,16 @@ LUCERNA_HD void copy_records(const StepRecords& records, std::size_t from, std::
     }
     LUCERNA_ROLLED
     for (std::size_t point = 0; point < records.max_record; ++point) {
-        if (!records.record.empty()) records.record[to * records.max_record + point] = records.record[from * records.max_record + point];
-        if (!records.prd.empty()) records.prd[to * records.max_record + point] = records.prd[from * records.max_record + point];
+        if (!records.record.empty())
+            records.record[to * records.max_record + point] = records.record[from * records.max_record + point];
+        if (!records.prd.empty())
+            records.prd[to * records.max_record + point] = records.prd[from * records.max_record + point];
     }
 }
 
 /// `parent` is as it was absorbed. If the slots run out, only their count goes on, and the host repeats the launch.
-LUCERNA_HD_COLD void emit_secondaries(const LaunchParams& launch, PathRef path, NavigationState where, PhotonState parent,
-                                      Reemission reemission, float distance) {
+LUCERNA_HD_COLD void emit_secondaries(const LaunchParams& launch, PathRef path, NavigationState where,
+                                      PhotonState parent, Reemission reemission, float distance) {
     const std::uint64_t first = atomic_add(launch.counters->slots_taken, reemission.others);
     if (first + reemission.others > launch.capacity) return;
     const PhotonKey parent_key = launch.batch.key(parent.slot);
@@ -39,13 +41,15 @@ LUCERNA_HD_COLD void emit_secondaries(const LaunchParams& launch, PathRef path, 
 
         Random random(launch.seed, parent_key.event, stream, Random::Stage::birth);
         Light light{};
-        photon.wait(emit_shifted(launch.scene.optics, *reemission.shifter, float(kHc) / parent.wavelength, light, random));
+        photon.wait(
+            emit_shifted(launch.scene.optics, *reemission.shifter, float(kHc) / parent.wavelength, light, random));
         photon.polarisation = light.polarisation;
         photon.wavelength = light.wavelength;
         where.direction = light.direction;
         photon.end_step(Flag::reemit);
 
-        launch.ancestries[photon.slot] = {line.primary, max(hash.b, 1U), photon.boundary() | photon.flag_mask, photon.steps};
+        launch.ancestries[photon.slot] = {line.primary, max(hash.b, 1U), photon.boundary() | photon.flag_mask,
+                                          photon.steps};
         put_initializer(launch, photon.slot, path, where, photon.time, light, Flag::reemit);
         if (!launch.records.wanted) continue;
         copy_records(launch.records, parent.slot, photon.slot);

@@ -24,7 +24,9 @@ struct MakeFamilyKeys {
     Span<const Ancestry> ancestries;
     Span<std::uint64_t> keys;
 
-    LUCERNA_HD void operator()(std::size_t slot) const { keys[slot] = std::uint64_t(ancestries[slot].primary) << 32 | ancestries[slot].lineage; }
+    LUCERNA_HD void operator()(std::size_t slot) const {
+        keys[slot] = std::uint64_t(ancestries[slot].primary) << 32 | ancestries[slot].lineage;
+    }
 };
 
 /// For each word of the rows.
@@ -39,10 +41,12 @@ struct GatherRows {
 };
 
 /// Writes the rows of `from` to `to` in that order.
-inline void gather_rows(Backend& backend, const void* from, Span<const std::uint32_t> order, std::size_t row_bytes, void* to) {
+inline void gather_rows(Backend& backend, const void* from, Span<const std::uint32_t> order, std::size_t row_bytes,
+                        void* to) {
     const auto gather = [&]<class Word>(Word /*kind*/) {
         const std::size_t words = row_bytes / sizeof(Word);
-        backend.for_each(order.size * words, GatherRows<Word>{static_cast<const Word*>(from), order, words, static_cast<Word*>(to)});
+        backend.for_each(order.size * words,
+                         GatherRows<Word>{static_cast<const Word*>(from), order, words, static_cast<Word*>(to)});
     };
     row_bytes % 4 == 0 ? gather(std::uint32_t{}) : gather(std::uint8_t{});
 }

@@ -52,7 +52,8 @@ private:
         }
         source.photons = {photons.data(), photons.size()};
         Progress uncounted;
-        launcher_.run(source, {.count = std::uint32_t(keys.size()), .keys = {keys.data(), keys.size()}}, limit, output_, uncounted);
+        launcher_.run(source, {.count = std::uint32_t(keys.size()), .keys = {keys.data(), keys.size()}}, limit, output_,
+                      uncounted);
         for (std::size_t slot = 0; slot < trials.size(); ++slot) {
             const Photon& ended = output_.rows<Photon>(Array::photon)[slot];
             const DVec3 moved = to_double(ended.position - output_.rows<Photon>(Array::inphoton)[slot].position);
@@ -93,7 +94,8 @@ std::vector<Trial> first_survivors(TrialRunner& runner, std::span<const EventInp
 
 }  // namespace
 
-StepLimit find_step_limit(const std::shared_ptr<const Scene>& scene, std::span<const EventInput> events, const Progress& progress) {
+StepLimit find_step_limit(const std::shared_ptr<const Scene>& scene, std::span<const EventInput> events,
+                          const Progress& progress) {
     TrialRunner runner(scene, events, progress);
     std::vector<Trial> survivors = first_survivors(runner, events);
     if (survivors.empty()) return {kLimitForRare};

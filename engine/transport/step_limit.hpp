@@ -21,11 +21,13 @@ struct StepLimit {
 };
 
 /// Follows ever fewer trial photons of these events ever further, on the CPU. Throws Interrupted.
-StepLimit find_step_limit(const std::shared_ptr<const Scene>& scene, std::span<const EventInput> events, const Progress& progress);
+StepLimit find_step_limit(const std::shared_ptr<const Scene>& scene, std::span<const EventInput> events,
+                          const Progress& progress);
 
 /// The limit for one source in one scene. It does not depend on the seed, the backend, or which events are run.
 struct SharedStepLimit {
-    explicit SharedStepLimit(std::function<std::vector<EventInput>()> trial_events) : trial_events_(std::move(trial_events)) {}
+    explicit SharedStepLimit(std::function<std::vector<EventInput>()> trial_events)
+        : trial_events_(std::move(trial_events)) {}
 
     /// Absent until it has been sought.
     std::optional<StepLimit> known() const {

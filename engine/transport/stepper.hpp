@@ -65,7 +65,8 @@ LUCERNA_HD_COLD Recovery recover(const LaunchParams& launch, PathRef path, Navig
 
 template <Features Built>
 class Stepper : PhysicsState {
-    static constexpr bool kFullPhysics = Built >= Features::full_physics, kComplexSolids = Built >= Features::complex_solids, kExtended = Built == Features::all;
+    static constexpr bool kFullPhysics = Built >= Features::full_physics,
+                          kComplexSolids = Built >= Features::complex_solids, kExtended = Built == Features::all;
 
 public:
     LUCERNA_HD Stepper(const LaunchParams& launch, PathRef path, const StepperState& state = {})
@@ -103,14 +104,14 @@ public:
         photon = PhotonState::at_birth({start.direction, start.polarisation, start.wavelength}, start.time, start.flag,
                                        slot);
         if (is_secondary()) {
-const Ancestry ancestry = launch_.ancestries[slot];
-photon.boundary_flag |= ancestry.boundary_mask & 0xffff0000;
-photon.flag_mask = ancestry.boundary_mask & 0xffff;
-photon.steps = ancestry.steps;
-}
-random_ = launch_.random_of(slot);
+            const Ancestry ancestry = launch_.ancestries[slot];
+            photon.boundary_flag |= ancestry.boundary_mask & 0xffff0000;
+            photon.flag_mask = ancestry.boundary_mask & 0xffff;
+            photon.steps = ancestry.steps;
+        }
+        random_ = launch_.random_of(slot);
         surface = kNone;
-guard = {outside};
+        guard = {outside};
         look_up_medium();
         if (outside) photon.raise(Flag::miss);
         return !outside && photon.steps < launch_.max_bounce ? Stage::search : Stage::end;
@@ -142,13 +143,15 @@ guard = {outside};
         const StepNote note = begin_interaction(navigator_.advance_to_limit(segment_));
         Light light = this->light();
         Reemission reemission;
-const Flag flag = interact_in_bulk<kFullPhysics, kExtended>(scene_.optics, material(), medium, light, reemission, random_);
-if (kExtended && reemission.others > 0 && !launch_.ancestries.empty()) emit_secondaries(launch_, path_, navigator_, photon, reemission, note.distance);
-take(light);
-if (kFullPhysics && flag == Flag::reemit) {
-photon.wait(reemission.delay);
-look_up_medium();
-}
+        const Flag flag =
+            interact_in_bulk<kFullPhysics, kExtended>(scene_.optics, material(), medium, light, reemission, random_);
+        if (kExtended && reemission.others > 0 && !launch_.ancestries.empty())
+            emit_secondaries(launch_, path_, navigator_, photon, reemission, note.distance);
+        take(light);
+        if (kFullPhysics && flag == Flag::reemit) {
+            photon.wait(reemission.delay);
+            look_up_medium();
+        }
         return end_step(flag, note);
     }
 
@@ -166,7 +169,9 @@ look_up_medium();
     /// Whether finish() has more to write than that the photon is no hit.
     LUCERNA_HD bool is_kept() const { return is_hit() || launch_.keep_all; }
     /// Without those of its ancestors.
-LUCERNA_HD std::uint32_t steps() const { return photon.steps - (is_secondary() ? launch_.ancestries[photon.slot].steps : 0); }
+    LUCERNA_HD std::uint32_t steps() const {
+        return photon.steps - (is_secondary() ? launch_.ancestries[photon.slot].steps : 0);
+    }
 
     /// Writes out a photon that has stopped.
     LUCERNA_HD Fate finish() const {
@@ -174,7 +179,7 @@ LUCERNA_HD std::uint32_t steps() const { return photon.steps - (is_secondary() ?
         const std::uint32_t slot = photon.slot;
         launch_.is_hit[slot] = is_hit() ? 1 : 0;
         if (!launch_.totals.empty()) launch_.totals[slot] = {steps(), std::uint16_t(fate), was_born_outside()};
-if (!is_kept()) return fate;
+        if (!is_kept()) return fate;
 
         const SensorPlace sensor = scene_.sensor_at(path_, navigator_.depth);
         launch_.track_ends[slot] = {photon.time, sensor.row, fate == Fate::escaped ? kNone : navigator_.volume,
@@ -192,10 +197,10 @@ if (!is_kept()) return fate;
 private:
     LUCERNA_HD bool is_secondary() const { return kExtended && launch_.first_slot > 0; }
 
-/// Any other photon's first step clears the guard.
-LUCERNA_HD bool was_born_outside() const { return guard.just_relocated && photon.flag() == Flag::miss; }
+    /// Any other photon's first step clears the guard.
+    LUCERNA_HD bool was_born_outside() const { return guard.just_relocated && photon.flag() == Flag::miss; }
 
-LUCERNA_HD static Stage stage_for(Ahead ahead) {
+    LUCERNA_HD static Stage stage_for(Ahead ahead) {
         return ahead == Ahead::nothing ? Stage::bulk : ahead == Ahead::face ? Stage::boundary : Stage::ambiguous;
     }
 
@@ -268,7 +273,8 @@ LUCERNA_HD static Stage stage_for(Ahead ahead) {
             light = {met.direction, met.polarisation, light.wavelength};
         }
         if (flag == Flag::none) {
-            flag = interface.screen(interact_at_boundary<kFullPhysics, kExtended>(scene_.optics, boundary, light, random_));
+            flag = interface.screen(
+                interact_at_boundary<kFullPhysics, kExtended>(scene_.optics, boundary, light, random_));
             if (kFullPhysics && flag == Flag::detect && scene_.cathodes.has_small_tubes)
                 flag = meet_small_tube(scene_, path_, contact, light.wavelength, random_.uniform());
         }

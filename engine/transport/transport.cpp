@@ -4,8 +4,11 @@ namespace lucerna {
 
 Transport::Transport(Backend& backend, const Scene& scene)
     : backend_(backend),
-      features_(scene.physics() == Physics::extended ? Features::all : scene.geometry().has_complex_solids() ? Features::complex_solids : scene.physics() == Physics::full ? Features::full_physics : Features::basic),
-depth_(scene.geometry().depth()),
+      features_(scene.physics() == Physics::extended    ? Features::all
+                : scene.geometry().has_complex_solids() ? Features::complex_solids
+                : scene.physics() == Physics::full      ? Features::full_physics
+                                                        : Features::basic),
+      depth_(scene.geometry().depth()),
       packet_volumes_(backend.is_cuda() ? PacketVolumes() : PacketVolumes(scene)),
       initializers_(backend),
       paths_(backend),

@@ -11,8 +11,9 @@ class Transport {
 public:
     Transport(Backend& backend, const Scene& scene);
 
-    /// Fills in the launch's working memory, runs it and waits. If its secondaries want more slots than its capacity, it
-/// is left unfinished. Throws Interrupted.
+    /// Fills in the launch's working memory, runs it and waits. If its secondaries want more slots than its capacity,
+    /// it
+    /// is left unfinished. Throws Interrupted.
     Counters run(LaunchParams launch, Progress& progress);
 
     /// Makes room for launches of this size. Throws OutOfMemory.
@@ -24,7 +25,7 @@ public:
 
 private:
     Counters run_pass(const LaunchParams& launch, Progress& progress);
-Counters run_on_cpu(const LaunchParams& launch, Progress& progress);
+    Counters run_on_cpu(const LaunchParams& launch, Progress& progress);
     Counters run_on_cuda(const LaunchParams& launch, Progress& progress);
     bool has_complex_sources(const LaunchParams& launch) const;
     Counters read_counters();

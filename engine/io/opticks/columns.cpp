@@ -4,8 +4,8 @@
 
 #include <algorithm>
 
-#include "transport/simtrace_kernel.hpp"
 #include "core/error.hpp"
+#include "transport/simtrace_kernel.hpp"
 
 namespace lucerna {
 namespace {
@@ -36,12 +36,15 @@ public:
         add_by_place(std::move(name), unit, [&](std::size_t i) { return std::invoke(get, items_[i]); });
     }
     template <class Get>
-void add_time(const Get& get) {
-    if (!chunk_.whole_times) return add("time", "ns", [&](const Item& item) { return float(std::invoke(get, item)); });
-    add_by_place("time", "ns", [&](std::size_t i) { return chunk_.times.empty() ? double(std::invoke(get, items_[i])) : chunk_.times[i]; });
-}
-template <class Get>
-void add_vector(const char* prefix, const char* unit, const Get& get) {
+    void add_time(const Get& get) {
+        if (!chunk_.whole_times)
+            return add("time", "ns", [&](const Item& item) { return float(std::invoke(get, item)); });
+        add_by_place("time", "ns", [&](std::size_t i) {
+            return chunk_.times.empty() ? double(std::invoke(get, items_[i])) : chunk_.times[i];
+        });
+    }
+    template <class Get>
+    void add_vector(const char* prefix, const char* unit, const Get& get) {
         for (int axis = 0; axis < 3; ++axis) {
             add(fmt::format("{}{}", prefix, "xyz"[axis]), unit,
                 [&](const Item& item) { return float(std::invoke(get, item)[axis]); });
@@ -151,13 +154,15 @@ std::vector<Column> rec_columns(const RowChunk& chunk) {
     table.add_point_number("point");
     const Domain& domain = chunk.domain;
     for (int k = 0; const char* name : {"x", "y", "z"}) {
-table.add(name, "mm", [&](const PackedPoint& point) {
+        table.add(name, "mm", [&](const PackedPoint& point) {
             return domain.centre[k] + domain.extent[k] * float(point.position_time[k]) / 32767;
         });
         ++k;
     }
-    table.add_time([&](const PackedPoint& point) { return domain.centre[3] + double(domain.extent[3]) * point.position_time[3] / 32767; });
-for (int k = 0; const char* name : {"px", "py", "pz", "wavelength"}) {
+    table.add_time([&](const PackedPoint& point) {
+        return domain.centre[3] + double(domain.extent[3]) * point.position_time[3] / 32767;
+    });
+    for (int k = 0; const char* name : {"px", "py", "pz", "wavelength"}) {
         table.add(name, k < 3 ? "" : "nm", [&](const PackedPoint& point) {
             return domain.light_centre[k] + domain.light_extent[k] * float(point.polarisation_wavelength[k]) / 127;
         });
@@ -271,11 +276,13 @@ std::vector<Column> unpack_columns(const RowChunk& chunk) {
         case Array::tag: return tag_columns(chunk);
         case Array::flat: return draw_columns<float>(chunk, "value");
         case Array::inphoton_time:
-case Array::photon_time:
-case Array::hit_time:
-case Array::hitmerged_time:
-case Array::record_time: throw InputError("{} is the column 'time' of the array that it is named after; export that", name_of(chunk.array));
-case Array::simtrace: return simtrace_columns(chunk);
+        case Array::photon_time:
+        case Array::hit_time:
+        case Array::hitmerged_time:
+        case Array::record_time:
+            throw InputError("{} is the column 'time' of the array that it is named after; export that",
+                             name_of(chunk.array));
+        case Array::simtrace: return simtrace_columns(chunk);
         default: return photon_columns(chunk);
     }
 }

@@ -22,8 +22,8 @@ struct TextValues {
 struct Column {
     std::string name, unit;
     /// A float is NaN where the column does not apply to the row.
-    std::variant<std::vector<float>, std::vector<double>, std::vector<std::int32_t>, std::vector<std::uint32_t>, std::vector<std::uint64_t>,
-                 TextValues>
+    std::variant<std::vector<float>, std::vector<double>, std::vector<std::int32_t>, std::vector<std::uint32_t>,
+                 std::vector<std::uint64_t>, TextValues>
         values;
 
     std::size_t size() const {
@@ -40,13 +40,14 @@ struct RowChunk {
     /// By row. Where Opticks' arrays of points are longer than these, the rest is stale.
     std::span<const Sequence> seq;
     Domain domain{};  ///< for rec
-/// Whether the time column is in double; and if the rows have any, their times, for each point.
-bool whole_times = false;
-std::span<const double> times;
-std::optional<std::span<const std::uint32_t>> tracks; ///< of the hits of a run's file
+    /// Whether the time column is in double; and if the rows have any, their times, for each point.
+    bool whole_times = false;
+    std::span<const double> times;
+    std::optional<std::span<const std::uint32_t>> tracks;  ///< of the hits of a run's file
 };
 
-/// An array of points or draws gives a row for each that is used. The names, units and types depend only on the array, and on `whole_times`.
+/// An array of points or draws gives a row for each that is used. The names, units and types depend only on the array,
+/// and on `whole_times`.
 std::vector<Column> unpack_columns(const RowChunk& chunk);
 
 /// One table for every code, with the fields of the others left empty.

@@ -33,7 +33,8 @@ void write_event_arrays(const EventInput& input, const RunSettings& settings, co
         sink.write(Array::seqnib_table, std::as_bytes(std::span(table)));
     }
     if (save.has_any({Array::domain, Array::rec})) {
-        const auto gensteps = std::uint32_t(input.gensteps.size()), photons = std::uint32_t(tallies.photons + tallies.secondaries);
+        const auto gensteps = std::uint32_t(input.gensteps.size()),
+                   photons = std::uint32_t(tallies.photons + tallies.secondaries);
         const auto if_saved = [&](Array array, std::uint32_t value) { return save.has(array) ? value : 0; };
         const struct {
             Domain scales;

@@ -4,11 +4,11 @@
 #include "core/error.hpp"
 #include "io/npy.hpp"
 #include "io/source_files.hpp"
+#include "optics/scintillation.hpp"
 #include "source/step_light.hpp"
 #include "source/survey.hpp"
 #include "source/torch.hpp"
 #include "source/yields.hpp"
-#include "optics/scintillation.hpp"
 
 namespace lucerna {
 namespace {
@@ -33,41 +33,45 @@ struct Emission {
 class Checker {
 public:
     /// `first_label` is what the file calls the first scintillation component.
-Checker(const Scene& scene, const Progress& progress, std::uint32_t first_label)
-: scene_(scene), survey_(scene, progress), first_label_(first_label) {
-for (const Material& material : scene.detector().materials) {
-    std::vector<Emission>& emissions = emissions_.emplace_back();
-    for (int particle = -1; particle <= int(ParticleClass::ion); ++particle) {
-        const Scintillation light = scintillation_of(material, particle < 0 ? std::nullopt : std::optional(ParticleClass(particle)));
-        for (std::uint32_t number = 1; number <= light.components.size(); ++number) {
-            if (!scene.host_view().optics.scintillation_spectrum(std::uint32_t(emissions_.size() - 1), number).empty())
-                emissions.push_back({number, light.components[number - 1].decay_time});
+    Checker(const Scene& scene, const Progress& progress, std::uint32_t first_label)
+        : scene_(scene), survey_(scene, progress), first_label_(first_label) {
+        for (const Material& material : scene.detector().materials) {
+            std::vector<Emission>& emissions = emissions_.emplace_back();
+            for (int particle = -1; particle <= int(ParticleClass::ion); ++particle) {
+                const Scintillation light =
+                    scintillation_of(material, particle < 0 ? std::nullopt : std::optional(ParticleClass(particle)));
+                for (std::uint32_t number = 1; number <= light.components.size(); ++number) {
+                    if (!scene.host_view()
+                             .optics.scintillation_spectrum(std::uint32_t(emissions_.size() - 1), number)
+                             .empty())
+                        emissions.push_back({number, light.components[number - 1].decay_time});
+                }
+            }
         }
     }
-}
-}
 
     GenstepSite check(Genstep& genstep) const {
-    GenstepSite site = site_of(genstep);
-    check(genstep, site);
-    return site;
-}
+        GenstepSite site = site_of(genstep);
+        check(genstep, site);
+        return site;
+    }
 
 private:
-void check(Genstep& genstep, GenstepSite& site) const {
-switch (genstep.code) {
-case Gencode::cerenkov:
-case Gencode::cerenkov_modified:
-    if (genstep.count > 0) check(genstep.as<CerenkovStep>(), site);
-    return;
-case Gencode::scintillation:
-case Gencode::scintillation_r4695:
-    if (genstep.count > 0) check(genstep.as<ScintillationStep>(), site);
-    return;
-case Gencode::torch: return check_torch(genstep);
+    void check(Genstep& genstep, GenstepSite& site) const {
+        switch (genstep.code) {
+            case Gencode::cerenkov:
+            case Gencode::cerenkov_modified:
+                if (genstep.count > 0) check(genstep.as<CerenkovStep>(), site);
+                return;
+            case Gencode::scintillation:
+            case Gencode::scintillation_r4695:
+                if (genstep.count > 0) check(genstep.as<ScintillationStep>(), site);
+                return;
+            case Gencode::torch: return check_torch(genstep);
             case Gencode::carrier:
-                if (const char* fault = fault_of(input_photon(genstep.as<Carrier>().photon))) throw InputError("{}", fault);
-return;
+                if (const char* fault = fault_of(input_photon(genstep.as<Carrier>().photon)))
+                    throw InputError("{}", fault);
+                return;
             case Gencode::input_photon:
                 throw InputError("gencode 19 only stands for input photons; give those as input.photons");
             case Gencode::frame: return;  // simtrace checks its own
@@ -82,7 +86,7 @@ return;
             std::uint32_t(genstep.code));
     }
 
-void check_torch(Genstep& genstep) const {
+    void check_torch(Genstep& genstep) const {
         auto torch = genstep.as<Torch>();
         require(is_finite(torch.centre) && is_finite(torch.direction) &&
                     all_finite({torch.time, torch.wavelength, torch.zenith.x, torch.zenith.y, torch.azimuth.x,
@@ -119,16 +123,18 @@ void check_torch(Genstep& genstep) const {
     void check(const ScintillationStep& given, GenstepSite& site) const {
         require(all_finite({given.decay_time, given.rise_time}), kNotFinite);
         require(given.decay_time >= 0, "this genstep's decay time is negative");
-        locate(given.step, site, "has no scintillation spectrum", [&](std::uint32_t material) { return !emissions_[material].empty(); });
-// To Opticks the component is only a label, so the decay time counts for more. With neither, the first serves.
-const auto rank = [&](const Emission& emission) {
-    return std::pair(std::fabs(emission.decay_time - given.decay_time) <= 1e-5 * given.decay_time, emission.component == given.component + 1 - first_label_);
-};
-site.component = std::ranges::max(emissions_[site.material], {}, rank).component;
-}
+        locate(given.step, site, "has no scintillation spectrum",
+               [&](std::uint32_t material) { return !emissions_[material].empty(); });
+        // To Opticks the component is only a label, so the decay time counts for more. With neither, the first serves.
+        const auto rank = [&](const Emission& emission) {
+            return std::pair(std::fabs(emission.decay_time - given.decay_time) <= 1e-5 * given.decay_time,
+                             emission.component == given.component + 1 - first_label_);
+        };
+        site.component = std::ranges::max(emissions_[site.material], {}, rank).component;
+    }
 
-/// The material is that of the midpoint. If it cannot make this light, the step is a curved one or on a boundary, and its other
-    /// points and those within its rounding are tried.
+    /// The material is that of the midpoint. If it cannot make this light, the step is a curved one or on a boundary,
+    /// and its other points and those within its rounding are tried.
     template <class Suits>
     void locate(const ParticleStep& step, GenstepSite& site, std::string_view lack, const Suits& suits) const {
         require(is_finite(step.start) && is_finite(step.displacement) &&
@@ -146,9 +152,9 @@ site.component = std::ranges::max(emissions_[site.material], {}, rank).component
             for (const double fraction : {0.5, 0.25, 0.75, 0.0, 1.0}) {
                 const std::uint32_t volume = survey_.volume_at(at(fraction) + nudge);
                 if (volume == kNone || !suits(survey_.material_of(volume))) continue;
-site.material = survey_.material_of(volume);
-site.position_rest = to_float(nudge);
-return;
+                site.material = survey_.material_of(volume);
+                site.position_rest = to_float(nudge);
+                return;
             }
         }
         const std::uint32_t volume = survey_.volume_at(at(0.5));
@@ -160,7 +166,7 @@ return;
     const Scene& scene_;
     Survey survey_;
     std::uint32_t first_label_;
-std::vector<std::vector<Emission>> emissions_; ///< by material
+    std::vector<std::vector<Emission>> emissions_;  ///< by material
 };
 
 }  // namespace
@@ -173,9 +179,10 @@ EventInput read_gensteps(const std::filesystem::path& file, const Scene& scene, 
     }
     EventInput input{.gensteps = npy.read_all<Genstep>()};
     const bool from_zero = std::ranges::any_of(input.gensteps, [](const Genstep& genstep) {
-return (genstep.code == Gencode::scintillation || genstep.code == Gencode::scintillation_r4695) && genstep.as<ScintillationStep>().component == 0;
-});
-const Checker checker(scene, progress, from_zero ? 0 : 1);
+        return (genstep.code == Gencode::scintillation || genstep.code == Gencode::scintillation_r4695) &&
+               genstep.as<ScintillationStep>().component == 0;
+    });
+    const Checker checker(scene, progress, from_zero ? 0 : 1);
     for (Genstep& genstep : input.gensteps) {
         try {
             input.sites.push_back(checker.check(genstep));

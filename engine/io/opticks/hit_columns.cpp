@@ -11,16 +11,27 @@ struct FloatColumn {
     const char *name, *unit;
     std::size_t word;  ///< of a Photon
 };
-constexpr auto kFloats = std::to_array<FloatColumn>({{"hit/x", "mm", 0}, {"hit/y", "mm", 1}, {"hit/z", "mm", 2},
-    {"hit/dx", "", 4}, {"hit/dy", "", 5}, {"hit/dz", "", 6}, {"hit/px", "", 8}, {"hit/py", "", 9}, {"hit/pz", "", 10}, {"hit/wavelength", "nm", 11}});
+constexpr auto kFloats = std::to_array<FloatColumn>({{"hit/x", "mm", 0},
+                                                     {"hit/y", "mm", 1},
+                                                     {"hit/z", "mm", 2},
+                                                     {"hit/dx", "", 4},
+                                                     {"hit/dy", "", 5},
+                                                     {"hit/dz", "", 6},
+                                                     {"hit/px", "", 8},
+                                                     {"hit/py", "", 9},
+                                                     {"hit/pz", "", 10},
+                                                     {"hit/wavelength", "nm", 11}});
 
 struct BitColumn {
     const char* name;
     std::uint32_t Photon::* word;
     int shift, width;
 };
-constexpr auto kBits = std::to_array<BitColumn>({{"hit/hit_count", &Photon::count_instance, 16, 16}, {"hit/flag_mask", &Photon::flag_mask, 0, 16},
-    {"hit/boundary", &Photon::boundary_flag, 16, 15}, {"hit/inward", &Photon::boundary_flag, 31, 1}, {"hit/instance", &Photon::count_instance, 0, 16}});
+constexpr auto kBits = std::to_array<BitColumn>({{"hit/hit_count", &Photon::count_instance, 16, 16},
+                                                 {"hit/flag_mask", &Photon::flag_mask, 0, 16},
+                                                 {"hit/boundary", &Photon::boundary_flag, 16, 15},
+                                                 {"hit/inward", &Photon::boundary_flag, 31, 1},
+                                                 {"hit/instance", &Photon::count_instance, 0, 16}});
 
 /// A photon has one flag of birth, one of its end, and six between, each of two letters.
 using FlagsText = std::array<char, 8 * 3 - 1>;
@@ -34,7 +45,9 @@ Text text_of(std::uint32_t mask) {
 }
 
 template <class Value>
-std::unique_ptr<Value[]> uninitialised(std::size_t count) { return std::make_unique_for_overwrite<Value[]>(count); }
+std::unique_ptr<Value[]> uninitialised(std::size_t count) {
+    return std::make_unique_for_overwrite<Value[]>(count);
+}
 
 }  // namespace
 
@@ -53,10 +66,13 @@ void append_hit_columns(Hdf5Writer& file, std::span<const Photon> hits, Backend&
         for (std::size_t begin = first_block * kBlock; begin < min(end_block * kBlock, count); begin += kBlock) {
             const std::size_t end = min(begin + kBlock, count);
             for (std::size_t k = 0; k < kFloats.size(); ++k) {
-                for (std::size_t i = begin; i < end; ++i) std::memcpy(&floats[k * count + i], reinterpret_cast<const float*>(&hits[i]) + kFloats[k].word, sizeof(float));
+                for (std::size_t i = begin; i < end; ++i)
+                    std::memcpy(&floats[k * count + i], reinterpret_cast<const float*>(&hits[i]) + kFloats[k].word,
+                                sizeof(float));
             }
             for (std::size_t k = 0; k < kBits.size(); ++k) {
-                for (std::size_t i = begin; i < end; ++i) bits[k * count + i] = hits[i].*kBits[k].word >> kBits[k].shift & ((1U << kBits[k].width) - 1);
+                for (std::size_t i = begin; i < end; ++i)
+                    bits[k * count + i] = hits[i].*kBits[k].word >> kBits[k].shift & ((1U << kBits[k].width) - 1);
             }
             for (std::size_t i = begin; i < end; ++i) {
                 const Photon& hit = hits[i];
@@ -70,8 +86,12 @@ void append_hit_columns(Hdf5Writer& file, std::span<const Photon> hits, Backend&
         }
     });
 
-    const auto append = [&]<class Number>(const char* name, const Number* values, const char* unit = "") { file.append_rows(name, std::span(values, count), {}, unit); };
-    const auto append_text = [&](const char* name, const auto* texts) { file.append_rows(name, {'S', sizeof *texts, std::as_bytes(std::span(texts, count))}); };
+    const auto append = [&]<class Number>(const char* name, const Number* values, const char* unit = "") {
+        file.append_rows(name, std::span(values, count), {}, unit);
+    };
+    const auto append_text = [&](const char* name, const auto* texts) {
+        file.append_rows(name, {'S', sizeof *texts, std::as_bytes(std::span(texts, count))});
+    };
     append("hit/photon", photons.get());
     for (std::size_t k = 0; k < kFloats.size(); ++k) append(kFloats[k].name, floats.get() + k * count, kFloats[k].unit);
     append("hit/sensor_id", ids.get());
@@ -93,15 +113,19 @@ void read_hit_columns(const Hdf5Reader& file, std::uint64_t first, std::span<Pho
     each("hit/time", 0.0, [](Photon& hit, double time) { hit.time = float(time); });
     each("hit/identity", 0U, [](Photon& hit, std::uint32_t identity) { hit.index_identity |= identity; });
     for (const FloatColumn& column : kFloats)
-        each(column.name, 0.0f, [&](Photon& hit, float value) { std::memcpy(reinterpret_cast<float*>(&hit) + column.word, &value, sizeof value); });
+        each(column.name, 0.0f, [&](Photon& hit, float value) {
+            std::memcpy(reinterpret_cast<float*>(&hit) + column.word, &value, sizeof value);
+        });
     for (const BitColumn& column : kBits)
-        each(column.name, std::uint16_t{}, [&](Photon& hit, std::uint32_t value) { hit.*column.word |= value << column.shift; });
+        each(column.name, std::uint16_t{},
+             [&](Photon& hit, std::uint32_t value) { hit.*column.word |= value << column.shift; });
 
     std::vector<FlagText> flags(hits.size());
     file.read_rows("hit/flag", first, {'S', sizeof(FlagText), std::as_bytes(std::span(flags))}, flags.data());
     std::array<FlagText, 16> names{};
     for (std::size_t k = 0; k < names.size(); ++k) names[k] = text_of<FlagText>(1U << k);
-    for (std::size_t i = 0; i < hits.size(); ++i) hits[i].boundary_flag |= 1U << (std::ranges::find(names, flags[i]) - names.begin()) & 0xffff;
+    for (std::size_t i = 0; i < hits.size(); ++i)
+        hits[i].boundary_flag |= 1U << (std::ranges::find(names, flags[i]) - names.begin()) & 0xffff;
 }
 
 }  // namespace lucerna

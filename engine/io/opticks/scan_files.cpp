@@ -6,8 +6,8 @@
 #include "core/error.hpp"
 #include "core/words.hpp"
 #include "io/npy.hpp"
-#include "io/scan_table.hpp"
 #include "io/output_guard.hpp"
+#include "io/scan_table.hpp"
 
 namespace lucerna {
 namespace {
@@ -182,8 +182,8 @@ ScanReport write_scan(Scanner& scanner, ScanKind kind, const ScanSettings& setti
     if (format == ScanFormat::npy) {
         Draft draft(file);
         const ScanReport report = stream_npy(scanner, kind, settings, draft.path(), file, progress);
-mark_npy(draft.path());
-draft.commit();
+        mark_npy(draft.path());
+        draft.commit();
         return report;
     }
     const ScanTable table(scanner, kind, settings);

@@ -26,12 +26,14 @@ void report_unattached_surfaces(Survey& survey) {
 
 void report_idle_borders(Survey& survey, const Contacts& contacts) {
     const auto known = [&](std::uint32_t first) {
-return first == kNone || std::ranges::all_of(cells_of(survey.detector, first), [&](std::uint32_t cell) { return contacts.searched(cell); });
-};
-std::set<std::pair<Side, Side>> touching;
-for (const auto& [pair, place] : contacts.pairs) touching.emplace(survey.as_in_border(pair.first), survey.as_in_border(pair.second));
-const auto seen = [&](const auto& pair) { return touching.contains(pair); };
-for (const BorderSurface& border : survey.detector.borders) {
+        return first == kNone || std::ranges::all_of(cells_of(survey.detector, first),
+                                                     [&](std::uint32_t cell) { return contacts.searched(cell); });
+    };
+    std::set<std::pair<Side, Side>> touching;
+    for (const auto& [pair, place] : contacts.pairs)
+        touching.emplace(survey.as_in_border(pair.first), survey.as_in_border(pair.second));
+    const auto seen = [&](const auto& pair) { return touching.contains(pair); };
+    for (const BorderSurface& border : survey.detector.borders) {
         if (!known(border.from_placement) || !known(border.to_placement)) continue;
         const Side from = survey.side_of(border.from_placement), to = survey.side_of(border.to_placement);
         if (std::ranges::any_of(spellings(survey, border), seen)) continue;

@@ -21,7 +21,7 @@ bool is_back_painted(const OpticalSurface& surface) {
 bool refracts(const OpticalSurface* surface) {
     using Type = OpticalSurface::Type;
     if (surface == nullptr || surface->type == Type::coated) return true;
-return surface->type == Type::dielectric && !is_back_painted(*surface) &&
+    return surface->type == Type::dielectric && !is_back_painted(*surface) &&
            surface->finish != Finish::polished_front_painted && surface->finish != Finish::ground_front_painted;
 }
 
@@ -30,10 +30,10 @@ bool can_detect(const OpticalSurface& surface) {
     const auto find = [&](std::string_view name) { return find_property(surface.properties, name); };
     const Property *reflected = find("REFLECTIVITY"), *passed = find("TRANSMITTANCE"), *detected = find("EFFICIENCY");
     // These two stop whatever would have crossed, and a filter stops nothing.
-using Type = OpticalSurface::Type;
-if (surface.type == Type::lut_davis || surface.type == Type::coated) return true;
-if (surface.type == Type::dichroic) return false;
-if (reflected == nullptr) return find("REALRINDEX") != nullptr && find("IMAGINARYRINDEX") != nullptr;
+    using Type = OpticalSurface::Type;
+    if (surface.type == Type::lut_davis || surface.type == Type::coated) return true;
+    if (surface.type == Type::dichroic) return false;
+    if (reflected == nullptr) return find("REALRINDEX") != nullptr && find("IMAGINARYRINDEX") != nullptr;
     std::vector<double> energies{kNominalEnergy};
     for (const Property* part : {reflected, passed, detected}) {
         if (part != nullptr) energies.insert(energies.end(), part->energies.begin(), part->energies.end());
@@ -49,7 +49,7 @@ if (reflected == nullptr) return find("REALRINDEX") != nullptr && find("IMAGINAR
 }
 
 const char* why_nothing_is_absorbed(const OpticalSurface& surface) {
-if (surface.type == OpticalSurface::Type::dichroic) return "it is a dichroic filter";
+    if (surface.type == OpticalSurface::Type::dichroic) return "it is a dichroic filter";
     if (find_property(surface.properties, "REFLECTIVITY") == nullptr) return "its REFLECTIVITY is 1 by default";
     return find_property(surface.properties, "TRANSMITTANCE") == nullptr ? "its REFLECTIVITY is 1"
                                                                          : "it reflects or transmits everything";
@@ -99,7 +99,7 @@ private:
 
     std::uint32_t surface_between(Side from, Side to) const {
         const auto border = borders_.find({survey_.as_in_border(from), survey_.as_in_border(to)});
-if (border != borders_.end()) return border->second;
+        if (border != borders_.end()) return border->second;
         const Volume& mother = detector_.volumes[from.volume];
         const bool into_daughter = to.placement - mother.first_placement < mother.placement_count;
         const std::uint32_t near = skins_[from.volume], far = skins_[to.volume];
@@ -119,8 +119,8 @@ if (border != borders_.end()) return border->second;
         for (const BorderSurface& border : detector_.borders) {
             if (!survey_.in_world(border.from_placement) || !survey_.in_world(border.to_placement)) continue;
             for (const std::uint32_t cell : cells_of(detector_, border.to_placement)) {
-if (!contacts_.searched(cell)) meet(survey_.side_of(border.from_placement), survey_.side_of(cell), {});
-}
+                if (!contacts_.searched(cell)) meet(survey_.side_of(border.from_placement), survey_.side_of(cell), {});
+            }
         }
     }
 
@@ -156,7 +156,9 @@ if (!contacts_.searched(cell)) meet(survey_.side_of(border.from_placement), surv
             return Sight::no_gap_index;
         }
         if (!refracts(&surface)) return Sight::sees;
-        if (surface.type != OpticalSurface::Type::coated && detector_.volumes[from].material == detector_.volumes[to].material) return Sight::same_material;
+        if (surface.type != OpticalSurface::Type::coated &&
+            detector_.volumes[from].material == detector_.volumes[to].material)
+            return Sight::same_material;
         return survey_.carries_light(to) ? Sight::sees : Sight::no_index;
     }
 

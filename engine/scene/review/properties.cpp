@@ -6,9 +6,9 @@
 #include <algorithm>
 
 #include "core/text.hpp"
+#include "gdml/surface_words.hpp"
 #include "optics/property_names.hpp"
 #include "scene/review/survey.hpp"
-#include "gdml/surface_words.hpp"
 
 namespace lucerna::auditing {
 namespace {
@@ -17,7 +17,7 @@ constexpr double kBlueEnergy = kHc / 400;                  // eV
 constexpr double kMinEnergy = 0.1, kGreatestEnergy = 200;  // eV: from the far infrared to soft X-rays
 constexpr double kShortLength = 10;                        // mm; clear aerogel scatters blue light in about 50
 constexpr double kLargeMedium = 500, kVastMedium = 3000;   // mm
-constexpr double kThickestCoating = 0.05; // mm
+constexpr double kThickestCoating = 0.05;                  // mm
 constexpr double kMinDenseMedium = 0.05;                   // g/cm3
 
 /// What people write for a name that no slip of the fingers would give.
@@ -85,7 +85,7 @@ public:
         review_names(owner);
         review_fractions(owner);
         review_roughness(owner, surface);
-review_model(owner, surface);
+        review_model(owner, surface);
     }
 
 private:
@@ -266,29 +266,33 @@ private:
     }
 
     /// What the surface's type leaves unused, or what it uses with an unlikely value.
-void review_model(const Owner& owner, const OpticalSurface& surface) {
-    using Type = OpticalSurface::Type;
-    std::vector<std::string_view> unused;
-    const auto ignores = [&](std::initializer_list<std::string_view> names) {
-        std::ranges::copy_if(names, std::back_inserter(unused), [&](auto name) { return owner.find(name) != nullptr; });
-    };
-    if (surface.type == Type::lut_davis || surface.type == Type::coated || surface.type == Type::dichroic) ignores({"REFLECTIVITY", "TRANSMITTANCE"});
-    if (surface.type == Type::dichroic) ignores({"EFFICIENCY"});
-    if (surface.type != Type::coated) ignores({"COATEDRINDEX", "COATEDTHICKNESS"});
-    if (!unused.empty()) {
-        add(owner, owner.find(unused[0]), Severity::warning, Kind::unused_property,
-            fmt::format("{} has {}, which the type {} ignores, as in Geant4", owner.subject, fmt::join(unused, ", "), surface_type_words()[std::size_t(surface.type)]),
-            "remove that, or choose another type", "by type");
+    void review_model(const Owner& owner, const OpticalSurface& surface) {
+        using Type = OpticalSurface::Type;
+        std::vector<std::string_view> unused;
+        const auto ignores = [&](std::initializer_list<std::string_view> names) {
+            std::ranges::copy_if(names, std::back_inserter(unused),
+                                 [&](auto name) { return owner.find(name) != nullptr; });
+        };
+        if (surface.type == Type::lut_davis || surface.type == Type::coated || surface.type == Type::dichroic)
+            ignores({"REFLECTIVITY", "TRANSMITTANCE"});
+        if (surface.type == Type::dichroic) ignores({"EFFICIENCY"});
+        if (surface.type != Type::coated) ignores({"COATEDRINDEX", "COATEDTHICKNESS"});
+        if (!unused.empty()) {
+            add(owner, owner.find(unused[0]), Severity::warning, Kind::unused_property,
+                fmt::format("{} has {}, which the type {} ignores, as in Geant4", owner.subject,
+                            fmt::join(unused, ", "), surface_type_words()[std::size_t(surface.type)]),
+                "remove that, or choose another type", "by type");
+        }
+        const Property* thickness = owner.find("COATEDTHICKNESS");
+        if (surface.type == Type::coated && thickness != nullptr && greatest(*thickness) > kThickestCoating) {
+            add(owner, thickness, Severity::warning, Kind::implausible_units,
+                fmt::format("the coating of {} is {} thick, far more than a coherent film", owner.subject,
+                            length_text(greatest(*thickness))),
+                "a bare number is in mm: write 80*nm", "coating");
+        }
     }
-    const Property* thickness = owner.find("COATEDTHICKNESS");
-    if (surface.type == Type::coated && thickness != nullptr && greatest(*thickness) > kThickestCoating) {
-        add(owner, thickness, Severity::warning, Kind::implausible_units,
-            fmt::format("the coating of {} is {} thick, far more than a coherent film", owner.subject, length_text(greatest(*thickness))),
-            "a bare number is in mm: write 80*nm", "coating");
-    }
-}
 
-void review_roughness(const Owner& owner, const OpticalSurface& surface) {
+    void review_roughness(const Owner& owner, const OpticalSurface& surface) {
         using Finish = OpticalSurface::Finish;
         if (surface.finish != Finish::ground && surface.finish != Finish::ground_back_painted) return;
         if (surface.model == OpticalSurface::Model::unified && surface.value > kPi / 2) {

@@ -97,8 +97,10 @@ Finding::Place Survey::place(std::uint32_t volume) const {
 std::vector<std::pair<Side, Side>> spellings(const Survey& survey, const BorderSurface& border) {
     const Side from = survey.side_of(border.from_placement), to = survey.side_of(border.to_placement);
     std::vector<std::pair<Side, Side>> pairs{{from, to}};
-    for (const std::uint32_t cell : cells_of(survey.detector, from.placement)) pairs.emplace_back(Side{survey.volume_of(cell), kNone}, to);
-    for (const std::uint32_t cell : cells_of(survey.detector, to.placement)) pairs.emplace_back(from, Side{survey.volume_of(cell), kNone});
+    for (const std::uint32_t cell : cells_of(survey.detector, from.placement))
+        pairs.emplace_back(Side{survey.volume_of(cell), kNone}, to);
+    for (const std::uint32_t cell : cells_of(survey.detector, to.placement))
+        pairs.emplace_back(from, Side{survey.volume_of(cell), kNone});
     return pairs;
 }
 

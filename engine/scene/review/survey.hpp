@@ -45,8 +45,10 @@ public:
     std::uint32_t volume_of(std::uint32_t placement) const;
     Side side_of(std::uint32_t placement) const { return {volume_of(placement), placement}; }
     /// With the first cell in place of any other.
-Side as_in_border(Side side) const { return side.placement == kNone ? side : side_of(first_cell_of(detector, side.placement)); }
-bool in_world(std::uint32_t placement) const { return placement == kNone || in_world_[placement]; }
+    Side as_in_border(Side side) const {
+        return side.placement == kNone ? side : side_of(first_cell_of(detector, side.placement));
+    }
+    bool in_world(std::uint32_t placement) const { return placement == kNone || in_world_[placement]; }
 
     /// These take one copy of the volume, of all that the tree has.
     Affine pose(std::uint32_t volume) const;

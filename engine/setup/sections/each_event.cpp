@@ -11,7 +11,8 @@ namespace {
 void read_energy_table(const std::filesystem::path& file, EventVariation& variation) {
     const NumberTable table(file);
     const std::size_t energies = table.find({"energy", "e", "ekin"}).value_or(0);
-    if (table.columns() != 2) throw InputError("{}: give two columns, 'energy (MeV)' and the weight at that energy", table.name());
+    if (table.columns() != 2)
+        throw InputError("{}: give two columns, 'energy (MeV)' and the weight at that energy", table.name());
     std::vector<std::pair<double, double>> points(table.rows());
     for (std::size_t row = 0; row < points.size(); ++row)
         points[row] = {table.factor_to(energies, "MeV") * table.number(row, energies), table.number(row, 1 - energies)};

@@ -59,8 +59,8 @@ void describe_own_source(Keys& keys, LightSource& source) {
     if (applies("half_angle_deg")) keys.number("half_angle_deg", source.half_angle_deg);
 
     // A deposit is an electron's unless it says otherwise, and a muon's light is the same.
-const bool usual_deposit = source.kind == Kind::deposit && source.particle == LightSource().particle;
-if (applies("particle") && (keys.reading() || !usual_deposit)) keys.text("particle", source.particle);
+    const bool usual_deposit = source.kind == Kind::deposit && source.particle == LightSource().particle;
+    if (applies("particle") && (keys.reading() || !usual_deposit)) keys.text("particle", source.particle);
     if (applies("momentum_mev")) keys.number("momentum_mev", source.momentum_mev);
     if (applies("dedx_mev_mm")) keys.number("dedx_mev_mm", source.dedx_mev_mm);
     if (applies("length")) keys.number("length", source.length, {}, "mm; 0: to the edge of the world");
@@ -74,7 +74,8 @@ if (applies("particle") && (keys.reading() || !usual_deposit)) keys.text("partic
     keys.number("time", source.time, {}, "ns");
     if (applies("pulse")) keys.choice("pulse", source.pulse, {kPulseNames.begin(), kPulseNames.end()});
     if (applies("pulse_width")) keys.number("pulse_width", source.pulse_width, {}, "ns");
-if (keys.reading() || source.each_event != EventVariation{}) keys.table("each_event", [&](Keys& each) { describe_each_event(each, source.each_event); });
+    if (keys.reading() || source.each_event != EventVariation{})
+        keys.table("each_event", [&](Keys& each) { describe_each_event(each, source.each_event); });
 }
 
 void describe_source(Keys& keys, LightSource& source) {

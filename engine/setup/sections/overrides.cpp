@@ -4,10 +4,10 @@
 
 #include <algorithm>
 
-#include "setup/sections/sections.hpp"
 #include "optics/property_names.hpp"
 #include "setup/curve.hpp"
 #include "setup/filter_table.hpp"
+#include "setup/sections/sections.hpp"
 
 namespace lucerna {
 namespace {
@@ -19,14 +19,17 @@ const char* section_of(Target target) { return target == Target::material ? "mat
 
 bool same_owner(const Override& a, const Override& b) { return a.target == b.target && a.name == b.name; }
 
-bool is_spectrum(const Override& change) { return change.action == Override::Action::set && is_emission_spectrum(change.property); }
+bool is_spectrum(const Override& change) {
+    return change.action == Override::Action::set && is_emission_spectrum(change.property);
+}
 
 Value value_of(const Override& change) {
     if (!change.word.empty()) return text_value(change.word);
     if (!change.filter.wavelengths.empty()) return filter_value(change.filter);
-if (!change.wavelengths.empty()) return curve_value(GivenCurve{false, change.wavelengths, change.values});
-if (is_spectrum(change) && !change.energies.empty()) return curve_value(GivenCurve{true, change.energies, change.values});
-Value numbers = curve_value(change.energies, change.values);
+    if (!change.wavelengths.empty()) return curve_value(GivenCurve{false, change.wavelengths, change.values});
+    if (is_spectrum(change) && !change.energies.empty())
+        return curve_value(GivenCurve{true, change.energies, change.values});
+    Value numbers = curve_value(change.energies, change.values);
     if (change.action == Override::Action::set) return numbers;
     Value table{.type = Type::table, .on_one_line = true};
     table.add("scale", std::move(numbers));
@@ -63,20 +66,26 @@ void read_block(Keys& keys, const Value& block, const Override& owner, std::vect
         change.property = entry.key;
         change.origin = entry.place;
         if (entry.key == "dichroic") {
-change.filter = read_filter(keys, entry.key);
-} else if (entry.is(Type::text)) {
+            change.filter = read_filter(keys, entry.key);
+        } else if (entry.is(Type::text)) {
             keys.text(entry.key, change.word);
         } else if (entry.find("scale") != nullptr) {
             change.action = Override::Action::scale;
-            keys.table(entry.key, [&](Keys& inner) { inner.curve("scale", change.energies, change.values, {0}, CurveKind::number); });
+            keys.table(entry.key, [&](Keys& inner) {
+                inner.curve("scale", change.energies, change.values, {0}, CurveKind::number);
+            });
         } else if (is_spectrum(change) && entry.is(Type::table)) {
-GivenCurve curve = read_curve(keys, entry.key, *keys.exchange(entry.key, {}), {0}, CurveKind::spectrum);
-(curve.by_energy ? change.energies : change.wavelengths) = std::move(curve.axis);
-change.values = std::move(curve.values);
-} else {
-// A table of percentages must not pass for fractions.
-const bool fractions = entry.find("file") != nullptr && std::ranges::count(std::array{"REFLECTIVITY", "TRANSMITTANCE", "EFFICIENCY", "REEMISSIONPROB"}, entry.key) > 0;
-keys.curve(entry.key, change.energies, change.values, fractions ? KeyRange{0, 1} : KeyRange{}, kind_of_property(entry.key));
+            GivenCurve curve = read_curve(keys, entry.key, *keys.exchange(entry.key, {}), {0}, CurveKind::spectrum);
+            (curve.by_energy ? change.energies : change.wavelengths) = std::move(curve.axis);
+            change.values = std::move(curve.values);
+        } else {
+            // A table of percentages must not pass for fractions.
+            const bool fractions =
+                entry.find("file") != nullptr &&
+                std::ranges::count(std::array{"REFLECTIVITY", "TRANSMITTANCE", "EFFICIENCY", "REEMISSIONPROB"},
+                                   entry.key) > 0;
+            keys.curve(entry.key, change.energies, change.values, fractions ? KeyRange{0, 1} : KeyRange{},
+                       kind_of_property(entry.key));
         }
         lines.push_back({entry.line, std::move(change)});
     }

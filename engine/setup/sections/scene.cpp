@@ -18,8 +18,9 @@ void describe_physics(Keys& keys, OpticsOptions& optics) {
     keys.flag("reemission", optics.reemission);
     keys.choice("wls_delay", optics.exponential_wls_delay, {"fixed", "exponential"});
     keys.flag("scintillation_rise", optics.scintillation_rise);
-if (keys.reading() || optics.scintillation != ScintillationMode::automatic) keys.choice("scintillation", optics.scintillation, {"auto", "plain", "by_particle"});
-keys.path("real_surface_data", optics.real_surface_data);
+    if (keys.reading() || optics.scintillation != ScintillationMode::automatic)
+        keys.choice("scintillation", optics.scintillation, {"auto", "plain", "by_particle"});
+    keys.path("real_surface_data", optics.real_surface_data);
 }
 
 }  // namespace lucerna

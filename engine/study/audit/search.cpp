@@ -126,42 +126,44 @@ private:
             const SurfacePoint& local = stock.points[sample];
             probe(mother, placement, {placed.pose.point(local.point), placed.pose.vector(local.normal)}, sample,
                   to_world);
-if (i < min(count / 4 + 1, kMaxSweeps)) sweep(mother, placement, local, i);
-}
-if (count >= kEnoughForContacts) contacts_.fine[placement] = true;
+            if (i < min(count / 4 + 1, kMaxSweeps)) sweep(mother, placement, local, i);
+        }
+        if (count >= kEnoughForContacts) contacts_.fine[placement] = true;
     }
 
     /// Points would seldom fall where two thin parts cross. So a ray runs along the outside of a thin one, and each
-/// daughter that it enters is tried.
-void sweep(std::uint32_t mother, std::uint32_t placement, const SurfacePoint& local, std::size_t turn) {
-    const Placement& placed = detector_.placements[placement];
-    const Bounds& box = survey_.geometry.bounds(placed.volume);
-    const DVec3 size = box.size();
-    std::array axes{0, 1, 2};
-    std::ranges::sort(axes, std::greater{}, [&](int axis) { return size[axis]; });
-    const auto is_long = [&](int axis) { return size[axis] > kSlender * size[axes[2]]; };
-    const int axis = turn % 2 == 1 && is_long(axes[1]) ? axes[1] : axes[0];
-    if (!is_long(axis) || std::fabs(local.normal[axis]) > 0.5) return;
-    DVec3 along{};
-    along[axis] = 1;
-    along = normalize(along - local.normal[axis] * local.normal);
+    /// daughter that it enters is tried.
+    void sweep(std::uint32_t mother, std::uint32_t placement, const SurfacePoint& local, std::size_t turn) {
+        const Placement& placed = detector_.placements[placement];
+        const Bounds& box = survey_.geometry.bounds(placed.volume);
+        const DVec3 size = box.size();
+        std::array axes{0, 1, 2};
+        std::ranges::sort(axes, std::greater{}, [&](int axis) { return size[axis]; });
+        const auto is_long = [&](int axis) { return size[axis] > kSlender * size[axes[2]]; };
+        const int axis = turn % 2 == 1 && is_long(axes[1]) ? axes[1] : axes[0];
+        if (!is_long(axis) || std::fabs(local.normal[axis]) > 0.5) return;
+        DVec3 along{};
+        along[axis] = 1;
+        along = normalize(along - local.normal[axis] * local.normal);
 
-    const DVec3 normal = placed.pose.vector(local.normal), direction = placed.pose.vector(along);
-    DVec3 point = placed.pose.point(local.point + (box.low[axis] - local.point[axis]) / along[axis] * along);
-    const double clearance = 8 * touch_tolerance(float(max_abs(point) + box.reach())), onward = 10 * (clearance + kHairline);
-    point = point + clearance * normal;
-    double left = size[axis] / along[axis];
-    for (int faces = 0; faces < kMaxFacesSwept && left > 0; ++faces) {
-        const std::optional<Face> face = prober_.next_face(mother, point + onward * direction, direction, left);
-        if (!face) return;
-        point = face->point;
-        left -= face->distance + onward;
-        if (face->daughter == kNone || face->daughter == placement) continue;
-        try_overlap(mother, placement, face->daughter, {point + onward * direction - (clearance + kHairline) * normal, normal});
+        const DVec3 normal = placed.pose.vector(local.normal), direction = placed.pose.vector(along);
+        DVec3 point = placed.pose.point(local.point + (box.low[axis] - local.point[axis]) / along[axis] * along);
+        const double clearance = 8 * touch_tolerance(float(max_abs(point) + box.reach())),
+                     onward = 10 * (clearance + kHairline);
+        point = point + clearance * normal;
+        double left = size[axis] / along[axis];
+        for (int faces = 0; faces < kMaxFacesSwept && left > 0; ++faces) {
+            const std::optional<Face> face = prober_.next_face(mother, point + onward * direction, direction, left);
+            if (!face) return;
+            point = face->point;
+            left -= face->distance + onward;
+            if (face->daughter == kNone || face->daughter == placement) continue;
+            try_overlap(mother, placement, face->daughter,
+                        {point + onward * direction - (clearance + kHairline) * normal, normal});
+        }
     }
-}
 
-void probe(std::uint32_t mother, std::uint32_t placement, const SurfacePoint& at, std::size_t sample,
+    void probe(std::uint32_t mother, std::uint32_t placement, const SurfacePoint& at, std::size_t sample,
                const Affine& to_world) {
         const double size = survey_.geometry.bounds(detector_.placements[placement].volume).reach();
         const double clearance = 8 * touch_tolerance(float(max_abs(at.point) + size));

@@ -44,20 +44,21 @@ public:
 private:
     /// The first half of Stepper::search().
     void draw() {
-        const auto random_of = [this, event = launch_.batch.event, first = launch_.batch.first, stride = launch_.batch.stride](std::size_t lane) {
-    PacketTrack track = tracks_[lane];
-    Random random(0, event, first + stride * track.photon.slot);
-    random.skip_to_block(track.random_blocks);
-    return random;
-};
-for_each_lane([&](std::size_t lane) { out_.blocks.set(lane, random_of(lane).counter()); });
-for (std::size_t lane = 0; lane < size_ && !launch_.batch.keys.empty(); ++lane) {
-    Random random = launch_.random_of(tracks_[lane].photon.slot);
-    random.skip_to_block(tracks_[lane].random_blocks);
-    out_.blocks.set(lane, random.counter());
-}
-philox_lanes(out_.blocks, launch_.seed);
-for_each_lane([&](std::size_t lane) {
+        const auto random_of = [this, event = launch_.batch.event, first = launch_.batch.first,
+                                stride = launch_.batch.stride](std::size_t lane) {
+            PacketTrack track = tracks_[lane];
+            Random random(0, event, first + stride * track.photon.slot);
+            random.skip_to_block(track.random_blocks);
+            return random;
+        };
+        for_each_lane([&](std::size_t lane) { out_.blocks.set(lane, random_of(lane).counter()); });
+        for (std::size_t lane = 0; lane < size_ && !launch_.batch.keys.empty(); ++lane) {
+            Random random = launch_.random_of(tracks_[lane].photon.slot);
+            random.skip_to_block(tracks_[lane].random_blocks);
+            out_.blocks.set(lane, random.counter());
+        }
+        philox_lanes(out_.blocks, launch_.seed);
+        for_each_lane([&](std::size_t lane) {
             Random random = random_of(lane);
             random.refill(out_.blocks[lane]);
             out_.limits.set(lane, random.uniform());

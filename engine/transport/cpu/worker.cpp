@@ -29,12 +29,12 @@ public:
     }
 
     /// Likewise, of those that a shifter has emitted.
-void start_secondaries(std::size_t first, std::size_t count) {
-    for (std::size_t slot = first; slot < first + count; ++slot) start(std::uint32_t(slot));
-    while (queues_.has_full()) step(queues_.take_full());
-}
+    void start_secondaries(std::size_t first, std::size_t count) {
+        for (std::size_t slot = first; slot < first + count; ++slot) start(std::uint32_t(slot));
+        while (queues_.has_full()) step(queues_.take_full());
+    }
 
-/// Flies all that are waiting to their ends, and adds up the counters.
+    /// Flies all that are waiting to their ends, and adds up the counters.
     void finish() {
         while (std::unique_ptr<Packet> packet = queues_.take_fullest()) step(std::move(packet));
         for (int fate = 0; fate < kFateCount; ++fate) atomic_add(launch_.counters->fates[fate], sums_.fates[fate]);
@@ -137,7 +137,7 @@ void transport_range(const LaunchParams& launch, const PacketVolumes& packet_vol
     CpuWorker<Built> worker(launch, packet_volumes, progress);
     for (std::size_t first = begin; first < end; first += kLaneCount) {
         const std::size_t count = min(kLaneCount, end - first);
-launch.first_slot > 0 ? worker.start_secondaries(first, count) : worker.start_photons(generator, first, count);
+        launch.first_slot > 0 ? worker.start_secondaries(first, count) : worker.start_photons(generator, first, count);
     }
     worker.finish();
 }
@@ -151,15 +151,17 @@ auto transport_range_with(bool complex_sources) {
 
 Counters Transport::run_on_cpu(const LaunchParams& launch, Progress& progress) {
     const bool complex_sources = has_complex_sources(launch);
-    const auto transport = features_ == Features::all ? transport_range_with<Features::all>(complex_sources) : features_ == Features::complex_solids ? transport_range_with<Features::complex_solids>(complex_sources)
-                           : features_ == Features::full_physics
-                               ? transport_range_with<Features::full_physics>(complex_sources)
-                               : transport_range_with<Features::basic>(complex_sources);
+    const auto transport =
+        features_ == Features::all              ? transport_range_with<Features::all>(complex_sources)
+        : features_ == Features::complex_solids ? transport_range_with<Features::complex_solids>(complex_sources)
+        : features_ == Features::full_physics   ? transport_range_with<Features::full_physics>(complex_sources)
+                                                : transport_range_with<Features::basic>(complex_sources);
     // The last photons of a range fly in thin packets or alone, so ranges are no shorter than busy threads need.
     const std::size_t count = launch.end_slot - launch.first_slot;
     const auto portion = clamp<std::size_t>(count / (kPortionsPerThread * backend_.workers()), 1, kLargestPortion);
     backend_.for_ranges((count + portion - 1) / portion, [&](std::size_t begin, std::size_t end) {
-        transport(launch, packet_volumes_, launch.first_slot + begin * portion, launch.first_slot + min(end * portion, count), progress);
+        transport(launch, packet_volumes_, launch.first_slot + begin * portion,
+                  launch.first_slot + min(end * portion, count), progress);
     });
     return read_counters();
 }

@@ -23,9 +23,10 @@ PoolShape fit_pool(std::size_t depth) {
 }
 
 TransportKernel kernel_for(Features features) {
-    return features == Features::all            ? transport_kernel<Features::all> : features == Features::complex_solids ? transport_kernel<Features::complex_solids>
-           : features == Features::full_physics ? transport_kernel<Features::full_physics>
-                                                : transport_kernel<Features::basic>;
+    return features == Features::all              ? transport_kernel<Features::all>
+           : features == Features::complex_solids ? transport_kernel<Features::complex_solids>
+           : features == Features::full_physics   ? transport_kernel<Features::full_physics>
+                                                  : transport_kernel<Features::basic>;
 }
 
 }  // namespace

@@ -43,8 +43,8 @@ struct EndFlight {
         Trial trial = trials[i];
         const Medium medium = optics.medium(material, trial.light.energy_ev());
         Reemission reemission;
-trial.flag = interact_in_bulk<FullPhysics>(optics, material, medium, trial.light, reemission, random);
-trial.time += reemission.delay;
+        trial.flag = interact_in_bulk<FullPhysics>(optics, material, medium, trial.light, reemission, random);
+        trial.time += reemission.delay;
         trial.next_draw = random.uniform();
         trials[i] = trial;
     }

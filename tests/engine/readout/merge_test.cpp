@@ -12,7 +12,8 @@ LUCERNA_BACKEND_SUITE(Merging);
 
 /// As if the hits came from launches that each gave `part` of them.
 template <class Hit>
-std::vector<Hit> merge(Backend& backend, const std::vector<Hit>& hits, float window, std::size_t part = SIZE_MAX, std::optional<std::size_t> most_bytes = std::nullopt) {
+std::vector<Hit> merge(Backend& backend, const std::vector<Hit>& hits, float window, std::size_t part = SIZE_MAX,
+                       std::optional<std::size_t> most_bytes = std::nullopt) {
     Algorithms algorithms(backend);
     Grouping grouping(backend, algorithms);
     Merger<Hit> merger(backend, grouping, most_bytes);
@@ -54,7 +55,8 @@ TEST_P(Merging, GoesOnInTheHostsMemoryWhenTheBackendsIsFull) {
     std::mt19937 random(2);
     std::vector<LitePhoton> hits(5000);
     for (LitePhoton& hit : hits) hit = lite(float(random() % 4000) / 8, 1 + random() % 5);
-    for (const std::size_t bytes : {0, 3000, 30'000}) EXPECT_TRUE(same_bytes(merge(backend(), hits, 1, 300, bytes), merged_plainly(hits, 1))) << bytes;
+    for (const std::size_t bytes : {0, 3000, 30'000})
+        EXPECT_TRUE(same_bytes(merge(backend(), hits, 1, 300, bytes), merged_plainly(hits, 1))) << bytes;
 }
 
 TEST_P(Merging, MatchesAPlainMergeHoweverTheHitsAreSplit) {

@@ -217,7 +217,8 @@ TEST_P(Particles, ASlowingStepRadiatesMoreAtItsStart) {
     const auto& materials = loaded.scene->detector().materials;
     input.add(make_genstep(Gencode::cerenkov, 0, step), 20000,
               GenstepSite{.start = StartTime::at(1),
-   .material = std::uint32_t(std::ranges::find(materials, "Glass", &Material::name) - materials.begin())});
+                          .material = std::uint32_t(std::ranges::find(materials, "Glass", &Material::name) -
+                                                    materials.begin())});
     const Photons photons = checked(loaded.rows(backend(), input, Array::inphoton));
     const auto fraction = [](const Photon& p) { return p.position.z / 80 + 0.5; };
     EXPECT_TRUE(is_uniform(photons, [&](const Photon& p) { return fraction(p) * (30 - 10 * fraction(p)) / 20; }));
