@@ -60,12 +60,12 @@ public:
     }
 
     /// Chooses a queue for the whole warp, and takes from it a slot for each lane that can have one; kNone for the
-    /// rest. All warps stay with one queue while it lasts and then go on to the next together, because a
-    /// multiprocessor's instruction cache holds the code of one or two stages and not of all.
-    __device__ Queue take(unsigned& row) {
+    /// rest. All warps stay with one queue while it fills `lanes_to_stay`, and then go on to the next together, because
+    /// a multiprocessor's instruction cache holds the code of one or two stages and not of all.
+    __device__ Queue take(unsigned& row, unsigned lanes_to_stay) {
         Queue queue = Queue(__shfl_sync(kWholeWarp, unsigned(masks_.serving), 0));
         unsigned lanes = lanes_in(queue);
-        if (lanes < kLanesToStay) {
+        if (lanes < lanes_to_stay) {
             queue = next_after(queue, lanes);
             if (lanes == 0) return Queue::none;
             masks_.serving = queue;
@@ -117,7 +117,7 @@ public:
 
 private:
     static constexpr unsigned kParts = sizeof(StepperState) / sizeof(uint4);
-    static constexpr unsigned kLanesToStay = 18, kLanesToStart = 16;
+    static constexpr unsigned kLanesToStart = 16;
 
     __device__ uint4& part(unsigned row, unsigned i) const { return states_[(row * kParts + i) * kLanes + lane()]; }
     __device__ volatile std::uint32_t& waiting(Queue queue) { return masks_.waiting[unsigned(queue)][lane()]; }
