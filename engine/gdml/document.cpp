@@ -132,8 +132,9 @@ private:
     }
 
     static xmlParserInput* input_of(const std::string& name, const std::string& bytes) {
-        xmlParserInput* const input =
-            xmlNewInputFromMemory(name.c_str(), bytes.data(), bytes.size(), xmlParserInputFlags{});
+        // NOLINTNEXTLINE(bugprone-invalid-enum-default-initialization): libxml2 has no name for no flags
+        const xmlParserInputFlags no_flags{};
+        xmlParserInput* const input = xmlNewInputFromMemory(name.c_str(), bytes.data(), bytes.size(), no_flags);
         if (input == nullptr) throw std::bad_alloc();
         return input;
     }
@@ -216,6 +217,7 @@ private:
             const std::string_view value(chars_of(given[3]), std::size_t(given[4] - given[3]));
             if (has_foreign_bytes_ && value.find("\ufffd") != std::string_view::npos)
                 throw InputError("{}: this line is not in the file's stated encoding; save it as UTF-8", here());
+            // NOLINTNEXTLINE(bugprone-suspicious-stringview-data-usage): what is kept ends in a NUL
             attribute = {name(given[1], given[0]), kept(value).data()};
             given += 5;
         }

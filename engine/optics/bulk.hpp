@@ -52,7 +52,11 @@ LUCERNA_HD std::uint32_t poisson_count(float mean, float u, Random& random) {
     std::uint32_t count = 0;
     float term = std::exp(-mean);
     // What is left of `u` need not reach 0 in float, but the terms do.
-    for (u -= term; u > 0 && term > 1e-9f; u -= term) term *= mean / float(++count);
+    u -= term;
+    while (u > 0 && term > 1e-9f) {
+        term *= mean / float(++count);
+        u -= term;
+    }
     return count;
 }
 

@@ -34,7 +34,7 @@ std::vector<Number> numbers_in(std::string_view text, const fs::path& file) {
         const auto [stop, error] = std::from_chars(at, end, numbers.emplace_back());
         if (error != std::errc() || !std::isfinite(numbers.back())) {
             throw InputError("{}:{}: this line holds something other than numbers with white space between",
-                             file.native(), 1 + std::count(text.data(), at, '\n'));
+                             file.native(), 1 + std::ranges::count(text.substr(0, text.size() - (end - at)), '\n'));
         }
         at = stop;
     }
@@ -108,7 +108,7 @@ bool rises(const std::vector<double>& axis) {
 }  // namespace
 
 fs::path find_real_surface_data(const fs::path& given) {
-    const fs::path named = given.empty() ? fs::path(variable("G4REALSURFACEDATA")) : given;
+    fs::path named = given.empty() ? fs::path(variable("G4REALSURFACEDATA")) : given;
     if (!named.empty() && fs::is_directory(named)) return named;
     if (named.empty()) {
         for (const fs::path& prefix : {fs::path(variable("CONDA_PREFIX")), own_environment()}) {

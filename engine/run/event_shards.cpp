@@ -20,8 +20,8 @@ template <class Element>
 std::vector<Element> read_all(ShardReader& shard, Array array) {
     std::vector<Element> all;
     shard.read(array, [&](std::span<const std::byte> rows) {
-        const auto* const first = reinterpret_cast<const Element*>(rows.data());
-        all.insert(all.end(), first, first + rows.size() / sizeof(Element));
+        const std::span elements(reinterpret_cast<const Element*>(rows.data()), rows.size() / sizeof(Element));
+        all.insert(all.end(), elements.begin(), elements.end());
     });
     return all;
 }

@@ -59,7 +59,7 @@ std::optional<Summary> run_to_file(Simulation& simulation, const Communicator& c
     barrier(communicator);
     if (!whole) return std::nullopt;
     EventShards shards(files, true);
-    const Summary summary =
+    Summary summary =
         join_shards(shards, simulation.settings(), *simulation.scene(), simulation.events(progress), *whole, progress);
     for (const std::string& file : files) fs::remove(file);
     std::error_code not_empty;

@@ -152,3 +152,18 @@ def test_a_table_gives_each_event_its_source(lucerna, tmp_path):
     events = events_of(lucerna, tmp_path, "source.position=1000,0,0", "source.each_event.table=points.csv", events=0)
     assert list(events["photons"]) == [3, 0, 2]
     assert list(events["born"][:, 0, 2]) == [10, 10, 10, 50, 50]
+
+
+def test_a_file_of_format_1_opens_whole(lucerna, tmp_path):
+    kept = CELL.parent.parent / "run-file-1" / "run.h5"
+    lucerna("export", kept, "--out", "hits.h5")
+    lucerna("export", kept, "--array", "seq", "--out", "seq.npy")
+    with h5py.File(kept) as run, h5py.File(tmp_path / "hits.h5") as exported:
+        assert run.attrs["format"] == 1
+        assert len(exported["hit/time"]) == run["events/hits"][:].sum() > 0
+        for name, values in exported["hit"].items():
+            assert np.array_equal(run["hit"][name][:], values[:]), name
+        assert np.array_equal(np.load(tmp_path / "seq.npy"), run["seq"][:])
+    lucerna("run", kept, "--out", "again.h5")
+    with h5py.File(tmp_path / "again.h5") as again:
+        assert list(again["events/photons"]) == [20] * 3

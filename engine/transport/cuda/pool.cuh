@@ -36,6 +36,9 @@ struct PoolShape {
     unsigned rows, threads;
     unsigned path_words;  ///< odd, to spread the lanes over the banks
 
+    unsigned lanes_to_stay = 0;   ///< the warps leave a queue that fills fewer
+    unsigned passes_untimed = 0;  ///< a power of two: one pass in so many reads the clock, which is slow to read
+
     LUCERNA_HD unsigned slots() const { return rows * kLanes; }
     LUCERNA_HD unsigned bytes() const {
         return sizeof(QueueMasks) + slots() * sizeof(StepperState) +
@@ -60,12 +63,12 @@ public:
     }
 
     /// Chooses a queue for the whole warp, and takes from it a slot for each lane that can have one; kNone for the
-    /// rest. All warps stay with one queue while it fills `lanes_to_stay`, and then go on to the next together, because
-    /// a multiprocessor's instruction cache holds the code of one or two stages and not of all.
-    __device__ Queue take(unsigned& row, unsigned lanes_to_stay) {
+    /// rest. All warps stay with one queue while it lasts and then go on to the next together, because a
+    /// multiprocessor's instruction cache holds the code of one or two stages and not of all.
+    __device__ Queue take(unsigned& row) {
         Queue queue = Queue(__shfl_sync(kWholeWarp, unsigned(masks_.serving), 0));
         unsigned lanes = lanes_in(queue);
-        if (lanes < lanes_to_stay) {
+        if (lanes < shape_.lanes_to_stay) {
             queue = next_after(queue, lanes);
             if (lanes == 0) return Queue::none;
             masks_.serving = queue;

@@ -8,6 +8,7 @@ namespace {
 
 /// Shared memory is taken from the first-level cache, which the geometry needs too.
 constexpr unsigned kMaxPoolBytes = 192 << 10;
+constexpr std::size_t kFewVolumes = 16;
 
 /// As many rows as fit the card, and half as many warps, so that the queues have something to choose from.
 PoolShape fit_pool(std::size_t depth) {
@@ -34,7 +35,12 @@ TransportKernel kernel_for(Features features) {
 Counters Transport::run_on_cuda(const LaunchParams& launch, Progress& progress) {
     if (launch.first_slot == 0) generate_primaries_on_cuda(backend_.stream(), launch, has_complex_sources(launch));
     const TransportKernel kernel = kernel_for(features_);
-    const PoolShape shape = fit_pool(depth_);
+    PoolShape shape = fit_pool(depth_);
+    // Elsewhere a stage has so much code that fetching the next one's costs more than running with few lanes. Its
+    // passes are long too, and the warps that see the end of a time slice first would wait for the others.
+    const bool has_short_stages = features_ == Features::basic && launch.scene.volumes.size <= kFewVolumes;
+    shape.lanes_to_stay = has_short_stages ? 18 : 12;
+    shape.passes_untimed = has_short_stages && !launch.shares_gpu ? 32 : 1;
     check_cuda(cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, int(shape.bytes())),
                "sizing transport");
     const int blocks = backend_.workers();

@@ -10,17 +10,17 @@ using TransportKernel = void (*)(LaunchParams, PoolShape, uint4*, bool);
 
 namespace {
 
-/// A kernel saves its pools and returns after this many cycles, about 50 or 5 ms, so that a display stays alive and
-/// Stop is prompt.
-constexpr std::uint32_t kTimeSlice = 100'000'000, kSharedTimeSlice = 10'000'000;
+/// A kernel saves its pools and returns after this long, so that a display stays alive and Stop is prompt.
+constexpr std::uint64_t kTimeSliceNs = 50'000'000, kSharedTimeSliceNs = 5'000'000;
 constexpr unsigned kIdleNs = 200;
-/// A stage that takes more cycles than this has much code, so fetching another's costs more than running half empty.
-constexpr std::uint32_t kLongPass = 9000;
-constexpr unsigned kLanesToStay = 18, kLanesToStayInLongPasses = 8;
 /// With more, each would have too few registers.
 constexpr unsigned kMaxThreads = 512;
 
-__device__ std::uint32_t cycles() { return std::uint32_t(clock()); }
+__device__ std::uint64_t nanoseconds() {
+    std::uint64_t time = 0;
+    asm volatile("mov.u64 %0, %%globaltimer;" : "=l"(time));
+    return time;
+}
 
 __device__ void prefetch(const void* address) { asm volatile("prefetch.global.L2 [%0];" : : "l"(address)); }
 
@@ -137,7 +137,7 @@ __global__ void __launch_bounds__(kMaxThreads, 1)
                      uint4* saved_pools, bool resuming) {
     extern __shared__ uint4 memory[];
     __shared__ Sums sums;
-    __shared__ std::uint32_t deadline, pass_starts[kMaxThreads / kLanes];
+    __shared__ std::uint64_t deadline;
     const unsigned size = shape.bytes() / sizeof(uint4);
     Pool pool(memory, shape);
     if (resuming) {
@@ -149,19 +149,13 @@ __global__ void __launch_bounds__(kMaxThreads, 1)
         for (auto& fate : sums.fates) fate[threadIdx.x] = 0;
         sums.steps[threadIdx.x] = 0;
     }
-    if (threadIdx.x == 0) deadline = cycles() + (launch.shares_gpu ? kSharedTimeSlice : kTimeSlice);
-    std::uint32_t& pass_start = pass_starts[threadIdx.x / kLanes];
-    if (Pool::lane() == 0) pass_start = cycles();
+    if (threadIdx.x == 0) deadline = nanoseconds() + (launch.shares_gpu ? kSharedTimeSliceNs : kTimeSliceNs);
     __syncthreads();
 
     StageDispatcher<Built> dispatcher(launch, pool, sums);
     for (;;) {
-        const std::uint32_t now = __shfl_sync(kWholeWarp, cycles(), 0), last_pass = now - pass_start;
-        if (std::int32_t(now - deadline) > 0) break;
-        __syncwarp();
-        if (Pool::lane() == 0) pass_start = now;
         unsigned row = kNone;
-        const Queue queue = pool.take(row, last_pass > kLongPass ? kLanesToStayInLongPasses : kLanesToStay);
+        const Queue queue = pool.take(row);
         if (queue == Queue::none) {
             if (pool.is_done()) break;
             __nanosleep(kIdleNs);
@@ -169,6 +163,8 @@ __global__ void __launch_bounds__(kMaxThreads, 1)
         const unsigned peers = __ballot_sync(kWholeWarp, row != kNone);
         if (row != kNone) pool.put(row, dispatcher.dispatch(queue, row, peers));
         __syncwarp();
+        const bool timed = (clock() / 16 & (shape.passes_untimed - 1)) == 0;
+        if (__any_sync(kWholeWarp, timed && nanoseconds() > deadline)) break;
     }
 
     __syncthreads();
