@@ -43,6 +43,23 @@ std::vector<bool> surfaces_in_world(const Detector& detector, const Geometry& ge
     return surfaces;
 }
 
+/// Where light in a material with a complex index meets a surface with one, Geant4 reflects by both. Lucerna cannot.
+void refuse_complex_media(const Detector& detector, const OpticsView& optics, const std::vector<bool>& materials,
+                          const std::vector<bool>& surfaces) {
+    for (std::size_t i = 0; i < materials.size(); ++i) {
+        const Material& material = detector.materials[i];
+        const auto has = [&](const char* name) { return find_property(material.properties, name) != nullptr; };
+        if (!materials[i] || !has("RINDEX") || !has("REALRINDEX") || !has("IMAGINARYRINDEX")) continue;
+        for (std::size_t k = 0; k < surfaces.size(); ++k) {
+            if (!surfaces[k] || !optics.surfaces[k].complex_index) continue;
+            throw InputError(
+                "{0}: both material '{1}' and surface '{2}' have a complex index, and reflection between two is not "
+                "modelled; substitute surface.{2}.REFLECTIVITY",
+                material.origin, display_name(material.name), display_name(detector.surfaces[k].name));
+        }
+    }
+}
+
 /// Numbers boundaries as Opticks does: each distinct set of materials and surfaces, in the order of a walk of the tree.
 class BoundaryNumbering {
 public:
@@ -154,6 +171,7 @@ void Scene::review_physics() {
     }
     const std::vector<bool> surfaces = surfaces_in_world(detector_, geometry());
     physics_ = std::max(optics_.physics_needed(materials, surfaces), cathodes_.acts() ? Physics::full : Physics::basic);
+    refuse_complex_media(detector_, host_view().optics, materials, surfaces);
     notes_ = cathodes_.notes();
     for (std::size_t i = 0; i < materials.size(); ++i) {
         if (!materials[i]) continue;

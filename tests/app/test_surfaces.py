@@ -182,3 +182,12 @@ def test_the_pet_example_needs_geant4s_tables_and_lights_both_sipms(lucerna, tmp
         pytest.skip("G4REALSURFACEDATA is not set")
     assert not lucerna("run", "example:pet", "--out", "out").stderr
     assert all(1000 < hits < 0.48 * 15330 for hits in columns(tmp_path / "out" / "sensors.csv")["hits"])
+
+
+def test_reflection_between_two_complex_indices_is_refused_with_its_substitute(run, tmp_path):
+    metal = {"REALRINDEX": 1.2, "IMAGINARYRINDEX": 0.5}
+    parts = {"materials": {"Water": {"RINDEX": 1.33} | metal}, "surfaces": {"Wall": metal}}
+    write(tmp_path / "d.gdml", "", attached=skin("Wall", "Tank"), **parts)
+    assert "substitute surface.Wall.REFLECTIVITY" in run(*BEAM, status=2)["said"]
+    run(*BEAM, *sets("surface.Wall.REFLECTIVITY=0"))
+    assert summary(tmp_path / "out")["fates"]["surface_absorbed"] == 4000
