@@ -8,6 +8,7 @@
 #include <algorithm>
 #include <charconv>
 
+#include "gdml/surface_words.hpp"
 #include "ui/panels/volume_panel.hpp"
 #include "ui/render/painter.hpp"
 
@@ -26,14 +27,25 @@ const Material& material_of(const Detector& detector, std::uint32_t volume) {
     return detector.materials[detector.volumes[volume].material];
 }
 
+/// In the words of GDML, which are also those of an override.
 std::string describe_surface(const OpticalSurface& surface) {
-    constexpr std::array kFinishes{"polished",     "polished front-painted", "polished back-painted",
-                                   "ground",       "ground front-painted",   "ground back-painted",
-                                   "look-up table"};
-    const char* const type = surface.type == OpticalSurface::Type::metal        ? "metal"
-                             : surface.type == OpticalSurface::Type::dielectric ? "dielectric"
-                                                                                : "special";
-    return fmt::format("{} ({}, {})", display_name(surface.name), kFinishes[std::size_t(surface.finish)], type);
+    return fmt::format("{} ({}, {})", display_name(surface.name), finish_word(surface),
+                       surface_type_words()[std::size_t(surface.type)]);
+}
+
+/// Its properties, and for a filter the transmittance at each angle of its table.
+Properties curves_of(const OpticalSurface& surface) {
+    Properties curves = surface.properties;
+    const FilterTable& filter = surface.filter;
+    for (std::size_t row = 0; surface.type == OpticalSurface::Type::dichroic && row < filter.angles.size(); ++row) {
+        Property curve{fmt::format("Transmittance at {:g}°", filter.angles[row])};
+        for (std::size_t i = filter.wavelengths.size(); i-- > 0;) {
+            curve.energies.push_back(kHc / filter.wavelengths[i]);
+            curve.values.push_back(filter.transmittances[row * filter.wavelengths.size() + i]);
+        }
+        curves.push_back(std::move(curve));
+    }
+    return curves;
 }
 
 /// Which surface acts, and why.
@@ -125,15 +137,14 @@ void Inspector::draw_sensor(Workbench& workbench, SensorRow row) {
     ImGui::EndChild();
 }
 
-void Inspector::draw_curves(Workbench& workbench,
-                            const std::vector<std::pair<std::string, const Properties*>>& owners) {
+void Inspector::draw_curves(Workbench& workbench, const std::vector<std::pair<std::string, Properties>>& owners) {
     std::vector<std::string> names;
     std::vector<const Property*> curves;
     for (const auto& [owner, properties] : owners) {
-        for (const Property& property : *properties) {
-            if (find_property(*properties, property.name) != &property || std::ranges::count(curves, &property) > 0)
-                continue;
-            names.push_back(fmt::format("{} of {}", property.name, owner));
+        for (const Property& property : properties) {
+            std::string name = fmt::format("{} of {}", property.name, owner);
+            if (find_property(properties, property.name) != &property || std::ranges::count(names, name) > 0) continue;
+            names.push_back(std::move(name));
             curves.push_back(&property);
         }
     }
@@ -241,7 +252,7 @@ void Inspector::draw_face(Workbench& workbench, PickedFace& picked) {
     picked.index = index;
     const Face face = picked.along[index];
 
-    std::vector<std::pair<std::string, const Properties*>> owners;
+    std::vector<std::pair<std::string, Properties>> owners;
     std::optional<PickedVolume> chosen;
     for (const bool near : {true, false}) {
         const Crossing& crossing = near ? face.forward : face.backward;
@@ -256,8 +267,8 @@ void Inspector::draw_face(Workbench& workbench, PickedFace& picked) {
         ImGui::PopID();
         if (crossing.surface != kNone)
             owners.emplace_back(display_name(detector.surfaces[crossing.surface].name),
-                                &detector.surfaces[crossing.surface].properties);
-        owners.emplace_back(display_name(material.name), &material.properties);
+                                curves_of(detector.surfaces[crossing.surface]));
+        owners.emplace_back(display_name(material.name), material.properties);
     }
     wrapped(point_text(face.position), kMuted);
     for (const bool forward : {true, false}) {
@@ -283,11 +294,11 @@ void Inspector::draw_volume(Workbench& workbench, const PickedVolume& picked) {
     }
     fact("Copies", grouped(std::uint64_t(min(scene.geometry().copies(picked.volume), 1e18))));
     fact("Defined at", std::filesystem::path(volume.origin).filename().native());
-    std::vector<std::pair<std::string, const Properties*>> owners{
-        {std::string(display_name(material.name)), &material.properties}};
+    std::vector<std::pair<std::string, Properties>> owners{
+        {std::string(display_name(material.name)), material.properties}};
     if (const std::uint32_t skin = scene.host_view().volumes[picked.volume].skin; skin != kNone) {
         fact("Skin", describe_surface(detector.surfaces[skin]));
-        owners.emplace_back(display_name(detector.surfaces[skin].name), &detector.surfaces[skin].properties);
+        owners.emplace_back(display_name(detector.surfaces[skin].name), curves_of(detector.surfaces[skin]));
     }
     draw_opacity(workbench, picked.volume);
     if (picked.path && toggle_button("Fly there##volume", false, "Frame one copy, in the scene and in the section"))

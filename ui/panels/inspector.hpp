@@ -15,7 +15,7 @@ private:
     void draw_outcomes(Workbench& workbench, const view::Face& face);
     void draw_volume(Workbench& workbench, const PickedVolume& picked);
     /// `owners` name the materials and surfaces whose properties can be chosen.
-    void draw_curves(Workbench& workbench, const std::vector<std::pair<std::string, const Properties*>>& owners);
+    void draw_curves(Workbench& workbench, const std::vector<std::pair<std::string, Properties>>& owners);
 
     Histogram sensor_times_{{"sensor_times", "Hit times of one sensor", "Time", "ns"}};
     double wavelength_ = 420;
