@@ -72,10 +72,15 @@ void draw_place(Workbench& workbench, LightSource& source, double step) {
 void draw_particle(LightSource& source, double step) {
     if (uses(source, "particle")) {
         form_label("Particle");
-        name_combo("##particle", source.particle, particle_names);
+        // A deposit that names no particle is an electron's.
+        const bool unnamed = source.kind == LightSource::Kind::deposit && source.particle == LightSource().particle;
+        const std::string before = unnamed ? "e-" : source.particle;
+        std::string chosen = before;
+        name_combo("##particle", chosen, particle_names);
+        if (chosen != before) source.particle = chosen;
     }
     if (uses(source, "momentum_mev"))
-        number_field("Momentum", source.momentum_mev, "MeV/c", "It stays the same along the track", {0});
+        number_field("Momentum", source.momentum_mev, "MeV/c", "At the start of the track", {0});
     if (uses(source, "length"))
         number_field("Length", source.length, "mm", "0 runs to the edge of the world, or until the particle stops",
                      {0, 1e12, step, "automatic"});
