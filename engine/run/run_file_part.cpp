@@ -6,7 +6,6 @@
 
 #include "io/opticks/hit_columns.hpp"
 #include "io/tally_tables.hpp"
-#include "run/input_hashes.hpp"
 
 namespace lucerna {
 namespace {
@@ -146,7 +145,7 @@ void RunFilePart::write_sensors(const Tallies& tallies) {
     column("first_time", "ns", [&](std::size_t row) { return row < tallied ? tallies.first_times[row] : HUGE_VAL; });
 }
 
-void RunFilePart::commit(const EventResult& sums, std::size_t events, const std::string& job,
+void RunFilePart::commit(const EventResult& sums, std::size_t events, const InputHashes& inputs, const std::string& job,
                          const std::filesystem::path& place) {
     flush();
     write_sensors(sums.tallies);
@@ -154,7 +153,7 @@ void RunFilePart::commit(const EventResult& sums, std::size_t events, const std:
     Settings counted = setup;
     counted.events = std::uint32_t(events);
     file_.write_text("setup", to_toml(setup, file_.target().parent_path()));
-    file_.write_text("summary", summary_json(counted, plan_.provenance, hash_inputs(setup, plan_.scene), sums));
+    file_.write_text("summary", summary_json(counted, plan_.provenance, inputs, sums));
     file_.write_text("texts/bnd_names.txt", fmt::format("{}\n", fmt::join(plan_.scene.boundary_names(), "\n")));
     file_.write_text("texts/NPFold_meta.txt",
                      fmt::format("MaxBounce:{}\nhitmask:{}\n", setup.run.max_bounce.value_or(kHighestStepLimit),

@@ -28,7 +28,7 @@ public:
     const RowCounts& rows() const { return rows_; }
 
     /// Writes the setup, the sensors and the summary. The file then appears, as `place` if that is given.
-    void commit(const EventResult& sums, std::size_t events, const std::string& job,
+    void commit(const EventResult& sums, std::size_t events, const InputHashes& inputs, const std::string& job,
                 const std::filesystem::path& place = {});
 
 private:

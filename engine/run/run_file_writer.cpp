@@ -4,6 +4,7 @@
 #include "io/output_guard.hpp"
 #include "run/event_folder.hpp"
 #include "run/fingerprint.hpp"
+#include "run/input_hashes.hpp"
 
 namespace lucerna {
 
@@ -24,6 +25,8 @@ fs::path RunFileWriter::part_path(std::size_t index) const {
 
 void RunFileWriter::begin_run(const RunPlan& plan, EventResult& resumed) {
     plan_ = &plan;
+    inputs_ = hash_inputs(plan.setup, plan.scene);
+
     job_ = fingerprint_of(as_asked(plan), plan.scene, LUCERNA_VERSION);
     try {
         resume(resumed);
@@ -72,7 +75,7 @@ void RunFileWriter::end_events(std::span<const EventInput> inputs, const EventRe
 
 void RunFileWriter::close_part() {
     fs::create_directories(checkpoint_of(out_));
-    part_->commit(std::exchange(part_sums_, {}), part_->events(), job_, part_path(parts_));
+    part_->commit(std::exchange(part_sums_, {}), part_->events(), inputs_, job_, part_path(parts_));
     ++parts_;
     rows_ = part_->rows();
     part_.reset();
@@ -93,7 +96,7 @@ void RunFileWriter::end_run(const EventResult& total) {
     }
     // Another run may have finished there in the meantime.
     check_output(out_, OutputKind::run, options_.overwrite);
-    part_->commit(total, plan_->series.numbers.size(), job_);
+    part_->commit(total, plan_->series.numbers.size(), inputs_, job_);
     while (parts_ > 0) fs::remove(part_path(--parts_));
     std::error_code not_empty;
     fs::remove(checkpoint_of(out_), not_empty);

@@ -33,6 +33,7 @@ private:
     WriterOptions options_;
     const RunPlan* plan_ = nullptr;
     std::string job_;
+    InputHashes inputs_;
     std::size_t parts_ = 0;
     RowCounts rows_{};  ///< of the parts that are closed
     std::optional<RunFilePart> part_;
