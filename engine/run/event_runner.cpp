@@ -194,6 +194,9 @@ std::size_t EventRunner::reserve_slots() {
     }
     for (;; slots /= 2) {
         try {
+            // Under a limit on its addresses, a process must keep some for the threads and the scratch that follow.
+            const bool is_large = !backend_.is_cuda() && slots * per_slot > kNegligibleBytes / 16;
+            const Buffer<std::byte> spare(backend_, is_large ? kNegligibleBytes + slots * kScratchPerSlot : 0);
             launcher_.reserve(slots, outputs_[0]);
             if (slots < total) launcher_.reserve(slots, outputs_[1]);
             return slots;

@@ -26,14 +26,15 @@ def test_a_place_that_cannot_be_written_is_named(exe):
     assert len(done.stderr.splitlines()) == 1
 
 
-def test_a_failed_allocation_makes_launches_smaller(exe, lucerna, tmp_path):
-    # In one launch these photons would take 640 MB, and the program is given 500 MB of addresses in all.
+@pytest.mark.parametrize("megabytes", [380, 420, 500])
+def test_a_failed_allocation_makes_launches_smaller(exe, lucerna, tmp_path, megabytes):
+    # In one launch these photons would take 640 MB, and the program is given fewer addresses than that in all.
     words = [*RUN[:2], "--count", "4e6", "--max-slot", "4e6", "--backend", "cpu", "--threads", "1", "--save", "hit"]
     subprocess.run(
         [exe, *words, "--out", tmp_path / "short"],
         capture_output=True,
         check=True,
-        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_AS, (500 << 20, 500 << 20)),
+        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_AS, (megabytes << 20, megabytes << 20)),
     )
     lucerna(*words, "--out", "ample")
     launches = [json.loads((tmp_path / name / "summary.json").read_text())["launches"] for name in ("short", "ample")]
