@@ -35,6 +35,7 @@ dependencies:
   - highfive
   - libpng
   # Running
+  - eigen
   - tbb-devel
   - cli11
   - fmt

@@ -26,7 +26,7 @@ struct BenchCommand {
     int repeats = 3;
 };
 
-struct Measurement {
+struct WorkloadTiming {
     Speed speed;
     Summary summary;
     std::size_t bytes = 0;
@@ -65,8 +65,8 @@ double speed_of_many_events(Simulation& simulation, std::uint64_t count, std::ui
     return speeds[speeds.size() / 2];
 }
 
-Measurement measure(const Workload& workload, const std::shared_ptr<Backend>& backend, std::uint64_t count,
-                    int repeats) {
+WorkloadTiming measure(const Workload& workload, const std::shared_ptr<Backend>& backend, std::uint64_t count,
+                       int repeats) {
     Progress progress;
     const Watch watch(progress, workload.name);
     Speed speed;
@@ -82,7 +82,7 @@ Measurement measure(const Workload& workload, const std::shared_ptr<Backend>& ba
     speed.transport_photons = double(count) / transport.transport_seconds;
     speed.transport_steps = double(transport.steps) / transport.transport_seconds;
     speed.event_photons = double(count) / event.seconds;
-    Measurement measurement{speed, event};
+    WorkloadTiming measurement{speed, event};
     for (const BufferUse& use : simulation.runner().memory()) measurement.bytes += use.bytes;
     if (workload.events > 1)
         measurement.many_events_photons = speed_of_many_events(simulation, count, workload.events, repeats, progress);
@@ -98,7 +98,7 @@ void report_row(std::string_view name, std::string_view work,
                        figure(&Speed::first_hits_seconds, 1), memory));
 }
 
-void report_workload(const Workload& workload, const Measurement& ours, const std::string& peer_name) {
+void report_workload(const Workload& workload, const WorkloadTiming& ours, const std::string& peer_name) {
     const auto figures_of = [](const Speed& speed) {
         return [&speed](double Speed::* member, double unit) {
             const double value = speed.*member * unit;
@@ -151,7 +151,7 @@ void bench(const BenchCommand& options) {
     const std::uint64_t usual = backend->is_cuda() ? kCudaCount : kCountPerThread * backend->workers();
     for (const Workload& workload : list.workloads) {
         const std::uint64_t count = options.count.value_or(workload.count.value_or(usual));
-        Measurement measurement = measure(workload, backend, count, options.repeats);
+        WorkloadTiming measurement = measure(workload, backend, count, options.repeats);
         measurement.speed.first_hits_seconds += opening_seconds;
         report_workload(workload, measurement, list.peer_name);
         for (const std::string& warning : measurement.summary.warnings) report_warning(workload.name + ": " + warning);

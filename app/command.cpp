@@ -85,6 +85,12 @@ void Command::list(const std::string& name, const std::string& value, const std:
     if (!name.starts_with('-')) option->expected(-1)->allow_extra_args();
 }
 
+void Command::words(const std::string& name, const std::string& value, const std::string& help,
+                    std::vector<std::string>& target) {
+    list(name, value, help, target);
+    app_->get_option(name)->expected(-1)->allow_extra_args();
+}
+
 void Command::flag(const std::string& name, const std::string& help, bool& target) {
     app_->add_flag_callback(name, [&target] { target = true; }, help);
 }

@@ -31,6 +31,9 @@ public:
     /// An option that may be repeated, or a positional that takes all the words left.
     void list(const std::string& name, const std::string& value, const std::string& help,
               std::vector<std::string>& target);
+    /// The same, where one option may also be followed by several values.
+    void words(const std::string& name, const std::string& value, const std::string& help,
+               std::vector<std::string>& target);
     void flag(const std::string& name, const std::string& help, bool& target);
 
     /// Runs once every option is read. It keeps alive whatever holds the options' targets, and returns the exit status.

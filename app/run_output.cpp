@@ -33,6 +33,18 @@ void report_events(const Summary& summary) {
                        summary.mean_first_delay, summary.first_delay_spread));
 }
 
+void report_response(const Summary& summary) {
+    if (!summary.response) return;
+    const ResponseSummary& response = *summary.response;
+    report(fmt::format("{} pulses and {} digits{}", response.pulses, response.digits,
+                       response.recorded_events < summary.events ? fmt::format("; {} of {} events passed the trigger",
+                                                                               response.recorded_events, summary.events)
+                                                                 : ""));
+    if (response.recorded_events < 2 || response.digits == 0) return;
+    report(fmt::format("{:.6g} pe an event, with a spread of {:.4g}: a resolution of {:.3g}%", response.mean_charge,
+                       response.charge_spread, 100 * response.charge_spread / response.mean_charge));
+}
+
 void report_speed(const Simulation& simulation, const Summary& summary) {
     if (summary.transport_seconds == 0) return;
     report(fmt::format("{}: {} photons/s in transport; {:.3g} s to load, {:.3g} s to run", simulation.device(),
@@ -62,6 +74,11 @@ void report_fallback(const std::string& reason) {
 void report_setup(const Simulation& simulation) {
     for (const std::string& line : simulation.warnings()) report_warning(line);
     const Scene& scene = *simulation.scene();
+    for (const Define& define : scene.detector().defines) {
+        if (!define.is_replaced) continue;
+        report(fmt::format("{0} is {1:.7g}{3}{4}, in place of {2}{3}{4}", display_name(define.name), define.value,
+                           define.written, define.unit.empty() ? "" : " ", define.unit));
+    }
     if (!scene.sensors().list().empty()) report(scene.sensors().description());
     if (!scene.cathodes().description().empty()) report(scene.cathodes().description());
 }
@@ -87,6 +104,7 @@ void report_summary(const Summary& summary) {
         if (count > 0) report(fmt::format("  {:<17}{:>13} {:>7.3f}%", name_of(Fate(fate)), count, percent(count)));
     }
     report_events(summary);
+    report_response(summary);
     for (const std::string& warning : summary.warnings) report_warning(warning);
 }
 

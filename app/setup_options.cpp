@@ -27,9 +27,8 @@ void SetupOptions::declare(Command& command, const std::string& name, const std:
                    [this, name, parse](const std::string& text) { changes_.emplace_back(name, parse(text)); });
 }
 
-void SetupOptions::declare_file(Command& command, Command::Need need) {
-    command.option("FILE", "", "A .gdml or .gdml.gz detector, a .toml setup, a result, or example:NAME.toml", file_,
-                   need);
+void SetupOptions::declare_file(Command& command, Command::Need need, const char* help) {
+    command.option("FILE", "", help, file_, need);
 }
 
 void SetupOptions::declare_backend(Command& command) {
@@ -89,8 +88,9 @@ void SetupOptions::declare_source(Command& command) {
     };
     source_file("--photons", SourceFile::Kind::photons, "Input photons: .npy, .csv or eic-opticks' .txt");
     source_file("--gensteps", SourceFile::Kind::gensteps, "Opticks' gensteps, as .npy");
-    source_file("--steps", SourceFile::Kind::steps,
-                "A charged particle's steps, as .csv; quote a name with * for several files");
+    source_file(
+        "--steps", SourceFile::Kind::steps,
+        "A charged particle's steps: .csv, or remage's or larnd-sim's HDF5; quote a name with * for several files");
     source_file("--rays", SourceFile::Kind::rays, "Rays x,y,z,dx,dy,dz for simtrace, as .csv");
     declare(command, "--torch", "FILE", "A torch in eic-opticks' JSON", [this](const std::string& text) -> Change {
         claim_source("--torch");

@@ -11,7 +11,8 @@ namespace lucerna {
 class SetupOptions {
 public:
     /// The positional FILE.
-    void declare_file(Command& command, Command::Need need = Command::Need::required);
+    void declare_file(Command& command, Command::Need need = Command::Need::required,
+                      const char* help = "A .gdml or .gdml.gz detector, a .toml setup, a result, or example:NAME.toml");
     /// --backend and --threads.
     void declare_backend(Command& command);
     /// --sensors and --set.
@@ -25,6 +26,7 @@ public:
 
     /// Empty if none was given.
     const std::string& file() const { return file_; }
+    bool has_changes() const { return !changes_.empty() || !assignments_.empty(); }
     /// The file's setup, or the main example's, with the options applied.
     Settings load() const;
     void apply(Settings& setup) const;

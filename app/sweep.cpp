@@ -57,6 +57,10 @@ void report_point(const Sweep& sweep, std::size_t index) {
                                : fmt::format("{:>7.4g} +- {:.2g}% detected", 100 * point.efficiency.value,
                                              100 * point.efficiency.error);
     if (point.hits > 1) line += fmt::format(", at {:.5g} +- {:.2g} ns", point.mean_time.value, point.mean_time.error);
+    if (!std::isnan(point.charge.value)) line += fmt::format("; {:.6g} pe", point.charge.value);
+    if (!std::isnan(point.resolution.value))
+        line += fmt::format(", with a resolution of {:.4g} +- {:.2g}%", 100 * point.resolution.value,
+                            100 * point.resolution.error);
     report(line);
 }
 

@@ -7,3 +7,7 @@ if(EXISTS "${_lucerna_runtime}")
   set_property(TARGET Lucerna::Lucerna APPEND PROPERTY INTERFACE_LINK_LIBRARIES "${_lucerna_runtime}")
 endif()
 unset(_lucerna_runtime)
+
+if(Geant4_FOUND)
+  include("${CMAKE_CURRENT_LIST_DIR}/../../../share/lucerna/geant4/LucernaGeant4.cmake")
+endif()

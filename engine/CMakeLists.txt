@@ -1,5 +1,6 @@
 # The engine. Each of its folders uses only those before it in .ci/layers.py.
 
+find_package(Eigen3 REQUIRED)
 find_package(fmt REQUIRED)
 find_package(HighFive REQUIRED)
 find_package(muparser REQUIRED)
@@ -10,7 +11,7 @@ find_package(tomlplusplus REQUIRED)
 find_package(ZLIB REQUIRED)
 
 lucerna_library(engine . USES fmt::fmt
-  PRIVATE HighFive::HighFive muparser::muparser nlohmann_json::nlohmann_json LibXml2::LibXml2 TBB::tbb
+  PRIVATE Eigen3::Eigen HighFive::HighFive muparser::muparser nlohmann_json::nlohmann_json LibXml2::LibXml2 TBB::tbb
           tomlplusplus::tomlplusplus ZLIB::ZLIB ${CMAKE_DL_LIBS} $<TARGET_NAME_IF_EXISTS:CUDA::cudart_static>)
 
 # Only headers of Boost are used.
@@ -27,6 +28,9 @@ set_property(SOURCE transport/cpu/worker.cpp ${vectorised} PROPERTY COMPILE_OPTI
 # These let GCC turn every branch of a loop over lanes into a selection, and so vectorise it.
 set_property(SOURCE ${vectorised} APPEND PROPERTY COMPILE_OPTIONS -fopenmp-simd -fno-trapping-math
              "$<$<CONFIG:Release>:-O3>" "$<$<CXX_COMPILER_ID:GNU>:-fstack-reuse=none>")
+
+# A fit's matrices are small, and Eigen is slow to optimise.
+set_property(SOURCE study/fit/linear_step.cpp PROPERTY COMPILE_OPTIONS -O1)
 
 include(Embed)
 find_file(LUCERNA_FONT Ubuntu-R.ttf PATH_SUFFIXES fonts share/fonts/truetype/ubuntu REQUIRED DOC "The window's font")

@@ -1,6 +1,7 @@
 #include "core/algorithms.hpp"
 
 #include <algorithm>
+#include <numeric>
 
 namespace lucerna {
 
@@ -13,6 +14,17 @@ std::size_t Algorithms::select(Span<const std::uint8_t> flags, Span<std::uint32_
         if (flags[i] != 0) positions[count++] = i;
     }
     return count;
+}
+
+std::uint64_t Algorithms::sum_before(Span<std::uint64_t> counts) {
+#ifdef LUCERNA_CUDA
+    if (backend_.is_cuda()) sum_before_on_cuda(counts);
+#endif
+    if (!backend_.is_cuda()) std::exclusive_scan(counts.data, counts.data + counts.size, counts.data, std::uint64_t{0});
+    std::uint64_t total = 0;
+    backend_.copy(&total, counts.data + counts.size - 1, sizeof total);
+    backend_.finish();
+    return total;
 }
 
 void Algorithms::sort(Span<std::uint64_t> keys, Span<std::uint32_t> origins) {

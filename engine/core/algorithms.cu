@@ -1,6 +1,7 @@
 #include <thrust/copy.h>
 #include <thrust/execution_policy.h>
 #include <thrust/iterator/counting_iterator.h>
+#include <thrust/scan.h>
 #include <thrust/sequence.h>
 #include <thrust/sort.h>
 
@@ -47,6 +48,12 @@ std::size_t Algorithms::select_on_cuda(Span<const std::uint8_t> flags, Span<std:
     return thrust::copy_if(thrust::cuda::par(allocator).on(backend_.stream()), first, first + flags.size, flags.data,
                            positions.data, IsSet{}) -
            positions.data;
+}
+
+void Algorithms::sum_before_on_cuda(Span<std::uint64_t> counts) {
+    ScratchAllocator allocator(backend_, scratch_);
+    thrust::exclusive_scan(thrust::cuda::par(allocator).on(backend_.stream()), counts.data, counts.data + counts.size,
+                           counts.data);
 }
 
 void Algorithms::sort_on_cuda(Span<std::uint64_t> keys, Span<std::uint32_t> origins) {

@@ -40,6 +40,19 @@ public:
         size_ = size;
     }
 
+    /// Adds room for more, keeping the contents, and returns that room.
+    Span<T> extend(std::size_t more) {
+        const std::size_t before = size_;
+        if (before + more > capacity_) {
+            Buffer larger(*backend_, (before + more) * 3 / 2, memory_);
+            backend_->copy(larger.data_, data_, before * sizeof(T));
+            backend_->finish();
+            swap(larger);
+        }
+        size_ = before + more;
+        return {data_ + before, more};
+    }
+
     /// Queues the setting of every byte.
     void fill_bytes(int byte) { backend_->fill(data_, byte, size_ * sizeof(T)); }
 

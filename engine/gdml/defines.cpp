@@ -1,5 +1,7 @@
 #include "gdml/defines.hpp"
 
+#include <algorithm>
+
 #include "core/text.hpp"
 #include "gdml/limits.hpp"
 
@@ -34,8 +36,23 @@ DVec3 read_scale(const Element& element) {
     return {element.number("x", 1), element.number("y", 1), element.number("z", 1)};
 }
 
-void define_value(const Element& element, double value) {
+double value_of(const Replacement& replacement, const Element& element, double unit) {
+    if (replacement.number) return *replacement.number * unit;
+    try {
+        return element.module().evaluator.evaluate(replacement.expression);
+    } catch (const ExpressionError& error) {
+        throw InputError("{}: define.{}: {}", replacement.origin, replacement.name, error.what());
+    }
+}
+
+/// `written` is the text of its value, and `unit` that of a quantity.
+void define_value(const Element& element, std::string_view written, double unit = 1) {
     const std::string name(trim(element.name()));
+    const bool in_loop = element.module().loop_turns > 0;
+    const Replacement* replacement = in_loop ? nullptr : replacement_for(element.reader().replacements, name);
+    const double value = replacement != nullptr          ? value_of(*replacement, element, unit)
+                         : element.tag() == "expression" ? element.evaluate(written)
+                                                         : element.number("value") * unit;
     if (!std::isfinite(value)) element.fail("the value overflows");
     Evaluator& evaluator = element.module().evaluator;
     if (const auto before = evaluator.find(name); before && *before != value && element.module().loop_turns == 0) {
@@ -43,6 +60,11 @@ void define_value(const Element& element, double value) {
                      value);
     }
     evaluator.set(name, value);
+    if (in_loop) return;
+    std::vector<Define>& defines = element.reader().detector.defines;
+    element.module().defines.push_back(defines.size());
+    defines.push_back({name, value / unit, std::string(element.tag() == "quantity" ? element.text("unit") : ""),
+                       std::string(trim(written)), false, replacement != nullptr});
 }
 
 void read_matrix(const Element& element) {
@@ -84,11 +106,11 @@ void read_defines(const Element& section) {
         } else if (tag == "scale") {
             module.scales[element.name()] = read_scale(element);
         } else if (tag == "constant" || tag == "variable") {
-            define_value(element, element.number("value"));
+            define_value(element, element.text("value"));
         } else if (tag == "quantity") {
-            define_value(element, element.number("value") * element.unit("unit", Dimension::other));
+            define_value(element, element.text("value"), element.unit("unit", Dimension::other));
         } else if (tag == "expression") {
-            define_value(element, element.evaluate(element.node().text));
+            define_value(element, element.node().text);
         } else if (tag == "matrix") {
             read_matrix(element);
         } else {
@@ -96,6 +118,34 @@ void read_defines(const Element& section) {
                 {"position", "rotation", "scale", "constant", "variable", "quantity", "expression", "matrix"});
         }
     });
+}
+
+const Replacement* replacement_for(std::span<const Replacement> replacements, std::string_view name) {
+    const auto found = std::ranges::find_if(
+        replacements, [&](const Replacement& one) { return one.name == name || one.name == display_name(name); });
+    return found != replacements.end() ? &*found : nullptr;
+}
+
+void check_replacements(const Reader& reader) {
+    for (const Replacement& replacement : reader.replacements) {
+        std::vector<std::string> names;
+        bool is_defined = false, is_used = false;
+        for (const Define& define : reader.detector.defines) {
+            const bool matches = replacement_for({&replacement, 1}, define.name) != nullptr;
+            is_defined = is_defined || matches;
+            is_used = is_used || (matches && define.is_used);
+            if (define.is_used) names.emplace_back(display_name(define.name));
+        }
+        if (is_used) continue;
+        if (is_defined) {
+            throw InputError("{}: nothing in {} refers to '{}', so define.{} would have no effect; use it in the file",
+                             replacement.origin, reader.detector.file, replacement.name, replacement.name);
+        }
+        throw InputError("{}: {} has no constant, variable or quantity named '{}'{}", replacement.origin,
+                         reader.detector.file, replacement.name,
+                         suggestion(replacement.name, names,
+                                    "; give it one in its <define> section, and use that for the size or place"));
+    }
 }
 
 Affine rotation_from(DVec3 angles) {

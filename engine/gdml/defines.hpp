@@ -6,6 +6,10 @@
 namespace lucerna::gdml {
 
 void read_defines(const Element& section);
+/// The one that applies to a define of this name, or null.
+const Replacement* replacement_for(std::span<const Replacement> replacements, std::string_view name);
+/// Throws InputError for a replacement that has had no effect.
+void check_replacements(const Reader& reader);
 
 /// Turns about x, then y, then z.
 Affine rotation_from(DVec3 angles);

@@ -4,6 +4,8 @@
 
 #include <cstdint>
 #include <map>
+#include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -24,6 +26,9 @@ struct Property {
     /// Linear in energy, and constant beyond the ends.
     double at(double energy_ev) const;
 };
+
+/// The span of a RINDEX that is a constant, and so has none of its own: 800 to 200 nm.
+inline constexpr double kLowestUsual = kHc / 800, kHighestUsual = kHc / 200;
 
 /// In the file's order, which matters for GROUPVEL. Of two with one name, the later counts.
 using Properties = std::vector<Property>;
@@ -114,6 +119,29 @@ struct Volume {
     std::string origin;
 };
 
+/// A constant, variable, quantity or expression of the file.
+struct Define {
+    std::string name;
+    double value;          ///< in `unit`
+    std::string unit;      ///< of a quantity, as written; else empty, for Geant4's units
+    std::string written;   ///< its value as the file gives it
+    bool is_used = false;  ///< whether anything in the file refers to it
+    bool is_replaced = false;
+};
+
+/// A value to be read in place of that of a Define.
+struct Replacement {
+    std::string name;
+    std::optional<double> number;  ///< in the unit that the file gives it
+    std::string expression;        ///< without a number; in Geant4's units
+    std::string origin;
+
+    /// Where it came from does not count.
+    bool operator==(const Replacement& other) const {
+        return name == other.name && number == other.number && expression == other.expression;
+    }
+};
+
 struct Detector {
     std::string file;
     std::vector<Material> materials;
@@ -125,6 +153,7 @@ struct Detector {
     std::vector<BorderSurface> borders;  ///< likewise, at most one for an ordered pair
     std::map<std::uint32_t, std::vector<std::uint32_t>> cells;  ///< each first_cell, with all that it stands for
     std::vector<Auxiliary> user_info;
+    std::vector<Define> defines;  ///< in the order of the file, without those within loops
     std::uint32_t world = 0;
     /// What was read in a way that its author may not have meant, each as "file:line: what, and the remedy".
     std::vector<std::string> warnings;

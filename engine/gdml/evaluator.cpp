@@ -130,7 +130,10 @@ Evaluator::Evaluator() : terms_(kMaxExpressionTerms) {}
 Evaluator::~Evaluator() = default;
 
 std::optional<double> Evaluator::find(std::string_view name) const {
-    if (const double* value = find_named(values_, name)) return *value;
+    if (const Entry* entry = find_named(values_, name)) {
+        entry->was_used = true;
+        return entry->value;
+    }
     if (const auto value = built_in_value(name)) return value;
     return find_matrix_element(name);
 }

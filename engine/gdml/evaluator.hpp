@@ -29,10 +29,12 @@ public:
     Evaluator();
     ~Evaluator();
 
-    void set(const std::string& name, double value) { values_[name] = value; }
+    void set(const std::string& name, double value) { values_[name].value = value; }
     void set_matrix(const std::string& name, Matrix matrix) { matrices_[name] = std::move(matrix); }
     /// A constant, a variable, a unit, or a matrix element written as name_row_column.
     std::optional<double> find(std::string_view name) const;
+    /// Of a name that has been set: whether it has been looked up since.
+    bool was_used(const std::string& name) const { return values_.at(name).was_used; }
     const NameMap<Matrix>& matrices() const { return matrices_; }
 
     /// Always finite; an empty text is 0. Throws ExpressionError, as do the next two.
@@ -46,7 +48,11 @@ private:
     std::string to_pattern(std::string_view text, std::size_t& term_count);
     mu::Parser& parser_for(const std::string& pattern, std::size_t term_count);
 
-    NameMap<double> values_;
+    struct Entry {
+        double value = 0;
+        mutable bool was_used = false;
+    };
+    NameMap<Entry> values_;
     NameMap<Matrix> matrices_;
     /// An expression's numbers and names go in `terms_`. What is left, such as "t0 * t1", is compiled only once.
     std::vector<double> terms_;

@@ -71,15 +71,6 @@ void fill_curve(const Matrix& matrix, Property& property) {
     }
 }
 
-/// Geant4 keeps tables and constants apart, and its processes look for each name among only one of them.
-bool wants_table(std::string_view name) {
-    constexpr std::string_view kTables =
-        "RINDEX GROUPVEL ABSLENGTH RAYLEIGH MIEHG WLSABSLENGTH WLSABSLENGTH2 WLSCOMPONENT WLSCOMPONENT2 REFLECTIVITY "
-        "TRANSMITTANCE EFFICIENCY REALRINDEX IMAGINARYRINDEX SPECULARSPIKECONSTANT SPECULARLOBECONSTANT "
-        "BACKSCATTERCONSTANT COATEDRINDEX";
-    return std::ranges::count(split_list(kTables, ' '), name) > 0;
-}
-
 /// Only those that Geant4 can do without. Where it needs a constant and finds a table it stops, and gives no answer.
 bool wants_constant(std::string_view name) {
     constexpr std::string_view kConstants =
@@ -102,6 +93,14 @@ void warn_ignored(const Element& element, const std::string& name, const Matrix&
 }
 
 }  // namespace
+
+bool wants_table(std::string_view name) {
+    constexpr std::string_view kTables =
+        "RINDEX GROUPVEL ABSLENGTH RAYLEIGH MIEHG WLSABSLENGTH WLSABSLENGTH2 WLSCOMPONENT WLSCOMPONENT2 REFLECTIVITY "
+        "TRANSMITTANCE EFFICIENCY REALRINDEX IMAGINARYRINDEX SPECULARSPIKECONSTANT SPECULARLOBECONSTANT "
+        "BACKSCATTERCONSTANT COATEDRINDEX";
+    return std::ranges::count(split_list(kTables, ' '), name) > 0;
+}
 
 void read_materials(const Element& section) {
     section.for_each_child([](const Element& element) {

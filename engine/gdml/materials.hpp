@@ -6,6 +6,8 @@
 namespace lucerna::gdml {
 
 void read_materials(const Element& section);
+/// Geant4 keeps tables and constants apart, and its processes look for each name among only one of them.
+bool wants_table(std::string_view name);
 
 /// The material that a <materialref> names, made now if it is one of Geant4's own. Throws Unusable if there is none.
 std::uint32_t find_material(const Element& reference);

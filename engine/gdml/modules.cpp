@@ -62,6 +62,10 @@ std::vector<Setup> read_file(Reader& reader, std::string text, const std::filesy
     reader.open_files.push_back(identity_of(file));
     root.for_each_child(read_section);
     reader.open_files.pop_back();
+    for (const std::size_t index : module.defines) {
+        Define& define = reader.detector.defines[index];
+        define.is_used = module.evaluator.was_used(define.name);
+    }
     return std::move(module.setups);
 }
 

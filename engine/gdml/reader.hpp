@@ -83,6 +83,7 @@ struct Setup {
 struct Reader {
     Detector detector;
     Warnings warnings;
+    std::span<const Replacement> replacements;
     NameMap<Definition> materials, surfaces, solids, volumes;
     std::vector<SolidFacts> solid_facts;    ///< beside detector.solids
     std::vector<VolumeFacts> volume_facts;  ///< beside detector.volumes
@@ -109,7 +110,8 @@ struct Module {
     NameMap<DVec3> positions, rotations, scales;
     NameMap<Definition> assemblies;
     std::vector<Setup> setups;
-    std::size_t loop_turns = 0;  ///< the product over the loops that are open; 0 outside them
+    std::vector<std::size_t> defines;  ///< its own, among those of the detector
+    std::size_t loop_turns = 0;        ///< the product over the loops that are open; 0 outside them
 };
 
 }  // namespace lucerna::gdml

@@ -15,13 +15,6 @@ namespace {
 
 namespace fs = std::filesystem;
 
-std::vector<Column> columns_of(const RowChunk& chunk, std::optional<std::uint32_t> event) {
-    std::vector<Column> columns = unpack_columns(chunk);
-    if (event) columns.insert(columns.begin(), {"event", "", std::vector(columns[0].size(), *event)});
-    if (chunk.tracks) columns.push_back({"track", "", std::vector(chunk.tracks->begin(), chunk.tracks->end())});
-    return columns;
-}
-
 class CsvTable final : public TableWriter {
 public:
     explicit CsvTable(const fs::path& out) : file_(out) {}
@@ -170,6 +163,13 @@ private:
 
 }  // namespace
 
+std::vector<Column> columns_of(const RowChunk& chunk, std::optional<std::uint32_t> event) {
+    std::vector<Column> columns = unpack_columns(chunk);
+    if (event) columns.insert(columns.begin(), {"event", "", std::vector(columns[0].size(), *event)});
+    if (chunk.tracks) columns.push_back({"track", "", std::vector(chunk.tracks->begin(), chunk.tracks->end())});
+    return columns;
+}
+
 std::unique_ptr<TableWriter> open_table(const fs::path& out, Array array, std::size_t points, bool several_events,
                                         std::vector<std::string>& warnings) {
     using enum Array;
@@ -181,6 +181,9 @@ std::unique_ptr<TableWriter> open_table(const fs::path& out, Array array, std::s
             warnings.emplace_back("an .npy file has no event column; write .csv or .h5 to tell the events apart");
         return std::make_unique<NpyTable>(out, format_of(array, points));
     }
+    if (extension == ".root")
+        throw InputError("{}: ROOT files are written by Lucerna's Python package; use python -m lucerna tree",
+                         out.native());
     if (extension != ".txt") {
         throw InputError("{}: the extension chooses the format; use .csv, .h5, .npy, or .txt for eic-opticks' hit text",
                          out.native());

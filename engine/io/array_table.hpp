@@ -13,6 +13,9 @@ namespace lucerna {
 /// What a format that has attributes says of the run.
 using TableAttributes = std::vector<std::pair<std::string, Hdf5Writer::Attribute>>;
 
+/// With the columns of the event, if one is given, and of the tracks.
+std::vector<Column> columns_of(const RowChunk& chunk, std::optional<std::uint32_t> event);
+
 /// Takes an array's chunks in order, the first of them empty.
 class TableWriter {
 public:

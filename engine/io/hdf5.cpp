@@ -378,6 +378,35 @@ void Hdf5Reader::read_rows(const std::string& name, std::size_t first, const Hdf
     });
 }
 
+std::optional<std::vector<double>> Hdf5Reader::read_field(const std::string& name, const std::string& field) const {
+    return state_->checked(name, [&](const h5::File& file) -> std::optional<std::vector<double>> {
+        const h5::DataSet dataset = file.getDataSet(name);
+        const h5::CompoundType whole(dataset.getDataType());
+        if (std::ranges::count(whole.getMembers(), field, &h5::CompoundType::member_def::name) == 0)
+            return std::nullopt;
+        std::vector<double> values(dataset.getElementCount());
+        if (!values.empty())
+            dataset.read_raw(values.data(), h5::CompoundType({{field, h5::create_datatype<double>()}}));
+        return values;
+    });
+}
+
+std::vector<std::string> Hdf5Reader::members(const std::string& name) const {
+    return state_->checked(name, [&](const h5::File& file) {
+        return file.getObjectType(name) == h5::ObjectType::Group ? file.getGroup(name).listObjectNames()
+                                                                 : std::vector<std::string>{};
+    });
+}
+
+std::string Hdf5Reader::unit(const std::string& name) const {
+    const auto of = [](const auto& object) {
+        return object.hasAttribute("units") ? object.getAttribute("units").template read<std::string>() : "";
+    };
+    return state_->checked(name, [&](const h5::File& file) {
+        return file.getObjectType(name) == h5::ObjectType::Group ? of(file.getGroup(name)) : of(file.getDataSet(name));
+    });
+}
+
 bool Hdf5Reader::has_attribute(const std::string& name) const {
     return state_->checked(name, [&](const h5::File& file) { return file.hasAttribute(name); });
 }

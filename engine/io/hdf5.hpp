@@ -6,6 +6,7 @@
 #include <filesystem>
 #include <functional>
 #include <memory>
+#include <optional>
 #include <span>
 #include <string>
 #include <variant>
@@ -124,6 +125,13 @@ public:
     void read_rows(const std::string& name, std::size_t first, const Hdf5Values& like, void* out) const;
     std::string read_text(const std::string& name) const;
     std::vector<std::string> read_texts(const std::string& name) const;
+
+    /// One field of a compound dataset; absent if it has none of that name.
+    std::optional<std::vector<double>> read_field(const std::string& name, const std::string& field) const;
+    /// The names within a group; none for a dataset.
+    std::vector<std::string> members(const std::string& name) const;
+    /// The attribute `units` of a group or a dataset; empty if it has none.
+    std::string unit(const std::string& name) const;
 
     /// Attributes of the file itself.
     bool has_attribute(const std::string& name) const;

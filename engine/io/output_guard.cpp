@@ -7,6 +7,7 @@
 #include "core/error.hpp"
 #include "core/files_read.hpp"
 #include "core/text.hpp"
+#include "gdml/rewrite.hpp"
 #include "io/hdf5.hpp"
 #include "io/output_file.hpp"
 #include "transport/arrays.hpp"
@@ -19,7 +20,8 @@ using enum OutputKind;
 
 constexpr std::size_t kNpyMarkAt = 126;
 constexpr std::array kKindNames{
-    "an exported table", "a scan", "a table of crossings", "a comparison", "a picture", "a sweep", "a map", "a run"};
+    "an exported table", "a scan", "a table of crossings", "a comparison", "a picture", "a sweep", "a map", "a run",
+    "a detector",        "a fit"};
 
 /// Globs on the first line.
 constexpr auto kHeaders = std::to_array<std::pair<OutputKind, std::string_view>>(
@@ -35,6 +37,10 @@ constexpr auto kHeaders = std::to_array<std::pair<OutputKind, std::string_view>>
      {table, "*x_centre,x_extent,*"},
      {table, "*genstep,*code,*"},
      {table, "*CreationProcessID=*"},
+     {table, "*sensor_id,time,charge*"},
+     {table, "*sensor_id,time,adc"},
+     {table, "key,value,*derivative,*"},
+     {table, "low,high,events"},
      {scan, "*category,energy_ev,wavelength_nm,*"},
      {scan, "*category,theta_rad,theta_deg,*"},
      {scan, "*category,cos_theta,*"},
@@ -95,6 +101,8 @@ std::optional<OutputKind> kind_of_output(const fs::path& file) {
     const std::string start = start_of(file);
     if (start.starts_with("\x93NUMPY"))
         return start.size() > kNpyMarkAt && start[kNpyMarkAt] == '\t' ? std::optional(table) : std::nullopt;
+    if (start.starts_with("<?xml") && start.find(kGdmlMark) != std::string::npos) return detector;
+    if (start.starts_with(kFittedMark) || start.starts_with("{\n  \"creator\": \"Lucerna")) return fit;
     if (start.find(kPictureMark) != std::string::npos) return picture;
     const std::string_view line = std::string_view(start).substr(0, start.find('\n'));
     const auto* const known =

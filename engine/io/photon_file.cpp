@@ -13,13 +13,6 @@ namespace {
 
 namespace fs = std::filesystem;
 
-InputPhoton photon_from(const double* v) {
-    const auto vector = [&](int i) { return DVec3{v[i], v[i + 1], v[i + 2]}; };
-    InputPhoton photon{to_wide(vector(0)), to_float(vector(4)), to_float(vector(8)), float(v[11])};
-    photon.start_at(v[3]);
-    return photon;
-}
-
 class NpyPhotons final : public PhotonReader {
 public:
     explicit NpyPhotons(const fs::path& file) : npy_(file) {
@@ -148,6 +141,13 @@ private:
 };
 
 }  // namespace
+
+InputPhoton photon_from(const double* numbers) {
+    const auto vector = [&](int i) { return DVec3{numbers[i], numbers[i + 1], numbers[i + 2]}; };
+    InputPhoton photon{to_wide(vector(0)), to_float(vector(4)), to_float(vector(8)), float(numbers[11])};
+    photon.start_at(numbers[3]);
+    return photon;
+}
 
 const char* fault_of(const InputPhoton& photon) {
     const float direction2 = dot(photon.direction, photon.direction),

@@ -45,13 +45,14 @@ std::string RunFile::text(const std::string& name) const {
 std::vector<EventRecord> RunFile::read_events(std::size_t first, std::size_t count) const {
     std::vector<EventRecord> records(min(count, events() - min(first, events())));
     EventRecord sample;
-    for_each_event_column(sample, [&]<class Number>(const char* name, const char* /*unit*/, Number& field) {
-        std::vector<Number> values(records.size());
-        reader_.read_layers(fmt::format("events/{}", name), first, std::span(values));
-        const std::ptrdiff_t offset = reinterpret_cast<std::byte*>(&field) - reinterpret_cast<std::byte*>(&sample);
-        for (std::size_t i = 0; i < records.size(); ++i)
-            std::memcpy(reinterpret_cast<std::byte*>(&records[i]) + offset, &values[i], sizeof field);
-    });
+    for_each_event_column(
+        sample, reader_.has("events/digits"), [&]<class Number>(const char* name, const char* /*unit*/, Number& field) {
+            std::vector<Number> values(records.size());
+            reader_.read_layers(fmt::format("events/{}", name), first, std::span(values));
+            const std::ptrdiff_t offset = reinterpret_cast<std::byte*>(&field) - reinterpret_cast<std::byte*>(&sample);
+            for (std::size_t i = 0; i < records.size(); ++i)
+                std::memcpy(reinterpret_cast<std::byte*>(&records[i]) + offset, &values[i], sizeof field);
+        });
     return records;
 }
 

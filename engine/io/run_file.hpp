@@ -26,7 +26,7 @@ struct EventRecord {
 
 /// Calls `visit(name, unit, field)` for each column of events/ that a record holds.
 template <class Record, class Visit>
-void for_each_event_column(Record& record, const Visit& visit) {
+void for_each_event_column(Record& record, bool with_response, const Visit& visit) {
     auto& [totals, vertex] = record;
     visit("event", "", totals.number);
     visit("x", "mm", vertex.position.x);
@@ -45,6 +45,14 @@ void for_each_event_column(Record& record, const Visit& visit) {
     visit("first_time", "ns", totals.first_time);
     for (int fate = 0; fate < kFateCount; ++fate) visit(name_of(Fate(fate)), "", totals.fates[fate]);
     visit("born_outside", "", totals.born_outside);
+    if (!with_response) return;
+    visit("pulses", "", totals.response.pulses);
+    visit("digits", "", totals.response.digits);
+    visit("waveforms", "", totals.response.waveforms);
+    visit("charge", "pe", totals.response.charge);
+    visit("first_digit_time", "ns", totals.response.first_time);
+    visit("trigger_time", "ns", totals.response.trigger_time);
+    visit("hits_outside_window", "", totals.response.hits_outside);
 }
 
 /// Every failure is an InputError that names the file.

@@ -5,20 +5,24 @@
 
 #include "core/error.hpp"
 #include "core/text.hpp"
+#include "io/foreign_steps.hpp"
+#include "io/hdf5.hpp"
 #include "io/number_table.hpp"
 #include "io/source_files.hpp"
 
 namespace lucerna {
 namespace {
 
-using Column = std::optional<std::size_t>;
+using ColumnPlace = std::optional<std::size_t>;
 
 constexpr std::string_view kColumnNames = "event,x0,y0,z0,t0,x1,y1,z1,t1,edep,beta,charge";
 
+/// `Source` is a NumberTable or a ColumnTable, which is made from the arguments.
+template <class Source>
 class StepTable final : public StepReader {
 public:
-    explicit StepTable(const std::filesystem::path& file)
-        : table_(file, NumberTable::UnitSuffix::split, NumberTable::Reading::in_pieces) {
+    template <class... Arguments>
+    explicit StepTable(const Arguments&... arguments) : table_(arguments...) {
         if (table_.has_header()) {
             find_columns();
         } else if (table_.columns() == 12 || table_.columns() == 13) {
@@ -73,10 +77,15 @@ public:
     }
 
     std::vector<std::string> unused_columns() const override {
-        std::vector<Column> used{event_,         energy_, beta_,       charge_,   pdg_,     photons_, cerenkov_,
-                                 scintillation_, length_, start_beta_, end_beta_, kinetic_, track_};
+        std::vector<ColumnPlace> used{event_,         energy_, beta_,       charge_,   pdg_,     photons_, cerenkov_,
+                                      scintillation_, length_, start_beta_, end_beta_, kinetic_, track_};
         used.insert(used.end(), ends_.begin(), ends_.end());
         return table_.names_besides(used);
+    }
+
+    std::vector<std::string> notes() const override {
+        if constexpr (std::is_same_v<Source, ColumnTable>) return table_.notes;
+        return {};
     }
 
 private:
@@ -92,7 +101,7 @@ private:
 
     /// The true path, the speeds and the kinetic energy, as far as the row gives them.
     void read_path(std::size_t row, ChargedStep& step) const {
-        const auto has = [&](Column column) { return column && !table_.is_empty(row, *column); };
+        const auto has = [&](ColumnPlace column) { return column && !table_.is_empty(row, *column); };
         if (has(length_)) {
             step.true_path = length_scale_ * table_.number(row, *length_);
             const double rounding = 1e-4 * max(max_abs(step.start), 1.0);
@@ -109,7 +118,7 @@ private:
     }
 
     std::size_t needed(std::initializer_list<std::string_view> names) const {
-        if (const Column column = table_.find(names)) return *column;
+        if (const ColumnPlace column = table_.find(names)) return *column;
         throw InputError("{}: no column is named '{}'; the header needs {}", table_.name(), *names.begin(),
                          kColumnNames);
     }
@@ -147,17 +156,17 @@ private:
         throw InputError("{}: {} is {}; it must be a whole number from 0 to {}", table_.place(row), what, value, most);
     }
 
-    std::optional<std::uint64_t> count(std::size_t row, Column column) const {
+    std::optional<std::uint64_t> count(std::size_t row, ColumnPlace column) const {
         if (!column || table_.is_empty(row, *column)) return std::nullopt;
         return whole(row, *column, kMaxPhotons, "the photon count");
     }
 
-    NumberTable table_;
+    Source table_;
     std::array<std::size_t, 8> ends_{};  ///< x, y, z and t of the start, then of the end
     std::array<double, 8> scales_{};
     std::size_t energy_ = 0, charge_ = 0;
-    Column beta_, length_, start_beta_, end_beta_, kinetic_, track_;
-    Column event_, pdg_, photons_, cerenkov_, scintillation_;
+    ColumnPlace beta_, length_, start_beta_, end_beta_, kinetic_, track_;
+    ColumnPlace event_, pdg_, photons_, cerenkov_, scintillation_;
     double to_mev_ = 1, length_scale_ = 1, kinetic_scale_ = 1;
 };
 
@@ -176,6 +185,14 @@ std::vector<std::filesystem::path> files_matching(const std::filesystem::path& p
     return files;
 }
 
-std::unique_ptr<StepReader> open_steps(const std::filesystem::path& file) { return std::make_unique<StepTable>(file); }
+std::unique_ptr<StepReader> open_steps(const std::filesystem::path& file) {
+    if (is_hdf5(file)) return open_steps(read_foreign_steps(file));
+    return std::make_unique<StepTable<NumberTable>>(file, NumberTable::UnitSuffix::split,
+                                                    NumberTable::Reading::in_pieces);
+}
+
+std::unique_ptr<StepReader> open_steps(const ColumnTable& table) {
+    return std::make_unique<StepTable<ColumnTable>>(table);
+}
 
 }  // namespace lucerna

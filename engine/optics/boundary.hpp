@@ -28,11 +28,12 @@ LUCERNA_HD Coating coating_of(const OpticsView& optics, std::uint32_t surface, f
 /// A bare interface or a polished surface, in at most two draws. `coating()` is called only if there is a surface.
 template <class GetCoating>
 LUCERNA_HD Flag interact_at_smooth(const Boundary& boundary, bool dielectric, GetCoating coating, Light& light,
-                                   Random& random) {
+                                   Random& random, ShareDraws* draws = nullptr) {
     const float u = random.uniform();
     if (boundary.surface != kNone) {
         const Coating probabilities = coating();
         const float excess = random.uniform() - probabilities.reflectivity;
+        ShareDraws::note(draws, excess, probabilities.transmittance);
         if (excess > 0) {
             if (excess <= probabilities.transmittance) return Flag::transmit;
             return u < probabilities.efficiency ? Flag::detect : Flag::surface_absorb;
@@ -76,14 +77,15 @@ LUCERNA_HD Flag apply_boundary_rules(const Boundary& boundary, bool dielectric, 
 }
 
 /// Flag::none if a filter reflects the light, which it does as a metal would.
-LUCERNA_HD Flag interact_at_extended(const OpticsView& optics, const Boundary& boundary, Light& light, Random& random) {
+LUCERNA_HD Flag interact_at_extended(const OpticsView& optics, const Boundary& boundary, Light& light, Random& random,
+                                     ShareDraws* draws) {
     using Kind = SurfaceRecord::Kind;
     const SurfaceRecord& surface = optics.surfaces[boundary.surface];
     const SurfaceTable table{optics.surface_words.data + surface.table};
     if (surface.kind == Kind::dichroic)
         return random.uniform() < filter_transmittance(table, boundary.normal, light) ? Flag::transmit : Flag::none;
     const Coating chances = coating_of(optics, boundary.surface, light.energy_ev());
-    if (surface.kind == Kind::lut) return interact_at_lut(table, chances, boundary.normal, light, random);
+    if (surface.kind == Kind::lut) return interact_at_lut(table, chances, boundary.normal, light, random, draws);
     if (surface.kind == Kind::davis) return interact_at_davis(table, chances, boundary.normal, light, random);
     const Segment& segment = optics.curves.find(surface.grid, light.energy_ev());
     const float film_index =
@@ -97,22 +99,23 @@ LUCERNA_HD Flag interact_at_extended(const OpticsView& optics, const Boundary& b
 /// interfaces and polished surfaces are compiled, and without `Extended` no measured or coated ones (see
 /// Optics::physics_needed).
 template <bool FullPhysics, bool Extended = FullPhysics>
-LUCERNA_HD Flag interact_at_boundary(const OpticsView& optics, const Boundary& boundary, Light& light, Random& random) {
+LUCERNA_HD Flag interact_at_boundary(const OpticsView& optics, const Boundary& boundary, Light& light, Random& random,
+                                     ShareDraws* draws = nullptr) {
     const bool dielectric = is_dielectric(optics, boundary.surface);
     return apply_boundary_rules(boundary, dielectric, light, [&] {
         if (FullPhysics && boundary.surface != kNone && optics.surfaces[boundary.surface].needs_full_physics) {
             if (Extended && optics.surfaces[boundary.surface].is_extended()) {
-                if (const Flag flag = interact_at_extended(optics, boundary, light, random); flag != Flag::none)
+                if (const Flag flag = interact_at_extended(optics, boundary, light, random, draws); flag != Flag::none)
                     return flag;
             }
             SurfaceVisit visit(optics.curves, optics.surfaces[boundary.surface], light, boundary.normal,
-                               boundary.near_index, boundary.far_index);
+                               boundary.near_index, boundary.far_index, draws);
             const Flag flag = visit.run(random);
             if (flag != Flag::detect && flag != Flag::surface_absorb) light = visit.light();
             return flag;
         }
         const auto coating = [&] { return coating_of(optics, boundary.surface, light.energy_ev()); };
-        return interact_at_smooth(boundary, dielectric, coating, light, random);
+        return interact_at_smooth(boundary, dielectric, coating, light, random, draws);
     });
 }
 

@@ -80,17 +80,18 @@ LUCERNA_HD float emit_shifted(const OpticsView& optics, const Shifter& shifter, 
     return delay;
 }
 
-/// What goes with Flag::reemit.
-struct Reemission {
-    float delay = 0;           ///< ns
-    std::uint32_t others = 0;  ///< photons besides this one, which the caller makes with emit_shifted()
-    const Shifter* shifter = nullptr;
+/// What goes with Flag::reemit or Flag::scatter.
+struct BulkOutcome {
+    float delay = 0;                   ///< ns
+    std::uint32_t others = 0;          ///< photons besides this one, which the caller makes with emit_shifted()
+    const Shifter* shifter = nullptr;  ///< null for light that was absorbed and emitted by REEMISSIONPROB
+    bool by_mie = false;
 };
 
 /// For a material with more than absorption and Rayleigh. Leaves a Rayleigh scattering to the caller, as Flag::none.
 template <bool Extended>
 LUCERNA_HD Flag interact_in_full_bulk(const OpticsView& optics, const MaterialRecord& material, const Segment& segment,
-                                      float choice, Light& light, Reemission& reemission, Random& random) {
+                                      float choice, Light& light, BulkOutcome& outcome, Random& random) {
     namespace column = material_column;
     const float old_energy = light.energy_ev(), offset = old_energy - segment.anchor;
     const Lines extra = optics.curves.extras[segment.extra];
@@ -108,6 +109,7 @@ LUCERNA_HD Flag interact_in_full_bulk(const OpticsView& optics, const MaterialRe
     if (choice <= to_rayleigh) return Flag::none;
     if (choice <= to_mie) {
         scatter_mie(material, light, random);
+        outcome.by_mie = true;
         return Flag::scatter;
     }
     const Shifter& shifter = material.shifters[choice <= to_wls ? 0 : 1];
@@ -116,7 +118,7 @@ LUCERNA_HD Flag interact_in_full_bulk(const OpticsView& optics, const MaterialRe
         return Flag::bulk_absorb;
     const std::uint32_t count = Extended && shifter.is_poisson() ? poisson_count(shifter.mean, u, random) : 1;
     if (count == 0) return Flag::bulk_absorb;
-    reemission = {emit_shifted(optics, shifter, old_energy, light, random), count - 1, &shifter};
+    outcome = {emit_shifted(optics, shifter, old_energy, light, random), count - 1, &shifter};
     return Flag::reemit;
 }
 
@@ -131,14 +133,14 @@ LUCERNA_HD float free_path(const Medium& medium, float u) {
 /// Optics::physics_needed).
 template <bool FullPhysics, bool Extended = FullPhysics>
 LUCERNA_HD Flag interact_in_bulk(const OpticsView& optics, std::uint32_t material, const Medium& medium, Light& light,
-                                 Reemission& reemission, Random& random) {
+                                 BulkOutcome& outcome, Random& random) {
     const float choice = random.uniform();
     Flag flag = choice * medium.attenuation <= medium.absorption ? Flag::bulk_absorb : Flag::none;
     if constexpr (FullPhysics) {
         const Segment& segment = optics.curves.find(optics.material_grids[material], light.energy_ev());
         if (segment.extra != kNone) {
-            flag = interact_in_full_bulk<Extended>(optics, optics.materials[material], segment, choice, light,
-                                                   reemission, random);
+            flag = interact_in_full_bulk<Extended>(optics, optics.materials[material], segment, choice, light, outcome,
+                                                   random);
         }
     }
     if (flag != Flag::none) return flag;

@@ -29,8 +29,10 @@ LUCERNA_HD void reflect_by_lut(SurfaceTable table, Vec3 normal, Light& light, Ra
 }
 
 /// It reflects, passes and absorbs by its properties, as a metal does. The table gives only the direction.
-LUCERNA_HD Flag interact_at_lut(SurfaceTable table, Coating chances, Vec3 normal, Light& light, Random& random) {
+LUCERNA_HD Flag interact_at_lut(SurfaceTable table, Coating chances, Vec3 normal, Light& light, Random& random,
+                                ShareDraws* draws) {
     const float excess = random.uniform() - chances.reflectivity;
+    ShareDraws::note(draws, excess, chances.transmittance);
     if (excess > 0) return excess <= chances.transmittance ? Flag::transmit : chances.stop(random);
     reflect_by_lut(table, normal, light, random);
     return Flag::specular_reflect;

@@ -8,6 +8,7 @@
 #include "core/error.hpp"
 #include "core/text.hpp"
 #include "gdml/surface_words.hpp"
+#include "optics/attach_surface.hpp"
 #include "optics/properties.hpp"
 #include "optics/property_names.hpp"
 
@@ -44,7 +45,9 @@ std::vector<Owner*> matching(std::vector<Owner>& all, const Override& change) {
         if (owner.name == change.name || matches_glob(change.name, names.back())) found.push_back(&owner);
     }
     if (found.empty()) {
-        refuse(change, fmt::format("no {} has that name; {}", kind_of(change), suggestion(change.name, names)));
+        refuse(change, fmt::format("no {} has that name{}; {}", kind_of(change),
+                                   on_surface(change) ? ", and a new one needs the key skin or border" : "",
+                                   suggestion(change.name, names)));
     }
     return found;
 }
@@ -117,22 +120,6 @@ Property product(const Property& base, const Property& factor) {
     return scaled;
 }
 
-/// The property as transport sees it, if there is anything to scale.
-std::optional<Property> in_effect(const Material& material, const std::string& name) {
-    if (name == "RAYLEIGH") return rayleigh_length(material);
-    if (name == "GROUPVEL") return group_velocity(material);
-    if (const Property* given = find_property(material.properties, name)) return *given;
-    return std::nullopt;
-}
-
-std::optional<Property> in_effect(const OpticalSurface& surface, const std::string& name) {
-    if (const Property* given = find_property(surface.properties, name)) return *given;
-    const bool complex_index = find_property(surface.properties, "REALRINDEX") != nullptr &&
-                               find_property(surface.properties, "IMAGINARYRINDEX") != nullptr;
-    if (name == "REFLECTIVITY" && !complex_index) return Property{.values = {1}};
-    return std::nullopt;
-}
-
 /// A misspelt name would be added and never read.
 void check_is_used(const Override& change) {
     const PropertyOwner owner = on_surface(change) ? PropertyOwner::surface : PropertyOwner::material;
@@ -142,7 +129,8 @@ void check_is_used(const Override& change) {
                fmt::format("it has no effect there; give it to a {}", on_surface(change) ? "material" : "surface"));
     }
     Names names = used_property_names(owner);
-    if (on_surface(change)) names.insert(names.begin(), {"value", "finish", "model", "type", "dichroic"});
+    if (on_surface(change))
+        names.insert(names.begin(), {"value", "finish", "model", "type", "dichroic", "skin", "border"});
     refuse(change, "no such property is used; " + suggestion(change.property, names));
 }
 
@@ -203,6 +191,27 @@ bool change_setting(OpticalSurface& surface, const Override& change) {
     return true;
 }
 
+bool attaches(const Override& change) {
+    return on_surface(change) && (change.property == "skin" || change.property == "border");
+}
+
+/// A surface that the file lacks begins as a polished one between two dielectrics, which changes nothing.
+void attach(Detector& detector, const Override& change) {
+    const auto found = std::ranges::find_if(detector.surfaces, [&](const OpticalSurface& surface) {
+        return surface.name == change.name || display_name(surface.name) == change.name;
+    });
+    const auto surface = std::uint32_t(found - detector.surfaces.begin());
+    if (change.name.find_first_of("*?") != std::string::npos) refuse(change, "name one surface, with no * or ?");
+    if (found == detector.surfaces.end())
+        detector.surfaces.push_back(
+            {.name = change.name, .model = OpticalSurface::Model::unified, .origin = change.origin});
+    try {
+        (change.property == "skin" ? attach_skin : attach_border)(detector, surface, change.word);
+    } catch (const InputError& error) {
+        refuse(change, error.what());
+    }
+}
+
 void change_surfaces(const std::vector<OpticalSurface*>& surfaces, const Override& change) {
     bool is_setting = false;
     for (OpticalSurface* surface : surfaces) is_setting = change_setting(*surface, change);
@@ -211,8 +220,27 @@ void change_surfaces(const std::vector<OpticalSurface*>& surfaces, const Overrid
 
 }  // namespace
 
+std::optional<Property> in_effect(const Material& material, const std::string& name) {
+    if (name == "RAYLEIGH") return rayleigh_length(material);
+    if (name == "GROUPVEL") return group_velocity(material);
+    if (const Property* given = find_property(material.properties, name)) return *given;
+    return std::nullopt;
+}
+
+std::optional<Property> in_effect(const OpticalSurface& surface, const std::string& name) {
+    if (const Property* given = find_property(surface.properties, name)) return *given;
+    const bool complex_index = find_property(surface.properties, "REALRINDEX") != nullptr &&
+                               find_property(surface.properties, "IMAGINARYRINDEX") != nullptr;
+    if (name == "REFLECTIVITY" && !complex_index) return Property{.values = {1}};
+    return std::nullopt;
+}
+
 void apply_overrides(Detector& detector, std::span<const Override> overrides) {
     for (const Override& change : overrides) {
+        if (attaches(change)) attach(detector, change);
+    }
+    for (const Override& change : overrides) {
+        if (attaches(change)) continue;
         if (on_surface(change)) {
             change_surfaces(matching(detector.surfaces, change), change);
         } else {

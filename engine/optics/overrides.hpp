@@ -19,8 +19,8 @@ struct Override {
     Target target = Target::material;
     Action action = Action::set;
     std::string name;  ///< a glob on display names
-    /// As in GDML. A surface also has "value", which is a constant; "finish", "model" and "type", which are words; and
-    /// "dichroic", which is a table.
+    /// As in GDML. A surface also has "value", which is a constant; "finish", "model" and "type", which are words;
+    /// "dichroic", which is a table; and "skin" and "border", which name where it is.
     std::string property;
     std::vector<double> energies;  ///< eV, in any order; empty for a constant
     std::vector<double> values;    ///< in Geant4's units (mm, ns, MeV), or factors
@@ -37,6 +37,10 @@ struct Override {
                wavelengths == other.wavelengths && filter == other.filter;
     }
 };
+
+/// A property as transport sees it, whether it is given, derived or a default; absent if there is nothing to scale.
+std::optional<Property> in_effect(const Material& material, const std::string& name);
+std::optional<Property> in_effect(const OpticalSurface& surface, const std::string& name);
 
 /// Applies them in order. A changed RINDEX derives GROUPVEL afresh, as in Geant4. Throws InputError, with a suggestion,
 /// for one that matches nothing or would have no effect; `detector` may then hold some of the changes.

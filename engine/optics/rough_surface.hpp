@@ -10,8 +10,13 @@ namespace lucerna {
 class SurfaceVisit {
 public:
     LUCERNA_HD SurfaceVisit(const Curves& curves, const SurfaceRecord& surface, const Light& light, Vec3 normal,
-                            float near_index, float far_index)
-        : surface_(surface), light_(light), normal_(normal), near_index_(near_index), far_index_(far_index) {
+                            float near_index, float far_index, ShareDraws* draws)
+        : surface_(surface),
+          draws_(draws),
+          light_(light),
+          normal_(normal),
+          near_index_(near_index),
+          far_index_(far_index) {
         namespace column = surface_column;
         const Segment& segment = curves.find(surface.grid, light.energy_ev());
         const float offset = light.energy_ev() - segment.anchor;
@@ -44,6 +49,7 @@ private:
     /// Draws between absorption, passing unbent, and going on (Flag::none).
     LUCERNA_HD Flag sample_fate(Random& random) const {
         const float u = random.uniform();
+        ShareDraws::note(draws_, u - reflectivity_, transmittance_);
         if (u <= reflectivity_) return Flag::none;
         return u <= reflectivity_ + transmittance_ ? Flag::transmit : Flag::surface_absorb;
     }
@@ -142,6 +148,7 @@ private:
     }
 
     const SurfaceRecord& surface_;
+    ShareDraws* draws_;
     Light light_;
     Vec3 normal_;                   ///< of the mean surface, towards the side that the photon is on
     float near_index_, far_index_;  ///< of that side, and of the other

@@ -108,6 +108,17 @@ struct SurfaceTable {
     }
 };
 
+/// How often a photon has drawn each share of a surface in one visit. Derivatives need it; transport passes null.
+struct ShareDraws {
+    std::uint32_t reflected = 0, transmitted = 0, absorbed = 0;
+
+    /// `excess` is the uniform draw less the reflectivity.
+    LUCERNA_HD static void note(ShareDraws* draws, float excess, float transmittance) {
+        if (draws != nullptr)
+            ++(excess <= 0 ? draws->reflected : excess <= transmittance ? draws->transmitted : draws->absorbed);
+    }
+};
+
 /// The probabilities of a surface, at one energy.
 struct Coating {
     float reflectivity, transmittance, efficiency;

@@ -2,15 +2,15 @@
 
 namespace lucerna {
 
-Tallier::Tallier(Backend& backend, const Scene& scene, Grouping& grouping)
+Tallier::Tallier(Backend& backend, const DeviceScene& scene, Grouping& grouping)
     : backend_(backend),
       scene_(scene),
       grouping_(grouping),
-      sensor_hits_(backend, scene.sensors().list().size()),
+      sensor_hits_(backend, scene.host().sensors().list().size()),
       times_(backend),
       wavelengths_(backend),
       history_lengths_(backend, Nibbles<2>::kCapacity + 1),
-      first_times_(backend, scene.sensors().list().size()),
+      first_times_(backend, scene.host().sensors().list().size()),
       events_(backend),
       by_volume_(backend),
       by_surface_(backend),
@@ -25,8 +25,8 @@ void Tallier::reset(bool details, std::size_t events, double time_origin) {
     events_.fill_bytes(0);
     times_.resize(details ? kTimeBins : 0);
     wavelengths_.resize(details ? kWavelengthBins : 0);
-    by_volume_.resize(details ? scene_.detector().volumes.size() : 0);
-    by_surface_.resize(details ? scene_.detector().surfaces.size() : 0);
+    by_volume_.resize(details ? scene_.host().detector().volumes.size() : 0);
+    by_surface_.resize(details ? scene_.host().detector().surfaces.size() : 0);
     for (auto* counts : {&sensor_hits_, &times_, &wavelengths_, &history_lengths_}) counts->fill_bytes(0);
     by_volume_.fill_bytes(0);
     by_surface_.fill_bytes(0);
@@ -58,9 +58,9 @@ void Tallier::add(const SourceView& source, const LaunchOutput& output, Span<con
 
 void Tallier::add_details(const LaunchOutput& output) {
     const std::size_t count = output.batch.count;
-    backend_.for_each(
-        count, TallyTrackEnds{output.track_ends.span(), output.rows<const Sequence>(Array::seq),
-                              scene_.detector().world, by_volume_.span(), by_surface_.span(), grouping_.keys(count)});
+    backend_.for_each(count, TallyTrackEnds{output.track_ends.span(), output.rows<const Sequence>(Array::seq),
+                                            scene_.host().detector().world, by_volume_.span(), by_surface_.span(),
+                                            grouping_.keys(count)});
     grouping_.group();
     histories_.resize(grouping_.run_starts().size);
     backend_.for_each(histories_.size(),

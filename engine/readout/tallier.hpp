@@ -9,7 +9,7 @@ namespace lucerna {
 /// Keeps the tallies of one or more events on the backend, launch after launch.
 class Tallier {
 public:
-    Tallier(Backend& backend, const Scene& scene, Grouping& grouping);
+    Tallier(Backend& backend, const DeviceScene& scene, Grouping& grouping);
 
     /// `events` is 0 for a single one.
     void reset(bool details, std::size_t events, double time_origin);
@@ -27,7 +27,7 @@ private:
     void add_details(const LaunchOutput& output);
 
     Backend& backend_;
-    const Scene& scene_;
+    const DeviceScene& scene_;
     Grouping& grouping_;
     Tallies sums_;
     Buffer<std::uint64_t> sensor_hits_, times_, wavelengths_, history_lengths_;

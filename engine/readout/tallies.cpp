@@ -53,6 +53,9 @@ std::uint64_t rows_in(Array array, const EventTotals& event) {
     using enum Array;
     const Array kind = times_of(array).value_or(array);
     if (array == genstep) return event.gensteps;
+    if (array == pulse) return event.response.pulses;
+    if (array == digit) return event.response.digits;
+    if (array == waveform) return event.response.waveforms;
     if (array == domain) return 2;  // its scales, and its sizes
     if (array == seqnib_table) return Nibbles<2>::kCapacity + 1;
     if (kind == hit_time) return event.hits;

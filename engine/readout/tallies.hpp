@@ -69,12 +69,23 @@ struct Tallies {
     bool operator==(const Tallies&) const = default;
 };
 
+/// What the sensors' response made of one event.
+struct ResponseTotals {
+    std::uint64_t pulses = 0, digits = 0, waveforms = 0;
+    double charge = 0;  ///< of the digits
+    double first_time = HUGE_VAL, trigger_time = HUGE_VAL;
+    std::uint64_t hits_outside = 0;  ///< of a window that matters, since it has dark counts or waveforms
+
+    bool operator==(const ResponseTotals&) const = default;
+};
+
 /// What is kept of each event of a run.
 struct EventTotals {
     std::uint32_t number = 0;
     std::uint64_t gensteps = 0, photons = 0, steps = 0, hits = 0, merged_hits = 0, born_outside = 0;
     FateCounts fates{};
     double first_time = HUGE_VAL;  ///< of a hit on a sensor
+    ResponseTotals response;
 
     /// With the secondaries.
     std::uint64_t ended() const;

@@ -38,11 +38,11 @@ EventWriter::EventWriter(fs::path folder, fs::path final_folder, const RunSettin
     fs::create_directory(folder_);
     settings_.save = saved;
     for (const Array array : saved.list()) {
-        if (!settings.save.has(array)) early_times_.add(array);
+        if (!settings.kept().has(array)) early_times_.add(array);
     }
     if (settings_.save.has(Array::rec)) settings_.save.add(Array::domain);
     for (const Array array : settings_.save.list()) {
-        const ArrayFormat format = format_of(array, settings.max_record);
+        const ArrayFormat format = format_of(array, settings);
         const std::string name = fmt::format("{}.npy", name_of(array));
         arrays_.try_emplace(array, folder_ / name, format.dtype, format.row_shape, final_folder_ / name);
     }
@@ -79,7 +79,7 @@ void EventWriter::finish(const EventInput& input, std::uint64_t photons, const S
 
 std::size_t bytes_per_photon(const RunSettings& settings) {
     std::size_t bytes = 0;
-    for (const Array array : saved_for_every_photon(settings)) bytes += format_of(array, settings.max_record).row_bytes;
+    for (const Array array : saved_for_every_photon(settings)) bytes += format_of(array, settings).row_bytes;
     return bytes;
 }
 

@@ -23,7 +23,7 @@ Summary write_run(const RunPlan& plan, Writer& writer, const MakeEvents& make_ev
             const EventResult result = make_events(inputs, writer.begin_events(inputs));
             for (std::size_t i = 0; i < inputs.size(); ++i) {
                 refuse_source_outside(plan.scene, inputs[i], result.events[i].born_outside);
-                total.count_event(result.events[i], inputs[i].vertex.time);
+                total.count_event(result.events[i], inputs[i].vertex.time, plan.setup.run);
             }
             total.add(result);
             writer.end_events(inputs, result);

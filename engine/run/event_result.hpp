@@ -1,6 +1,7 @@
 #pragma once
 
 #include "readout/tallies.hpp"
+#include "transport/settings.hpp"
 #include "transport/step_limit.hpp"
 
 namespace lucerna {
@@ -29,6 +30,12 @@ struct EventResult {
     std::vector<EventTotals> events;   ///< of a batch; a sum of batches has none
     Moments event_hits, first_delays;  ///< of a run; a delay is from the event's start to its first hit
 
+    /// Of a run with a response. The charges are those of the events that were recorded.
+    struct Response {
+        std::uint64_t pulses = 0, digits = 0, hits_outside = 0;
+        Moments charges, first_delays;
+    } response;
+
     /// Adds the sums of other events.
     void add(const EventResult& other) {
         tallies.add(other.tallies);
@@ -38,9 +45,17 @@ struct EventResult {
         event_seconds += other.event_seconds;
         if (other.step_limit.steps > 0) step_limit = other.step_limit;
     }
-    void count_event(const EventTotals& event, double start) {
+    void count_event(const EventTotals& event, double start, const RunSettings& settings) {
+        start = std::isnan(start) ? 0 : start;
         event_hits.add(double(event.hits));
-        if (std::isfinite(event.first_time)) first_delays.add(event.first_time - (std::isnan(start) ? 0 : start));
+        if (std::isfinite(event.first_time)) first_delays.add(event.first_time - start);
+        if (!settings.responds()) return;
+        response.pulses += event.response.pulses;
+        response.digits += event.response.digits;
+        response.hits_outside += event.response.hits_outside;
+        if (settings.response.trigger_sensors == 0 || std::isfinite(event.response.trigger_time))
+            response.charges.add(event.response.charge);
+        if (event.response.digits > 0) response.first_delays.add(event.response.first_time - start);
     }
 };
 

@@ -37,7 +37,7 @@ bool can_share_launches(const EventInput& first, const EventInput& other, const 
 }
 
 ArraySet arrays_saved(std::span<const EventInput> inputs, const RunSettings& settings) {
-    return std::ranges::any_of(inputs, &EventInput::may_be_late) ? with_times(settings.save) : settings.save;
+    return std::ranges::any_of(inputs, &EventInput::may_be_late) ? with_times(settings.kept()) : settings.kept();
 }
 
 EventRunner::EventRunner(Backend& backend, std::shared_ptr<const Scene> scene)
@@ -52,8 +52,20 @@ EventRunner::EventRunner(Backend& backend, std::shared_ptr<const Scene> scene)
       grouping_(backend, algorithms_),
       merger_(backend, grouping_),
       lite_merger_(backend, grouping_),
-      tallier_(backend, scene_.host(), grouping_),
+      tallier_(backend, scene_, grouping_),
       downloader_(backend) {}
+
+bool EventRunner::change_scene(const std::shared_ptr<const Scene>& scene) {
+    if (scene == host_scene_) return true;
+    if (scene->model() != host_scene_->model() ||
+        scene->sensors().list().size() != host_scene_->sensors().list().size())
+        return false;
+    scene_.change(scene);
+    launcher_.follow_scene();
+    responder_.reset();
+    host_scene_ = scene;
+    return true;
+}
 
 std::size_t EventRunner::usual_slots() const { return kSlotsPerWorker * backend_.workers(); }
 
@@ -76,8 +88,15 @@ bool EventRunner::merges(Array array) const {
            (save.has(array) || (array == hitmerged && save.has(hitmerged_time) && !save.has(hitlitemerged)));
 }
 
+void EventRunner::prepare_response(const RunSettings& settings) {
+    if (settings.response.empty() && !settings.save.has_any(kResponseArrays)) return;
+    // A shard makes one too, so that it refuses what joining the shards would.
+    if (!responder_ || !responder_->serves(settings)) responder_.emplace(backend_, *host_scene_, settings);
+    responder_->begin_batch();
+}
+
 EventResult EventRunner::run(std::span<const EventInput> inputs, const RunSettings& settings, ArraySink& sink,
-                             Progress& progress, const OnLaunch& on_launch) {
+                             Progress& progress, const OnLaunch& on_launch, Secondaries secondaries) {
     const EventInput& first = inputs.front();
     if (is_simtrace(first, settings)) {
         if (settings.shard != Shard{}) throw InputError("simtrace cannot be split into shards or ranks; run it whole");
@@ -87,7 +106,8 @@ EventResult EventRunner::run(std::span<const EventInput> inputs, const RunSettin
     }
     const Stopwatch watch;
     check_event_arrays(first, settings);
-    configure(inputs, settings, Secondaries::all);
+    configure(inputs, settings, secondaries);
+    prepare_response(settings);
     const double origin = settings.details || settings.merge_window > 0 ? first.time_origin() : 0;
     tallier_.reset(settings.details, inputs.size() > 1 ? inputs.size() : 0, origin);
     if (merges(hitmerged)) merger_.reset(settings.merge_window, origin);
@@ -111,6 +131,7 @@ EventResult EventRunner::run(std::span<const EventInput> inputs, const RunSettin
         event.merged_hits = settings.merge_window > 0 ? merged[i] : event.hits;
         ++i;
     }
+    if (settings.responds()) responder_->finish(inputs, settings_, sink, result.events, progress);
     if (result.tallies.fate(Fate::truncated) > 0 && !settings.max_bounce) result.step_limit = *step_limit_->known();
     result.event_seconds = watch.seconds() - downloader_.take_sink_seconds();
     for (const EventInput& input : inputs)
@@ -138,10 +159,11 @@ void EventRunner::run_launches(std::uint32_t event, ArraySink& sink, Progress& p
         result.packet_steps += counters.packet_steps;
         tallier_.add(source, output, selector_.stamps());
         if (on_launch) on_launch(output);
+        if (settings_.responds()) responder_->add(output.rows<const Photon>(hit), selector_.stamps());
         if (merges(hitmerged)) merger_.add({output.rows<const Photon>(hit), selector_.stamps()});
         if (merges(hitlitemerged)) lite_merger_.add({output.rows<const LitePhoton>(hitlite), selector_.stamps()});
         backend_.finish();
-        downloader_.send(chunks_of(output), sink, progress, first < end);
+        if (sink.takes_rows()) downloader_.send(chunks_of(output), sink, progress, first < end);
     }
 }
 
@@ -218,8 +240,7 @@ std::vector<ArrayChunk> EventRunner::chunks_of(const LaunchOutput& output) const
                      : array == hitlitemerged  ? hitlite
                      : array == hitmerged_time ? hit_time
                                                : array;
-        chunks.push_back(
-            {array, output.rows<const std::byte>(origin), format_of(array, settings_.max_record).row_bytes});
+        chunks.push_back({array, output.rows<const std::byte>(origin), format_of(array, settings_).row_bytes});
     }
     return chunks;
 }
@@ -239,8 +260,9 @@ LaunchOutput EventRunner::replay(const EventInput& input, const RunSettings& set
 std::size_t EventRunner::prepare_launches(const RunSettings& settings, std::size_t slots,
                                           std::size_t own_bytes_per_slot) {
     settings_ = settings;
+    settings_.response = {};
     scales_ = {};
-    launcher_.configure(settings);
+    launcher_.configure(settings_);
     const std::size_t per_slot =
         launcher_.working_bytes_per_slot() + launcher_.output_bytes_per_slot() + own_bytes_per_slot;
     slots = std::min({slots, backend_.free_bytes() / 2 / per_slot + 1, kMaxSlots});
@@ -267,6 +289,7 @@ void EventRunner::launch(const SourceView& source, const Batch& batch, SharedSte
     }
     progress.start(progress.total(), done + output.primaries.count);
     selector_.run(source, scales_, output);
+    output.stamps = selector_.stamps();
 }
 
 std::vector<BufferUse> EventRunner::memory() const {
@@ -286,6 +309,7 @@ std::vector<BufferUse> EventRunner::memory() const {
                         outputs_[0].buffer(array).held_bytes() + outputs_[1].buffer(array).held_bytes()});
     }
     uses.push_back({"merging and sorting", grouping_.held_bytes() + merger_.held_bytes() + lite_merger_.held_bytes()});
+    uses.push_back({"response", responder_ ? responder_->held_bytes() : 0});
     uses.push_back({"tallies", tallier_.held_bytes()});
     uses.push_back({"staging on the host", downloader_.held_bytes()});
     std::erase_if(uses, [](const BufferUse& use) { return use.bytes == 0; });

@@ -3,6 +3,7 @@
 
 #include "readout/downloader.hpp"
 #include "readout/hit_selection.hpp"
+#include "readout/response/responder.hpp"
 #include "readout/tallier.hpp"
 #include "run/event_result.hpp"
 
@@ -27,11 +28,15 @@ public:
 
     EventRunner(Backend& backend, std::shared_ptr<const Scene> scene);
 
+    /// Takes other optics, and keeps its memory. Returns false, and changes nothing, if the geometry or the number of
+    /// sensors differs.
+    bool change_scene(const std::shared_ptr<const Scene>& scene);
+
     /// Lays the photons of the events end to end, cuts them into launches that fit the memory, and streams the saved
     /// arrays to `sink`. An event gives the same rows as it would alone. The numbers of several events ascend, and
     /// can_share_launches() holds. Throws InputError, OutOfMemory before any work, or Interrupted.
     EventResult run(std::span<const EventInput> inputs, const RunSettings& settings, ArraySink& sink,
-                    Progress& progress, const OnLaunch& on_launch = {});
+                    Progress& progress, const OnLaunch& on_launch = {}, Secondaries secondaries = Secondaries::all);
     EventResult run(const EventInput& input, const RunSettings& settings, ArraySink& sink, Progress& progress,
                     const OnLaunch& on_launch = {}) {
         return run({&input, 1}, settings, sink, progress, on_launch);
@@ -66,6 +71,7 @@ private:
     void launch(const SourceView& source, const Batch& batch, SharedStepLimit& limit, LaunchOutput& output,
                 Progress& progress);
     bool merges(Array array) const;
+    void prepare_response(const RunSettings& settings);
 
     Backend& backend_;
     std::shared_ptr<const Scene> host_scene_;
@@ -80,6 +86,7 @@ private:
     Merger<LitePhoton> lite_merger_;
     Tallier tallier_;
     AsyncDownloader downloader_;
+    std::optional<Responder> responder_;
 
     // Of the events in hand.
     RunSettings settings_;

@@ -55,6 +55,10 @@ EventShards::EventShards(const std::vector<std::string>& paths, bool together) :
     for (const ShardLabel& shard : shards_) readers_.push_back(std::make_unique<ShardReader>(shard.file));
 }
 
+EventShards::EventShards(const std::string& result) : shards_{{result, {}, ""}}, together_(false) {
+    readers_.push_back(std::make_unique<ShardReader>(result, ShardReader::Extent::whole));
+}
+
 EventShards::~EventShards() = default;
 
 Provenance EventShards::provenance() const {
@@ -75,6 +79,8 @@ Provenance EventShards::provenance() const {
 EventResult EventShards::join(const RunPlan& plan, std::span<const EventInput> inputs, ArraySink& sink) {
     ArraySet saved = arrays_saved(inputs, plan.setup.run);
     if (saved.has(rec)) saved.add(domain);
+    if (plan.setup.run.responds()) prepare_response(plan);
+    const ArraySet apart = responder_ ? ArraySet{hit, hit_time, pulse, digit, waveform} : ArraySet{};
     EventResult batch;
     for (const EventInput& input : inputs) {
         plan.progress.check();
@@ -90,12 +96,39 @@ EventResult EventShards::join(const RunPlan& plan, std::span<const EventInput> i
         }
         totals.merged_hits = totals.hits;
         totals.gensteps = input.gensteps.size();
-        for (const Array array : saved.list()) join_array(array, saved, plan, input, sink, totals);
+        for (const Array array : saved.list()) {
+            if (!apart.has(array)) join_array(array, saved, plan, input, sink, totals);
+        }
+        if (responder_) join_hits(saved, std::uint32_t(batch.events.size()), sink);
         batch.add(event);
         batch.events.push_back(totals);
         plan.progress.add(totals.photons);
     }
+    if (responder_) responder_->finish(inputs, plan.setup.run, sink, batch.events, plan.progress);
     return batch;
+}
+
+/// On the kind of backend that made the hits, if there is one, since the two round differently.
+void EventShards::prepare_response(const RunPlan& plan) {
+    if (!responder_) {
+        std::string unused;
+        response_backend_ =
+            make_backend(plan.provenance.backend == "cpu" ? BackendChoice::cpu : BackendChoice::automatic,
+                         plan.setup.threads, 0, unused);
+        responder_.emplace(*response_backend_, plan.scene, plan.setup.run);
+    }
+    responder_->begin_batch();
+}
+
+void EventShards::join_hits(const ArraySet& saved, std::uint32_t event, ArraySink& sink) {
+    for (const auto& shard : readers_) {
+        const std::vector<Photon> hits = read_all<Photon>(*shard, hit);
+        const std::vector<double> times = read_all<double>(*shard, hit_time);
+        if (hits.empty()) continue;
+        if (saved.has(hit)) sink.write(hit, std::as_bytes(std::span(hits)));
+        if (saved.has(hit_time)) sink.write(hit_time, std::as_bytes(std::span(times)));
+        responder_->add(hits, times, event);
+    }
 }
 
 void EventShards::join_array(Array array, const ArraySet& saved, const RunPlan& plan, const EventInput& input,

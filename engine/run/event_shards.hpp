@@ -1,6 +1,7 @@
 // Results that each hold a fraction of the photons of a run's events, and their joining.
 #pragma once
 
+#include "readout/response/responder.hpp"
 #include "run/event_loop.hpp"
 #include "run/shard_set.hpp"
 
@@ -23,6 +24,8 @@ public:
 
     const std::string& first_path() const { return shards_[0].file; }
     const std::string& job() const { return shards_[0].job; }
+    /// A whole result, whose hits are to be read again.
+    explicit EventShards(const std::string& result);
     /// Of all that ran them.
     Provenance provenance() const;
 
@@ -32,6 +35,8 @@ public:
 private:
     void join_array(Array array, const ArraySet& saved, const RunPlan& plan, const EventInput& input, ArraySink& sink,
                     EventTotals& totals);
+    void prepare_response(const RunPlan& plan);
+    void join_hits(const ArraySet& saved, std::uint32_t event, ArraySink& sink);
     template <class Hit>
     void merge_again(Array array, const ArraySet& saved, const RunPlan& plan, const EventInput& input, ArraySink& sink,
                      EventTotals& totals);
@@ -39,7 +44,8 @@ private:
     std::vector<ShardLabel> shards_;
     std::vector<std::unique_ptr<ShardReader>> readers_;
     bool together_;
-    std::unique_ptr<Backend> cpu_ = make_cpu_backend(1);
+    std::unique_ptr<Backend> cpu_ = make_cpu_backend(1), response_backend_;
+    std::optional<Responder> responder_;
 };
 
 }  // namespace lucerna

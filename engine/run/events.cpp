@@ -15,17 +15,6 @@
 namespace lucerna {
 namespace {
 
-/// Events that differ only in their random numbers.
-EventSource repeat(EventInput input, std::string note) {
-    const auto make = [shared = std::make_shared<const EventInput>(std::move(input))](std::uint64_t /*seed*/,
-                                                                                      std::uint32_t number) {
-        EventInput event = *shared;
-        event.number = number;
-        return event;
-    };
-    return {.make = make, .notes = {std::move(note)}};
-}
-
 EventSource plan_file(const SourceFile& file, const Scene& scene, const OpticsOptions& optics,
                       const Progress& progress) {
     const std::string& name = file.path.native();
@@ -75,7 +64,27 @@ EventSource plan_sources(const Settings& setup, const Scene& scene, const Progre
     return source;
 }
 
-/// Its events then have one limit on steps, from trials of some of them.
+/// The file whose rows say which events there are, and whether the run takes them all.
+std::pair<std::filesystem::path, bool> table_of_events(const SourceSettings& light) {
+    for (const LightSource& source : light.sources) {
+        if (!source.each_event.table.empty()) return {source.each_event.table, source.each_event.all_events};
+    }
+    const SourceFile file = light.file.value_or(SourceFile{});
+    return {file.path, file.all_events};
+}
+
+}  // namespace
+
+EventSource repeat(EventInput input, std::string note) {
+    const auto make = [shared = std::make_shared<const EventInput>(std::move(input))](std::uint64_t /*seed*/,
+                                                                                      std::uint32_t number) {
+        EventInput event = *shared;
+        event.number = number;
+        return event;
+    };
+    return {.make = make, .notes = {std::move(note)}};
+}
+
 EventSource with_step_limit(EventSource source, bool varies) {
     constexpr std::size_t kTrialEvents = 64;
     const std::size_t events = source.numbers ? source.numbers->size() : varies ? kTrialEvents : 1;
@@ -94,17 +103,6 @@ EventSource with_step_limit(EventSource source, bool varies) {
     };
     return source;
 }
-
-/// The file whose rows say which events there are, and whether the run takes them all.
-std::pair<std::filesystem::path, bool> table_of_events(const SourceSettings& light) {
-    for (const LightSource& source : light.sources) {
-        if (!source.each_event.table.empty()) return {source.each_event.table, source.each_event.all_events};
-    }
-    const SourceFile file = light.file.value_or(SourceFile{});
-    return {file.path, file.all_events};
-}
-
-}  // namespace
 
 std::shared_ptr<const EventSource> plan_source(const Settings& setup, const Scene& scene, const Progress& progress) {
     const std::optional<SourceFile>& file = setup.source.file;

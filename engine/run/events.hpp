@@ -17,6 +17,11 @@ struct EventSeries {
     std::vector<std::string> notes;
 };
 
+/// Events that differ only in their random numbers.
+EventSource repeat(EventInput input, std::string note);
+/// Its events then have one limit on steps, from trials of some of them.
+EventSource with_step_limit(EventSource source, bool varies);
+
 /// Reads or places the setup's sources. The scene must outlive the result. Throws InputError or Interrupted.
 std::shared_ptr<const EventSource> plan_source(const Settings& setup, const Scene& scene, const Progress& progress);
 

@@ -83,6 +83,9 @@ std::string fingerprint_of(Settings setup, const Scene& scene, std::string_view 
     for (LightSource& source : setup.source.sources) {
         if (!source.each_event.table.empty()) hash.add_file(std::exchange(source.each_event.table, "/table"));
     }
+    for (ResponseGroup& group : setup.run.response.groups) {
+        if (!group.calibration.empty()) hash.add_file(std::exchange(group.calibration, "/calibration"));
+    }
     setup.geometry = "/geometry";
     setup.scene.optics.real_surface_data.clear();
     setup.backend = BackendChoice::automatic;

@@ -27,7 +27,9 @@ ArraySink& EventFolders::begin_events(std::span<const EventInput> inputs) {
 void EventFolders::end_events(std::span<const EventInput> inputs, const EventResult& result) {
     const EventInput& input = inputs.front();
     event_->finish(input, plan_->setup.run.shard.count > 1 ? input.count() : result.events[0].photons, plan_->scene);
-    summarise(folder_of_event(plan_->series, input.number), only_event(plan_->setup, input.number), result);
+    EventResult counted = result;
+    counted.count_event(result.events[0], input.vertex.time, plan_->setup.run);
+    summarise(folder_of_event(plan_->series, input.number), only_event(plan_->setup, input.number), counted);
 }
 
 void EventFolders::end_run(const EventResult& total) {

@@ -19,6 +19,8 @@ namespace fs = std::filesystem;
 std::map<std::string, fs::path> tables_of(const Settings& setup) {
     std::map<std::string, fs::path> files{{"pmt.tubes", setup.scene.pmt.tubes},
                                           {"pmt.opticks", setup.scene.pmt.opticks}};
+    for (std::size_t i = 0; i < setup.run.response.groups.size(); ++i)
+        files[fmt::format("response.{}.calibration", i + 1)] = setup.run.response.groups[i].calibration;
     if (setup.source.file) files["input"] = setup.source.file->path;
     for (std::size_t i = 0; i < setup.source.sources.size(); ++i)
         files[fmt::format("source.{}.each_event.table", i + 1)] = setup.source.sources[i].each_event.table;
@@ -71,7 +73,7 @@ std::vector<std::string> check_repetition(const fs::path& file, const Settings& 
     const Settings then = open_setup(result);
     std::map<std::string, fs::path> files = tables_of(setup), old_files = tables_of(then);
     files["geometry"] = setup.geometry;
-    old_files["geometry"] = then.gdml_setup == setup.gdml_setup ? then.geometry : "";
+    old_files["geometry"] = then.gdml_setup == setup.gdml_setup && then.defines == setup.defines ? then.geometry : "";
     files["G4DICHROICDATA"] = old_files["G4DICHROICDATA"] = "the table that G4DICHROICDATA names";
 
     if (stored.inputs.empty()) {

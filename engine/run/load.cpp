@@ -10,9 +10,9 @@ namespace lucerna {
 
 std::shared_ptr<const Model> load_model(const Settings& setup) {
     const std::filesystem::path& file = setup.geometry;
-    return std::make_shared<const Model>(is_example(file)
-                                             ? parse_gdml(read_file_or_example(file), file, setup.gdml_setup)
-                                             : read_gdml(file, setup.gdml_setup));
+    return std::make_shared<const Model>(
+        is_example(file) ? parse_gdml(read_file_or_example(file), file, setup.gdml_setup, setup.defines)
+                         : read_gdml(file, setup.gdml_setup, setup.defines));
 }
 
 std::shared_ptr<const Scene> load_scene(const Settings& setup) { return make_scene(load_model(setup), setup.scene); }

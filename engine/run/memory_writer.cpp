@@ -3,6 +3,8 @@
 #include <algorithm>
 
 #include "core/error.hpp"
+#include "io/array_table.hpp"
+#include "io/tally_tables.hpp"
 #include "run/hit_tracks.hpp"
 #include "run/summary.hpp"
 
@@ -23,6 +25,19 @@ std::vector<Hit> hits_of(const EventResults& event, const EventInput& input) {
     return hits;
 }
 
+template <class Values>
+void append_values(Values& to, const Values& more) {
+    to.insert(to.end(), more.begin(), more.end());
+}
+void append_values(TextValues& to, const TextValues& more) { append_values(to.texts, more.texts); }
+
+void append_columns(std::vector<Column>& all, std::vector<Column> more) {
+    if (all.empty()) return all.swap(more);
+    for (std::size_t i = 0; i < all.size(); ++i)
+        std::visit([&]<class Values>(Values& to) { append_values(to, std::get<Values>(more[i].values)); },
+                   all[i].values);
+}
+
 }  // namespace
 
 std::span<const std::byte> EventResults::array(std::string_view name) const {
@@ -35,6 +50,39 @@ const EventResults& Results::event(std::uint32_t number) const {
     const auto found = std::ranges::lower_bound(events_, number, {}, &EventResults::number);
     if (found != events_.end() && found->number() == number) return *found;
     throw InputError("there is no event {} among the {} of this run", number, events_.size());
+}
+
+std::pair<std::string, std::vector<std::size_t>> Results::layout(std::string_view array) const {
+    const Array kind = parse_array(array);
+    const ArrayFormat format = format_of(kind, kind == Array::waveform ? waveform_points_ : record_points_);
+    return {std::string(format.dtype), format.row_shape};
+}
+
+std::vector<Column> Results::columns(std::string_view array, bool with_texts) const {
+    const Array kind = parse_array(array);
+    const std::size_t points = kind == Array::waveform                                     ? waveform_points_
+                               : ArraySet{Array::record, Array::rec, Array::prd}.has(kind) ? record_points_
+                                                                                           : 1;
+    std::vector<Column> all;
+    for (const EventResults& event : events_) {
+        RowChunk chunk{.array = kind,
+                       .bytes = event.array(array),
+                       .points = points,
+                       .whole_times = true,
+                       .with_texts = with_texts};
+        if (const auto times = event.arrays_.find(name_of(times_of(kind).value_or(kind)));
+            times != event.arrays_.end() && times_of(kind))
+            chunk.times = {reinterpret_cast<const double*>(times->second.data()),
+                           times->second.size() / sizeof(double)};
+        if (kind == Array::rec) std::memcpy(&chunk.domain, event.array("domain").data(), sizeof chunk.domain);
+        std::vector<std::uint32_t> tracks(kind == Array::hit ? event.hits_.size() : 0);
+        if (kind == Array::hit) {
+            std::ranges::transform(event.hits_, tracks.begin(), &Hit::track);
+            chunk.tracks = tracks;
+        }
+        append_columns(all, columns_of(chunk, event.number_));
+    }
+    return all;
 }
 
 void MemoryWriter::choose_outputs(RunSettings& settings) const {
@@ -57,10 +105,14 @@ void MemoryWriter::end_events(std::span<const EventInput> inputs, const EventRes
         const EventTotals& totals = result.events[i];
         EventResults& event = results_.events_.emplace_back();
         event.number_ = totals.number;
-        event.summary_ =
-            inputs.size() == 1 ? summary_of(settings, result, 1) : summary_of(settings, totals, result.step_limit);
+        event.summary_ = summary_of(settings, totals, inputs[i].vertex.time, result.step_limit);
+        if (inputs.size() == 1) {
+            EventResult counted = result;
+            counted.count_event(totals, inputs[i].vertex.time, settings);
+            event.summary_ = summary_of(settings, counted, 1);
+        }
         for (const Array array : saved.list()) {
-            const std::size_t size = rows_in(array, totals) * format_of(array, settings.max_record).row_bytes;
+            const std::size_t size = rows_in(array, totals) * format_of(array, settings).row_bytes;
             const auto first = batch_[array].begin() + std::ptrdiff_t(std::exchange(used[array], used[array] + size));
             event.arrays_[std::string(name_of(array))] =
                 inputs.size() == 1 ? std::move(batch_[array]) : std::vector(first, first + std::ptrdiff_t(size));
@@ -72,6 +124,12 @@ void MemoryWriter::end_events(std::span<const EventInput> inputs, const EventRes
 
 void MemoryWriter::end_run(const EventResult& total) {
     results_.summary_ = summary_of(plan_->setup.run, total, results_.events_.size());
+    results_.record_points_ = plan_->setup.run.max_record;
+    results_.waveform_points_ = points_in(Array::waveform, plan_->setup.run);
+    if (plan_->setup.run.details) {
+        for (auto& [name, text] : detail_tables(plan_->scene.detector(), total.tallies.details))
+            results_.tallies_[name] = std::move(text);
+    }
     const std::vector<Sensor>& sensors = plan_->scene.sensors().list();
     for (std::size_t row = 0; row < total.tallies.sensor_hits.size(); ++row) {
         const auto [x, y, z] = sensors[row].position;

@@ -20,7 +20,7 @@ bool has_one_track(const EventInput& input) {
 
 RunFilePart::RunFilePart(const std::filesystem::path& target, const RunPlan& plan, const RowCounts& rows_before)
     : plan_(plan),
-      saved_(plan.setup.run.save),
+      saved_(with_times(plan.setup.run.kept())),
       file_(target),
       threads_(make_cpu_backend(plan.setup.threads)),
       rows_before_(rows_before),
@@ -58,7 +58,7 @@ void RunFilePart::put(Array array, std::span<const std::byte> rows) {
     if (array == Array::hit)
         return append_hit_columns(file_, {reinterpret_cast<const Photon*>(rows.data()), rows.size() / sizeof(Photon)},
                                   *threads_);
-    const ArrayFormat format = format_of(array, plan_.setup.run.max_record);
+    const ArrayFormat format = format_of(array, plan_.setup.run);
     file_.append_rows(dataset_of(array, saved_), {format.dtype[1], std::size_t(format.dtype[2] - '0'), rows},
                       format.row_shape, array >= Array::inphoton_time ? "ns" : "");
 }
@@ -95,14 +95,15 @@ void RunFilePart::flush() {
     if (saved_.has(Array::hit)) flush_labels();
     for (auto& [array, pending] : pending_) put(array, std::exchange(pending, {}));
     const EventRecord sample;
-    for_each_event_column(sample, [&]<class Number>(const char* name, const char* unit, const Number& field) {
-        const std::ptrdiff_t offset =
-            reinterpret_cast<const std::byte*>(&field) - reinterpret_cast<const std::byte*>(&sample);
-        std::vector<Number> values(records_.size());
-        for (std::size_t i = 0; i < values.size(); ++i)
-            std::memcpy(&values[i], reinterpret_cast<const std::byte*>(&records_[i]) + offset, sizeof field);
-        file_.append_rows(fmt::format("events/{}", name), values, {}, unit);
-    });
+    for_each_event_column(
+        sample, plan_.setup.run.responds(), [&]<class Number>(const char* name, const char* unit, const Number& field) {
+            const std::ptrdiff_t offset =
+                reinterpret_cast<const std::byte*>(&field) - reinterpret_cast<const std::byte*>(&sample);
+            std::vector<Number> values(records_.size());
+            for (std::size_t i = 0; i < values.size(); ++i)
+                std::memcpy(&values[i], reinterpret_cast<const std::byte*>(&records_[i]) + offset, sizeof field);
+            file_.append_rows(fmt::format("events/{}", name), values, {}, unit);
+        });
     records_.clear();
     for (auto& [array, firsts] : first_rows_)
         file_.append_rows(array == Array::hit ? "events/first_row" : fmt::format("events/first_{}_row", name_of(array)),

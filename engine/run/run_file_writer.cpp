@@ -53,7 +53,7 @@ void RunFileWriter::resume(EventResult& resumed) {
         resumed.add(parse_part_result(note, parse_summary(part.text("summary.json"), part.path()), part.path()));
         const std::vector<Array> arrays = part.arrays().list();
         part.for_each_event([&](const EventRecord& event) {
-            resumed.count_event(event.totals, event.vertex.time);
+            resumed.count_event(event.totals, event.vertex.time, plan_->setup.run);
             for (const Array array : arrays) rows_[std::size_t(array)] += rows_in(array, event.totals);
         });
     }

@@ -17,17 +17,24 @@ std::string note_of(const StoredEvent& shard) {
     return note;
 }
 
-EventResult result_of(const StoredEvent& shard) {
-    const std::string note = note_of(shard);
-    return parse_part_result(note, shard.summary().value_or(StoredSummary{}), shard.folder() / "shard.json");
-}
-
 }  // namespace
 
-ShardReader::ShardReader(const std::filesystem::path& path)
-    : whole_(path),
+EventResult ShardReader::result_of(const StoredEvent& stored) const {
+    const StoredSummary summary = stored.summary().value_or(StoredSummary{});
+    if (extent_ == Extent::shard) return parse_part_result(note_of(stored), summary, stored.folder() / "shard.json");
+    EventResult result = result_in(summary);
+    for (const StoredSensor& sensor : stored.sensors()) {
+        result.tallies.sensor_hits.push_back(sensor.hits);
+        result.tallies.first_times.push_back(sensor.first_time);
+    }
+    return result;
+}
+
+ShardReader::ShardReader(const std::filesystem::path& path, Extent extent)
+    : extent_(extent),
+      whole_(path),
       summary_(whole_.summary().value_or(StoredSummary{})),
-      label_(parse_part_label(note_of(whole_), path / "shard.json")) {}
+      label_(extent == Extent::shard ? parse_part_label(note_of(whole_), path / "shard.json") : PartLabel{}) {}
 
 EventResult ShardReader::begin_event(std::uint32_t number) {
     EventResult result;

@@ -9,7 +9,10 @@ namespace lucerna {
 /// Goes through the events of one shard in order, whether it is a folder or a run's file. Throws InputError.
 class ShardReader {
 public:
-    explicit ShardReader(const std::filesystem::path& path);
+    /// A whole result has no detailed tallies to give.
+    enum class Extent { shard, whole };
+
+    explicit ShardReader(const std::filesystem::path& path, Extent extent = Extent::shard);
 
     const StoredSummary& summary() const { return summary_; }
     const PartLabel& label() const { return label_; }
@@ -30,6 +33,9 @@ private:
         std::size_t used = 0;
     };
 
+    EventResult result_of(const StoredEvent& stored) const;
+
+    Extent extent_;
     StoredEvent whole_;
     StoredSummary summary_;
     PartLabel label_;

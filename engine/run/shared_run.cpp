@@ -102,6 +102,35 @@ std::optional<Summary> run_on_ranks(Simulation& simulation, const Communicator& 
     return join_shards(shards, simulation.settings(), *simulation.scene(), series, *whole, progress);
 }
 
+Summary respond_to_stored(const fs::path& result, Settings setup, Writer& writer, Progress& progress) {
+    const StoredEvent stored(result);
+    if (!stored.summary() || !stored.text("shard.json").empty())
+        throw InputError("{}: this is no whole result of Lucerna's; if it is a shard, merge them all first",
+                         result.native());
+    Settings same = open_setup(result);
+    same.geometry = setup.geometry;
+    same.backend = setup.backend;
+    same.threads = setup.threads;
+    same.run.response = setup.run.response;
+    same.run.save = setup.run.save;
+    same.run.details = setup.run.details;
+    if (same != setup)
+        throw InputError(
+            "{}: its light has been run, so only response, trigger and run.save can change; run its setup again to "
+            "change more",
+            result.native());
+    setup.run.details = false;
+    for (const Array array : setup.run.save.list()) {
+        if (array != Array::hit && !kResponseArrays.has(array)) setup.run.save.remove(array);
+    }
+    const std::shared_ptr<const Scene> scene = load_scene(setup);
+    if (!std::ranges::equal(stored.sensors(), scene->sensors().list(), {}, &StoredSensor::id, &Sensor::id))
+        throw InputError("{}: its sensors are not those of {}; restore that file", result.native(),
+                         setup.geometry.native());
+    EventShards whole(result.native());
+    return join_shards(whole, setup, *scene, plan_events(setup, *scene, progress), writer, progress);
+}
+
 Summary merge_shards(const std::vector<std::string>& parts, const std::vector<std::string>& assignments,
                      const fs::path& out, const WriterOptions& options, Progress& progress) {
     for (const std::string& part : parts) {

@@ -76,7 +76,8 @@ std::uint32_t narrowed(std::uint64_t bits, std::size_t cell) {
 StoredArray open_npy(const fs::path& file, Array array) {
     const auto npy = std::make_shared<NpyReader>(file);
     const std::vector<std::uint64_t>& shape = npy->shape();
-    const std::size_t points = ArraySet{record, rec, prd, record_time}.has(array) && shape.size() > 1 ? shape[1] : 1;
+    const std::size_t points =
+        ArraySet{record, rec, prd, record_time, waveform}.has(array) && shape.size() > 1 ? shape[1] : 1;
     const ArrayFormat format = format_of(array, points);
     const bool photons = ArraySet{inphoton, photon, photonlocal, hit, hitlocal, hitmerged, record}.has(array);
     const bool typed = npy->type() == format.dtype.substr(1) || (photons && npy->type() == "f8");
@@ -101,7 +102,7 @@ StoredArray open_npy(const fs::path& file, Array array) {
 StoredArray open_dataset(const std::shared_ptr<const RunFile>& file, Array array) {
     const std::string name = dataset_of(array, file->arrays());
     const std::vector<std::size_t> shape = file->reader().shape(array == hit ? "hit/photon" : name);
-    const std::size_t points = ArraySet{record, rec, prd, record_time}.has(array) ? shape.at(1) : 1;
+    const std::size_t points = ArraySet{record, rec, prd, record_time, waveform}.has(array) ? shape.at(1) : 1;
     const auto read = [file, name, array, dtype = format_of(array, points).dtype](std::uint64_t first,
                                                                                   std::span<std::byte> out) {
         if (array == hit)

@@ -6,6 +6,26 @@
 
 namespace lucerna {
 
+namespace {
+
+void add_response(const EventResult& result, Summary& summary) {
+    const EventResult::Response& sums = result.response;
+    summary.response = {sums.pulses,
+                        sums.digits,
+                        sums.charges.count,
+                        sums.charges.mean,
+                        sums.charges.deviation(),
+                        sums.first_delays.mean,
+                        sums.first_delays.deviation()};
+    if (100 * sums.hits_outside <= summary.hits) return;
+    summary.warnings.push_back(
+        fmt::format("{:.3g}% of the hits came outside the window, where there are no dark counts and no waveforms; set "
+                    "response.window_start and response.window",
+                    100 * double(sums.hits_outside) / double(summary.hits)));
+}
+
+}  // namespace
+
 Summary summary_of(const RunSettings& settings, const EventResult& result, std::uint64_t events) {
     const Tallies& tallies = result.tallies;
     const auto [detected, surface_absorbed, bulk_absorbed, escaped, truncated, lost] = tallies.fates;
@@ -24,6 +44,7 @@ Summary summary_of(const RunSettings& settings, const EventResult& result, std::
                     .hits_spread = result.event_hits.deviation(),
                     .mean_first_delay = result.first_delays.mean,
                     .first_delay_spread = result.first_delays.deviation()};
+    if (settings.responds()) add_response(result, summary);
     if (tallies.born_outside > 0) {
         summary.warnings.push_back(fmt::format(
             "{} photons ({:.3g}%) started outside the world, and count as escaped; check the source's position",
@@ -36,14 +57,16 @@ Summary summary_of(const RunSettings& settings, const EventResult& result, std::
     return summary;
 }
 
-Summary summary_of(const RunSettings& settings, const EventTotals& event, StepLimit limit) {
+Summary summary_of(const RunSettings& settings, const EventTotals& event, double start, StepLimit limit) {
     const Tallies tallies{.photons = event.photons,
                           .steps = event.steps,
                           .hits = event.hits,
                           .fates = event.fates,
                           .born_outside = event.born_outside,
                           .secondaries = event.ended() - event.photons};
-    return summary_of(settings, {.tallies = tallies, .step_limit = limit}, 1);
+    EventResult result{.tallies = tallies, .step_limit = limit};
+    result.count_event(event, start, settings);
+    return summary_of(settings, result, 1);
 }
 
 std::vector<std::string> fate_warnings(const FateCounts& fates, std::optional<std::uint32_t> max_bounce,

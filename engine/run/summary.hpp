@@ -9,7 +9,7 @@ namespace lucerna {
 Summary summary_of(const RunSettings& settings, const EventResult& result, std::uint64_t events);
 
 /// Of one event of a batch.
-Summary summary_of(const RunSettings& settings, const EventTotals& event, StepLimit limit);
+Summary summary_of(const RunSettings& settings, const EventTotals& event, double start, StepLimit limit);
 
 /// Of photons that were cut off, or lost. `chosen` is the limit in effect if the setup gives none, as far as it is
 /// known.

@@ -96,6 +96,14 @@ std::string summary_json(const Settings& setup, const Provenance& provenance, co
                                    {"mean", result.first_delays.mean},
                                    {"spread", result.first_delays.deviation()}};
     }
+    if (const EventResult::Response& sums = result.response; setup.run.responds()) {
+        json["response"] = {
+            {"pulses", sums.pulses},
+            {"digits", sums.digits},
+            {"recorded_events", sums.charges.count},
+            {"charge", {{"mean", sums.charges.mean}, {"spread", sums.charges.deviation()}}},
+            {"first_digit_delay", {{"mean", sums.first_delays.mean}, {"spread", sums.first_delays.deviation()}}}};
+    }
     json["inputs"] = inputs;
     json["seconds"] = {
         {"load", provenance.load_seconds}, {"transport", result.transport_seconds}, {"event", result.event_seconds}};
@@ -127,12 +135,16 @@ PartLabel parse_part_label(const std::string& note, const fs::path& file) {
                      [](const Json& json) { return PartLabel{{json.at("index"), json.at("count")}, json.at("job")}; });
 }
 
+EventResult result_in(const StoredSummary& summary) {
+    return {.tallies = summary.tallies,
+            .launches = summary.launches,
+            .transport_seconds = summary.transport_seconds,
+            .event_seconds = summary.event_seconds,
+            .step_limit = summary.step_limit};
+}
+
 EventResult parse_part_result(const std::string& note, const StoredSummary& summary, const fs::path& file) {
-    EventResult result{.tallies = summary.tallies,
-                       .launches = summary.launches,
-                       .transport_seconds = summary.transport_seconds,
-                       .event_seconds = summary.event_seconds,
-                       .step_limit = summary.step_limit};
+    EventResult result = result_in(summary);
     Tallies& tallies = result.tallies;
     read_note(note, file, [&](const Json& json) {
         for_each_field(tallies, [&](const char* name, auto& field) { json.at(name).get_to(field); });

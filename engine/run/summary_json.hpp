@@ -36,6 +36,9 @@ std::string summary_json(const Settings& setup, const Provenance& provenance, co
 /// Throws InputError, naming `file`.
 StoredSummary parse_summary(const std::string& text, const std::filesystem::path& file);
 
+/// As much of a result as its summary holds.
+EventResult result_in(const StoredSummary& summary);
+
 /// Which part of which job some results are.
 struct PartLabel {
     Shard shard;

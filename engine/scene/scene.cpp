@@ -31,18 +31,6 @@ Detector adjusted(Detector detector, const SceneSettings& settings) {
     return detector;
 }
 
-std::vector<bool> surfaces_in_world(const Detector& detector, const Geometry& geometry) {
-    std::vector<bool> surfaces(detector.surfaces.size());
-    for (const SkinSurface& skin : detector.skins) {
-        if (geometry.copies(skin.volume) > 0) surfaces[skin.surface] = true;
-    }
-    const std::vector<bool> in_world = placements_in_world(detector, geometry);
-    for (const BorderSurface& border : detector.borders) {
-        if (border.from_placement == kNone || in_world[border.from_placement]) surfaces[border.surface] = true;
-    }
-    return surfaces;
-}
-
 /// Where light in a material with a complex index meets a surface with one, Geant4 reflects by both. Lucerna cannot.
 void refuse_complex_media(const Detector& detector, const OpticsView& optics, const std::vector<bool>& materials,
                           const std::vector<bool>& surfaces) {
@@ -105,10 +93,23 @@ private:
 
 }  // namespace
 
+std::vector<bool> surfaces_in_world(const Detector& detector, const Geometry& geometry) {
+    std::vector<bool> surfaces(detector.surfaces.size());
+    for (const SkinSurface& skin : detector.skins) {
+        if (geometry.copies(skin.volume) > 0) surfaces[skin.surface] = true;
+    }
+    const std::vector<bool> in_world = placements_in_world(detector, geometry);
+    for (const BorderSurface& border : detector.borders) {
+        if (border.from_placement == kNone || in_world[border.from_placement]) surfaces[border.surface] = true;
+    }
+    return surfaces;
+}
+
 Scene::Scene(std::shared_ptr<const Model> model, const SceneSettings& settings)
     : model_(std::move(model)),
       detector_(adjusted(model_->detector, settings)),
-      first_entry_surface_(std::uint32_t(model_->detector.surfaces.size())),
+      first_entry_surface_(std::uint32_t(detector_.surfaces.size() -
+                                         with_whole_tubes(settings.sensors, settings.pmt).groups.size() - 1)),
       cathodes_(detector_, model_->geometry, settings.pmt),
       sensors_(detector_, model_->geometry, with_whole_tubes(settings.sensors, settings.pmt), cathodes_.sensors()),
       optics_(detector_, settings.optics, surfaces_in_world(detector_, model_->geometry)) {
@@ -200,12 +201,17 @@ SceneView Scene::view(const std::byte* geometry, const std::byte* optics, const 
 
 SceneView Scene::host_view() const { return view(geometry().arena().data(), optics_.arena().data(), arena_.data()); }
 
-DeviceScene::DeviceScene(Backend& backend, std::shared_ptr<const Scene> scene)
-    : scene_(std::move(scene)), view_(scene_->host_view()) {
-    if (!backend.is_cuda()) return;
-    geometry_ = upload(backend, scene_->geometry().arena());
-    optics_ = upload(backend, scene_->optics().arena());
-    tables_ = upload(backend, scene_->arena());
+DeviceScene::DeviceScene(Backend& backend, std::shared_ptr<const Scene> scene) : optics_(backend), tables_(backend) {
+    if (backend.is_cuda()) geometry_ = upload(backend, scene->geometry().arena());
+    change(std::move(scene));
+}
+
+void DeviceScene::change(std::shared_ptr<const Scene> scene) {
+    scene_ = std::move(scene);
+    view_ = scene_->host_view();
+    if (geometry_.size() == 0) return;
+    optics_.upload({scene_->optics().arena().data(), scene_->optics().arena().size()});
+    tables_.upload({scene_->arena().data(), scene_->arena().size()});
     view_ = scene_->view(geometry_.data(), optics_.data(), tables_.data());
 }
 

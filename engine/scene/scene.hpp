@@ -31,6 +31,9 @@ struct Model {
     Geometry geometry;
 };
 
+/// Whether each surface is attached to something in the world.
+std::vector<bool> surfaces_in_world(const Detector& detector, const Geometry& geometry);
+
 class Scene {
 public:
     /// Throws InputError.
@@ -39,6 +42,8 @@ public:
     const std::shared_ptr<const Model>& model() const { return model_; }
     /// With the overrides applied, and a surface added for each kind of sensor that detects on entry.
     const Detector& detector() const { return detector_; }
+    /// The surfaces from here on are those of such sensors.
+    std::uint32_t first_entry_surface() const { return first_entry_surface_; }
     const Geometry& geometry() const { return model_->geometry; }
     const Sensors& sensors() const { return sensors_; }
     const Optics& optics() const { return optics_; }
@@ -83,6 +88,9 @@ private:
 class DeviceScene {
 public:
     DeviceScene(Backend& backend, std::shared_ptr<const Scene> scene);
+
+    /// To one of the same geometry.
+    void change(std::shared_ptr<const Scene> scene);
 
     const Scene& host() const { return *scene_; }
     const SceneView& view() const { return view_; }

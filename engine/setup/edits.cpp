@@ -65,7 +65,8 @@ Settings only_event(Settings setup, std::uint32_t number) {
 }
 
 Changes changes_between(const Settings& before, const Settings& after) {
-    const bool geometry = before.geometry != after.geometry || before.gdml_setup != after.gdml_setup;
+    const bool geometry =
+        before.geometry != after.geometry || before.gdml_setup != after.gdml_setup || before.defines != after.defines;
     return {.geometry = geometry,
             .scene = geometry || before.scene != after.scene,
             .source = before.source != after.source,

@@ -29,11 +29,13 @@ void describe_setup(Keys& keys, Settings& setup) {
         keys.defer_failure("geometry", R"(is missing; put geometry = "detector.gdml" above the first [section])");
     }
     keys.text("gdml_setup", setup.gdml_setup);
+    describe_defines(keys, setup.defines);
     describe_light(keys, setup.source);
     keys.table("sensors", [&](Keys& section) { describe_sensors(section, setup.scene.sensors); });
     keys.table("pmt", [&](Keys& section) { describe_pmt(section, setup.scene); });
     keys.table("physics", [&](Keys& section) { describe_physics(section, setup.scene.optics); });
     describe_overrides(keys, setup.scene.overrides);
+    describe_response(keys, setup.run.response);
     keys.table("run", [&](Keys& section) { describe_run(section, setup); });
     keys.table("view", [&](Keys& section) { describe_view(section, setup.view); });
 }

@@ -20,6 +20,7 @@ struct Settings {
     std::filesystem::path geometry;
     std::string gdml_setup;  ///< which of the file's <setup> blocks; empty for its default
 
+    std::vector<Replacement> defines;
     SourceSettings source;
     SceneSettings scene;
     RunSettings run;

@@ -2,6 +2,7 @@
 
 #include <fmt/ranges.h>
 
+#include "setup/edits.hpp"
 #include "setup/settings.hpp"
 
 namespace lucerna {
@@ -20,6 +21,12 @@ void Setup::set(std::string_view key, double value) { set(key, fmt::to_string(va
 
 void Setup::set(std::string_view key, std::initializer_list<double> values) {
     set(key, fmt::format("[{}]", fmt::join(values.begin(), values.end(), ", ")));
+}
+
+void Setup::set_count(std::uint64_t photons) {
+    Settings changed = *settings_;
+    lucerna::set_count(changed, photons);
+    *this = changed;
 }
 
 std::string Setup::to_toml() const { return lucerna::to_toml(*settings_, {}); }

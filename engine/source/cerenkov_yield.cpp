@@ -7,8 +7,6 @@ namespace {
 
 constexpr double kFrankTamm = 36.981;  // alpha / (hbar c), per eV and mm
 constexpr double kMinEnergy = 1e-2;    // eV: some tables start at 0
-/// The span of a RINDEX that is a constant, and so has none of its own: 800 to 200 nm.
-constexpr double kLowestUsual = kHc / 800, kHighestUsual = kHc / 200;
 /// Within a part, 1 / beta changes by about this at most, unless there would be too many.
 constexpr double kPartWidth = 0.005, kMaxParts = 12;
 /// The change of beta to which Geant4 limits a step that radiates (its MaxBetaChange).

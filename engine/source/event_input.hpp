@@ -71,6 +71,8 @@ struct EventInput {
     bool may_be_late() const;
     /// When its first light starts, if that is late; else 0.
     double time_origin() const;
+    /// That of its vertex, if it has one; else its time_origin().
+    double start_time() const { return std::isnan(vertex.time) ? time_origin() : vertex.time; }
 };
 
 EventInput input_from(std::shared_ptr<const PhotonReader> photons);

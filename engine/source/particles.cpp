@@ -36,6 +36,13 @@ std::optional<Particle> find_particle(std::string_view name) {
     return std::nullopt;
 }
 
+int charge_of(int pdg_code) {
+    constexpr std::array kNeutral{0, 12, 14, 16, 22, 111, 130, 221, 310, 311, 2112, 3122, 3212, 3322};
+    const int code = std::abs(pdg_code), sign = pdg_code < 0 ? -1 : 1;
+    if (code > 1'000'000'000) return sign * (code / 10'000 % 1000);
+    return std::ranges::count(kNeutral, code) > 0 ? 0 : code == 11 || code == 13 || code == 15 ? -sign : sign;
+}
+
 std::optional<double> mass_of(int pdg_code) {
     constexpr double kAtomicMassUnit = 931.494;  // MeV
     for (const Species& species : kSpecies) {

@@ -116,7 +116,7 @@ EventSource events_of_steps(const StepFiles& files, const Scene& scene, const Op
     const auto yields = std::make_shared<const Yields>(scene.detector(), options);
     const auto store = std::make_shared<StepStore>();
     StepChecker checker(scene, *yields, progress);
-    std::set<std::string> unused;
+    std::set<std::string> unused, notes;
     std::uint64_t count = 0;
     for (std::size_t file = 0; file < files.count; ++file) {
         const std::unique_ptr<StepReader> reader = files.open(file);
@@ -133,6 +133,7 @@ EventSource events_of_steps(const StepFiles& files, const Scene& scene, const Op
             }
         } while (reader->read_next_piece());
         for (const std::string& column : reader->unused_columns()) unused.insert(column);
+        for (const std::string& note : reader->notes()) notes.insert("  " + note);
     }
     checker.refuse_chords(files.name);
     store->sort(progress);
@@ -142,6 +143,7 @@ EventSource events_of_steps(const StepFiles& files, const Scene& scene, const Op
     source.notes.push_back(fmt::format("Source: {} steps in {} event{}, from {}{}", count, events,
                                        events == 1 ? "" : "s", files.name,
                                        files.count > 1 ? fmt::format(" ({} files)", files.count) : ""));
+    source.notes.insert(source.notes.end(), notes.begin(), notes.end());
     checker.describe(source.notes);
     if (const std::string mode = yields->describe_mode(); !mode.empty()) source.notes.push_back(mode);
     if (!unused.empty())

@@ -28,6 +28,8 @@ public:
     /// For messages, such as "steps.csv:12".
     virtual std::string place_of(std::size_t row) const = 0;
     virtual std::vector<std::string> unused_columns() const = 0;
+    /// For the user: how it was read.
+    virtual std::vector<std::string> notes() const { return {}; }
 };
 
 /// The files of one run, such as one for each of Geant4's threads. An event's steps may lie in any of them.

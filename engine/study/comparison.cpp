@@ -138,14 +138,16 @@ Contrast of_histories(const EventDistributions& a, const EventDistributions& b) 
     return of_kinds("histories", bins);
 }
 
-Contrast of_sensors(const EventDistributions& a, const EventDistributions& b) {
+using BySensor = std::map<std::uint32_t, std::uint64_t>;
+
+Contrast of_sensors(std::string name, const BySensor& a, const BySensor& b) {
     std::map<std::uint32_t, Bin> joined;
-    for (const auto& [id, hits] : a.sensor_hits) joined[id].a = hits;
-    for (const auto& [id, hits] : b.sensor_hits) joined[id].b = hits;
+    for (const auto& [id, hits] : a) joined[id].a = hits;
+    for (const auto& [id, hits] : b) joined[id].b = hits;
     std::vector<Bin> fine;
     fine.reserve(joined.size());
     for (const auto& [id, bin] : joined) fine.push_back({"", bin.a, bin.b, double(id), double(id)});
-    Contrast contrast = of_ranges("hits per sensor", "id", fine, HUGE_VAL);
+    Contrast contrast = of_ranges(std::move(name), "id", fine, HUGE_VAL);
     for (Bin& bin : contrast.bins)
         bin.label = bin.low == bin.high ? fmt::format("sensor {}", bin.low)
                                         : fmt::format("sensors {} to {}", bin.low, bin.high);
@@ -205,10 +207,14 @@ Comparison compare(const EventDistributions& a, const EventDistributions& b, dou
         add(of_hit_fraction(a, b), nullptr);
         add(of_times("hit times", a.of_hits.times, b.of_hits.times), remedy);
         add(of_wavelengths("hit wavelengths", a.of_hits.wavelengths, b.of_hits.wavelengths), remedy);
-        add(of_sensors(a, b), "");
+        add(of_sensors("hits per sensor", a.sensor_hits, b.sensor_hits), "");
     } else {
         result.notes.emplace_back("hits not compared: the two were chosen by different hit masks");
     }
+    const char* const for_digits = a.digits.by_sensor.empty() && b.digits.by_sensor.empty() ? nullptr : "; save digit";
+    add(of_times("digit times", a.digits.times, b.digits.times), for_digits);
+    add(of_spectra("digit charges", "pe", a.digits.charges, b.digits.charges, FineTimes::start_of), nullptr);
+    add(of_sensors("digits per sensor", a.digits.by_sensor, b.digits.by_sensor), nullptr);
     add(of_times("end times", a.of_ends.times, b.of_ends.times), nullptr);
     add(of_wavelengths("end wavelengths", a.of_ends.wavelengths, b.of_ends.wavelengths), nullptr);
 

@@ -7,6 +7,7 @@
 #include "core/error.hpp"
 #include "core/text.hpp"
 #include "core/words.hpp"
+#include "readout/response/model.hpp"
 #include "run/stored_event.hpp"
 
 namespace lucerna {
@@ -63,6 +64,8 @@ public:
 
     EventDistributions read() {
         for (const fs::path& folder : whole_.events()) read_event(StoredEvent(folder));
+        distributions_.digits.times = digit_times_.counts;
+        distributions_.digits.charges = digit_charges_.counts;
         if (read_hits_) distributions_.of_hits = hits_.spectra();
         if (distributions_.fates) distributions_.of_ends = ends_.spectra();
         for (const auto& [key, count] : histories_) distributions_.histories[History{key}.label()] += count;
@@ -97,6 +100,7 @@ private:
         }
         if (photons) add_to(distributions_.photons, *photons);
         read_hits(event);
+        if (event.has(Array::digit)) read_digits(event);
         if (event.has(Array::photon)) read_ends(event);
         if (event.has(Array::seq)) read_histories(event);
     }
@@ -119,6 +123,14 @@ private:
                 return for_each<LitePhoton>(event, array, [&](const LitePhoton& row) { take(row, row.time); });
             return for_each<Photon>(event, array, [&](const Photon& row) { take(row, row); });
         }
+    }
+
+    void read_digits(const StoredEvent& event) {
+        for_each<DigitRow>(event, Array::digit, [&](const DigitRow& digit) {
+            digit_times_.add(float(digit.time) * kLift);
+            digit_charges_.add(float(digit.charge) * kLift);
+            ++distributions_.digits.by_sensor[std::uint32_t(digit.sensor_id)];
+        });
     }
 
     void read_ends(const StoredEvent& event) {
@@ -173,6 +185,7 @@ private:
     const Progress& progress_;
     EventDistributions distributions_;
     SpectraTally hits_, ends_;
+    FineTimes digit_times_, digit_charges_;
     bool read_hits_ = false;
     std::unordered_map<std::uint64_t, std::uint64_t> histories_;
 };

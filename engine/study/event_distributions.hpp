@@ -26,7 +26,11 @@ struct EventDistributions {
     Spectra of_hits;
     Spectra of_ends;                                     ///< of every photon that did not escape
     std::map<std::uint32_t, std::uint64_t> sensor_hits;  ///< by id
-    std::uint32_t hit_mask = 0;                          ///< as in HitMask
+    struct Digits {
+        std::vector<std::uint64_t> times, charges;  ///< both in the bins of FineTimes
+        std::map<std::uint32_t, std::uint64_t> by_sensor;
+    } digits;
+    std::uint32_t hit_mask = 0;  ///< as in HitMask
     std::optional<std::uint64_t> max_bounce;
     std::vector<std::string> warnings;
 };

@@ -6,6 +6,7 @@
 #include "core/text.hpp"
 #include "core/words.hpp"
 #include "io/csv.hpp"
+#include "readout/response/tables.hpp"
 #include "run/events.hpp"
 #include "source/plan.hpp"
 
@@ -89,7 +90,7 @@ Settings with_sources_held(const Simulation& base, const Sweep& sweep, const Pro
     const auto varies = [&](std::string_view part) {
         return std::ranges::any_of(sweep.axes, [&](const SweepAxis& axis) { return axis.key.starts_with(part); });
     };
-    if (varies("geometry") || varies("gdml_setup") || varies("input.")) return setup;
+    if (varies("geometry") || varies("gdml_setup") || varies("define.") || varies("input.")) return setup;
     const std::vector<LightSource> placed = place_sources(setup.source, *base.scene(), progress);
     setup.source.sources.resize(placed.size(), {.kind = LightSource::Kind::automatic});
     for (std::size_t i = 0; i < placed.size(); ++i) {
@@ -104,12 +105,19 @@ SweepPoint measure(Simulation& simulation, Progress& progress, std::vector<std::
     HitTimes hits;
     const Summary summary = simulation.run({}, hits, progress);
     warnings = summary.warnings;
-    return {summary.photons,
-            summary.hits,
-            probability_of(summary.hits, summary.photons, summary.secondaries > 0),
-            hits.timing.mean(),
-            hits.timing.median(),
-            hits.timing.spread()};
+    SweepPoint point{summary.photons,
+                     summary.hits,
+                     probability_of(summary.hits, summary.photons, summary.secondaries > 0),
+                     hits.timing.mean(),
+                     hits.timing.median(),
+                     hits.timing.spread()};
+    if (summary.response && summary.response->recorded_events > 0) {
+        const auto events = double(summary.response->recorded_events);
+        const double mean = summary.response->mean_charge, spread = events > 1 ? summary.response->charge_spread : NAN;
+        point.charge = {mean, spread / std::sqrt(events)};
+        point.resolution = {spread / mean, spread / mean * std::sqrt((0.5 + square(spread / mean)) / (events - 1))};
+    }
+    return point;
 }
 
 /// Tries each value of each key, so that a long sweep does not fail near its end.
@@ -129,6 +137,8 @@ void check_values(const Settings& setup, Sweep& sweep, Simulation& simulation, c
         simulation.update(tried);
         detects = detects || !simulation.scene()->sensors().list().empty() || tried.run.hit_mask.bits != 0;
         simulation.events(progress);
+        sweep.has_response = !tried.run.response.empty();
+        if (sweep.has_response) compile_response(*simulation.scene(), tried.run, simulation.backend()->free_bytes());
     }
     if (!detects) throw InputError("a sweep needs sensors: {}", simulation.scene()->sensors().description());
     for (const NumericKey& known : numeric_keys(setup_at(setup, sweep, 0))) {
@@ -196,7 +206,8 @@ std::string to_csv(const Sweep& sweep) {
     for (const SweepAxis& axis : sweep.axes) text += csv_text(axis.key) + ',';
     text +=
         "photons,hits,efficiency,efficiency_error,mean_time,mean_time_error,median_time,median_time_error,"
-        "time_spread,time_spread_error\n";
+        "time_spread,time_spread_error";
+    text += sweep.has_response ? ",charge,charge_error,resolution,resolution_error\n" : "\n";
     // Seven digits, but never coarser than a femtosecond, since times may be late.
     const auto cell = [](double value) {
         return std::isnan(value)       ? std::string()
@@ -207,7 +218,9 @@ std::string to_csv(const Sweep& sweep) {
         for (std::size_t axis = 0; axis < sweep.axes.size(); ++axis)
             text += (sweep.axes[axis].numeric ? sweep.value(axis, i) : csv_text(sweep.value(axis, i))) + ',';
         text += fmt::format("{},{}", point.photons, point.hits);
-        for (const Estimate& estimate : {point.efficiency, point.mean_time, point.median_time, point.time_spread})
+        const std::array estimates{point.efficiency,  point.mean_time, point.median_time,
+                                   point.time_spread, point.charge,    point.resolution};
+        for (const Estimate& estimate : std::span(estimates).first(sweep.has_response ? 6 : 4))
             text += fmt::format(",{},{}", cell(estimate.value), cell(estimate.error));
         text += '\n';
         ++i;

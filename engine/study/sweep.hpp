@@ -26,12 +26,16 @@ struct SweepPoint {
     std::uint64_t photons = 0, hits = 0;
     Estimate efficiency;                           ///< hits for each photon
     Estimate mean_time, median_time, time_spread;  ///< of the hits, in ns
+    /// With a response: the mean charge of an event's digits in pe, and its spread over its mean.
+    Estimate charge, resolution;
 };
 
 struct Sweep {
     std::vector<SweepAxis> axes;        ///< one or two
     std::vector<SweepPoint> points;     ///< the first axis runs fastest; fewer than size() while it runs
     std::vector<std::string> warnings;  ///< of the points that this rank ran
+
+    bool has_response = false;
 
     std::size_t size() const { return axes[0].values.size() * curves(); }
     /// One for each value of the second key.

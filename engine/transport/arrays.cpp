@@ -12,10 +12,10 @@ namespace lucerna {
 namespace {
 
 constexpr std::array<std::string_view, kArrayCount> kNames{
-    "genstep",        "seed",       "inphoton",      "photon", "photonlite", "photonlocal",   "hit",         "hitlite",
-    "hitlocal",       "hitmerged",  "hitlitemerged", "record", "rec",        "domain",        "seq",         "seqnib",
-    "seqnib_table",   "prd",        "tag",           "flat",   "simtrace",   "inphoton_time", "photon_time", "hit_time",
-    "hitmerged_time", "record_time"};
+    "genstep",       "seed",        "inphoton",      "photon",         "photonlite", "photonlocal", "hit",   "hitlite",
+    "hitlocal",      "hitmerged",   "hitlitemerged", "record",         "rec",        "domain",      "seq",   "seqnib",
+    "seqnib_table",  "prd",         "tag",           "flat",           "simtrace",   "pulse",       "digit", "waveform",
+    "inphoton_time", "photon_time", "hit_time",      "hitmerged_time", "record_time"};
 
 ArrayFormat make_format(std::string_view dtype, std::vector<std::size_t> shape) {
     std::size_t bytes = dtype.back() - '0';
@@ -50,7 +50,7 @@ ArraySet with_times(ArraySet arrays) {
     return arrays;
 }
 
-ArrayFormat format_of(Array array, std::size_t max_record) {
+ArrayFormat format_of(Array array, std::size_t points) {
     switch (array) {
         case Array::genstep: return make_format("<f4", {6, 4});
         case Array::seed:
@@ -59,16 +59,19 @@ ArrayFormat format_of(Array array, std::size_t max_record) {
         case Array::photonlite:
         case Array::hitlite:
         case Array::hitlitemerged: return make_format("<u4", {4});
-        case Array::record: return make_format("<f4", {max_record, 4, 4});
-        case Array::rec: return make_format("<i2", {max_record, 2, 4});
-        case Array::prd: return make_format("<f4", {max_record, 2, 4});
+        case Array::record: return make_format("<f4", {points, 4, 4});
+        case Array::rec: return make_format("<i2", {points, 2, 4});
+        case Array::prd: return make_format("<f4", {points, 2, 4});
         case Array::seq: return make_format("<u8", {2, 2});
         case Array::tag: return make_format("<u8", {4});
         case Array::inphoton_time:
         case Array::photon_time:
         case Array::hit_time:
         case Array::hitmerged_time: return make_format("<f8", {});
-        case Array::record_time: return make_format("<f8", {max_record});
+        case Array::record_time: return make_format("<f8", {points});
+        case Array::pulse: return make_format("<f8", {4});
+        case Array::digit: return make_format("<f8", {3});
+        case Array::waveform: return make_format("<f4", {points});
         case Array::flat: return make_format("<f4", {64});
         default: return make_format("<f4", {4, 4});
     }

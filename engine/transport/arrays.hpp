@@ -33,7 +33,11 @@ enum class Array {
     tag,
     flat,
     simtrace,
-    // Lucerna's own: the times of other arrays, in double.
+    // Lucerna's own: the response of the sensors,
+    pulse,
+    digit,
+    waveform,
+    // and the times of other arrays, in double.
     inphoton_time,
     photon_time,
     hit_time,
@@ -55,7 +59,8 @@ struct ArrayFormat {
     std::size_t row_bytes;
 };
 
-ArrayFormat format_of(Array array, std::size_t max_record);
+/// `points` are those in a row of record, rec or prd, or the numbers in one of waveform.
+ArrayFormat format_of(Array array, std::size_t points);
 
 class ArraySet {
 public:
@@ -75,6 +80,8 @@ private:
     std::bitset<kArrayCount> bits_;
 };
 
+inline const ArraySet kResponseArrays{Array::pulse, Array::digit, Array::waveform};
+
 /// With the times of those that have any.
 ArraySet with_times(ArraySet arrays);
 
@@ -87,6 +94,8 @@ public:
     ArraySink& operator=(const ArraySink&) = delete;
     virtual ~ArraySink() = default;
 
+    /// If not, the rows of a launch are not brought to the host.
+    virtual bool takes_rows() const { return true; }
     virtual void write(Array array, std::span<const std::byte> rows) = 0;
 };
 

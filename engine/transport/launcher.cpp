@@ -17,6 +17,7 @@ constexpr std::size_t kMaxFamily = 1 << 20, kFewestSlotsForFamilies = 1 << 12;
 ArraySet arrays_to_make(const RunSettings& settings) {
     ArraySet made = settings.save;
     if (made.has(hitmerged_time) && !made.has(hitlitemerged)) made.add(hit);
+    if (settings.responds()) made.add(hit);
     if (settings.details) made.add(seq);
     if (settings.details) made.add(photon);
     // Each array, and the one it is made from or with. Those that others need come later.
@@ -39,7 +40,8 @@ ArraySet arrays_to_make(const RunSettings& settings) {
     for (const auto& [array, origin] : kNeeds) {
         if (made.has(array)) made.add(origin);
     }
-    for (const Array whole : {genstep, domain, seqnib_table, hitmerged, hitlitemerged, hitmerged_time, simtrace})
+    for (const Array whole :
+         {genstep, domain, seqnib_table, hitmerged, hitlitemerged, hitmerged_time, simtrace, pulse, digit, waveform})
         made.remove(whole);
     return made;
 }
@@ -186,7 +188,7 @@ void Launcher::run_once(const SourceView& source, const Batch& batch, std::uint3
         output.primaries.keys = output.keys.span();
     }
     output.batch = output.primaries;
-    const LaunchParams launch{
+    output.params = {
         .scene = scene_.view(),
         .source = source,
         .batch = output.batch,
@@ -210,7 +212,7 @@ void Launcher::run_once(const SourceView& source, const Batch& batch, std::uint3
 
     backend_.finish();
     const Stopwatch watch;
-    output.counters = transport_.run(launch, progress);
+    output.counters = transport_.run(output.params, progress);
     output.transport_seconds += watch.seconds();
 }
 

@@ -9,6 +9,8 @@
 
 namespace lucerna {
 
+struct HitStamp;
+
 /// The arrays of one launch, in memory that is kept for the next.
 class LaunchOutput {
 public:
@@ -26,6 +28,8 @@ public:
     Batch primaries;  ///< the photons that the sources made; inphoton has their rows
     /// The photons that ended, which have the rows of the other arrays. Secondaries follow the one they descend from.
     Batch batch;
+    LaunchParams params{};  ///< as transport had them, with which single photons can be run again until the next launch
+    Span<const HitStamp> stamps;  ///< of the hits; readout sets it
     Counters counters{};
     double transport_seconds = 0;
     Buffer<std::uint8_t> is_hit;          ///< by slot
@@ -45,6 +49,8 @@ class Launcher {
 public:
     Launcher(Backend& backend, const DeviceScene& scene);
 
+    /// After the scene has changed its optics.
+    void follow_scene() { transport_.suit(scene_.host()); }
     /// Fixes the settings of the launches that follow. Throws InputError if a value would not fit its field.
     void configure(const RunSettings& settings, Secondaries secondaries = Secondaries::all);
     bool multiplies() const { return multiplies_; }

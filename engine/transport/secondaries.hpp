@@ -25,13 +25,13 @@ LUCERNA_HD void copy_records(const StepRecords& records, std::size_t from, std::
 
 /// `parent` is as it was absorbed. If the slots run out, only their count goes on, and the host repeats the launch.
 LUCERNA_HD_COLD void emit_secondaries(const LaunchParams& launch, PathRef path, NavigationState where,
-                                      PhotonState parent, Reemission reemission, float distance) {
-    const std::uint64_t first = atomic_add(launch.counters->slots_taken, reemission.others);
-    if (first + reemission.others > launch.capacity) return;
+                                      PhotonState parent, BulkOutcome outcome, float distance) {
+    const std::uint64_t first = atomic_add(launch.counters->slots_taken, outcome.others);
+    if (first + outcome.others > launch.capacity) return;
     const PhotonKey parent_key = launch.batch.key(parent.slot);
     const Ancestry line = launch.ancestries[parent.slot];
     LUCERNA_ROLLED
-    for (std::uint32_t sibling = 0; sibling < reemission.others; ++sibling) {
+    for (std::uint32_t sibling = 0; sibling < outcome.others; ++sibling) {
         PhotonState photon = parent;
         photon.slot = std::uint32_t(first) + sibling;
         // These depend on its place in the family alone, and so not on which slot it got.
@@ -41,8 +41,7 @@ LUCERNA_HD_COLD void emit_secondaries(const LaunchParams& launch, PathRef path, 
 
         Random random(launch.seed, parent_key.event, stream, Random::Stage::birth);
         Light light{};
-        photon.wait(
-            emit_shifted(launch.scene.optics, *reemission.shifter, float(kHc) / parent.wavelength, light, random));
+        photon.wait(emit_shifted(launch.scene.optics, *outcome.shifter, float(kHc) / parent.wavelength, light, random));
         photon.polarisation = light.polarisation;
         photon.wavelength = light.wavelength;
         where.direction = light.direction;

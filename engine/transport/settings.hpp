@@ -3,6 +3,7 @@
 #include <optional>
 
 #include "lucerna/shard.hpp"
+#include "pmt/response_settings.hpp"
 #include "source/photon.hpp"
 #include "transport/arrays.hpp"
 
@@ -24,7 +25,30 @@ struct RunSettings {
 
     bool shares_gpu = false;  ///< with a window, whose frames must not wait long; no part of a setup file
 
+    ResponseSettings response;
+
+    /// A shard has only some of each event's hits, so its response waits until the shards are joined.
+    bool responds() const { return !response.empty() && shard.count == 1; }
+    /// Those of `save`; but a shard keeps its hits in place of their response.
+    ArraySet kept() const {
+        ArraySet arrays = save;
+        if (response.empty() || responds()) return arrays;
+        for (const Array array : kResponseArrays.list()) arrays.remove(array);
+        arrays.add(Array::hit);
+        return arrays;
+    }
     bool operator==(const RunSettings&) const = default;
 };
+
+/// A row of waveform begins with the sensor's id, the time of the first sample in two parts, and the time between
+/// samples.
+inline constexpr std::size_t kWaveformHead = 4;
+
+inline std::size_t points_in(Array array, const RunSettings& settings) {
+    return array == Array::waveform ? kWaveformHead + settings.response.samples() : settings.max_record;
+}
+inline ArrayFormat format_of(Array array, const RunSettings& settings) {
+    return format_of(array, points_in(array, settings));
+}
 
 }  // namespace lucerna

@@ -63,8 +63,12 @@ LUCERNA_HD_COLD Recovery recover(const LaunchParams& launch, PathRef path, Navig
     return {navigator, polarisation};
 }
 
-template <Features Built>
+/// What a Stepper tells of a photon's life besides its arrays. Transport needs none of it; see study/fit/scores.hpp.
+struct NoObserver {};
+
+template <Features Built, class Observer = NoObserver>
 class Stepper : PhysicsState {
+    static constexpr bool kObserved = !std::is_same_v<Observer, NoObserver>;
     static constexpr bool kFullPhysics = Built >= Features::full_physics,
                           kComplexSolids = Built >= Features::complex_solids, kExtended = Built == Features::all;
 
@@ -79,6 +83,8 @@ public:
           random_(launch.random_of(photon.slot)) {
         random_.resume(state.random);
     }
+
+    [[no_unique_address]] Observer observer;
 
     LUCERNA_HD StepperState state() const { return {navigator_, *this, segment_, random_.pause()}; }
     LUCERNA_HD std::uint32_t volume() const { return navigator_.volume; }
@@ -142,14 +148,15 @@ public:
     LUCERNA_HD Stage meet_bulk() {
         const StepNote note = begin_interaction(navigator_.advance_to_limit(segment_));
         Light light = this->light();
-        Reemission reemission;
+        BulkOutcome outcome;
         const Flag flag =
-            interact_in_bulk<kFullPhysics, kExtended>(scene_.optics, material(), medium, light, reemission, random_);
-        if (kExtended && reemission.others > 0 && !launch_.ancestries.empty())
-            emit_secondaries(launch_, path_, navigator_, photon, reemission, note.distance);
+            interact_in_bulk<kFullPhysics, kExtended>(scene_.optics, material(), medium, light, outcome, random_);
+        if constexpr (kObserved) observer.after_bulk(material(), flag, outcome);
+        if (kExtended && outcome.others > 0 && !launch_.ancestries.empty())
+            emit_secondaries(launch_, path_, navigator_, photon, outcome, note.distance);
         take(light);
         if (kFullPhysics && flag == Flag::reemit) {
-            photon.wait(reemission.delay);
+            photon.wait(outcome.delay);
             look_up_medium();
         }
         return end_step(flag, note);
@@ -206,6 +213,7 @@ private:
 
     LUCERNA_HD StepNote begin_interaction(float distance) {
         photon.fly(distance, medium);
+        if constexpr (kObserved) observer.after_flight(material(), light().energy_ev(), distance);
         return {.distance = distance, .draws_begin = random_.place() - 1};
     }
 
@@ -273,8 +281,10 @@ private:
             light = {met.direction, met.polarisation, light.wavelength};
         }
         if (flag == Flag::none) {
-            flag = interface.screen(
-                interact_at_boundary<kFullPhysics, kExtended>(scene_.optics, boundary, light, random_));
+            ShareDraws draws;
+            flag = interface.screen(interact_at_boundary<kFullPhysics, kExtended>(
+                scene_.optics, boundary, light, random_, kObserved ? &draws : nullptr));
+            if constexpr (kObserved) observer.after_surface(interface.surface, light.energy_ev(), draws, flag);
             if (kFullPhysics && flag == Flag::detect && scene_.cathodes.has_small_tubes)
                 flag = meet_small_tube(scene_, path_, contact, light.wavelength, random_.uniform());
         }

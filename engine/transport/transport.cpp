@@ -4,24 +4,29 @@ namespace lucerna {
 
 Transport::Transport(Backend& backend, const Scene& scene)
     : backend_(backend),
-      features_(scene.physics() == Physics::extended    ? Features::all
-                : scene.geometry().has_complex_solids() ? Features::complex_solids
-                : scene.physics() == Physics::full      ? Features::full_physics
-                                                        : Features::basic),
       depth_(scene.geometry().depth()),
-      packet_volumes_(backend.is_cuda() ? PacketVolumes() : PacketVolumes(scene)),
       initializers_(backend),
       paths_(backend),
       counters_(backend, 1),
       host_counters_(backend, 1, Memory::staging),
-      saved_pools_(backend) {}
+      saved_pools_(backend) {
+    suit(scene);
+}
+
+void Transport::suit(const Scene& scene) {
+    features_ = scene.physics() == Physics::extended    ? Features::all
+                : scene.geometry().has_complex_solids() ? Features::complex_solids
+                : scene.physics() == Physics::full      ? Features::full_physics
+                                                        : Features::basic;
+    if (!backend_.is_cuda()) packet_volumes_ = PacketVolumes(scene);
+}
 
 void Transport::reserve(std::size_t slots) {
     initializers_.resize(slots * TrackInitializers::kParts);
     paths_.resize(slots * depth_);
 }
 
-Counters Transport::run(LaunchParams launch, Progress& progress) {
+Counters Transport::run(LaunchParams& launch, Progress& progress) {
     reserve(launch.capacity);
     launch.initializers = {initializers_.span()};
     launch.initial_paths = paths_.span();

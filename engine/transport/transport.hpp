@@ -11,10 +11,12 @@ class Transport {
 public:
     Transport(Backend& backend, const Scene& scene);
 
+    /// Chooses the kernel for a scene of the same geometry.
+    void suit(const Scene& scene);
+
     /// Fills in the launch's working memory, runs it and waits. If its secondaries want more slots than its capacity,
-    /// it
-    /// is left unfinished. Throws Interrupted.
-    Counters run(LaunchParams launch, Progress& progress);
+    /// it is left unfinished. Throws Interrupted.
+    Counters run(LaunchParams& launch, Progress& progress);
 
     /// Makes room for launches of this size. Throws OutOfMemory.
     void reserve(std::size_t slots);
@@ -31,7 +33,7 @@ private:
     Counters read_counters();
 
     Backend& backend_;
-    Features features_;
+    Features features_{};
 
     std::size_t depth_;
     PacketVolumes packet_volumes_;  ///< on the CPU

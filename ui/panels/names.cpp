@@ -34,7 +34,7 @@ std::vector<std::string> material_names(const Scene& scene) {
 
 std::vector<std::string> surface_names(const Scene& scene) {
     std::vector<std::string> names;
-    for (const OpticalSurface& surface : scene.model()->detector.surfaces)
+    for (const OpticalSurface& surface : std::span(scene.detector().surfaces).first(scene.first_entry_surface()))
         names.emplace_back(display_name(surface.name));
     return sorted_once(std::move(names));
 }

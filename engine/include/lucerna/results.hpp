@@ -6,10 +6,13 @@
 #include <cstdint>
 #include <functional>
 #include <map>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
 #include <vector>
+
+#include "lucerna/column.hpp"
 
 namespace lucerna {
 
@@ -28,6 +31,14 @@ struct Fates {
     std::uint64_t detected = 0, surface_absorbed = 0, bulk_absorbed = 0, escaped = 0, truncated = 0, lost = 0;
 };
 
+/// What the sensors and their electronics recorded, if the setup gives them a response. Charges are in photoelectrons.
+struct ResponseSummary {
+    std::uint64_t pulses = 0, digits = 0;
+    std::uint64_t recorded_events = 0;                    ///< those that passed the trigger, or all if there is none
+    double mean_charge = 0, charge_spread = 0;            ///< of all the digits of a recorded event
+    double mean_first_delay = 0, first_delay_spread = 0;  ///< from the start of an event to its first digit
+};
+
 /// The totals of an event or of a run.
 struct Summary {
     std::uint64_t events = 0, photons = 0, steps = 0, hits = 0;
@@ -41,6 +52,7 @@ struct Summary {
     /// From the start of an event's source to its first hit, over the events that have one.
     double mean_first_delay = 0, first_delay_spread = 0;
     std::uint64_t resumed_events = 0;  ///< those that the writer had from an earlier, unfinished run
+    std::optional<ResponseSummary> response;
 };
 
 /// One sensor, with what it saw in a run.
@@ -62,7 +74,7 @@ public:
 
 private:
     friend class MemoryWriter;
-
+    friend class Results;
     std::uint32_t number_ = 0;
     Summary summary_;
     std::vector<Hit> hits_;
@@ -76,6 +88,13 @@ public:
     std::span<const EventResults> events() const { return events_; }
     /// By its number. Throws InputError if the run has no such event.
     const EventResults& event(std::uint32_t number) const;
+    /// A saved array of every event, in the columns that `lucerna export` gives a run. The columns of text are left out
+    /// unless they are asked for, since they are slow to make. Throws InputError if it was not saved.
+    std::vector<Column> columns(std::string_view array, bool with_texts = false) const;
+    /// The type of a saved array's numbers, as NumPy writes it, and the shape of a row.
+    std::pair<std::string, std::vector<std::size_t>> layout(std::string_view array) const;
+    /// With "tallies" in run.save: losses.csv and the other tables of an event folder, by name.
+    const std::map<std::string, std::string>& tallies() const { return tallies_; }
 
 private:
     friend class MemoryWriter;
@@ -83,6 +102,8 @@ private:
     Summary summary_;
     std::vector<SensorTotal> sensors_;
     std::vector<EventResults> events_;
+    std::size_t record_points_ = 0, waveform_points_ = 0;
+    std::map<std::string, std::string> tallies_;
 };
 
 }  // namespace lucerna

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <concepts>
+#include <cstdint>
 #include <filesystem>
 #include <initializer_list>
 #include <memory>
@@ -23,6 +24,9 @@ public:
     void set(std::string_view key, double value);
     void set(std::string_view key, std::initializer_list<double> values);
     void set(std::string_view key, std::same_as<bool> auto value) { set(key, value ? "true" : "false"); }
+
+    /// The photons of its sources together, which keep their shares.
+    void set_count(std::uint64_t photons);
 
     /// As a setup file, with absolute paths.
     std::string to_toml() const;

@@ -1,11 +1,13 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <optional>
 #include <string>
 #include <vector>
 
+#include "lucerna/given_light.hpp"
 #include "lucerna/progress.hpp"
 #include "lucerna/results.hpp"
 #include "lucerna/setup.hpp"
@@ -16,6 +18,7 @@ namespace lucerna {
 
 class Backend;
 class EventRunner;
+class LaunchOutput;
 class Scene;
 struct EventSeries;
 
@@ -27,6 +30,24 @@ struct RunOptions {
     std::optional<std::uint32_t> events;       ///< in place of run.events
     std::optional<std::uint32_t> first_event;  ///< in place of run.first_event
     Shard shard;                               ///< the part of each event's photons to run
+};
+
+/// A sensor as the detector has it.
+struct SensorInfo {
+    std::uint32_t id;
+    std::string path;    ///< as in sensors.csv
+    std::string volume;  ///< with any pointer suffix
+    std::array<double, 3> position;
+    std::array<std::array<double, 4>, 3> pose;  ///< takes its own coordinates, with a 1 after them, to the world's
+    bool detects_on_entry;                      ///< otherwise by an optical surface
+};
+
+/// The rows of an array, where the backend made them. They stay there while a copy of `data` lives.
+struct DeviceArray {
+    std::shared_ptr<void> data;
+    std::optional<int> gpu;  ///< absent for the host's memory
+    std::string dtype;       ///< as NumPy writes it
+    std::vector<std::size_t> shape;
 };
 
 /// A setup that is loaded and ready to run, any number of times. One thread uses it at a time; separate simulations
@@ -47,6 +68,11 @@ public:
     Results run(const RunOptions& options = {});
     /// Another thread may watch `progress`, or stop it; the run then throws Interrupted.
     Results run(const RunOptions& options, Progress& progress);
+    /// The same for light from another program. Steps and emissions give all their events, unless `options` chooses.
+    Results run(const GivenLight& light, const RunOptions& options, Progress& progress);
+    /// Makes one array that has a row for each photon or each hit, for all the events, and copies none of it to the
+    /// host.
+    DeviceArray run_on_device(std::string_view array, const RunOptions& options, Progress& progress);
     /// Streams the results to a writer.
     Summary run(const RunOptions& options, Writer& writer);
     Summary run(const RunOptions& options, Writer& writer, Progress& progress);
@@ -54,6 +80,12 @@ public:
     const Setup& setup() const;
     /// What in the detector or the setup is probably not as it was meant.
     std::vector<std::string> warnings() const;
+    /// Those that a run would have, of the setup's light or of the given one.
+    std::vector<std::uint32_t> event_numbers(const GivenLight* light, const RunOptions& options,
+                                             const Progress& progress);
+    std::vector<SensorInfo> sensors() const;
+    /// By its name in the detector's file. Throws InputError.
+    std::uint32_t material_index(std::string_view name) const;
     /// The card's name, or the number of CPU threads.
     std::string device() const;
     /// Why the CPU is used although run.backend is "auto"; else empty.
@@ -75,6 +107,9 @@ public:
 private:
     struct State;
     explicit Simulation(std::unique_ptr<State> state);
+    Settings settings_for(const GivenLight* light, const RunOptions& options) const;
+    Summary run(const GivenLight* light, const RunOptions& options, Writer& writer, Progress& progress,
+                const std::function<void(const LaunchOutput&)>& on_launch = {});
 
     std::unique_ptr<State> state_;
 };

@@ -52,6 +52,7 @@ public:
     }
     template <class Get>
     void add_text(const char* name, std::size_t width, const Get& get) {
+        if (!chunk_.with_texts) return;
         TextValues values{{}, width};
         for (const std::size_t i : used_) values.texts.emplace_back(get(items_[i]));
         columns_.push_back({name, "", std::move(values)});
@@ -282,6 +283,9 @@ std::vector<Column> unpack_columns(const RowChunk& chunk) {
         case Array::record_time:
             throw InputError("{} is the column 'time' of the array that it is named after; export that",
                              name_of(chunk.array));
+        case Array::pulse:
+        case Array::digit:
+        case Array::waveform: return response_columns(chunk);
         case Array::simtrace: return simtrace_columns(chunk);
         default: return photon_columns(chunk);
     }

@@ -6,30 +6,11 @@
 #include <variant>
 #include <vector>
 
+#include "lucerna/column.hpp"
 #include "source/photon.hpp"
 #include "transport/arrays.hpp"
 
 namespace lucerna {
-
-/// Texts of at most `width` characters.
-struct TextValues {
-    std::vector<std::string> texts;
-    std::size_t width;
-
-    std::size_t size() const { return texts.size(); }
-};
-
-struct Column {
-    std::string name, unit;
-    /// A float is NaN where the column does not apply to the row.
-    std::variant<std::vector<float>, std::vector<double>, std::vector<std::int32_t>, std::vector<std::uint32_t>,
-                 std::vector<std::uint64_t>, TextValues>
-        values;
-
-    std::size_t size() const {
-        return std::visit([](const auto& held) { return held.size(); }, values);
-    }
-};
 
 /// Some rows of an array, and what it takes to make sense of them.
 struct RowChunk {
@@ -44,11 +25,15 @@ struct RowChunk {
     bool whole_times = false;
     std::span<const double> times;
     std::optional<std::span<const std::uint32_t>> tracks;  ///< of the hits of a run's file
+    bool with_texts = true;                                ///< they take far longer than the numbers
 };
 
 /// An array of points or draws gives a row for each that is used. The names, units and types depend only on the array,
 /// and on `whole_times`.
 std::vector<Column> unpack_columns(const RowChunk& chunk);
+
+/// Of pulse, digit or waveform. The last has a row for each sample.
+std::vector<Column> response_columns(const RowChunk& chunk);
 
 /// One table for every code, with the fields of the others left empty.
 std::vector<Column> genstep_columns(const RowChunk& chunk);

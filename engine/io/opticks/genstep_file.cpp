@@ -24,7 +24,7 @@ bool all_finite(std::initializer_list<float> values) {
 constexpr const char* kNotFinite = "this genstep holds NaN or infinity; mend it or remove it";
 
 /// A scintillation component that has a spectrum, with the decay time that some particle gives it.
-struct Emission {
+struct EmittingComponent {
     std::uint32_t component;
     double decay_time;
 };
@@ -36,7 +36,7 @@ public:
     Checker(const Scene& scene, const Progress& progress, std::uint32_t first_label)
         : scene_(scene), survey_(scene, progress), first_label_(first_label) {
         for (const Material& material : scene.detector().materials) {
-            std::vector<Emission>& emissions = emissions_.emplace_back();
+            std::vector<EmittingComponent>& emissions = emissions_.emplace_back();
             for (int particle = -1; particle <= int(ParticleClass::ion); ++particle) {
                 const Scintillation light =
                     scintillation_of(material, particle < 0 ? std::nullopt : std::optional(ParticleClass(particle)));
@@ -126,7 +126,7 @@ private:
         locate(given.step, site, "has no scintillation spectrum",
                [&](std::uint32_t material) { return !emissions_[material].empty(); });
         // To Opticks the component is only a label, so the decay time counts for more. With neither, the first serves.
-        const auto rank = [&](const Emission& emission) {
+        const auto rank = [&](const EmittingComponent& emission) {
             return std::pair(std::fabs(emission.decay_time - given.decay_time) <= 1e-5 * given.decay_time,
                              emission.component == given.component + 1 - first_label_);
         };
@@ -166,7 +166,7 @@ private:
     const Scene& scene_;
     Survey survey_;
     std::uint32_t first_label_;
-    std::vector<std::vector<Emission>> emissions_;  ///< by material
+    std::vector<std::vector<EmittingComponent>> emissions_;  ///< by material
 };
 
 }  // namespace
@@ -177,7 +177,12 @@ EventInput read_gensteps(const std::filesystem::path& file, const Scene& scene, 
         throw InputError("{}: it holds {}; gensteps are float32 (N, 6, 4){}", file.native(), npy.description(),
                          npy.row_values() == 16 ? ", and photons go to input.photons" : "");
     }
-    EventInput input{.gensteps = npy.read_all<Genstep>()};
+    return check_gensteps(npy.read_all<Genstep>(), file.native(), scene, progress);
+}
+
+EventInput check_gensteps(std::vector<Genstep> gensteps, const std::string& name, const Scene& scene,
+                          const Progress& progress) {
+    EventInput input{.gensteps = std::move(gensteps)};
     const bool from_zero = std::ranges::any_of(input.gensteps, [](const Genstep& genstep) {
         return (genstep.code == Gencode::scintillation || genstep.code == Gencode::scintillation_r4695) &&
                genstep.as<ScintillationStep>().component == 0;
@@ -187,7 +192,7 @@ EventInput read_gensteps(const std::filesystem::path& file, const Scene& scene, 
         try {
             input.sites.push_back(checker.check(genstep));
         } catch (const InputError& error) {
-            throw InputError("{}: row {}: {}", file.native(), input.sites.size(), error.what());
+            throw InputError("{}: row {}: {}", name, input.sites.size(), error.what());
         }
     }
     return input;

@@ -11,7 +11,7 @@ namespace {
 
 void report_unattached_surfaces(Survey& survey) {
     // The scene's own surfaces, for sensors, come after the file's.
-    for (std::size_t i = 0; i < survey.scene.model()->detector.surfaces.size(); ++i) {
+    for (std::size_t i = 0; i < survey.scene.first_entry_surface(); ++i) {
         if (survey.volume_of_surface(i) != kNone) continue;
         const OpticalSurface& surface = survey.detector.surfaces[i];
         const bool efficient = has_efficiency(surface);

@@ -1,12 +1,16 @@
 // [material.NAME] and [surface.NAME]. Overrides apply in the order of their lines; a name whose overrides are not
 // all in one run is written [[material.NAME]] each time.
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 
+#include "core/text.hpp"
+#include "core/words.hpp"
 #include "optics/property_names.hpp"
 #include "setup/curve.hpp"
 #include "setup/filter_table.hpp"
+#include "setup/optical_presets.hpp"
 #include "setup/sections/sections.hpp"
 
 namespace lucerna {
@@ -55,6 +59,16 @@ void write_overrides(Keys& keys, const std::vector<Override>& overrides) {
     }
 }
 
+std::vector<Override> preset_overrides(Keys& keys, Target target, const std::string& name) {
+    std::vector<std::string> names;
+    for (const OpticalPreset& preset : optical_presets()) {
+        if (preset.target != target) continue;
+        if (preset.name == lower_case(name)) return preset.overrides;
+        names.push_back(preset.name);
+    }
+    keys.fail("preset", fmt::format("cannot be '{}'; {}", name, suggest(name, names)));
+}
+
 struct Line {
     std::size_t number;
     Override change;
@@ -67,6 +81,20 @@ void read_block(Keys& keys, const Value& block, const Override& owner, std::vect
         change.origin = entry.place;
         if (entry.key == "dichroic") {
             change.filter = read_filter(keys, entry.key);
+        } else if (entry.key == "skin" || entry.key == "border") {
+            std::vector<std::string> names;
+            keys.texts(entry.key, names);
+            change.word = fmt::to_string(fmt::join(names, ", "));
+            if (change.word.empty()) keys.fail(entry.key, "is empty; name where the surface is");
+        } else if (entry.key == "preset") {
+            std::string name;
+            keys.text(entry.key, name);
+            for (Override line : preset_overrides(keys, owner.target, name)) {
+                line.name = owner.name;
+                line.origin = entry.place;
+                lines.push_back({entry.line, std::move(line)});
+            }
+            continue;
         } else if (entry.is(Type::text)) {
             keys.text(entry.key, change.word);
         } else if (entry.find("scale") != nullptr) {

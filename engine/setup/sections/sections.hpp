@@ -17,6 +17,10 @@ void describe_view(Keys& keys, ViewSettings& view);
 /// [[source]] and [input].
 void describe_each_event(Keys& keys, EventVariation& variation);
 void describe_light(Keys& keys, SourceSettings& light);
+/// [define].
+void describe_defines(Keys& keys, std::vector<Replacement>& defines);
+/// [[response]] and [trigger].
+void describe_response(Keys& keys, ResponseSettings& response);
 /// [material.NAME] and [surface.NAME].
 void describe_overrides(Keys& keys, std::vector<Override>& overrides);
 

@@ -25,17 +25,10 @@ constexpr std::uint64_t kLaunchesPerSum = 8;
 /// With a target error, a round gives a voxel a quarter more than it has, and at least this.
 constexpr std::uint64_t kMinRound = 1024;
 
-bool can_shift(const Scene& scene, const OpticsOptions& options) {
-    const Span<const MaterialRecord> materials = scene.host_view().optics.materials;
-    return std::any_of(materials.data, materials.data + materials.size, [&](const MaterialRecord& material) {
-        return material.shifters[0].spectrum.count > 0 || material.shifters[1].spectrum.count > 0 ||
-               (options.reemission && material.reemission.count > 0);
-    });
-}
-
 /// The part of a setup that bears on a map.
 Settings essentials_of(const Settings& setup) {
-    Settings kept{.geometry = setup.geometry, .gdml_setup = setup.gdml_setup, .scene = setup.scene};
+    Settings kept{
+        .geometry = setup.geometry, .gdml_setup = setup.gdml_setup, .defines = setup.defines, .scene = setup.scene};
     kept.run.max_bounce = setup.run.max_bounce;
     return kept;
 }
@@ -74,6 +67,14 @@ void check_sense(const Scene& scene, const Material& material, const MapSettings
 }
 
 }  // namespace
+
+bool can_shift(const Scene& scene, const OpticsOptions& options) {
+    const Span<const MaterialRecord> materials = scene.host_view().optics.materials;
+    return std::any_of(materials.data, materials.data + materials.size, [&](const MaterialRecord& material) {
+        return material.shifters[0].spectrum.count > 0 || material.shifters[1].spectrum.count > 0 ||
+               (options.reemission && material.reemission.count > 0);
+    });
+}
 
 Mapper::Mapper(Simulation& simulation, const MapSettings& settings, Progress& progress, Communicator communicator)
     : backend_(*simulation.backend()),
@@ -131,7 +132,7 @@ void Mapper::place_births(const MapVolume& volume, int threads) {
     VoxelSurvey survey = survey_voxels(runner_.scene().host(), volume, header_.grid, threads, progress_);
     if (survey.voxels.empty()) {
         const auto [low, high] = volume.box;
-        throw InputError(
+        throw EmptyGrid(
             "no voxel holds any {} of '{}', which lies within x {:g} to {:g}, y {:g} to {:g}, z {:g} to {:g} mm; "
             "check the region, and whether its daughters fill it",
             header_.material, header_.volume, low.x, high.x, low.y, high.y, low.z, high.z);

@@ -13,6 +13,15 @@ namespace lucerna {
 struct MapRound;
 struct MapVolume;
 
+/// No voxel of a grid holds the material.
+class EmptyGrid : public InputError {
+public:
+    using InputError::InputError;
+};
+
+/// Whether anything in the detector can change a photon's wavelength.
+bool can_shift(const Scene& scene, const OpticsOptions& options);
+
 class Mapper {
 public:
     /// The simulation must outlive it unchanged; its sources and outputs play no part. Throws InputError, at once if

@@ -42,9 +42,9 @@ struct EndFlight {
         Random random(12, 0, i);
         Trial trial = trials[i];
         const Medium medium = optics.medium(material, trial.light.energy_ev());
-        Reemission reemission;
-        trial.flag = interact_in_bulk<FullPhysics>(optics, material, medium, trial.light, reemission, random);
-        trial.time += reemission.delay;
+        BulkOutcome outcome;
+        trial.flag = interact_in_bulk<FullPhysics>(optics, material, medium, trial.light, outcome, random);
+        trial.time += outcome.delay;
         trial.next_draw = random.uniform();
         trials[i] = trial;
     }

@@ -113,8 +113,9 @@ Drawing sweep_figure(const Sweep& sweep, const std::string& detector) {
                                                                : fmt::format("{} to {}", fewest.photons, most.photons);
     add_label(drawing, {fmt::format("{}, {} photons a point", detector, photons), {kLeft, 50}, kText + 4, 0},
               2 * kPanelWidth - kLeft - kRight);
-    draw_panel(drawing, sweep, kSweepQuantities[0], 0);
-    draw_panel(drawing, sweep, kSweepQuantities[1], kPanelWidth);
+    const bool has_resolution = !std::isnan(sweep.points.front().resolution.value);
+    draw_panel(drawing, sweep, kSweepQuantities[sweep.has_response ? 4 : 0], 0);
+    draw_panel(drawing, sweep, kSweepQuantities[has_resolution ? 5 : 1], kPanelWidth);
     if (sweep.axes.size() > 1) draw_legend(drawing, sweep.axes[1]);
     return drawing;
 }

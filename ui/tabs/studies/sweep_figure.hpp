@@ -11,11 +11,13 @@ struct SweepQuantity {
     Estimate SweepPoint::* member;
     double scale;
 };
-inline constexpr std::array<SweepQuantity, 4> kSweepQuantities{
+inline constexpr std::array<SweepQuantity, 6> kSweepQuantities{
     {{"Detection efficiency (%)", &SweepPoint::efficiency, 100},
      {"Mean hit time (ns)", &SweepPoint::mean_time, 1},
      {"Median hit time (ns)", &SweepPoint::median_time, 1},
-     {"Spread of hit times (ns)", &SweepPoint::time_spread, 1}}};
+     {"Spread of hit times (ns)", &SweepPoint::time_spread, 1},
+     {"Charge of an event (pe)", &SweepPoint::charge, 1},
+     {"Resolution of the charge (%)", &SweepPoint::resolution, 100}}};
 
 /// One curve's points that have a value, from left to right.
 struct SweepCurve {
@@ -24,7 +26,8 @@ struct SweepCurve {
     std::vector<double> x, y, error;
 };
 
-/// The efficiency and the mean time against the first key, with a curve for each value of the second.
+/// The efficiency and the mean time, or with a response the charge and its resolution, against the first key, with a
+/// curve for each value of the second.
 Drawing sweep_figure(const Sweep& sweep, const std::string& detector);
 
 }  // namespace lucerna::ui
