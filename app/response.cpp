@@ -49,7 +49,7 @@ void write_spectrum(const ResponseCommand& options, const Settings& setup, const
         .x = {options.pair
                   ? fmt::format("Time of sensor {} less that of sensor {} (ns)", (*options.pair)[1], (*options.pair)[0])
                   : "Charge of an event (pe)"},
-        .y = {"Events"},
+        .y = {"Events", 0, 1.06 * std::ranges::max(found.counts)},
         .series = {{.style = ui::Figure::Series::Style::filled_steps, .x = found.edges, .y = found.counts}}};
     ui::lay_out(figure, 1200, 800, true).save(options.plot);
 }

@@ -28,14 +28,10 @@ std::string report_ranking(const Simulation& simulation, const SensitivityComman
     report(fmt::format("\nThe change in {:.0f} hits when each property rises by 1%:", ranking.hits));
     std::size_t width = 0;
     for (const Sensitivity& row : ranking.rows) width = max(width, row.key.size());
-    std::string table = "key,value,method,derivative,error\n";
-    for (const Sensitivity& row : ranking.rows) {
+    for (const Sensitivity& row : ranking.rows)
         report(fmt::format("  {:<{}}  {:>+8.4f} +- {:.4f}%", row.key, width, row.change, row.error));
-        table += fmt::format("{},{},{},{:.7g},{:.3g}\n", csv_text(row.key), row.value, method_name(row.by_score),
-                             row.change, row.error);
-    }
     for (const std::string& warning : ranking.warnings) report_warning(warning);
-    return table;
+    return to_csv(ranking);
 }
 
 std::string report_derivatives(const Simulation& simulation, const std::vector<Parameter>& parameters,

@@ -5,7 +5,7 @@ uniform samplerBuffer arrivals;  // for each sensor, the share of its hits that 
 uniform int sensor_count, arrival_bins;
 uniform vec2 arrival_span;  // ns
 uniform float sensor_time;  // kFar shows all hits
-uniform bool by_count;      // else by the time of the first hit
+uniform bool by_count;      // else by the state's value
 uniform vec2 sensor_scale;
 uniform int picked_sensor;
 uniform vec3 dark_sensor;
@@ -25,6 +25,6 @@ vec4 sensor_colour(int row) {
     float hits = state.x, first_time = state.y;
     if (hits <= 0.0 || first_time > sensor_time) return vec4(dark_sensor, 0.0);
     float fraction = by_count ? sqrt(max(hits * arrived_share(row), min(hits, 1.0)) / sensor_scale.y)
-                              : (first_time - sensor_scale.x) / (sensor_scale.y - sensor_scale.x);
+                              : (state.z - sensor_scale.x) / (sensor_scale.y - sensor_scale.x);
     return vec4(palette_scale(kSensorScale, fraction), 1.0);
 }

@@ -148,14 +148,17 @@ void fact(std::string_view label, std::string_view value, std::string_view help)
     wrapped(value);
 }
 
-bool number_field(const char* label, double& value, const char* unit, std::string_view help, Limits limits) {
-    form_label(label, help);
+bool number_box(const char* id, double& value, const char* unit, Limits limits) {
     const bool named = value == 0 && limits.zero != nullptr;
-    std::string format =
-        named && !ImGui::TempInputIsActive(ImGui::GetID(fmt::format("##{}", label).c_str())) ? "" : "%.10g ";
+    std::string format = named && !ImGui::TempInputIsActive(ImGui::GetID(id)) ? "" : "%.10g ";
     const std::string after = named ? limits.zero : unit;
     for (const char c : after) format.append(c == '%' ? 2 : 1, c);
-    const bool changed = drag(fmt::format("##{}", label).c_str(), value, format.c_str(), limits);
+    return drag(id, value, format.c_str(), limits);
+}
+
+bool number_field(const char* label, double& value, const char* unit, std::string_view help, Limits limits) {
+    form_label(label, help);
+    const bool changed = number_box(fmt::format("##{}", label).c_str(), value, unit, limits);
     tip(help);
     landmark(label);
     return changed;
@@ -276,6 +279,12 @@ bool name_combo(const char* id, std::string& value, const std::function<std::vec
     return changed;
 }
 
+bool menu_item(const char* label, const char* keys, bool enabled, bool ticked) {
+    const bool chosen = ImGui::MenuItem(label, keys, ticked, enabled);
+    landmark(label);
+    return chosen;
+}
+
 bool icon_button(const char* id, Icon icon, std::string_view help) {
     const float side = ImGui::GetFrameHeight();
     const bool clicked = ImGui::Button(fmt::format("##{}", id).c_str(), {side, side});
@@ -328,7 +337,14 @@ void end_dialog(bool done) {
     ImGui::EndPopup();
 }
 
-void landmark(std::string_view name) { landmark(name, ImGui::GetItemRectMin(), ImGui::GetItemRectMax()); }
+void landmark(std::string_view name) {
+    if (ImGui::GetIO().UserData == nullptr) return;
+    const ImVec2 low = ImGui::GetItemRectMin(), high = ImGui::GetItemRectMax(), corner = ImGui::GetWindowPos();
+    landmark(name, low, high);
+
+    if (ImGui::GetScrollMaxY() > 0 && (low.y < corner.y || high.y > corner.y + ImGui::GetWindowHeight()))
+        landmark(fmt::format("panel of {}", name), corner, corner + ImGui::GetWindowSize());
+}
 
 void landmark(std::string_view name, ImVec2 low, ImVec2 high) {
     if (auto* const marks = static_cast<Landmarks*>(ImGui::GetIO().UserData)) {

@@ -69,7 +69,8 @@ bool vector_field(const char* label, DVec3& value, std::string_view help, double
 bool flag_field(const char* label, bool& value, std::string_view help);
 /// The value changes when the edit ends.
 bool text_field(const char* label, std::string& value, const char* hint, std::string_view help);
-/// The same with no label, and the same for a list.
+/// The same with no label, and the same for lists.
+bool number_box(const char* id, double& value, const char* unit, Limits limits);
 bool text_box(const char* id, std::string& value, const char* hint);
 bool combo(const char* id, int& index, std::span<const std::string_view> words);
 bool combo(const char* id, int& index, const std::vector<std::string>& names);
@@ -101,6 +102,8 @@ bool choice_field(const char* label, Choice& value, std::initializer_list<std::s
     return choice_box(("##" + std::string(label)).c_str(), value, words);
 }
 
+bool menu_item(const char* label, const char* keys = nullptr, bool enabled = true, bool ticked = false);
+
 enum class Icon { play, pause, rewind, close, eye, eye_shut, open, shut };
 bool icon_button(const char* id, Icon icon, std::string_view help);
 /// A button that stays lit while `on`.
@@ -115,7 +118,8 @@ void end_dialog(bool done);
 
 /// Where named controls were drawn in the last frame, for programs that drive the window.
 using Landmarks = std::map<std::string, ImVec4>;
-/// Names the last item, or a place, in the Landmarks that ImGuiIO::UserData points to, if any.
+/// Names the last item, or a place, in the Landmarks that ImGuiIO::UserData points to, if any. An item that is
+/// scrolled out of sight also gives "panel of NAME".
 void landmark(std::string_view name);
 void landmark(std::string_view name, ImVec2 low, ImVec2 high);
 

@@ -12,6 +12,9 @@ Json triple(DVec3 v) { return {v.x, v.y, v.z}; }
 Json describe_event(const ui::Workbench& workbench) {
     const ui::Shown& shown = workbench.shown();
     if (!shown.sample()) return nullptr;
+    const ui::StoredChoice& stored = workbench.stored();
+    const auto change =
+        workbench.reference() != nullptr ? ui::change_in_hits(shown, *workbench.reference()) : std::nullopt;
     return {{"photons", shown.tallies().photons},
             {"hits", shown.tallies().hits},
             {"fates", shown.tallies().fates},
@@ -21,7 +24,10 @@ Json describe_event(const ui::Workbench& workbench) {
             {"chosen_photons", shown.chosen().tallies.photons},
             {"chosen_hits", shown.chosen().tallies.hits},
             {"folder", workbench.event_folder().native()},
-            {"stale", workbench.is_stale()}};
+            {"stale", workbench.is_stale()},
+            {"tracks", shown.tracks()->outcomes.size()},
+            {"number", stored.run && stored.index ? Json(stored.run->entries()[*stored.index].number) : Json()},
+            {"change", change ? Json{change->value, change->error} : Json()}};
 }
 
 Json describe_picks(const ui::Workbench& workbench) {
@@ -74,10 +80,15 @@ std::string describe_state(GlFrontend& frontend, const ui::Landmarks& landmarks,
         {"target", triple(camera.target)},
         {"message", workbench.message ? workbench.message->text : ""},
         {"sources", Json::array()},
+        {"rulers", Json::array()},
+        {"hidden", workbench.view.hidden},
+        {"isolated", workbench.view.isolated},
+        {"sensor_scale", frontend.layout().viewport().painter.sensor_scale().title},
         {"warnings", workbench.warnings()},
         {"controls", Json::object()}};
     for (const ui::Jobs::Status& job : workbench.work()) state["work"].push_back(job.name);
     for (const ui::SourceSpot& spot : workbench.spots()) state["sources"].push_back(triple(spot.position));
+    for (const Ruler& ruler : workbench.view.rulers) state["rulers"].push_back(length(ruler.to - ruler.from));
     for (const auto& [name, box] : landmarks) state["controls"][name] = {box.x, box.y, box.z, box.w};
     return state.dump(-1, ' ', false, Json::error_handler_t::replace);
 }

@@ -93,6 +93,7 @@ public:
         glfwSetKeyCallback(window, part_modifiers);
         ImGui_ImplGlfw_InitForOpenGL(window, true);
         if (!request.state_file.empty()) ImGui::GetIO().UserData = &landmarks_;
+        frontend_.layout().recall_layout();
         glfwShowWindow(window);
     }
     Window(const Window&) = delete;

@@ -183,6 +183,7 @@ std::string StoredEvent::text(const std::string& name) const {
 }
 
 StoredArray StoredEvent::open(Array array) const {
+    if (has(array) && open_part_) return open_part_(array);
     if (has(array)) return file_ ? open_dataset(file_, array) : open_npy(folder_ / file_name(array), array);
     for (const Array saved : arrays_.list()) {
         if (times_of(saved) == array) return times_in(open(saved), array);
@@ -212,6 +213,7 @@ std::vector<std::vector<std::string>> StoredEvent::table(std::string_view name) 
 
 std::vector<StoredSensor> StoredEvent::sensors() const {
     std::vector<StoredSensor> sensors;
+    if (is_one_of_file_) return sensors;
     if (file_) {
         const auto column = [&](const char* name) {
             return file_->reader().read<double>(fmt::format("sensors/{}", name));

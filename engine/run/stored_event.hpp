@@ -2,6 +2,7 @@
 // for.
 #pragma once
 
+#include <algorithm>
 #include <optional>
 
 #include "io/run_file.hpp"
@@ -54,10 +55,18 @@ public:
     /// The rows 0, `stride`, 2 `stride` ...
     template <class Element>
     std::vector<Element> sample(std::uint64_t stride) {
-        if (stride <= 1) return read<Element>();
+        if (stride <= 1 || row_bytes_ == 0) return read<Element>();
         std::vector<Element> found((rows() + stride - 1) / stride * row_bytes_ / sizeof(Element));
         const std::span<std::byte> bytes = std::as_writable_bytes(std::span(found));
-        for (std::uint64_t i = 0; i * stride < rows(); ++i) read(i * stride, bytes.subspan(i * row_bytes_, row_bytes_));
+        // To start a read costs as much as so many bytes more, and far more in HDF5.
+        const std::size_t seek_bytes = file_.extension() == ".npy" ? 8192 : kChunkBytes;
+        const std::uint64_t at_once = stride * row_bytes_ < seek_bytes ? kChunkBytes / (stride * row_bytes_) : 1;
+        for (std::uint64_t first = 0; first * stride < rows(); first += at_once) {
+            const std::vector<std::byte> chunk = read<std::byte>(first * stride, (at_once - 1) * stride + 1);
+            for (std::size_t i = 0; i * stride * row_bytes_ < chunk.size(); ++i)
+                std::ranges::copy(std::span(chunk).subspan(i * stride * row_bytes_, row_bytes_),
+                                  &bytes[(first + i) * row_bytes_]);
+        }
         return found;
     }
 
@@ -91,8 +100,8 @@ public:
     const std::vector<std::filesystem::path>& events() const { return events_; }
     bool is_run() const { return events_.size() != 1 || events_[0] != folder_; }
     std::uint32_t number() const { return number_; }
-    /// Null for a folder.
-    const RunFile* run_file() const { return file_.get(); }
+    /// Null unless it is the whole of one.
+    const RunFile* run_file() const { return is_one_of_file_ ? nullptr : file_.get(); }
 
     const ArraySet& arrays() const { return arrays_; }
     bool has(Array array) const { return arrays_.has(array); }
@@ -113,6 +122,8 @@ public:
     std::optional<std::string> layout_warning() const;
 
 private:
+    friend class StoredRun;
+
     void refuse_missing_events() const;
 
     std::filesystem::path folder_;
@@ -121,6 +132,9 @@ private:
     std::uint32_t number_ = 0;
     ArraySet arrays_;
     std::optional<StoredSummary> summary_;
+    // Of one event of a file, or of the sum of some folders.
+    std::function<StoredArray(Array)> open_part_;
+    bool is_one_of_file_ = false;
 };
 
 }  // namespace lucerna

@@ -11,4 +11,11 @@ const std::vector<PmtCategory>& built_in_tubes();
 /// What a photocathode is taken to be when a setup does not say.
 const PmtCategory& default_tube();
 
+/// A tube's own file, as `tube = "FILE.toml"` reads it. Reading throws InputError.
+PmtCategory read_tube(const std::filesystem::path& file);
+std::string to_toml(PmtCategory tube);
+
+/// Where its values come from. One that was changed from a built-in tube does not have that one's sources.
+std::string provenance_of(const PmtCategory& tube);
+
 }  // namespace lucerna

@@ -52,10 +52,23 @@ struct NamedView {
     bool operator==(const NamedView&) const = default;
 };
 
+struct Ruler {
+    DVec3 from{}, to{};
+
+    bool operator==(const Ruler&) const = default;
+};
+
+struct Label {
+    std::string text;
+    DVec3 position{};
+
+    bool operator==(const Label&) const = default;
+};
+
 struct ViewSettings {
     enum class Cutaway { automatic, off, on };
     enum class VolumeColour { material, volume };
-    enum class SensorColour { count, first_time, none };
+    enum class SensorColour { count, first_time, none, charge, digit_time, change };
 
     Camera camera;
     SectionPlane section;
@@ -65,6 +78,10 @@ struct ViewSettings {
     std::vector<CutPlane> cuts;
     bool crop = true;  ///< to the part of the world that holds the sensors and the light
     std::vector<VolumeOpacity> volumes;
+    /// With their daughters. Each is a glob on the names of volumes, or the path to one copy, which starts with "/".
+    std::vector<std::string> hidden, isolated;
+    std::vector<Ruler> rulers;
+    std::vector<Label> labels;
     VolumeColour volume_colour = VolumeColour::material;
     bool outlines = true;
     bool material_legend = true;

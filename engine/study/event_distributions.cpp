@@ -192,6 +192,19 @@ private:
 
 }  // namespace
 
+EventDistributions distributions_of(const Tallies& tallies, std::span<const std::uint32_t> ids,
+                                    const std::string& name) {
+    EventDistributions found{.folder = name,
+                             .photons = tallies.photons,
+                             .hits = tallies.hits,
+                             .fates = tallies.fates,
+                             .of_hits = {tallies.details.hit_times, tallies.details.hit_wavelengths}};
+    for (const auto& [history, count] : tallies.details.histories) found.histories[history.label()] += count;
+    for (std::size_t row = 0; row < min(ids.size(), tallies.sensor_hits.size()); ++row)
+        found.sensor_hits[ids[row]] += tallies.sensor_hits[row];
+    return found;
+}
+
 EventDistributions distributions_of(const fs::path& folder, const Progress& progress) {
     return Reader(folder, progress).read();
 }

@@ -35,6 +35,10 @@ struct EventDistributions {
     std::vector<std::string> warnings;
 };
 
+/// Of the tallies of a run, with details. `ids` are those of its sensors, by row.
+EventDistributions distributions_of(const Tallies& tallies, std::span<const std::uint32_t> ids,
+                                    const std::string& name);
+
 /// Reads Lucerna's folders, Opticks', and any that hold arrays in that layout. Throws InputError or Interrupted.
 EventDistributions distributions_of(const std::filesystem::path& folder, const Progress& progress);
 

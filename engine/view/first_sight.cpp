@@ -17,18 +17,22 @@ constexpr std::size_t kProbes = 120;
 
 /// Calls `visit(volume, distance)` for each volume that a ray enters, while that returns true.
 template <class Visit>
-void for_each_entered(const Scene& scene, const Sightline& ray, Stretch stretch, const Visit& visit) {
+void for_each_entered(const Scene& scene, const Sightline& ray, Stretch stretch, const Visit& visit,
+                      Visibility visibility = {}) {
     constexpr int kMaxCrossings = 200;
     const GeometryView geometry = scene.geometry().host_view();
     Path path{};
     SightWalk<true> walk(geometry, path);
-    if (!walk.start(ray, stretch) || !visit(walk.navigator.volume, walk.distance)) return;
+    const auto goes_on = [&](std::uint32_t volume, std::uint32_t depth) {
+        return !visibility.draws({path.placements, depth}) || visit(volume, walk.distance);
+    };
+    if (!walk.start(ray, stretch) || !goes_on(walk.navigator.volume, walk.navigator.depth)) return;
     for (int i = 0; i < kMaxCrossings && walk.fly() && walk.cross(); ++i) {
         // A ray may enter an envelope and its daughter at one boundary.
         for (std::uint32_t level = walk.step.beyond.kept; level + 1 < walk.navigator.depth; ++level) {
-            if (!visit(geometry.placements[path.placements[level]].volume, walk.distance)) return;
+            if (!goes_on(geometry.placements[path.placements[level]].volume, level + 1)) return;
         }
-        if (!visit(walk.navigator.volume, walk.distance)) return;
+        if (!goes_on(walk.navigator.volume, walk.navigator.depth)) return;
     }
 }
 
@@ -293,7 +297,7 @@ void suit_to_light(DefaultView& view, const Scene& scene, std::span<const DVec3>
 }
 
 std::vector<std::uint32_t> volumes_in_sight(const Scene& scene, const Projection& projection, const Clip& clip,
-                                            std::span<const Look> looks) {
+                                            std::span<const Look> looks, Visibility visibility) {
     constexpr int kRays = 700;
     constexpr double kLeastRays = 1.5;
     std::map<std::uint32_t, double> cover;
@@ -303,15 +307,18 @@ std::vector<std::uint32_t> volumes_in_sight(const Scene& scene, const Projection
         const Sightline ray = projection.ray(std::fmod(0.618034f * float(i), 1.0f) * float(projection.width),
                                              (float(i) + 0.5f) / kRays * float(projection.height));
         const Stretch stretch = clip.shorten(ray, whole_ray(projection));
-        for_each_entered(scene, ray, stretch, [&](std::uint32_t volume, float distance) {
-            const Look& look = looks[volume];
-            if (distance == stretch.begin && (stretch.plane < 0 || look.opacity < 1)) return true;
-            if (!look.is_sensor && look.opacity > 0) {
-                cover[volume] += look.opacity;
-                by_material[material(volume)] += min(3 * look.opacity, 1.0f);
-            }
-            return look.opacity < 1;
-        });
+        for_each_entered(
+            scene, ray, stretch,
+            [&](std::uint32_t volume, float distance) {
+                const Look& look = looks[volume];
+                if (distance == stretch.begin && (stretch.plane < 0 || look.opacity < 1)) return true;
+                if (!look.is_sensor && look.opacity > 0) {
+                    cover[volume] += look.opacity;
+                    by_material[material(volume)] += min(3 * look.opacity, 1.0f);
+                }
+                return look.opacity < 1;
+            },
+            visibility);
     }
     std::vector<std::uint32_t> volumes;
     for (const auto& entry : cover) {

@@ -11,6 +11,6 @@ void suit_to_light(DefaultView& view, const Scene& scene, std::span<const DVec3>
 
 /// The volumes that a picture shows, but for sensors; those that cover most of it come first.
 std::vector<std::uint32_t> volumes_in_sight(const Scene& scene, const Projection& projection, const Clip& clip,
-                                            std::span<const Look> looks);
+                                            std::span<const Look> looks, Visibility visibility = {});
 
 }  // namespace lucerna::view

@@ -17,6 +17,7 @@ GeometryPass::GeometryPass(Backend& backend, const std::shared_ptr<const Scene>&
       scene_(backend, scene),
       ties_(backend, sensor_ties(*scene)),
       looks_(backend),
+      visibility_words_(backend),
       texels_(backend) {
     for (double& rate : texels_per_second_) rate = backend.is_cuda() ? 1e8 : 2e5;
 }
@@ -30,6 +31,8 @@ bool GeometryPass::advance(const Shot& shot, double seconds) {
     if (!fresh && is_final()) return false;
     if (fresh) {
         if (shot.looks && shot.looks != shot_.looks) looks_.upload(*shot.looks);
+        if (shot.visibility_words != shot_.visibility_words)
+            visibility_words_.upload(shot.visibility_words ? *shot.visibility_words : std::vector<std::uint32_t>());
         shot_ = shot;
     }
     if (shot.kind == Shot::Kind::blank) {
@@ -71,7 +74,7 @@ void GeometryPass::begin_pass(float factor) {
 }
 
 void GeometryPass::cast_rows(int rows) {
-    const Stage stage{scene_.view().geometry, looks_.span(), ties_.span(), shot_.clip};
+    const Stage stage{scene_.view().geometry, looks_.span(), ties_.span(), shot_.clip, {visibility_words_.span()}};
     const std::size_t width = pass_projection_.width;
     if (shot_.kind == Shot::Kind::slice) {
         rows = min(rows, pass_projection_.height - rows_done_);
@@ -89,8 +92,11 @@ void GeometryPass::cast_rows(int rows) {
 }
 
 Texel cast_on_host(const Scene& scene, std::span<const SensorTie> ties, const Shot& shot, Vec2 pixel) {
-    const Stage stage{
-        scene.geometry().host_view(), {shot.looks->data(), shot.looks->size()}, {ties.data(), ties.size()}, shot.clip};
+    const Stage stage{scene.geometry().host_view(),
+                      {shot.looks->data(), shot.looks->size()},
+                      {ties.data(), ties.size()},
+                      shot.clip,
+                      shot.visibility()};
     return CastRays<true>{stage, shot.projection, {}, 0}.cast(shot.projection.ray(pixel.x, pixel.y));
 }
 

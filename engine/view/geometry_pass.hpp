@@ -13,8 +13,12 @@ struct Shot {
     Kind kind = Kind::blank;
     Projection projection{};
     Clip clip{};
-    std::shared_ptr<const std::vector<Look>> looks;  ///< by volume
+    std::shared_ptr<const std::vector<Look>> looks;                      ///< by volume
+    std::shared_ptr<const std::vector<std::uint32_t>> visibility_words;  ///< may be null
 
+    Visibility visibility() const {
+        return visibility_words ? Visibility{{visibility_words->data(), visibility_words->size()}} : Visibility{};
+    }
     bool operator==(const Shot&) const = default;
 };
 
@@ -42,6 +46,7 @@ private:
     DeviceScene scene_;
     Buffer<SensorTie> ties_;
     Buffer<Look> looks_;
+    Buffer<std::uint32_t> visibility_words_;
     Buffer<Texel> texels_;
 
     Shot shot_;

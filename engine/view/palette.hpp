@@ -49,6 +49,12 @@ LUCERNA_HD Vec3 time_colour(float fraction) {
     return gradient(stops, fraction);
 }
 
+/// From less, through no change, to more.
+LUCERNA_HD Vec3 change_colour(float fraction) {
+    const std::uint32_t stops[] = {0x2166d1, 0x74b3ec, 0xe6e6e6, 0xf79a63, 0xd92b2b};
+    return gradient(stops, fraction);
+}
+
 inline constexpr std::uint32_t kCategories = 8;
 
 /// For things with no order. Those beyond kCategories are grey.

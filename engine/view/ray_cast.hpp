@@ -4,6 +4,7 @@
 #include "scene/sensor_numbers.hpp"
 #include "view/colour.hpp"
 #include "view/sight_walk.hpp"
+#include "view/visibility.hpp"
 
 namespace lucerna::view {
 
@@ -74,6 +75,7 @@ struct Stage {
     Span<const Look> looks;      ///< by volume
     Span<const SensorTie> ties;  ///< by placement
     Clip clip;
+    Visibility visibility;
 };
 
 LUCERNA_HD Stretch whole_ray(const Projection& projection) {
@@ -133,9 +135,11 @@ struct CastRays {
     /// The outermost opaque volume beyond a boundary, else the outermost that shows at all, else the one left.
     LUCERNA_HD std::uint32_t shown_volume(const SightWalk<ComplexSolids>& walk, const Path& path) const {
         const Beyond& beyond = walk.step.beyond;
+        const DrawnDepths far = stage.visibility.along(path.placements, beyond.kept, path.entered, beyond.entered);
         std::uint32_t shown = walk.navigator.volume;
         bool found = false;
         for (std::uint32_t i = 0; i < beyond.entered; ++i) {
+            if (!far.holds(beyond.kept + i + 1)) continue;
             const std::uint32_t volume = stage.geometry.placements[path.entered[i]].volume;
             if (stage.looks[volume].opacity >= 1) return volume;
             if (!found && stage.looks[volume].opacity > 0) {
@@ -143,10 +147,16 @@ struct CastRays {
                 found = true;
             }
         }
-        if (beyond.volume != kNone && stage.looks[beyond.volume].opacity >= 1) return beyond.volume;
+        if (beyond.volume != kNone && stage.looks[beyond.volume].opacity >= 1 &&
+            far.holds(beyond.kept + beyond.entered))
+            return beyond.volume;
         // An opaque volume that the ray began in has no inner face to show, and a mother none at its daughters.
         const bool left = beyond.kept < walk.navigator.depth && stage.looks[shown].opacity < 1;
-        return found || left ? shown : kNone;
+        return found || (left && is_drawn(walk, path)) ? shown : kNone;
+    }
+
+    LUCERNA_HD bool is_drawn(const SightWalk<ComplexSolids>& walk, const Path& path) const {
+        return stage.visibility.along(path.placements, walk.navigator.depth).holds(walk.navigator.depth);
     }
 
     LUCERNA_HD Texel cast(const Sightline& ray) const {
@@ -158,7 +168,7 @@ struct CastRays {
         std::uint32_t solid = kNone;
         Vec3 normal{};
         bool going = walk.start(ray, stretch);
-        if (going && stretch.plane >= 0 && stage.looks[walk.navigator.volume].opacity >= 1) {
+        if (going && stretch.plane >= 0 && stage.looks[walk.navigator.volume].opacity >= 1 && is_drawn(walk, path)) {
             solid = walk.navigator.volume;
             normal = stage.clip.normals[stretch.plane];
             kind = Texel::cut_face;

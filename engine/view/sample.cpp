@@ -212,12 +212,15 @@ void Sampler::run_part(const EventInput& input, Shard part, EventSample& sample,
     sample.memory = simulation_.runner().memory();
 }
 
-EventSample Sampler::run(const Setup& setup, std::uint32_t tracks, Progress& progress, const Partial& partial) {
+EventSample Sampler::run(const Setup& setup, std::uint32_t tracks, Progress& progress, const Partial& partial,
+                         std::optional<std::uint32_t> number) {
     simulation_.update(setup);
-    EventInput input = accumulated_event(simulation_, 0, progress);
+    EventInput input =
+        number ? simulation_.events(progress).make(*number) : accumulated_event(simulation_, 0, progress);
     RunSettings settings = setup.settings().run;
     if (is_simtrace(input, settings)) return trace(input, settings, progress);
     settings.save = {};
+    settings.response = {};
     settings.merge_window = 0;
     settings.details = true;
     settings.shares_gpu = bool(partial);

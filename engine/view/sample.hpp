@@ -67,9 +67,10 @@ public:
     /// Gets what there is of a long event, a few times a second.
     using Partial = std::function<void(const EventSample&)>;
 
-    /// Runs the first event of a setup that has the same scene and backend. It keeps the steps of up to `tracks`
-    /// photons, or with 0 as many as suits the backend. Throws as Simulation::run does.
-    EventSample run(const Setup& setup, std::uint32_t tracks, Progress& progress, const Partial& partial = {});
+    /// Runs the first event, or that of a number, of a setup that has the same scene and backend. It keeps the steps of
+    /// up to `tracks` photons, or with 0 as many as suits the backend. Throws as Simulation::run does.
+    EventSample run(const Setup& setup, std::uint32_t tracks, Progress& progress, const Partial& partial = {},
+                    std::optional<std::uint32_t> number = {});
     /// Adds the next event of the same setup.
     EventSample accumulate(EventSample sample, Progress& progress);
 

@@ -181,13 +181,7 @@ void tally(Backend& backend, EventSample& sample, const std::vector<Outcome>& ou
 
 }  // namespace
 
-StoredEvent shown_event(const std::filesystem::path& folder) {
-    const StoredEvent stored(folder);
-    return stored.is_run() && !stored.events().empty() ? StoredEvent(stored.events().front()) : stored;
-}
-
-Bounds extent_of_event(const std::filesystem::path& folder) {
-    const StoredEvent stored = shown_event(folder);
+Bounds extent_of_event(const StoredEvent& stored) {
     Bounds extent;
     for (const Vec3 point : simtrace_points(stored)) extent.add(to_double(point));
     if (const auto name = ends_array(stored); name && !is_lite(*name)) {
@@ -199,16 +193,12 @@ Bounds extent_of_event(const std::filesystem::path& folder) {
     return extent;
 }
 
-EventSample read_sample(const std::filesystem::path& folder, const Simulation& simulation, std::string& note) {
-    const StoredEvent stored = shown_event(folder);
+EventSample read_sample(const StoredEvent& stored, const Simulation& simulation, std::string& note) {
     const std::shared_ptr<Backend> backend = simulation.backend()->sibling();
     EventSample sample{.scene = simulation.scene(),
                        .sources = {"Cerenkov", "scintillation", "other"},
                        .simtrace = simtrace_points(stored)};
-    if (stored.folder() != StoredEvent(folder).folder())
-        note += fmt::format("Showing {}, the first event of the run. ", stored.folder().filename().native());
-    if (stored.run_file() != nullptr && stored.run_file()->events() > 1)
-        note += fmt::format("Showing the sum of its {} events. ", stored.run_file()->events());
+    sample.events = stored.summary() ? stored.summary()->events : std::uint32_t(stored.events().size());
     if (const double origin = time_origin_of(stored); origin != 0)
         note += fmt::format("Times are shown from {} ns. ", origin);
     if (const auto warning = stored.layout_warning()) note += *warning + ". ";
@@ -253,8 +243,42 @@ EventSample read_sample(const std::filesystem::path& folder, const Simulation& s
         note += sample.has_totals ? "Its arrays hold only hits, so a filter chooses among those alone. "
                                   : "It holds only hits, so what became of the other photons is not known. ";
     }
-    if (!stored.has(Array::record) && sample.simtrace.empty())
+    if (!stored.has(Array::record) && sample.simtrace.empty() && sample.events == 1)
         note += "It has no record array, so there are no photons in flight.";
+    return sample;
+}
+
+EventSample read_or_replay(const StoredEvent& stored, const Simulation& simulation, std::string& note,
+                           Progress& progress) {
+    const std::optional<StoredSummary>& summary = stored.summary();
+    // A replay takes as long as the run did, and so is not for events that would keep the window waiting.
+    const std::uint64_t most = simulation.backend()->is_cuda() ? 500'000'000 : 2'000'000;
+    if (!summary || summary->events > 1 || summary->tallies.photons > most || summary->tallies.photons == 0 ||
+        stored.has(Array::record) || simulation.settings().geometry.empty())
+        return read_sample(stored, simulation, note);
+
+    EventSample replayed;
+    try {
+        replayed = Sampler(simulation.fork())
+                       .run(simulation.settings(), simulation.settings().view.sample, progress, {}, stored.number());
+    } catch (const InputError& error) {
+        note += fmt::format("It cannot be replayed: {}. ", error.what());
+        return read_sample(stored, simulation, note);
+    }
+    const Tallies& again = replayed.result.tallies;
+    if (again.hits == summary->tallies.hits && again.fates == summary->tallies.fates) return replayed;
+
+    // Another backend rounds otherwise, which changes the lives of a few photons. Another detector changes more.
+    const double difference = double(again.hits) - double(summary->tallies.hits);
+    if (again.photons != summary->tallies.photons ||
+        square(difference) > 9 * double(again.hits + summary->tallies.hits))
+        return read_sample(stored, simulation, note);
+    std::string unused;
+    EventSample sample = read_sample(stored, simulation, unused);
+    sample.tracks = replayed.tracks;
+    sample.first_birth = replayed.first_birth;
+    note += fmt::format("The flight is from a replay, which gave {} hits where the run had {}. ", again.hits,
+                        summary->tallies.hits);
     return sample;
 }
 

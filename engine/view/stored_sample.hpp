@@ -1,4 +1,4 @@
-// Turns the arrays of an event folder into what a view draws.
+// Turns the arrays of a stored event into what a view draws.
 #pragma once
 
 #include "run/stored_event.hpp"
@@ -6,12 +6,12 @@
 
 namespace lucerna::view {
 
-/// The event that a view shows of a folder: itself, or the first of a run.
-StoredEvent shown_event(const std::filesystem::path& folder);
-
-/// The arrays of an event folder, or of a run's first event, as a view's sample. Throws InputError.
-EventSample read_sample(const std::filesystem::path& folder, const Simulation& simulation, std::string& note);
-/// A box round what an event folder holds.
-Bounds extent_of_event(const std::filesystem::path& folder);
+/// Its arrays as a view's sample. Throws InputError.
+EventSample read_sample(const StoredEvent& stored, const Simulation& simulation, std::string& note);
+/// The same, with the flight replayed from the seed if no records were saved. The simulation has the event's setup.
+EventSample read_or_replay(const StoredEvent& stored, const Simulation& simulation, std::string& note,
+                           Progress& progress);
+/// A box round what it holds.
+Bounds extent_of_event(const StoredEvent& stored);
 
 }  // namespace lucerna::view

@@ -58,7 +58,7 @@ def lucerna(exe, tmp_path):
             timeout=300,
             check=False,
         )
-        assert done.returncode == status, done.stdout + done.stderr
+        assert done.returncode in (status if isinstance(status, tuple) else [status]), done.stdout + done.stderr
         return done
 
     return run

@@ -5,17 +5,17 @@ import os
 import subprocess
 import time
 
-PATIENCE_S = 120
+PATIENCE_S = 20
 
 
 class Window:
-    def __init__(self, exe, folder, display, *arguments):
+    def __init__(self, exe, folder, display, *arguments, size="1000x640"):
         self.folder = folder
         self.state_file = folder / "state.json"
         self.state_file.unlink(missing_ok=True)
         self.env = {**os.environ, "DISPLAY": display, "XDG_CONFIG_HOME": str(folder / "config")}
         self.env.pop("WAYLAND_DISPLAY", None)
-        command = [exe, "view", *arguments, "--size", "1000x640", "--scale", "1", "--state-file", self.state_file]
+        command = [exe, "view", *arguments, "--size", size, "--scale", "1", "--state-file", self.state_file]
         self.process = subprocess.Popen(command, cwd=folder, env=self.env, stdout=subprocess.DEVNULL)
         self.id = None
 
@@ -46,6 +46,7 @@ class Window:
             if state and condition(state):
                 return state
             time.sleep(0.02)
+        self.look(f"stuck-{self.folder.name}")
         raise AssertionError(f"the window never got there: {state}")
 
     def settle(self):
@@ -68,13 +69,30 @@ class Window:
         self.xdotool(*words)
         return self.wait(lambda state: state["inputs"] > inputs and state["answered"])
 
-    def click_at(self, x, y):
+    def click_at(self, x, y, button=1):
         self.move(x, y)
-        self.act("mousedown", 1)
-        self.act("mouseup", 1)
+        self.act("mousedown", button)
+        self.act("mouseup", button)
+
+    def right_click_at(self, x, y):
+        self.click_at(x, y, 3)
+
+    def reveal(self, control):
+        """Scrolls its panel until it is in sight."""
+        while self.place(control) and (panel := self.state["controls"].get(f"panel of {control}")):
+            self.move(round(panel[2]) - 3, round((panel[1] + panel[3]) / 2))
+            self.act("click", 5 if self.place(control)[1] > panel[1] else 4)
+
+    def look(self, name):
+        """Keeps a picture of the window in the folder that LUCERNA_SCREENS names, if any, for a person to judge."""
+        if self.id and (folder := os.environ.get("LUCERNA_SCREENS")):
+            time.sleep(2)
+            grab = ["-f", "x11grab", "-window_id", self.id, "-i", self.env["DISPLAY"], "-frames:v", "1"]
+            subprocess.run(["ffmpeg", "-loglevel", "error", "-y", *grab, f"{folder}/{name}.png"], check=True)
 
     def click(self, *controls):
         for control in controls:
+            self.reveal(control)
             self.click_at(*self.place(control))
 
     def ctrl_click_at(self, x, y):
@@ -95,7 +113,7 @@ class Window:
     def type(self, text):
         """Into the field that has the keyboard, in place of what it holds."""
         self.wait(lambda state: state["typing"])
-        self.act("type", "--delay", 0, text)
+        self.act("type", "--delay", 0, "--", text)
         self.key("Return")
 
     def fill(self, control, text):

@@ -26,7 +26,7 @@ def test_a_tube_is_fitted_edited_plotted_overlaid_and_applied(exe, lucerna, tmp_
         window.attach()
         window.wait_for_run(1)
         window.click("fit tube")
-        window.wait(lambda state: "fit tube" not in state["controls"] and not state["work"])
+        window.wait(lambda state: state["modified"] and not state["work"])
         window.fill("phc", "30")
         window.fill("Medium n", "1.5")
         window.click("lay over", "over pmt-from-glass")
@@ -58,7 +58,7 @@ def test_fitted_tubes_face_the_medium(exe, tmp_path, display):  # noqa: F811
         window.attach()
         bare = window.wait_for_run(1)["event"]["hits"]
         window.click("fit tube")
-        window.wait(lambda state: "fit tube" not in state["controls"] and not state["work"])
+        window.wait(lambda state: state["modified"] and not state["work"])
         window.key("F5")
         assert window.wait_for_run(2)["event"]["hits"] > 0.02 * bare
         window.key("ctrl+s")

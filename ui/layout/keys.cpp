@@ -14,12 +14,15 @@ bool draw_keys_dialog() {
         {"Right or Shift drag", "Pan"},
         {"Wheel", "Zoom to the cursor"},
         {"Click", "Inspect a face or a sensor"},
+        {"Right click", "Hide, isolate, measure or label a volume"},
         {"Ctrl click", "Follow a photon"},
         {"Double click", "Fly there, and orbit round it"},
         {"F, I, O, C, T", "Fit, within, orthographic, cutaway, tracks"},
         {"X, Y, Z", "Look along an axis"},
         {"Space, Home, arrows", "Play or pause, rewind, step"},
-        {"1 to 7", "The tabs"},
+        {"R, P", "Ruler, pin the result"},
+        {"Page Up, Page Down", "The events of a run"},
+        {"1 to 8", "The tabs"},
         {"F5, Shift+F5", "Run, stop"},
         {"Esc", "Take off all filters"},
         {"Numbers", "Drag them, or click and type"}};
@@ -46,15 +49,21 @@ void MainLayout::obey_view_keys(Workbench& workbench) {
         clock.time =
             clamp(clock.time + float(step) * (clock.span.high - clock.span.low) / 200, clock.span.low, clock.span.high);
     }
+    if (pressed(ImGuiKey_P)) workbench.pin();
+    if (pressed(ImGuiKey_PageUp)) RunPanel::step(workbench, -1);
+    if (pressed(ImGuiKey_PageDown)) RunPanel::step(workbench, 1);
     if (pressed(ImGuiKey_T)) settings.light.tracks = !settings.light.tracks;
     if (pressed(ImGuiKey_Escape)) {
         workbench.set_filter({});
         workbench.selection.picked = {};
         workbench.message.reset();
+        workbench.show_pulls({});
+        if (scene_.ruler.is_on()) scene_.ruler.toggle();
     }
     if (tab_ == TabId::section && pressed(ImGuiKey_F)) settings.section.height = 0;
     if (tab_ != TabId::scene) return;
     if (pressed(ImGuiKey_F)) scene_.fit(workbench);
+    if (pressed(ImGuiKey_R)) scene_.ruler.toggle();
     if (pressed(ImGuiKey_I)) SceneTab::look_from_within(workbench);
     if (pressed(ImGuiKey_O)) settings.camera.orthographic = !settings.camera.orthographic;
     if (pressed(ImGuiKey_C)) set_cut_away(workbench, !is_cut_away(workbench));
@@ -75,9 +84,8 @@ void MainLayout::obey_keys(Workbench& workbench) {
     if (pressed(ImGuiMod_Ctrl | ImGuiMod_Shift | ImGuiKey_S)) save_setup(workbench, true);
     if (pressed(ImGuiMod_Ctrl | ImGuiKey_P)) picture_.emplace();
     if (pressed(ImGuiMod_Ctrl | ImGuiKey_Q)) ask_to_quit(workbench);
-    if (pressed(ImGuiMod_Ctrl | ImGuiKey_Z)) workbench.document.undo();
-    if (pressed(ImGuiMod_Ctrl | ImGuiKey_Y) || pressed(ImGuiMod_Ctrl | ImGuiMod_Shift | ImGuiKey_Z))
-        workbench.document.redo();
+    if (pressed(ImGuiMod_Ctrl | ImGuiKey_Z)) workbench.undo();
+    if (pressed(ImGuiMod_Ctrl | ImGuiKey_Y) || pressed(ImGuiMod_Ctrl | ImGuiMod_Shift | ImGuiKey_Z)) workbench.redo();
     if (pressed(ImGuiMod_Ctrl | ImGuiKey_Equal) || pressed(ImGuiMod_Ctrl | ImGuiMod_Shift | ImGuiKey_Equal)) magnify(1);
     if (pressed(ImGuiMod_Ctrl | ImGuiKey_Minus)) magnify(-1);
     for (int i = 0; i < int(kTabs.size()); ++i) {

@@ -21,15 +21,30 @@ void tile(Workbench& workbench, const char* name, ImVec2 low, ImVec2 high, const
     ImGui::EndChild();
 }
 
-/// The gap between two tiles. Returns how far the mouse has dragged it.
-float splitter(const char* name, ImVec2 low, ImVec2 high, bool upright) {
+/// The gap between two tiles. Returns how far the mouse has dragged it. A double click clears `shown`.
+float splitter(const char* name, ImVec2 low, ImVec2 high, bool upright, bool* shown = nullptr) {
     ImGui::SetCursorScreenPos(low);
     ImGui::InvisibleButton(name, {max(high.x - low.x, 1.0f), max(high.y - low.y, 1.0f)});
+    landmark(fmt::format("edge {}", name));
     if (!ImGui::IsItemHovered() && !ImGui::IsItemActive()) return 0;
+    if (shown != nullptr && !ImGui::IsItemActive()) tip("Drag to resize, or double-click to fold");
+    if (shown != nullptr && ImGui::IsMouseDoubleClicked(ImGuiMouseButton_Left)) *shown = false;
     ImGui::SetMouseCursor(upright ? ImGuiMouseCursor_ResizeEW : ImGuiMouseCursor_ResizeNS);
     ImGui::GetWindowDrawList()->AddRectFilled(low, high, ImGui::GetColorU32(kAccent, 0.5f));
     const ImVec2 shift = ImGui::GetMousePos() - 0.5f * (low + high);
-    return !ImGui::IsItemActive() ? 0 : upright ? shift.x : shift.y;
+    return !ImGui::IsItemActive() || !ImGui::IsMouseDragging(ImGuiMouseButton_Left) ? 0 : upright ? shift.x : shift.y;
+}
+
+/// What is left of a tile that is folded. A click opens it.
+void folded_strip(const char* name, ImVec2 low, ImVec2 high, bool& shown) {
+    ImGui::SetCursorScreenPos(low);
+    if (ImGui::Button(fmt::format("##{}", name).c_str(), {max(high.x - low.x, 1.0f), max(high.y - low.y, 1.0f)}))
+        shown = true;
+    tip("Unfold the panel");
+    landmark(fmt::format("unfold {}", name));
+    const ImVec2 along = high.y - low.y > high.x - low.x ? ImVec2(0, em(0.5f)) : ImVec2(em(0.5f), 0);
+    for (const float place : {-1.0f, 0.0f, 1.0f})
+        ImGui::GetWindowDrawList()->AddCircleFilled(0.5f * (low + high) + place * along, em(0.11f), kMuted);
 }
 
 /// Tabs that do not fit get a list and scroll, rather than lose their names.
@@ -140,9 +155,13 @@ void MainLayout::draw_centre(Workbench& workbench) {
 std::vector<Page> MainLayout::plot_pages(Workbench& workbench) {
     constexpr const char* kHelp =
         "Drag across the plot to see only those hits. The wheel zooms, the right button pans, and a double click fits.";
-    return {{"Hit times", [&] { plots_.draw_times(workbench); }, kHelp},
-            {"Wavelengths", [&] { plots_.draw_wavelengths(workbench); }, kHelp},
-            {"Hits per sensor", [&] { plots_.draw_occupancy(workbench); }}};
+    std::vector<Page> all{{"Hit times", [&] { plots_.draw_times(workbench); }, kHelp},
+                          {"Wavelengths", [&] { plots_.draw_wavelengths(workbench); }, kHelp},
+                          {"Hits per sensor", [&] { plots_.draw_occupancy(workbench); }}};
+    if (workbench.stored().has_several())
+        all.insert(all.begin(),
+                   {"Events", [&] { run_.draw(workbench); }, "Click in the plot to open an event with so many hits"});
+    return all;
 }
 
 std::vector<Page> MainLayout::table_pages(Workbench& workbench) {
@@ -156,7 +175,7 @@ std::vector<Page> MainLayout::table_pages(Workbench& workbench) {
 
 void MainLayout::draw_left(Workbench& workbench, bool with_inspector, bool with_statistics) {
     std::vector<Page> all{
-        {"Setup", [&] { draw_setup(workbench); }},
+        {"Setup", [&] { draw_setup(workbench, define_search_); }},
         {"Display", [&] { draw_display(workbench); }},
         {"Volumes", [&] { volumes_.draw(workbench); }},
         {"Audit", [&] { draw_audit(workbench); }, "What in the file will make light behave otherwise than was meant"}};
@@ -183,30 +202,43 @@ void MainLayout::draw_tiles(Workbench& workbench) {
     // A tab that is no view has controls of its own. In a small window, the other tiles become pages of the left one.
     const bool narrow = display.x < em(56), squat = display.y < em(30);
     const bool views = is_view(tab_);
-    const auto size = [&](bool shown, float ems, float most) {
-        return shown ? std::round(min(em(ems), most)) + gap : 0;
+    const auto size = [&](bool has_room, bool shown, float ems, float most) {
+        return has_room ? std::round(shown ? min(em(ems), most) : em(0.6f)) + gap : 0;
     };
-    const float left = low.x + size(tiles_.show_left && (views || display.x > em(70)), tiles_.left, 0.4f * display.x);
-    const float right = high.x - size(tiles_.show_right && views && !narrow, tiles_.right, 0.3f * display.x);
-    const float bottom = high.y - size(tiles_.show_bottom && views && !squat, tiles_.bottom, 0.6f * display.y);
+    const float left = low.x + size(views || display.x > em(70), tiles_.show_left, tiles_.left, 0.4f * display.x);
+    const float right = high.x - size(views && !narrow, tiles_.show_right, tiles_.right, 0.3f * display.x);
+    const float bottom = high.y - size(views && !squat, tiles_.show_bottom, tiles_.bottom, 0.6f * display.y);
+    // A small window limits what is shown of a size, and only a drag changes it.
+    const auto resize = [](float& ems, float shown, float shift, float least, float most) {
+        if (shift != 0) ems = clamp((shown + shift) / em(), least, max(least, most / em()));
+    };
 
-    if (left > low.x) {
+    if (left > low.x && !tiles_.show_left) {
+        folded_strip("left", low, {left - gap, bottom}, tiles_.show_left);
+    } else if (left > low.x) {
         tile(workbench, "left", low, {left - gap, bottom}, [&] { draw_left(workbench, narrow, squat); });
-        tiles_.left = clamp(tiles_.left + splitter("left|", {left - gap, low.y}, {left, bottom}, true) / em(), 12.0f,
-                            max(17.5f, 0.4f * display.x / em()));
+        resize(tiles_.left, left - gap - low.x,
+               splitter("left|", {left - gap, low.y}, {left, bottom}, true, &tiles_.show_left), 12, 0.4f * display.x);
     }
     tile(workbench, "centre", {left, low.y}, {right, bottom}, [&] { draw_centre(workbench); });
-    if (right < high.x) {
+    if (right < high.x && !tiles_.show_right) {
+        folded_strip("right", {right + gap, low.y}, {high.x, bottom}, tiles_.show_right);
+    } else if (right < high.x) {
         tile(workbench, "right", {right + gap, low.y}, {high.x, bottom},
              [&] { pages("right", {{"Inspector", [&] { inspector_.draw(workbench); }}}); });
-        tiles_.right = clamp(tiles_.right - splitter("|right", {right, low.y}, {right + gap, bottom}, true) / em(),
-                             12.0f, max(16.5f, 0.3f * display.x / em()));
+        resize(tiles_.right, high.x - right - gap,
+               -splitter("|right", {right, low.y}, {right + gap, bottom}, true, &tiles_.show_right), 12,
+               0.3f * display.x);
     }
-    if (bottom < high.y) {
+    if (bottom < high.y && !tiles_.show_bottom) {
+        folded_strip("bottom", {low.x, bottom + gap}, high, tiles_.show_bottom);
+    } else if (bottom < high.y) {
         draw_bottom(workbench, {low.x, bottom + gap}, high);
-        tiles_.bottom = clamp(tiles_.bottom - splitter("bottom", {low.x, bottom}, {high.x, bottom + gap}, false) / em(),
-                              8.0f, 0.6f * display.y / em());
+        resize(tiles_.bottom, high.y - bottom - gap,
+               -splitter("bottom", {low.x, bottom}, {high.x, bottom + gap}, false, &tiles_.show_bottom), 8,
+               0.6f * display.y);
     }
+    if (remembered_ && remembered_ != tiles_ && !ImGui::IsAnyItemActive()) remember_tiles(*(remembered_ = tiles_));
 }
 
 void MainLayout::draw(Workbench& workbench, Frame frame) {

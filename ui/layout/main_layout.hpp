@@ -2,7 +2,9 @@
 #pragma once
 
 #include "ui/layout/file_dialog.hpp"
+#include "ui/model/preferences.hpp"
 #include "ui/panels/inspector.hpp"
+#include "ui/panels/run_panel.hpp"
 #include "ui/panels/volume_panel.hpp"
 #include "ui/tabs/views.hpp"
 
@@ -36,17 +38,12 @@ public:
     /// Whether the next frame would differ, even if nothing is touched.
     bool is_moving(const Workbench& workbench) const;
     /// The factor by which the user has made everything larger.
-    float magnification() const { return std::pow(1.125f, float(size_steps_)); }
+    float magnification() const { return std::pow(1.125f, float(tiles_.size_steps)); }
     Viewport& viewport() { return viewport_; }
+    /// Lays the tiles out as the user left them, and keeps their changes from now on.
+    void recall_layout() { remembered_ = tiles_ = recall_tiles(); }
 
 private:
-    /// In ems.
-    struct Tiles {
-        float left = 17.5f, right = 16.5f, bottom = 13.5f;
-        float split = 0.5f;  ///< the plots' share of the bottom
-        bool show_left = true, show_right = true, show_bottom = true;
-    };
-
     // main_layout.cpp
     /// The first that holds a result which has not been saved, or null.
     Tab* unsaved_tab() const;
@@ -62,7 +59,7 @@ private:
     void draw_menu_bar(Workbench& workbench);
     void draw_file_menu(Workbench& workbench);
     void draw_view_menu(Workbench& workbench);
-    void magnify(int steps) { size_steps_ = clamp(size_steps_ + steps, -4, 10); }
+    void magnify(int steps) { tiles_.size_steps = clamp(tiles_.size_steps + steps, -4, 10); }
 
     // keys.cpp
     void obey_keys(Workbench& workbench);
@@ -83,7 +80,11 @@ private:
     HitPlots plots_;
     FileDialog file_dialog_;
 
+    RunPanel run_;
+    std::string define_search_;
+
     Tiles tiles_;
+    std::optional<Tiles> remembered_;
     TabId tab_ = TabId::scene;
     TabId selected_ = TabId::scene;          ///< in the bar, which may be a frame ahead or behind
     std::optional<PictureRequest> picture_;  ///< while its dialog is open
@@ -93,7 +94,7 @@ private:
         bool white = true;
     } paper_;
     std::uint64_t opening_ = 0;
-    int size_steps_ = 0;
+
     bool as_folder_ = false;  ///< the frames of a movie
     bool shows_keys_ = false, quits_ = false;
 };

@@ -11,12 +11,6 @@ namespace {
 namespace fs = std::filesystem;
 using Kind = FileRequest::Kind;
 
-bool item(const char* label, const char* keys = nullptr, bool enabled = true, bool ticked = false) {
-    const bool chosen = ImGui::MenuItem(label, keys, ticked, enabled);
-    landmark(label);
-    return chosen;
-}
-
 bool menu(const char* label, bool enabled = true) {
     const ImVec2 low = ImGui::GetCursorScreenPos();
     landmark(label, low, low + ImGui::CalcTextSize(label) + ImVec2(0, em(0.3f)));
@@ -52,7 +46,7 @@ void draw_examples(Workbench& workbench) {
 void draw_array_menu(Workbench& workbench) {
     for (std::size_t i = 0; i < kArrayCount; ++i) {
         const std::string name(name_of(Array(i)));
-        if (!item(name.c_str())) continue;
+        if (!menu_item(name.c_str())) continue;
         workbench.choose_file({Kind::save,
                                "Export " + name,
                                {".csv", ".npy", ".h5", ".txt"},
@@ -62,10 +56,11 @@ void draw_array_menu(Workbench& workbench) {
 }
 
 void draw_edit_menu(Workbench& workbench) {
-    if (item("Undo", "Ctrl+Z", workbench.document.history().can_undo())) workbench.document.undo();
-    if (item("Redo", "Ctrl+Y", workbench.document.history().can_redo())) workbench.document.redo();
+    if (menu_item("Undo", "Ctrl+Z", workbench.document.history().can_undo())) workbench.undo();
+    if (menu_item("Redo", "Ctrl+Y", workbench.document.history().can_redo())) workbench.redo();
     ImGui::Separator();
-    if (item("Take off all filters", "Esc", workbench.shown().is_filtered())) workbench.set_filter({});
+    if (menu_item("Pin the result", "P", workbench.tallies() != nullptr)) workbench.pin();
+    if (menu_item("Take off all filters", "Esc", workbench.shown().is_filtered())) workbench.set_filter({});
 }
 
 std::string photon_count_text(const view::EventSample& sample) {
@@ -81,6 +76,9 @@ void draw_run_controls(Workbench& workbench) {
     tip("Run the setup's first event (F5)");
     ImGui::BeginDisabled(work.empty());
     if (toggle_button("Stop", false, "Stop all work, and keep what has been done (Shift+F5)")) workbench.stop_work();
+    ImGui::EndDisabled();
+    ImGui::BeginDisabled(workbench.tallies() == nullptr);
+    if (toggle_button("Pin", false, "Keep this result, and hold the next ones against it (P)")) workbench.pin();
     ImGui::EndDisabled();
     ImGui::SetNextItemWidth(em(7.2f));
     landmark("mode", ImGui::GetCursorScreenPos(), ImGui::GetCursorScreenPos() + ImVec2(em(7), em()));
@@ -166,7 +164,7 @@ void save_setup(Workbench& workbench, bool elsewhere, const std::function<void()
 }
 
 void MainLayout::draw_file_menu(Workbench& workbench) {
-    if (item("Open…", "Ctrl+O")) ask_to_open(workbench);
+    if (menu_item("Open…", "Ctrl+O")) ask_to_open(workbench);
     if (menu("Recent")) {
         const std::vector<fs::path> files = recent_files();
         for (int i = 0; i < int(files.size()); ++i) {
@@ -179,63 +177,70 @@ void MainLayout::draw_file_menu(Workbench& workbench) {
         draw_examples(workbench);
         ImGui::EndMenu();
     }
-    if (item("Lay event over detector…")) {
+    if (menu_item("Lay event over detector…")) {
         workbench.choose_file({Kind::open_folder,
                                "Choose an event folder, Lucerna's or Opticks'",
                                {},
                                "",
                                [&workbench](const fs::path& folder) { workbench.lay_event_over(folder); }});
     }
-    if (item("Reload geometry", "Ctrl+R")) workbench.reload();
-    if (item("Reload when it changes", nullptr, true, workbench.follow_file))
+    if (menu_item("Reload geometry", "Ctrl+R")) workbench.reload();
+    if (menu_item("Reload when it changes", nullptr, true, workbench.follow_file))
         workbench.follow_file = !workbench.follow_file;
     ImGui::Separator();
-    if (item("Save setup", "Ctrl+S")) save_setup(workbench, false);
-    if (item("Save setup as…", "Ctrl+Shift+S")) save_setup(workbench, true);
-    if (item("Write results…")) {
+    if (menu_item("Save setup", "Ctrl+S")) save_setup(workbench, false);
+    if (menu_item("Save setup as…", "Ctrl+Shift+S")) save_setup(workbench, true);
+    if (menu_item("Write results…")) {
         workbench.choose_file({Kind::save_folder,
                                "Run the setup into an event folder",
                                {},
                                "results",
                                [&workbench](const fs::path& folder) { workbench.write_results(folder); }});
     }
+    if (menu_item("Write the detector as GDML…")) {
+        workbench.choose_file({Kind::save,
+                               "Write the detector, with its changes, for Geant4",
+                               {".gdml"},
+                               "changed.gdml",
+                               [&workbench](const fs::path& file) { workbench.write_gdml(file); }});
+    }
     if (menu("Export array")) {
         draw_array_menu(workbench);
         ImGui::EndMenu();
     }
-    if (item("Picture or animation…", "Ctrl+P")) picture_.emplace();
+    if (menu_item("Picture or animation…", "Ctrl+P")) picture_.emplace();
     ImGui::Separator();
-    if (item("Quit", "Ctrl+Q")) ask_to_quit(workbench);
+    if (menu_item("Quit", "Ctrl+Q")) ask_to_quit(workbench);
 }
 
 void MainLayout::draw_view_menu(Workbench& workbench) {
     ViewSettings& settings = workbench.view;
-    if (item("Fit the detector", "F")) scene_.fit(workbench);
-    if (item("From within", "I")) SceneTab::look_from_within(workbench);
-    if (item("Orthographic", "O", true, settings.camera.orthographic))
+    if (menu_item("Fit the detector", "F")) scene_.fit(workbench);
+    if (menu_item("From within", "I")) SceneTab::look_from_within(workbench);
+    if (menu_item("Orthographic", "O", true, settings.camera.orthographic))
         settings.camera.orthographic = !settings.camera.orthographic;
-    if (item("White background", nullptr, true, settings.white)) settings.white = !settings.white;
+    if (menu_item("White background", nullptr, true, settings.white)) settings.white = !settings.white;
     ImGui::Separator();
     ImGui::MenuItem("Setup panels", nullptr, &tiles_.show_left);
     ImGui::MenuItem("Inspector", nullptr, &tiles_.show_right);
     ImGui::MenuItem("Statistics", nullptr, &tiles_.show_bottom);
-    if (item("Reset the layout")) tiles_ = {};
+    if (menu_item("Reset the layout")) tiles_ = {.size_steps = tiles_.size_steps};
     ImGui::Separator();
-    if (item("Larger", "Ctrl++")) magnify(1);
-    if (item("Smaller", "Ctrl+−")) magnify(-1);
+    if (menu_item("Larger", "Ctrl++")) magnify(1);
+    if (menu_item("Smaller", "Ctrl+−")) magnify(-1);
 }
 
 void MainLayout::draw_menu_bar(Workbench& workbench) {
     if (!ImGui::BeginMenuBar()) return;
     ImGui::SetCursorPosY(std::round(em(0.33f)));
-    const std::pair<const char*, std::function<void()>> menus[] = {{"File", [&] { draw_file_menu(workbench); }},
-                                                                   {"Edit", [&] { draw_edit_menu(workbench); }},
-                                                                   {"View", [&] { draw_view_menu(workbench); }},
-                                                                   {"Help", [&] {
-                                                                        shows_keys_ =
-                                                                            item("Mouse and keys", "F1") || shows_keys_;
-                                                                        text("Lucerna " LUCERNA_VERSION, kMuted);
-                                                                    }}};
+    const std::pair<const char*, std::function<void()>> menus[] = {
+        {"File", [&] { draw_file_menu(workbench); }},
+        {"Edit", [&] { draw_edit_menu(workbench); }},
+        {"View", [&] { draw_view_menu(workbench); }},
+        {"Help", [&] {
+             shows_keys_ = menu_item("Mouse and keys", "F1") || shows_keys_;
+             text("Lucerna " LUCERNA_VERSION, kMuted);
+         }}};
     for (const auto& [label, contents] : menus) {
         if (!menu(label)) continue;
         guarded(workbench, contents);

@@ -11,6 +11,19 @@
 
 namespace lucerna::ui {
 
+namespace {
+
+auto scene_edits(auto& view) {
+    return std::tie(view.volumes, view.hidden, view.isolated, view.cuts, view.rulers, view.labels);
+}
+
+Settings state_of(Settings setup, const ViewSettings& view) {
+    scene_edits(setup.view) = scene_edits(view);
+    return setup;
+}
+
+}  // namespace
+
 bool is_setup_file(const std::filesystem::path& file) {
     return !is_example(file) && lower_case(file.extension().native()) == ".toml";
 }
@@ -24,9 +37,10 @@ std::string text_on_disk(const std::filesystem::path& file) {
 
 Document::Document(Settings setup, std::filesystem::path file, std::string text)
     : file_(std::move(file)), text_(std::move(text)) {
+    const ViewSettings view = setup.view;
     replace(std::move(setup));
     saved_ = setup_;
-    history_ = Undo(setup_);
+    history_ = Undo(state_of(setup_, view));
 }
 
 void Document::replace(Settings setup) {
@@ -49,9 +63,16 @@ std::size_t Document::move_source(std::size_t index, DVec3 position) {
     return index;
 }
 
-void Document::undo() {
-    record();
-    setup_ = history_.undo();
+void Document::record(const ViewSettings& view) { history_.record(state_of(setup_, view)); }
+
+void Document::undo(ViewSettings& view) {
+    record(view);
+    restore(history_.undo(), view);
+}
+
+void Document::restore(const Settings& state, ViewSettings& view) {
+    replace(state);
+    scene_edits(view) = scene_edits(state.view);
 }
 
 std::filesystem::path Document::setup_file() const { return is_setup_file(file_) ? file_ : std::filesystem::path(); }

@@ -9,7 +9,8 @@ bool is_setup_file(const std::filesystem::path& file);
 /// Empty if the file cannot be read.
 std::string text_on_disk(const std::filesystem::path& file);
 
-/// The setup that the user edits, with its file and its history of edits. The view is no part of it.
+/// The setup that the user edits, with its file and its history of edits. The view is no part of it, but its history
+/// also has what was hidden, cut away, measured and labelled.
 class Document {
 public:
     Document() = default;
@@ -24,10 +25,10 @@ public:
     std::size_t move_source(std::size_t index, DVec3 position);
 
     /// Makes the edits so far one step of the history.
-    void record() { history_.record(setup_); }
+    void record(const ViewSettings& view);
     const Undo<Settings>& history() const { return history_; }
-    void undo();
-    void redo() { setup_ = history_.redo(); }
+    void undo(ViewSettings& view);
+    void redo(ViewSettings& view) { restore(history_.redo(), view); }
 
     /// What was opened, or last saved.
     const std::filesystem::path& file() const { return file_; }
@@ -40,6 +41,8 @@ public:
     void save(const std::filesystem::path& file, const ViewSettings& view);
 
 private:
+    void restore(const Settings& state, ViewSettings& view);
+
     std::filesystem::path file_;
     std::string text_;
     Settings setup_, saved_;

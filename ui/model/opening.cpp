@@ -98,12 +98,13 @@ LoadedScene loaded_scene_for(Simulation simulation, const LoadedScene* earlier) 
     return loaded;
 }
 
-/// Results may have been made elsewhere. Without their detector, they stand in an empty world round `extent`.
-Opened open_results(Opened::Kind kind, const fs::path& file, const Settings& setup, const Bounds& extent,
-                    const LoadedScene* earlier) {
+/// Results may have been made elsewhere. Without their detector, they stand in an empty world round them.
+Opened open_results(Opened::Kind kind, const fs::path& file, const Settings& setup,
+                    const std::function<Bounds()>& find_extent, const LoadedScene* earlier) {
     std::error_code ignored;
     if (is_example(setup.geometry) || fs::exists(setup.geometry, ignored))
         return {kind, file, load_for_window(setup, earlier)};
+    const Bounds extent = find_extent();
     const Settings bare{.backend = setup.backend, .threads = setup.threads, .view = setup.view};
     LoadedScene loaded = loaded_scene_for({bare, make_scene(empty_world(extent), {}), nullptr}, earlier);
     if (!extent.empty()) loaded.default_view.focus = extent.padded(0.02 * length(extent.size()) + 0.01);
@@ -113,17 +114,26 @@ Opened open_results(Opened::Kind kind, const fs::path& file, const Settings& set
 }
 
 Opened open_event(const fs::path& folder, const LoadedScene* earlier, const std::function<void(Settings&)>& change) {
-    const Bounds extent = view::extent_of_event(folder);
-    Settings setup = fs::exists(folder / "setup.toml") ? open_setup(folder) : Settings{};
+    const StoredChoice stored = StoredChoice::first_of(folder);
+
+    Settings setup = !stored.run->sum().text("setup.toml").empty() ? open_setup(folder) : Settings{};
     if (change) change(setup);
-    Opened opened = open_results(Opened::Kind::event, folder, setup, extent, earlier);
+    Opened opened = open_results(
+        Opened::Kind::event, folder, setup, [&] { return view::extent_of_event(stored.event()); }, earlier);
     if (!opened.note.empty()) opened.note += "To see both, open the GDML file and use File > Lay event over detector. ";
-    opened.event =
-        std::make_shared<const view::EventSample>(view::read_sample(folder, *opened.loaded->simulation, opened.note));
+    Progress progress;
+    opened.event = std::make_shared<const view::EventSample>(
+        view::read_or_replay(stored.event(), *opened.loaded->simulation, opened.note, progress));
+    opened.stored = stored;
     return opened;
 }
 
 }  // namespace
+
+StoredChoice StoredChoice::first_of(const fs::path& path) {
+    const auto run = std::make_shared<const StoredRun>(path);
+    return {run, run->sum().run_file() != nullptr ? std::nullopt : std::optional<std::size_t>(0)};
+}
 
 bool LoadedScene::serves(const Settings& other) const {
     const Changes changed = changes_between(setup(), other);
@@ -153,7 +163,8 @@ Opened open_file(const fs::path& file, const LoadedScene* earlier, const std::fu
     const std::string text = is_setup_file(whole) ? text_on_disk(whole) : "";
     Settings setup = is_map ? setup_of_map(file) : open_setup(file);
     if (change) change(setup);
-    if (is_map) return open_results(Opened::Kind::map, whole, setup, MapFile(file).outline().grid.box, earlier);
+    if (is_map)
+        return open_results(Opened::Kind::map, whole, setup, [&] { return MapFile(file).outline().grid.box; }, earlier);
     if (is_lit_automatically(setup) && !lower_case(whole.native()).ends_with(".toml")) {
         const fs::file_time_type time = written_at(setup.geometry);
         Simulation simulation(setup);

@@ -1,6 +1,7 @@
 // All the slow and fallible part of opening a file, so that what is open stays as it is if it fails.
 #pragma once
 
+#include "run/stored_run.hpp"
 #include "scene/sensor_rules.hpp"
 #include "setup/settings.hpp"
 #include "view/default_view.hpp"
@@ -28,6 +29,17 @@ struct LoadedScene {
 std::shared_ptr<const LoadedScene> load_for_window(const Settings& setup, const LoadedScene* earlier,
                                                    bool read_again = false);
 
+/// Which part of a stored run is shown.
+struct StoredChoice {
+    std::shared_ptr<const StoredRun> run;  ///< null if none is
+    std::optional<std::size_t> index;      ///< among its entries; absent for their sum
+
+    /// The sum of a file, or the first of some folders. Throws InputError.
+    static StoredChoice first_of(const std::filesystem::path& path);
+    StoredEvent event() const { return index ? run->event(*index) : run->sum(); }
+    bool has_several() const { return run && run->entries().size() > 1; }
+};
+
 struct Opened {
     enum class Kind { setup, event, map };
 
@@ -38,6 +50,7 @@ struct Opened {
     std::string note;                                ///< for the user
     std::string text;                                ///< of a setup file, as it was read
     std::function<void(Settings&)> change;           ///< what the command line made of the setup; may be empty
+    StoredChoice stored;
 };
 
 /// `change` may alter the setup before it is used. Throws InputError.

@@ -16,19 +16,28 @@ std::filesystem::path from_environment(const char* name) {
     return value != nullptr ? value : "";
 }
 
-std::filesystem::path list_file() {
-    std::filesystem::path folder = from_environment("XDG_CONFIG_HOME");
-    if (folder.empty() && !home_folder().empty()) folder = home_folder() / ".config";
-    return folder.empty() ? folder : folder / "lucerna" / "recent.txt";
-}
+constexpr const char* kRecentFile = "recent.txt";
 
 }  // namespace
+
+std::filesystem::path configuration_file(const char* name) {
+    std::filesystem::path folder = from_environment("XDG_CONFIG_HOME");
+    if (folder.empty() && !home_folder().empty()) folder = home_folder() / ".config";
+    return folder.empty() ? folder : folder / "lucerna" / name;
+}
+
+void write_configuration(const char* name, const std::string& text) {
+    try {
+        if (!configuration_file(name).empty()) write_text_file(configuration_file(name), text);
+    } catch (const Error&) {  // NOLINT(bugprone-empty-catch): a home that is read-only only costs the convenience
+    }
+}
 
 std::filesystem::path home_folder() { return from_environment("HOME"); }
 
 std::vector<std::filesystem::path> recent_files() {
     std::vector<std::filesystem::path> files;
-    std::ifstream list(list_file());
+    std::ifstream list(configuration_file(kRecentFile));
     for (std::string line; files.size() < kMaxRecent && std::getline(list, line);) {
         if (!line.empty()) files.emplace_back(line);
     }
@@ -36,15 +45,12 @@ std::vector<std::filesystem::path> recent_files() {
 }
 
 void remember_file(const std::filesystem::path& file) {
-    if (list_file().empty() || file.native().find('\n') != std::string::npos) return;
+    if (file.native().find('\n') != std::string::npos) return;
     std::string lines = file.native() + '\n';
     for (const std::filesystem::path& other : recent_files()) {
         if (other != file) lines += other.native() + '\n';
     }
-    try {
-        write_text_file(list_file(), lines);
-    } catch (const Error&) {  // NOLINT(bugprone-empty-catch): a home that is read-only only costs the list
-    }
+    write_configuration(kRecentFile, lines);
 }
 
 }  // namespace lucerna::ui

@@ -11,7 +11,10 @@ std::vector<std::filesystem::path> recent_files();
 /// Does nothing if the list cannot be written.
 void remember_file(const std::filesystem::path& file);
 
-/// Empty if there is none.
+/// These two are empty if there is none.
 std::filesystem::path home_folder();
+std::filesystem::path configuration_file(const char* name);
+/// Does nothing if it cannot be written.
+void write_configuration(const char* name, const std::string& text);
 
 }  // namespace lucerna::ui

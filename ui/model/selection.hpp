@@ -13,6 +13,9 @@ namespace lucerna::ui {
 struct PickedFace {
     std::vector<view::Face> along;  ///< all that the line of sight meets
     std::size_t index = 0;
+    // To find it again when the optics change.
+    view::Sightline ray{};
+    view::Stretch stretch{};
 };
 struct PickedVolume {
     std::uint32_t volume;

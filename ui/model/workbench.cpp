@@ -1,5 +1,7 @@
 #include "ui/model/workbench.hpp"
 
+#include <fmt/format.h>
+
 #include "io/assets.hpp"
 
 namespace lucerna::ui {
@@ -22,16 +24,76 @@ void Workbench::update(double seconds, bool editing) {
     jobs_.poll([this](const std::exception_ptr& failure) { fail(failure); });
     if (shown_.sample()) clock.advance(seconds);
     hold_automatic_source();
-    if (!editing) document.record();
+    if (!editing) document.record(view);
     watch_file();
 
     const bool live = runs.mode == RunController::Mode::live, served = loaded_->serves(setup());
     if (served) attempted_.reset();
     if (!served) runs.stop_accumulating();
-    if (!served && (!editing || live) && (attempted_ != setup() || runs.is_requested()) && !running(kBuildJob))
+    if (!served && (!editing || live || runs.is_requested()) && (attempted_ != setup() || runs.is_requested()) &&
+        !running(kBuildJob))
         rebuild(false);
     find_spots();
-    if (served && !running(kBuildJob)) runs.update(setup(), *loaded_, view.sample);
+    if (!served || running(kBuildJob)) return;
+    runs.update(setup(), *loaded_, view.sample);
+    find_overlaps();
+    find_signals();
+}
+
+void Workbench::step_history(void (Document::*step)(ViewSettings&)) {
+    const std::vector<Replacement> defines = setup().defines;
+    (document.*step)(view);
+    // Another geometry takes the event away.
+    if (setup().defines != defines && shown_.sample()) runs.request();
+}
+
+void Workbench::find_overlaps() {
+    if (setup().defines.empty()) return overlaps_.forget(*this);
+    overlaps_.get(*this, scene()->model(), [finder = overlap_finder_](Simulation& simulation, Progress& progress) {
+        return finder->find(simulation, progress);
+    });
+}
+
+void Workbench::find_signals() {
+    using enum ViewSettings::SensorColour;
+    const std::shared_ptr<const view::EventSample> sample = shown_.sample();
+    const bool wanted =
+        picked_sensor() != kNoSensor || view.sensor_colour == charge || view.sensor_colour == digit_time;
+    const bool runs_again = sample && sample->input && sample->scene == scene() && !setup().run.response.empty();
+    if (!wanted || !sample || !sample->parts_done.empty() || !(runs_again || stored_.run))
+        return signals_.forget(*this);
+    const SensorRow row = runs_again ? picked_sensor() : kNoSensor;
+    signals_.get(
+        *this, {editions, row, setup().run.response},
+        [sample, row, runs_again, setup = setup(), stored = stored_](Simulation& simulation, Progress& progress) {
+            if (!runs_again) return view::signals_of(stored.event(), *sample->scene);
+            simulation.update(setup);
+            return view::signals_of(simulation, *sample, row, progress);
+        });
+}
+
+void Workbench::pin() {
+    if (!shown_.sample() || !shown_.sample()->parts_done.empty())
+        throw InputError("Run an event to its end, and then pin it");
+    pins_.push_back(pin_of(shown_, fmt::format("Pin {}", ++pins_made_)));
+    set_reference(pins_.size() - 1);
+}
+
+void Workbench::unpin(std::size_t index) {
+    pins_.erase(pins_.begin() + std::ptrdiff_t(index));
+    set_reference(reference_ == index  ? std::nullopt
+                  : reference_ > index ? std::optional(reference_.value_or(1) - 1)
+                                       : reference_);
+}
+
+void Workbench::set_reference(std::optional<std::size_t> index) {
+    reference_ = index;
+    ++revision;
+}
+
+void Workbench::show_pulls(std::vector<double> pulls) {
+    pulls_ = std::move(pulls);
+    ++revision;
 }
 
 /// Its place follows from the sensors, so an edit of those turns it into a point where it stands.
@@ -62,6 +124,8 @@ bool Workbench::busy() const { return runs.is_pending() || !work().empty(); }
 std::vector<std::string> Workbench::warnings() const {
     std::vector<std::string> all = shown_.sample() ? shown_.sample()->warnings : std::vector<std::string>();
     all.insert(all.end(), loaded_->warnings.begin(), loaded_->warnings.end());
+    if (const std::vector<Finding>* const overlaps = new_overlaps())
+        std::ranges::transform(*overlaps, std::back_inserter(all), one_line);
     return all;
 }
 
@@ -70,7 +134,7 @@ bool Workbench::is_stale() const { return shown_.sample() && shown_setup_ && sho
 void Workbench::take_result(std::shared_ptr<const view::EventSample> sample, const Settings* first_of) {
     if (first_of != nullptr) {
         shown_setup_ = *first_of;
-        event_folder_.clear();
+        forget_stored();
         if (message && message->failure) message.reset();
     }
     show(std::move(sample), first_of != nullptr);
@@ -140,10 +204,17 @@ void Workbench::take_scene(std::shared_ptr<const LoadedScene> loaded) {
         selection.stop_replays();
         shown_ = {};
         shown_setup_.reset();
-        event_folder_.clear();
+        forget_stored();
+        pulls_.clear();
     }
-    if (!alike || std::holds_alternative<PickedFace>(selection.picked)) selection.picked = {};
+    if (!loaded_ || loaded_->scene()->model() != loaded->scene()->model()) {
+        selection.picked = {};
+        overlaps_.forget(*this);
+    }
+    if (!loaded_ || loaded_->geometry_time != loaded->geometry_time) overlap_finder_ = std::make_shared<NewOverlaps>();
+    if (!alike && std::holds_alternative<PickedPhoton>(selection.picked)) selection.picked = {};
     loaded_ = std::move(loaded);
+    find_face_again();
     seen_time_ = reloaded_time_ = loaded_->geometry_time;
     audit_started_ = false;
     audit_.reset();
@@ -151,6 +222,13 @@ void Workbench::take_scene(std::shared_ptr<const LoadedScene> loaded) {
     automatic_spot_ = loaded_->automatic_spot;
 
     ++revision;
+}
+
+void Workbench::find_face_again() {
+    auto* const face = std::get_if<PickedFace>(&selection.picked);
+    if (face == nullptr) return;
+    face->along = view::faces_along(*scene(), face->ray, face->stretch, face->along.size());
+    if (face->index >= face->along.size()) selection.picked = {};
 }
 
 void Workbench::watch_file() {

@@ -2,10 +2,14 @@
 #pragma once
 
 #include "study/audit/audit.hpp"
+#include "ui/model/derived.hpp"
 #include "ui/model/document.hpp"
+#include "ui/model/new_overlaps.hpp"
+#include "ui/model/pin.hpp"
 #include "ui/model/run_controller.hpp"
 #include "ui/model/selection.hpp"
 #include "ui/tabs/tab.hpp"
+#include "view/signals.hpp"
 
 namespace lucerna::ui {
 
@@ -55,6 +59,9 @@ public:
 
     const Settings& setup() const override { return document.setup(); }
     void edit(Settings setup) override { document.replace(std::move(setup)); }
+    void run_again() override { runs.request(); }
+    void undo() { step_history(&Document::undo); }
+    void redo() { step_history(&Document::redo); }
     const LoadedScene& loaded() const { return *loaded_; }
     const std::shared_ptr<const Scene>& scene() const override { return loaded_->scene(); }
     const std::vector<SourceSpot>& spots() const { return spots_; }
@@ -63,6 +70,8 @@ public:
     /// Null until it has been asked for and has ended.
     const Audit* audit(bool again = false);
 
+    /// That the file's own values do not have. Null while they are sought, or if no define is replaced.
+    const std::vector<Finding>* new_overlaps() const { return overlaps_.current(); }
     /// All that the command line would warn of: the event that is shown, and then the setup.
     std::vector<std::string> warnings() const;
 
@@ -78,6 +87,7 @@ public:
     void read_setup_again();
     void save(const std::filesystem::path& file);
     void write_results(const std::filesystem::path& folder);
+    void write_gdml(const std::filesystem::path& file);
     void export_array(Array array, const std::filesystem::path& file);
     /// Runs `action` at once, or leaves it in `unless_unsaved` for the user to decide.
     void guard_edits(std::function<void()> action);
@@ -89,12 +99,27 @@ public:
     const Tallies* tallies() const override { return shown_.sample() ? &shown_.tallies() : nullptr; }
     /// Where the event that is shown was read from; empty if it was run here.
     const std::filesystem::path& event_folder() const { return event_folder_; }
+    const StoredChoice& stored() const { return stored_; }
+    /// One event of the run that is open, by its place, or else their sum.
+    void show_stored(std::optional<std::size_t> index);
     /// Whether the event that is shown came from another setup.
     bool is_stale() const;
 
     void set_filter(const view::Filter& filter);
     SensorRow picked_sensor() const override { return shown_.filter().sensor; }
     void pick_sensor(SensorRow row) override;
+    void show_pulls(std::vector<double> pulls) override;
+    const std::vector<double>& pulls() const { return pulls_; }
+    /// What the response makes of the event, with the picked sensor's trace. Null unless something shows it.
+    const view::Signals* signals() const { return signals_.current(); }
+
+    // Pinned results.
+    const std::vector<Pin>& pins() const override { return pins_; }
+    void pin();
+    void unpin(std::size_t index);
+    /// The one that results are held against, or null.
+    const Pin* reference() const { return reference_ && shown_.sample() ? &pins_[*reference_] : nullptr; }
+    void set_reference(std::optional<std::size_t> index);
 
     void start(const std::string& name, Work work) override;
     bool running(const std::string& name) const override { return jobs_.running(name); }
@@ -144,6 +169,12 @@ private:
     void watch_file();
     void watch_setup_file();
     void find_spots();
+    void find_overlaps();
+    void find_signals();
+    void find_face_again();
+    void step_history(void (Document::*step)(ViewSettings&));
+    void take_stored(StoredChoice stored, bool replays);
+    void forget_stored();
     void hold_automatic_source();
     void take_result(std::shared_ptr<const view::EventSample> sample, const Settings* first_of);
     void show(std::shared_ptr<const view::EventSample> sample, bool fresh);
@@ -152,6 +183,8 @@ private:
 
     Services services_;
     std::filesystem::path event_folder_;
+    StoredChoice stored_;
+    bool replays_stored_ = false;  ///< the detector is the stored run's own
     std::shared_ptr<const LoadedScene> loaded_;
     std::optional<Settings> attempted_;  ///< the last that a scene was sought for
 
@@ -171,6 +204,13 @@ private:
     Shown shown_;
 
     std::optional<Audit> audit_;
+    std::vector<Pin> pins_;
+    std::optional<std::size_t> reference_;
+    std::size_t pins_made_ = 0;
+    std::vector<double> pulls_;
+    std::shared_ptr<NewOverlaps> overlap_finder_;
+    Derived<std::shared_ptr<const Model>, std::vector<Finding>> overlaps_{"Looking for overlaps"};
+    Derived<std::tuple<std::uint64_t, SensorRow, ResponseSettings>, view::Signals> signals_{"Making the response"};
     Jobs jobs_;  ///< last, so that its threads end first
 };
 

@@ -4,6 +4,7 @@
 #include "core/error.hpp"
 #include "io/assets.hpp"
 #include "io/output_guard.hpp"
+#include "run/detector_file.hpp"
 #include "ui/model/workbench.hpp"
 #include "view/sample_export.hpp"
 #include "view/stored_sample.hpp"
@@ -22,6 +23,8 @@ void Workbench::adopt(const Opened& opened, const std::string& history) {
     loaded_.reset();
     take_scene(opened.loaded);
     event_folder_ = opened.event ? opened.file : "";
+    stored_ = opened.stored;
+    replays_stored_ = true;
     view = loaded_->setup().view;
     document = Document(loaded_->setup(), opened.file, opened.text);
     command_line_change_ = opened.change;
@@ -94,23 +97,35 @@ void Workbench::read_setup_again() {
     });
 }
 
-void Workbench::lay_event_over(const fs::path& folder) {
-    jobs_.start(kOpenJob, [this, folder, loaded = loaded_](Progress&) {
+void Workbench::lay_event_over(const fs::path& folder) { take_stored(StoredChoice::first_of(folder), false); }
+
+void Workbench::show_stored(std::optional<std::size_t> index) { take_stored({stored_.run, index}, replays_stored_); }
+
+void Workbench::forget_stored() {
+    event_folder_.clear();
+    stored_ = {};
+}
+
+void Workbench::take_stored(StoredChoice stored, bool replays) {
+    const bool browsing = stored.run == stored_.run;
+    jobs_.start(kOpenJob, [this, stored = std::move(stored), replays, browsing, loaded = loaded_](Progress& progress) {
         std::string note;
-        const auto sample =
-            std::make_shared<const view::EventSample>(view::read_sample(folder, *loaded->simulation, note));
-        return [this, folder, loaded, sample, note] {
+        const auto sample = std::make_shared<const view::EventSample>(
+            replays ? view::read_or_replay(stored.event(), *loaded->simulation, note, progress)
+                    : view::read_sample(stored.event(), *loaded->simulation, note));
+        return [this, stored, replays, browsing, loaded, sample, note] {
+            const fs::path& folder = stored.run->sum().folder();
             if (loaded != loaded_)
                 throw InputError("The detector changed while {} was read; try again", folder.native());
             runs.stop();
             runs.mode = RunController::Mode::once;
-
-            shown_ = {};
+            if (!browsing) shown_ = {};
             shown_setup_.reset();
             event_folder_ = folder;
+            stored_ = stored;
+            replays_stored_ = replays;
             show(sample, true);
-
-            if (!note.empty()) notify(note, false);
+            if (!note.empty() && !browsing) notify(note, false);
         };
     });
 }
@@ -139,15 +154,27 @@ void Workbench::write_results(const fs::path& folder) {
     });
 }
 
+void Workbench::write_gdml(const fs::path& file) {
+    if (setup().geometry.empty()) throw InputError("There is no detector to write");
+    start("Writing the detector", [this, file, setup = setup()](Simulation& simulation, Progress&) {
+        simulation.update(setup);
+        return [this, file, warnings = write_detector(setup, *simulation.scene(), file, true)] {
+            notify_written("Wrote " + file.native(), warnings);
+        };
+    });
+}
+
 void Workbench::export_array(Array array, const fs::path& file) {
     const std::uint32_t events = shown_.sample() ? shown_.sample()->events : 1;
     const std::vector<Shard> parts = shown_.sample() ? shown_.sample()->parts_done : std::vector<Shard>();
-    start("Exporting", [this, array, file, events, parts, shown = shown_setup_.value_or(setup()),
-                        stored = event_folder_](Simulation& simulation, Progress& progress) {
+    start("Exporting", [this, array, file, events, parts, shown = shown_setup_.value_or(setup()), stored = stored_](
+                           Simulation& simulation, Progress& progress) {
         check_output(file, OutputKind::table, true);  // the dialog has asked
-        if (stored.empty()) simulation.update(shown);
-        const Exported done = stored.empty() ? view::export_events(simulation, events, parts, array, file, progress)
-                                             : lucerna::export_array(view::shown_event(stored), array, file, progress);
+        if (!stored.run) simulation.update(shown);
+        const Exported done =
+            !stored.run ? view::export_events(simulation, events, parts, array, file, progress)
+                        : lucerna::export_array(stored.index ? stored.event() : StoredEvent(stored.run->sum().folder()),
+                                                array, file, progress);
         return [this, file, done] {
             notify_written(fmt::format("Wrote {} rows to {}", done.rows, file.native()), done.warnings);
         };

@@ -40,7 +40,10 @@ void fly_to(Workbench& workbench, const Finding& finding) {
     workbench.show_tab(inside ? TabId::section : TabId::scene);
 }
 
+}  // namespace
+
 void draw_finding(Workbench& workbench, const Finding& finding) {
+    ImGui::PushID(&finding);
     constexpr ImU32 kColours[] = {kFailure, kWarning, kMuted};
     const bool placed = finding.place || finding.volume != kNone;
     ImGui::BeginGroup();
@@ -63,9 +66,8 @@ void draw_finding(Workbench& workbench, const Finding& finding) {
         ImGui::TreePop();
     }
     ImGui::Separator();
+    ImGui::PopID();
 }
-
-}  // namespace
 
 void draw_audit(Workbench& workbench) {
     if (workbench.setup().geometry.empty()) return placeholder("This event has no detector to audit.");
@@ -75,11 +77,7 @@ void draw_audit(Workbench& workbench) {
         if (ImGui::Button("Audit the detector")) workbench.audit(true);
         return;
     }
-    for (const Finding& finding : audit->findings) {
-        ImGui::PushID(&finding);
-        draw_finding(workbench, finding);
-        ImGui::PopID();
-    }
+    for (const Finding& finding : audit->findings) draw_finding(workbench, finding);
     wrapped(audit->coverage, kMuted);
 }
 

@@ -1,3 +1,5 @@
+#include <fmt/format.h>
+
 #include "ui/panels/panels.hpp"
 #include "ui/render/painter.hpp"
 
@@ -51,12 +53,42 @@ void draw_cuts(Workbench& workbench) {
         if (ImGui::Button("Remove")) settings.cuts.erase(settings.cuts.begin() + i);
         ImGui::PopID();
     }
-    if (settings.cuts.size() < kMaxCutPlanes && ImGui::Button("Add a cut plane")) {
+    if (settings.cuts.size() < kMaxCutPlanes &&
+        toggle_button("Add a cut plane", false, "Then drag its handle in the picture")) {
         const DVec3 axis = unit(Axis(settings.cuts.size()));
         const DVec3 normal = dot(axis, basis_of(settings.camera).back) < 0 ? -axis : axis;
         settings.cuts.push_back({normal, dot(normal, focus.centre())});
         set_cut_away(workbench, false);
     }
+}
+
+/// A line for each item, after a button that removes it.
+template <class Item, class Draw>
+void draw_removable(const char* name, std::vector<Item>& items, const Draw& draw) {
+    for (int i = 0; i < int(items.size()); ++i) {
+        ImGui::PushID(name);
+        ImGui::PushID(i);
+        const bool removed = icon_button(name, Icon::close, "Remove it");
+        ImGui::SameLine();
+        draw(items[i]);
+        ImGui::PopID();
+        ImGui::PopID();
+        if (removed) items.erase(items.begin() + i);
+    }
+}
+
+void draw_markup(ViewSettings& settings) {
+    if (settings.rulers.empty() && settings.labels.empty())
+        wrapped("Press Ruler over the picture, or right-click a volume.", kMuted);
+    draw_removable("remove ruler", settings.rulers, [](const Ruler& ruler) {
+        const DVec3 span = ruler.to - ruler.from;
+        wrapped(fmt::format("{:.3f} mm: {:.3f} in x, {:.3f} in y, {:.3f} in z", length(span), span.x, span.y, span.z));
+    });
+    draw_removable("remove label", settings.labels, [](Label& label) {
+        ImGui::SetNextItemWidth(-FLT_MIN);
+        text_box("##text", label.text, "Its text");
+        landmark("label text");
+    });
 }
 
 }  // namespace
@@ -66,8 +98,10 @@ void draw_display(Workbench& workbench) {
     if (section("Light", true)) draw_light_style(workbench);
     ImGui::PushID("sensors");
     if (section("Sensors", true)) {
-        choice_field("Colour by", settings.sensor_colour, {"Hits", "First hit time", "Nothing"},
+        choice_field("Colour by", settings.sensor_colour,
+                     {"Hits", "First hit time", "Nothing", "Charge", "First digit time", "Change from the pin"},
                      "What the colour of a sensor tells");
+        landmark("sensor colour");
         flag_field("Light up in time", settings.sensors_follow_time,
                    "Sensors stay dark, and hits unseen, until the light arrives");
     }
@@ -82,6 +116,7 @@ void draw_display(Workbench& workbench) {
         draw_cuts(workbench);
     }
     ImGui::PopID();
+    if (section("Rulers and labels", false)) draw_markup(settings);
     if (section("Camera", false)) {
         Camera& camera = settings.camera;
         choice_field("Up", camera.up, {"x", "y", "z"}, "The axis that the camera orbits round");

@@ -1,5 +1,6 @@
 // The two tables of fractions of the photons: the loss budget, and the histories.
 #include <algorithm>
+#include <ranges>
 
 #include <fmt/format.h>
 
@@ -20,6 +21,7 @@ struct Line {
     double chosen;  ///< of them, that the filter leaves
     ImU32 colour;
     bool indented;
+    std::optional<std::uint64_t> pinned;  ///< the count in the pin that results are held against
 };
 
 /// A table of fractions of the photons, whose rows can be chosen.
@@ -28,13 +30,16 @@ public:
     FractionTable(const Workbench& workbench, const char* title)
         : total_(double(max<std::uint64_t>(workbench.tallies()->photons, 1))),
           filtered_(workbench.shown().is_filtered()),
-          open_(ImGui::BeginTable(title, filtered_ ? 4 : 3, kTableFlags)) {
+          pin_(workbench.reference()),
+          open_(ImGui::BeginTable(title, 3 + int(filtered_) + int(pin_ != nullptr), kTableFlags)) {
         if (!open_) return;
         ImGui::TableSetupScrollFreeze(0, 1);
         ImGui::TableSetupColumn(title, ImGuiTableColumnFlags_WidthStretch);
         ImGui::TableSetupColumn("Photons", ImGuiTableColumnFlags_WidthFixed, em(5.2f));
         if (filtered_) ImGui::TableSetupColumn("Chosen", ImGuiTableColumnFlags_WidthFixed, em(4));
         ImGui::TableSetupColumn("Share (%)", ImGuiTableColumnFlags_WidthFixed, em(7.4f));
+        if (pin_ != nullptr)
+            ImGui::TableSetupColumn(("From " + pin_->name).c_str(), ImGuiTableColumnFlags_WidthFixed, em(7.4f));
         ImGui::TableNextRow(ImGuiTableRowFlags_Headers);
         for (int column = 0; column < ImGui::TableGetColumnCount(); ++column) {
             ImGui::TableNextColumn();
@@ -73,12 +78,20 @@ public:
         ImGui::TableNextColumn();
         const int decimals = error > 0 ? clamp(int(std::ceil(-std::log10(100 * error))), 1, 5) : 1;
         right_aligned(fmt::format("{:.{}f} ± {:.{}f}", 100 * fraction, decimals, 100 * error, decimals), colour);
+        if (pin_ != nullptr) ImGui::TableNextColumn();
+        if (pin_ != nullptr && line.pinned) {
+            const Change change =
+                change_in_share(line.count, std::uint64_t(total_), *line.pinned, pin_->tallies.photons);
+            right_aligned(change.text(""), change.is_significant() ? kWarning : kMuted);
+        }
         return clicked;
     }
 
 private:
     double total_;
-    bool filtered_, open_;
+    bool filtered_;
+    const Pin* pin_;
+    bool open_;
 };
 
 struct Loss {
@@ -97,6 +110,7 @@ void fold(std::vector<Loss>& rows, std::size_t first, std::size_t most) {
     for (; rows.size() >= first + most; rows.pop_back()) {
         others.line.count += rows.back().line.count;
         others.line.chosen += rows.back().line.chosen;
+        others.line.pinned = others.line.pinned.value_or(0) + rows.back().line.pinned.value_or(0);
     }
     rows.push_back(others);
 }
@@ -111,14 +125,18 @@ std::vector<Loss> losses(const Workbench& workbench, bool by_surface, std::size_
         return by_surface ? of.details.by_surface : of.details.by_volume;
     };
     std::vector<Loss> rows;
-    auto fates_left = std::size_t(std::ranges::count_if(all.fates, [](std::uint64_t count) { return count > 0; }));
+    const Pin none;
+    const Pin& pin = workbench.reference() != nullptr ? *workbench.reference() : none;
+    const auto occurs = [&](int fate) { return all.fates[fate] + pin.tallies.fates[fate] > 0; };
+    auto fates_left = std::size_t(std::ranges::count_if(std::views::iota(0, kFateCount), occurs));
     for (int index = 0; index < kFateCount; ++index) {
-        if (all.fates[index] == 0) continue;
+        if (!occurs(index)) continue;
         --fates_left;
         const auto fate = Fate(index);
         const ImU32 colour = view::pack_colour(view::fate_colour(fate));
-        rows.push_back(
-            {{fate_text(fate), all.fates[index], weight * double(chosen.fates[index]), colour, false}, fate});
+        rows.push_back({{fate_text(fate), all.fates[index], weight * double(chosen.fates[index]), colour, false,
+                         pin.tallies.fates[index]},
+                        fate});
         if (!workbench.shown().sample()->input) continue;  // files do not say where a photon ended
 
         const std::size_t first = rows.size();
@@ -127,8 +145,11 @@ std::vector<Loss> losses(const Workbench& workbench, bool by_surface, std::size_
             const Line line{"", places(all)[place][index], weight * double(places(chosen)[place][index]), colour, true};
             if (line.count == 0) continue;
             rows.push_back({line, fate, by_surface ? kNone : place, by_surface ? place : kNone});
-            rows.back().line.label = by_surface ? fmt::format("on {}", display_name(detector.surfaces[place].name))
-                                                : fmt::format("in {}", display_name(detector.volumes[place].name));
+            const std::string name(
+                display_name(by_surface ? detector.surfaces[place].name : detector.volumes[place].name));
+            rows.back().line.label = (by_surface ? "on " : "in ") + name;
+            const std::map<std::string, FateCounts>& pinned = by_surface ? pin.surfaces : pin.volumes;
+            rows.back().line.pinned = pinned.contains(name) ? pinned.at(name)[index] : 0;
             rest.count -= line.count;
             rest.chosen -= line.chosen;
         }
@@ -221,9 +242,13 @@ void draw_histories(Workbench& workbench) {
         for (int i = clipper.DisplayStart; i < clipper.DisplayEnd; ++i) {
             const HistoryRow& row = rows[i];
             const auto found = chosen.find(row.history);
-            const Line line{row.label().empty() ? "not saved" : row.label(), row.count,
-                            found == chosen.end() ? 0 : double(found->second) * shown.chosen().weight,
-                            view::pack_colour(view::category_colour(i)), false};
+            Line line{row.label().empty() ? "not saved" : row.label(), row.count,
+                      found == chosen.end() ? 0 : double(found->second) * shown.chosen().weight,
+                      view::pack_colour(view::category_colour(i)), false};
+            if (const Pin* const pin = workbench.reference()) {
+                const auto& pinned = pin->tallies.details.histories;
+                line.pinned = pinned.contains(row.history) ? pinned.at(row.history) : 0;
+            }
             Filter filter = shown.filter();
             if (!table.row(i, line, filter.history == row.history.key)) continue;
             filter.history = filter.history == row.history.key ? Filter::kAnyHistory : row.history.key;

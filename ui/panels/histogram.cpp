@@ -26,7 +26,7 @@ std::size_t bins_to_join(double fine_bins, double most) {
     }
 }
 
-Bars join(const Binned& fine, std::size_t joined) {
+Bars join(const FineBins& fine, std::size_t joined) {
     Bars bars;
     for (std::size_t first = 0; first < fine.counts.size(); first += joined) {
         const auto part = fine.counts.subspan(first, min(joined, fine.counts.size() - first));
@@ -42,7 +42,7 @@ Bars join(const Binned& fine, std::size_t joined) {
 }
 
 /// From the first count to where all but `tail` of them have come, with a margin.
-std::pair<double, double> natural_limits(const Binned& fine, double tail) {
+std::pair<double, double> natural_limits(const FineBins& fine, double tail) {
     const auto total = double(std::accumulate(fine.counts.begin(), fine.counts.end(), std::uint64_t{0}));
     std::size_t first = 0, last = 0;
     for (std::uint64_t below = 0; last < fine.counts.size() && double(below) < (1 - tail) * total;
@@ -53,11 +53,19 @@ std::pair<double, double> natural_limits(const Binned& fine, double tail) {
     return {fine.low + (double(first) - margin) * fine.width, fine.low + (double(last) + margin) * fine.width};
 }
 
-void plot(const char* name, Bars bars, ImU32 colour, double floor) {
+/// In bins near to a width, and scaled to it.
+Bars join_to_width(const FineBins& fine, double width) {
+    const auto joined = std::size_t(max(1.0, std::round(width / fine.width)));
+    FineBins scaled = fine;
+    scaled.weight *= width / (double(joined) * fine.width);
+    return join(scaled, joined);
+}
+
+void plot(const char* name, Bars bars, ImU32 colour, double floor, float fill = 0.22f) {
     const int bins = int(bars.centres.size());
     for (double& value : bars.values) value = max(value, floor);
     ImPlot::SetNextLineStyle(as_vector(colour));
-    ImPlot::SetNextFillStyle(as_vector(colour), 0.22f);
+    ImPlot::SetNextFillStyle(as_vector(colour), fill);
     ImPlot::PlotStairs(name, bars.edges.data(), bars.values.data(), bins + 1, ImPlotStairsFlags_Shaded);
     ImPlot::SetNextErrorBarStyle(as_vector(colour), 0);
     ImPlot::PlotErrorBars(name, bars.centres.data(), bars.values.data(), bars.errors.data(), bins);
@@ -142,7 +150,10 @@ bool Histogram::draw(Host& host, const Data& data, view::Range* range) {
                                             min(capacity, 12 + 2 * std::sqrt(total)));
     const Bars all = join(data.all, joined);
     const std::optional<Bars> chosen = data.chosen ? std::optional(join(*data.chosen, joined)) : std::nullopt;
-    const double bin_width = double(joined) * data.all.width, top = tallest(all, limits_);
+    const double bin_width = double(joined) * data.all.width;
+    const std::optional<Bars> pinned =
+        data.pinned ? std::optional(join_to_width(*data.pinned, bin_width)) : std::nullopt;
+    const double top = max(tallest(all, limits_), pinned ? tallest(*pinned, limits_) : 0);
     const std::string across =
         labels_.unit.empty() ? labels_.quantity : fmt::format("{} ({})", labels_.quantity, labels_.unit);
     const std::string up = labels_.unit.empty()
@@ -157,9 +168,10 @@ bool Histogram::draw(Host& host, const Data& data, view::Range* range) {
     ImPlot::GetInputMap().Pan = ImGuiMouseButton_Right;
     const SmallType small;
     bool changed = false;
-    const bool drawn = ImPlot::BeginPlot(
-        ("##" + labels_.name).c_str(), {-1, -1},
-        ImPlotFlags_NoMenus | ImPlotFlags_NoBoxSelect | ImPlotFlags_NoMouseText | (chosen ? 0 : ImPlotFlags_NoLegend));
+    clicked_.reset();
+    const bool drawn = ImPlot::BeginPlot(("##" + labels_.name).c_str(), {-1, -1},
+                                         ImPlotFlags_NoMenus | ImPlotFlags_NoBoxSelect | ImPlotFlags_NoMouseText |
+                                             (chosen || pinned ? 0 : ImPlotFlags_NoLegend));
     if (drawn) {
         ImPlot::SetupAxes(across.c_str(), up.c_str(), ImPlotAxisFlags_NoHighlight, ImPlotAxisFlags_NoHighlight);
         ImPlot::SetupAxisScale(ImAxis_X1, log_x ? ImPlotScale_Log10 : ImPlotScale_Linear);
@@ -169,13 +181,21 @@ bool Histogram::draw(Host& host, const Data& data, view::Range* range) {
         ImPlot::SetupAxisLinks(ImAxis_X1, &limits_.first, &limits_.second);
         ImPlot::SetupAxisLimits(ImAxis_Y1, heights.x, heights.y, ImPlotCond_Always);
         ImPlot::SetupLegend(ImPlotLocation_East, ImPlotLegendFlags_NoButtons);
-        plot("all", all, chosen ? kMuted : kAccent, log_y ? 0.1 : 0);
+        if (pinned) plot("pinned", *pinned, kWarning, log_y ? 0.1 : 0, 0);
+        plot(pinned && !chosen ? "now" : "all", all, chosen ? kMuted : kAccent, log_y ? 0.1 : 0);
         if (chosen) plot("chosen", *chosen, kAccent, log_y ? 0.1 : 0);
         const ImVec2 corner = ImPlot::GetPlotPos() + ImVec2(ImPlot::GetPlotSize().x - em(0.4f), em(0.1f));
         ImPlot::PushPlotClipRect();
         ImPlot::GetPlotDrawList()->AddText(corner - ImVec2(ImGui::CalcTextSize(entries.c_str()).x, 0), kMuted,
                                            entries.c_str());
         ImPlot::PopPlotClipRect();
+        if (data.mark) {
+            ImPlot::SetNextLineStyle(as_vector(kWarning));
+            ImPlot::PlotInfLines("##mark", &*data.mark, 1);
+        }
+        landmark("plot " + labels_.name, ImPlot::GetPlotPos(), ImPlot::GetPlotPos() + ImPlot::GetPlotSize());
+        if (ImPlot::IsPlotHovered() && ImGui::IsMouseClicked(ImGuiMouseButton_Left))
+            clicked_ = ImPlot::GetPlotMousePos().x;
         changed = range != nullptr && drag_range(*range, bin_width);
         refit_ = ImPlot::IsPlotHovered() && ImGui::IsMouseDoubleClicked(ImGuiMouseButton_Left);
         ImPlot::EndPlot();
@@ -189,6 +209,7 @@ bool Histogram::draw(Host& host, const Data& data, view::Range* range) {
                     {up, heights.x, heights.y, log_y},
                     {series_of("all", all)}};
         if (chosen) made.series.push_back(series_of("chosen", *chosen));
+        if (pinned) made.series.push_back(series_of("pinned", *pinned));
         return made;
     };
     if (drawn) plot_export(host, labels_.name, [&] { return to_csv(all, chosen); }, figure);
@@ -196,6 +217,12 @@ bool Histogram::draw(Host& host, const Data& data, view::Range* range) {
 }
 
 namespace {
+
+/// Scales the pin's counts to the number of events that is shown.
+FineBins as_many_events(FineBins pinned, const Workbench& workbench) {
+    pinned.weight *= workbench.shown().sample()->events / workbench.reference()->events;
+    return pinned;
+}
 
 /// Returns false if there is nothing to plot.
 bool draw_scale_buttons(const Workbench& workbench, Histogram& histogram, bool sampled) {
@@ -220,7 +247,7 @@ bool draw_scale_buttons(const Workbench& workbench, Histogram& histogram, bool s
 
 }  // namespace
 
-Binned hit_times_of(const view::FilteredTallies& filtered) {
+FineBins hit_times_of(const view::FilteredTallies& filtered) {
     const view::Range range = filtered.even_range;
     return {range.low, to_digits((range.high - range.low) / view::kEvenTimeBins, 3), filtered.even_times,
             filtered.weight,
@@ -233,7 +260,10 @@ void HitPlots::draw_times(Workbench& workbench) {
     const Shown& shown = workbench.shown();
     view::Filter filter = shown.filter();
     const auto chosen = shown.is_filtered() ? std::optional(hit_times_of(shown.chosen())) : std::nullopt;
-    if (times_.draw(workbench, {hit_times_of(shown.all()), chosen, workbench.editions, 0.02}, &filter.time))
+    const Pin* const pin = workbench.reference();
+    const auto pinned =
+        pin != nullptr ? std::optional(as_many_events(hit_times_of(pin->sampled), workbench)) : std::nullopt;
+    if (times_.draw(workbench, {hit_times_of(shown.all()), chosen, workbench.editions, 0.02, pinned}, &filter.time))
         workbench.set_filter(filter);
 }
 
@@ -244,10 +274,14 @@ void HitPlots::draw_wavelengths(Workbench& workbench) {
     view::Filter filter = shown.filter();
     const auto chosen =
         shown.is_filtered()
-            ? std::optional(Binned{0, 1, shown.chosen().tallies.details.hit_wavelengths, shown.chosen().weight})
+            ? std::optional(FineBins{0, 1, shown.chosen().tallies.details.hit_wavelengths, shown.chosen().weight})
             : std::nullopt;
+    const Pin* const pin = workbench.reference();
+    const auto pinned = pin != nullptr
+                            ? std::optional(as_many_events({0, 1, pin->tallies.details.hit_wavelengths}, workbench))
+                            : std::nullopt;
     if (wavelengths_.draw(workbench,
-                          {{0, 1, shown.tallies().details.hit_wavelengths}, chosen, workbench.editions, 0.001},
+                          {{0, 1, shown.tallies().details.hit_wavelengths}, chosen, workbench.editions, 0.001, pinned},
                           &filter.wavelength))
         workbench.set_filter(filter);
 }
@@ -257,19 +291,26 @@ void HitPlots::draw_occupancy(Workbench& workbench) {
     if (!draw_scale_buttons(workbench, occupancy_, shown.is_filtered())) return;
     const std::vector<std::uint64_t>& hits = shown.tallies().sensor_hits;
     if (hits.empty()) return placeholder("No sensor is known");
-    const auto most = double(std::ranges::max(hits));
+    std::vector<double> pinned_hits;
+    if (const Pin* const pin = workbench.reference()) {
+        for (const std::uint64_t count : pin->tallies.sensor_hits)
+            pinned_hits.push_back(double(count) * shown.sample()->events / pin->events);
+    }
+    const double most = max(double(std::ranges::max(hits)), pinned_hits.empty() ? 0 : std::ranges::max(pinned_hits));
     const auto width = double(bins_to_join(most + 1, 4000));
     const auto count = [&](const auto& values) {
         std::vector<std::uint64_t> bins(std::size_t(most / width) + 1);
         for (const auto value : values) ++bins[min(std::size_t(double(value) / width), bins.size() - 1)];
         return bins;
     };
-    const std::vector<std::uint64_t> all = count(hits), chosen = count(shown.sensor_hits());
+    const std::vector<std::uint64_t> all = count(hits), chosen = count(shown.sensor_hits()),
+                                     pinned = count(pinned_hits);
     occupancy_.draw(workbench,
                     {{0, width, all},
-                     chosen != all ? std::optional(Binned{0, width, chosen}) : std::nullopt,
+                     chosen != all ? std::optional(FineBins{0, width, chosen}) : std::nullopt,
                      workbench.editions,
-                     0},
+                     0,
+                     pinned_hits.empty() ? std::nullopt : std::optional(FineBins{0, width, pinned})},
                     nullptr);
 }
 

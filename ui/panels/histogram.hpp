@@ -5,14 +5,14 @@
 namespace lucerna::ui {
 
 /// Counts in even bins, which are joined to suit the zoom.
-struct Binned {
+struct FineBins {
     double low = 0, width = 1;
     std::span<const std::uint64_t> counts;
     double weight = 1;           ///< what each count stands for
     std::uint64_t overflow = 0;  ///< counts beyond the last bin
 };
 
-Binned hit_times_of(const view::FilteredTallies& filtered);
+FineBins hit_times_of(const view::FilteredTallies& filtered);
 
 /// A plot of counts with their errors: the whole event, and over it the part that the filter leaves.
 class Histogram {
@@ -23,16 +23,20 @@ public:
         std::string counted = "Hits";
     };
     struct Data {
-        Binned all;
-        std::optional<Binned> chosen;
+        FineBins all;
+        std::optional<FineBins> chosen;
         std::uint64_t edition;  ///< the axes are fitted afresh when it changes, unless the user has moved them
         double tail = 0.003;    ///< the fraction that the first view may leave out at the right
+        std::optional<FineBins> pinned;
+        std::optional<double> mark;  ///< a place that gets a line
     };
 
     explicit Histogram(Labels labels) : labels_(std::move(labels)) {}
 
     /// If `range` is given, dragging across the plot sets it, and a click clears it. Returns whether it changed.
     bool draw(Host& host, const Data& data, view::Range* range);
+    /// Where it was clicked, when it was last drawn.
+    std::optional<double> clicked() const { return clicked_; }
 
     bool log_x = false, log_y = false;
 
@@ -43,7 +47,7 @@ private:
     std::uint64_t edition_ = 0;
     std::pair<double, double> limits_{0, 1};
     bool moved_ = false, refit_ = true;
-    std::optional<double> drag_start_;
+    std::optional<double> drag_start_, clicked_;
 };
 
 /// The three plots of hits.

@@ -8,7 +8,6 @@
 #include <algorithm>
 #include <charconv>
 
-#include "gdml/surface_words.hpp"
 #include "ui/panels/volume_panel.hpp"
 #include "ui/render/painter.hpp"
 
@@ -25,27 +24,6 @@ std::string name_of_volume(const Detector& detector, std::uint32_t volume) {
 }
 const Material& material_of(const Detector& detector, std::uint32_t volume) {
     return detector.materials[detector.volumes[volume].material];
-}
-
-/// In the words of GDML, which are also those of an override.
-std::string describe_surface(const OpticalSurface& surface) {
-    return fmt::format("{} ({}, {})", display_name(surface.name), finish_word(surface),
-                       surface_type_words()[std::size_t(surface.type)]);
-}
-
-/// Its properties, and for a filter the transmittance at each angle of its table.
-Properties curves_of(const OpticalSurface& surface) {
-    Properties curves = surface.properties;
-    const FilterTable& filter = surface.filter;
-    for (std::size_t row = 0; surface.type == OpticalSurface::Type::dichroic && row < filter.angles.size(); ++row) {
-        Property curve{fmt::format("Transmittance at {:g}°", filter.angles[row])};
-        for (std::size_t i = filter.wavelengths.size(); i-- > 0;) {
-            curve.energies.push_back(kHc / filter.wavelengths[i]);
-            curve.values.push_back(filter.transmittances[row * filter.wavelengths.size() + i]);
-        }
-        curves.push_back(std::move(curve));
-    }
-    return curves;
 }
 
 /// Which surface acts, and why.
@@ -72,120 +50,7 @@ std::string explain(const Scene& scene, const Crossing& crossing) {
                        modelled ? " The PMT model acts on it." : "");
 }
 
-std::string unit_of(std::string_view property) {
-    if (property.find("LENGTH") != std::string_view::npos || property == "RAYLEIGH" || property == "MIEHG")
-        return " (mm)";
-    return property == "GROUPVEL" ? " (mm/ns)" : "";
-}
-
-/// One at which there is light, unlike the mean of direct and shifted light; or blue.
-double typical_wavelength(const Workbench& workbench) {
-    const double commonest = workbench.shown().sample() ? workbench.shown().commonest_wavelength() : 0;
-    return commonest > 0 ? commonest : 420;
-}
-
-void draw_efficiency(const Scene& scene, SensorRow row, double wavelength) {
-    const std::vector<PmtTube>& tubes = scene.cathodes().tubes();
-    const auto show = [&](double efficiency) {
-        fact("QE", fmt::format("{:.1f}% at {:.0f} nm", 100 * efficiency, wavelength),
-             "At the commonest wavelength of the hits");
-    };
-    if (row < tubes.size() && tubes[row].category != kNone) {
-        const PmtCategory& category = scene.cathodes().settings().categories[tubes[row].category];
-        fact("Category", category.name);
-        return show(tubes[row].qe_scale * category.qe.at(kHc / wavelength));
-    }
-    const Sensor& sensor = scene.sensors()[row];
-    const SceneView tables = scene.host_view();
-    std::uint32_t surface = tables.placement(sensor.path.back()).entry_surface;
-    for (const BorderSurface& border : scene.detector().borders) {
-        if (surface == kNone && border.to_placement == first_cell_of(scene.detector(), sensor.path.back()))
-            surface = border.surface;
-    }
-    if (surface == kNone) surface = tables.volumes[sensor.volume].skin;
-    if (surface == kNone) return;
-    if (const Property* const efficiency = find_property(scene.detector().surfaces[surface].properties, "EFFICIENCY")) {
-        fact("Efficiency", fmt::format("{:.1f}% at {:.0f} nm", 100 * efficiency->at(kHc / wavelength), wavelength),
-             "The chance that a photon absorbed there is detected");
-    }
-}
-
 }  // namespace
-
-void Inspector::draw_sensor(Workbench& workbench, SensorRow row) {
-    const Scene& scene = *workbench.scene();
-    const Sensor& sensor = scene.sensors()[row];
-    heading(fmt::format("Sensor {}", sensor.id));
-    fact("Volume", name_of_volume(scene.detector(), sensor.volume));
-    tip(path_name(scene.detector(), sensor.path));
-    fact("Position", point_text(sensor.position));
-    draw_efficiency(scene, row, typical_wavelength(workbench));
-    const Shown& shown = workbench.shown();
-    if (shown.sample()) {
-        const double hits = shown.sensor_hits()[row];
-        fact("Hits", fmt::format("{} ± {:.0f}", grouped(std::llround(hits)), std::sqrt(hits)));
-        if (hits > 0) fact("First hit", time_text(shown.first_times()[row]));
-    }
-    if (toggle_button("Fly there", false, "Look at this sensor from the middle of the detector"))
-        focus_on_sensor(workbench, row);
-    same_line_if_room(em(5));
-    if (toggle_button("PMT lab##jump", false, "Its films, QE and collection efficiency"))
-        workbench.show_tab(TabId::pmt);
-    if (!shown.sample() || shown.chosen().tallies.hits == 0) return;
-    ImGui::BeginChild("times", {0, em(9)});
-    sensor_times_.draw(workbench, {hit_times_of(shown.chosen()), std::nullopt, workbench.revision, 0.02}, nullptr);
-    ImGui::EndChild();
-}
-
-void Inspector::draw_curves(Workbench& workbench, const std::vector<std::pair<std::string, Properties>>& owners) {
-    std::vector<std::string> names;
-    std::vector<const Property*> curves;
-    for (const auto& [owner, properties] : owners) {
-        for (const Property& property : properties) {
-            std::string name = fmt::format("{} of {}", property.name, owner);
-            if (find_property(properties, property.name) != &property || std::ranges::count(names, name) > 0) continue;
-            names.push_back(std::move(name));
-            curves.push_back(&property);
-        }
-    }
-    heading("Properties");
-    if (curves.empty()) return wrapped("There are no optical properties here.", kMuted);
-    curve_ = min(curve_, int(curves.size()) - 1);
-    ImGui::SetNextItemWidth(-FLT_MIN);
-    combo("##curve", curve_, names);
-    const Property& property = *curves[curve_];
-    if (property.is_constant())
-        return fact("Constant", property.values.empty() ? "" : fmt::format("{:.6g}", property.values[0]),
-                    "In mm, ns and MeV");
-
-    std::vector<double> wavelengths;
-    for (const double energy : property.energies) wavelengths.push_back(kHc / max(energy, 1e-9));
-    const SmallType small;
-    if (!ImPlot::BeginPlot("##property", {-1, em(11)}, kSmallPlot | ImPlotFlags_NoLegend)) return;
-    ImPlot::SetupAxes("Wavelength (nm)", plot_label(property.name + unit_of(property.name)).c_str(),
-                      ImPlotAxisFlags_AutoFit);
-    const auto [least, most] = std::ranges::minmax(property.values);
-    const double margin = most > least ? 0.08 * (most - least) : max(0.05 * std::fabs(most), 1e-3);
-    ImPlot::SetupAxisLimits(ImAxis_Y1, least - margin, most + margin, ImPlotCond_Always);
-    if (wavelengths.size() < 30) ImPlot::SetNextMarkerStyle(ImPlotMarker_Circle, em(0.15f));
-    ImPlot::PlotLine("curve", wavelengths.data(), property.values.data(), int(wavelengths.size()));
-    ImPlot::EndPlot();
-    plot_export(
-        workbench, "property",
-        [&] {
-            std::string csv = "energy_ev,wavelength,value\n";
-            for (std::size_t i = 0; i < wavelengths.size(); ++i)
-                csv += fmt::format("{},{},{}\n", property.energies[i], wavelengths[i], property.values[i]);
-            return csv;
-        },
-        [&] {
-            return Figure{names[curve_],
-                          fmt::format("{} points", wavelengths.size()),
-                          {"Wavelength (nm)"},
-                          {property.name + unit_of(property.name)},
-                          {{"", Figure::Series::Style::line, wavelengths, property.values}}};
-        });
-}
 
 void Inspector::draw_outcomes(Workbench& workbench, const Face& face) {
     heading("Outcomes against angle");
@@ -252,7 +117,7 @@ void Inspector::draw_face(Workbench& workbench, PickedFace& picked) {
     picked.index = index;
     const Face face = picked.along[index];
 
-    std::vector<std::pair<std::string, Properties>> owners;
+    std::vector<OpticalOwner> owners;
     std::optional<PickedVolume> chosen;
     for (const bool near : {true, false}) {
         const Crossing& crossing = near ? face.forward : face.backward;
@@ -265,18 +130,24 @@ void Inspector::draw_face(Workbench& workbench, PickedFace& picked) {
         }
         tip(path_name(detector, near ? face.near_path : face.far_path) + "\nClick for the volume.");
         ImGui::PopID();
-        if (crossing.surface != kNone)
-            owners.emplace_back(display_name(detector.surfaces[crossing.surface].name),
-                                curves_of(detector.surfaces[crossing.surface]));
-        owners.emplace_back(display_name(material.name), material.properties);
+        if (crossing.surface < workbench.scene()->first_entry_surface())
+            owners.emplace_back(detector.surfaces[crossing.surface]);
+        owners.emplace_back(material);
     }
     wrapped(point_text(face.position), kMuted);
     for (const bool forward : {true, false}) {
         text(forward ? "From A to B" : "From B to A", kMuted);
         wrapped(explain(*workbench.scene(), forward ? face.forward : face.backward));
     }
+    // The surface of the way that the plot shows, or else of the other.
+    const std::uint32_t surface = (backward_ ? face.backward : face.forward).surface,
+                        other = (backward_ ? face.forward : face.backward).surface;
+    if (const std::uint32_t edited = surface != kNone ? surface : other;
+        edited < workbench.scene()->first_entry_surface())
+        draw_surface_editor(workbench, detector.surfaces[edited]);
+    if (surface == kNone) draw_add_surface(workbench, face, backward_);
+    properties_.draw(workbench, owners);
     draw_outcomes(workbench, face);
-    draw_curves(workbench, owners);
     if (chosen) workbench.selection.picked = *chosen;
 }
 
@@ -294,16 +165,18 @@ void Inspector::draw_volume(Workbench& workbench, const PickedVolume& picked) {
     }
     fact("Copies", grouped(std::uint64_t(min(scene.geometry().copies(picked.volume), 1e18))));
     fact("Defined at", std::filesystem::path(volume.origin).filename().native());
-    std::vector<std::pair<std::string, Properties>> owners{
-        {std::string(display_name(material.name)), material.properties}};
-    if (const std::uint32_t skin = scene.host_view().volumes[picked.volume].skin; skin != kNone) {
-        fact("Skin", describe_surface(detector.surfaces[skin]));
-        owners.emplace_back(display_name(detector.surfaces[skin].name), curves_of(detector.surfaces[skin]));
-    }
+
     draw_opacity(workbench, picked.volume);
     if (picked.path && toggle_button("Fly there##volume", false, "Frame one copy, in the scene and in the section"))
         focus_on(workbench, view::bounds_of(scene, *picked.path));
-    draw_curves(workbench, owners);
+    if (picked.path) same_line_if_room(em(6));
+    draw_material_library(workbench, material);
+    std::vector<OpticalOwner> owners{OpticalOwner(material)};
+    if (const std::uint32_t skin = scene.host_view().volumes[picked.volume].skin; skin != kNone) {
+        draw_surface_editor(workbench, detector.surfaces[skin]);
+        owners.emplace_back(detector.surfaces[skin]);
+    }
+    properties_.draw(workbench, owners);
 }
 
 void Inspector::draw(Workbench& workbench) {
@@ -313,13 +186,14 @@ void Inspector::draw(Workbench& workbench) {
         draw_photon(workbench, *photon);
     if (const auto* const volume = std::get_if<PickedVolume>(&workbench.selection.picked))
         draw_volume(workbench, *volume);
-    if (workbench.picked_sensor() != kNoSensor) draw_sensor(workbench, workbench.picked_sensor());
+    if (workbench.picked_sensor() != kNoSensor) sensor_.draw(workbench, workbench.picked_sensor());
     if (auto* const face = std::get_if<PickedFace>(&workbench.selection.picked)) draw_face(workbench, *face);
     const bool nothing_picked =
         workbench.picked_sensor() == kNoSensor && std::holds_alternative<std::monostate>(workbench.selection.picked);
     if (nothing_picked) draw_overview(workbench);
 
     ImGui::Spacing();
+    sensor_.draw_search(workbench);
     ImGui::SetNextItemWidth(-FLT_MIN);
     const bool entered =
         ImGui::InputTextWithHint("##photon", "Replay photon number…", &photon_number_,

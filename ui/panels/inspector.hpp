@@ -1,6 +1,7 @@
 #pragma once
 
-#include "ui/panels/histogram.hpp"
+#include "ui/panels/optics_editor.hpp"
+#include "ui/panels/sensor_panel.hpp"
 
 namespace lucerna::ui {
 
@@ -10,24 +11,22 @@ public:
     void draw(Workbench& workbench);
 
 private:
-    void draw_sensor(Workbench& workbench, SensorRow row);
     void draw_face(Workbench& workbench, PickedFace& picked);
     void draw_outcomes(Workbench& workbench, const view::Face& face);
     void draw_volume(Workbench& workbench, const PickedVolume& picked);
-    /// `owners` name the materials and surfaces whose properties can be chosen.
-    void draw_curves(Workbench& workbench, const std::vector<std::pair<std::string, Properties>>& owners);
 
-    Histogram sensor_times_{{"sensor_times", "Hit times of one sensor", "Time", "ns"}};
+    SensorPanel sensor_;
+    PropertyEditor properties_;
     double wavelength_ = 420;
     std::uint64_t suited_ = 0;  ///< the opening whose light `wavelength_` was taken from
     bool backward_ = false;
-    int curve_ = 0;
+
     std::string photon_number_;
     std::tuple<std::uint64_t, std::uint32_t, std::uint32_t, std::uint32_t, double> scanned_{};
     view::AngleScan scan_;
 };
 
-void draw_overview(const Workbench& workbench);
+void draw_overview(Workbench& workbench);
 void draw_warning_list(const Workbench& workbench);
 void draw_photon(Workbench& workbench, const PickedPhoton& photon);
 

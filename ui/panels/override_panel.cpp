@@ -23,7 +23,7 @@ Override harmless_override(const Workbench& workbench) {
 }
 
 bool is_word(const Override& change) {
-    return change.property == "finish" || change.property == "model" || change.property == "type";
+    return std::ranges::count(std::array{"finish", "model", "type", "skin", "border"}, change.property) > 0;
 }
 
 /// What the file gives the property, in blue light; or 1.
@@ -45,7 +45,8 @@ void draw_value(const Scene& scene, Override& change) {
     if (is_word(change)) {
         change = {change.target, Override::Action::set, change.name, change.property, {}, {},
                   change.word,   change.origin};
-        text_field("Becomes", change.word, "as GDML spells it", "Such as groundfrontpainted");
+        text_field("Becomes", change.word, "as GDML spells it",
+                   "A word such as groundfrontpainted, a volume for a skin, or two physvols for a border");
         return;
     }
     change.word.clear();
@@ -60,7 +61,7 @@ void draw_value(const Scene& scene, Override& change) {
         number_field(scales ? "Factor" : "Value", change.values[0], scales ? "×" : "",
                      "Lengths are in mm, and times in ns");
     } else {
-        fact("Curve", fmt::format("{} points, from the setup file", change.values.size()));
+        fact("Curve", fmt::format("{} points", change.values.size()));
     }
 }
 
@@ -85,7 +86,7 @@ bool draw_override(const Scene& scene, Override& change) {
     name_combo("##property", change.property, [&] {
         if (change.target == Override::Target::material) return used_property_names(PropertyOwner::material);
         std::vector<std::string> all = used_property_names(PropertyOwner::surface);
-        all.insert(all.end(), {"value", "finish", "model", "type"});
+        all.insert(all.end(), {"value", "finish", "model", "type", "skin", "border"});
         return all;
     });
     landmark("override property");

@@ -4,10 +4,11 @@
 #include <fmt/format.h>
 
 #include "ui/panels/inspector.hpp"
+#include "ui/panels/panels.hpp"
 
 namespace lucerna::ui {
 
-void draw_overview(const Workbench& workbench) {
+void draw_overview(Workbench& workbench) {
     const Scene& scene = *workbench.scene();
     if (!workbench.setup().geometry.empty()) {
         double volumes = 0;
@@ -30,6 +31,7 @@ void draw_overview(const Workbench& workbench) {
         if (!tallies->sensor_hits.empty()) fact("Sensors hit", grouped(lit));
         if (lit > 0) fact("First hit", time_text(std::ranges::min(tallies->first_times)));
     }
+    draw_pins(workbench);
     ImGui::Spacing();
     wrapped("Click a face or a sensor to inspect it. Ctrl-click a photon to follow it.", kMuted);
 }

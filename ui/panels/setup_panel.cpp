@@ -84,9 +84,10 @@ void draw_backend(Workbench& workbench) {
 
 }  // namespace
 
-void draw_setup(Workbench& workbench) {
+void draw_setup(Workbench& workbench, std::string& define_search) {
     if (workbench.setup().geometry.empty()) return placeholder("This event has no detector to run.");
     if (section("Sources", true)) draw_sources(workbench);
+    if (section("Geometry", false)) draw_defines(workbench, define_search);
     if (section("Sensors", false)) draw_sensors(workbench);
     if (section("Physics", false)) draw_physics(workbench.document.draft());
     if (section("Property overrides", false)) draw_overrides(workbench);

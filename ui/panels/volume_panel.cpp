@@ -5,6 +5,7 @@
 #include <imgui_stdlib.h>
 
 #include "core/text.hpp"
+#include "ui/panels/volume_menu.hpp"
 #include "ui/render/painter.hpp"
 
 namespace lucerna::ui {
@@ -62,7 +63,8 @@ void VolumePanel::draw_row(Workbench& workbench, const Row& row) {
     const Detector& detector = workbench.scene()->detector();
     const Volume& volume = detector.volumes[row.volume];
     const float opacity = opacity_of(workbench, row.volume), side = ImGui::GetFrameHeight();
-    if (icon_button("eye", opacity > 0 ? Icon::eye : Icon::eye_shut, "Show or hide every copy")) {
+    if (icon_button("eye", opacity > 0 ? Icon::eye : Icon::eye_shut,
+                    "Show or hide the faces of every copy, and leave what it holds")) {
         const float usual = workbench.loaded().default_view.looks[row.volume].opacity;
         set_opacity(workbench, row.volume, opacity > 0 ? 0 : usual > 0 ? usual : 0.2);
     }
@@ -95,8 +97,14 @@ void VolumePanel::draw_row(Workbench& workbench, const Row& row) {
         if (twice && path) focus_on(workbench, view::bounds_of(*workbench.scene(), *path));
     }
     landmark("volume " + label);
+    if (ImGui::BeginPopupContextItem("menu")) {
+        draw_volume_menu(workbench,
+                         row.path ? *row.path : view::find_copy(detector, row.volume).value_or(Placements{}));
+        draw_show_all(workbench);
+        ImGui::EndPopup();
+    }
     if (ImGui::IsItemHovered())
-        tip(fmt::format("{}, of {}\nDouble-click to fly there.", label,
+        tip(fmt::format("{}, of {}\nDouble-click to fly there, and right-click for more.", label,
                         display_name(detector.materials[volume.material].name)));
 }
 
@@ -110,12 +118,17 @@ void VolumePanel::draw(Workbench& workbench) {
         for (auto end = way.begin(); end != way.end(); ++end) open_.emplace(way.begin(), end);
         stale_ = true;
     }
-    ImGui::SetNextItemWidth(workbench.view.volumes.empty() ? -FLT_MIN : -em(3.8f));
+    ViewSettings& settings = workbench.view;
+    const bool as_at_first = settings.volumes.empty() && settings.hidden.empty() && settings.isolated.empty();
+    ImGui::SetNextItemWidth(as_at_first ? -FLT_MIN : -em(3.8f));
     stale_ |= ImGui::InputTextWithHint("##search", "Search volumes and materials", &search_);
     landmark("volume search");
-    if (!workbench.view.volumes.empty()) {
+    if (!as_at_first) {
         ImGui::SameLine();
-        if (ImGui::Button("Reset", {-FLT_MIN, 0})) workbench.view.volumes.clear();
+        if (ImGui::Button("Reset", {-FLT_MIN, 0})) {
+            settings.volumes.clear();
+            settings.hidden = settings.isolated = {};
+        }
         tip("Show and hide volumes as at first");
     }
     if (stale_) list_rows(workbench.loaded());

@@ -107,6 +107,19 @@ void draw_captions(Workbench& workbench, const Viewport& viewport, const Area& a
     const bool timed = viewport.bare && workbench.shown().sample() && workbench.view.light.photons;
     if (timed) line("t = " + time_text(workbench.clock.time), ink(white), card(white), 0);
     if (!caption.empty()) line(caption, white ? ink(true) : kMuted, card(white), 0);
+    if (const StoredChoice& stored = workbench.stored(); stored.has_several()) {
+        const std::vector<StoredRun::Entry>& entries = stored.run->entries();
+        line(stored.index ? fmt::format("Event {}, one of {}", entries[*stored.index].number, grouped(entries.size()))
+                          : fmt::format("The sum of {} events", grouped(entries.size())),
+             ink(white), card(white), 0);
+    }
+    if (const Pin* const pin = workbench.reference()) {
+        if (const std::optional<Change> change = change_in_hits(workbench.shown(), *pin))
+            line(fmt::format("Hits {} from {}", change->text(), pin->name), ink(white), card(white), 0);
+    }
+    if (const std::vector<Finding>* const overlaps = workbench.new_overlaps();
+        overlaps != nullptr && !overlaps->empty())
+        line("These values make volumes overlap; see Setup > Geometry", kFailure, card(false), 0);
     if (workbench.is_stale()) line("The setup has changed since this run", kWarning, card(false), 0);
 
     for (const auto& [words, rest] : filter_parts(workbench)) {
@@ -150,6 +163,12 @@ void draw_picked_point(const Workbench& workbench, const Area& area, const Proje
     if (const auto at = face != nullptr ? area.place_of(projection, face->along[face->index].position) : std::nullopt) {
         list.AddCircleFilled(*at, em(0.34f), IM_COL32(0, 0, 0, 200));
         list.AddCircleFilled(*at, em(0.23f), IM_COL32_WHITE);
+    }
+    if (const std::vector<Finding>* const overlaps = workbench.new_overlaps()) {
+        for (const Finding& overlap : *overlaps) {
+            if (const auto at = overlap.place ? area.place_of(projection, overlap.place->position) : std::nullopt)
+                list.AddCircle(*at, em(1), kFailure, 0, em(0.15f));
+        }
     }
     const auto* const volume = std::get_if<PickedVolume>(&workbench.selection.picked);
     if (const auto at = volume != nullptr && volume->flaw ? area.place_of(projection, *volume->flaw) : std::nullopt) {

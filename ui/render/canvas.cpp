@@ -69,7 +69,7 @@ void Canvas::paint(const Shot& shot, const Overlay& overlay, double seconds) {
     const Overlay before = std::exchange(overlay_, overlay);
     if (cast) take_texels();
     light_.update(overlay);
-    if (overlay.white != before.white || overlay.sensor_scale.by_count != before.sensor_scale.by_count) write_palette();
+    if (overlay.white != before.white || overlay.sensor_scale.kind != before.sensor_scale.kind) write_palette();
 
     glBindVertexArray(vertex_array_);
     glDisable(GL_SCISSOR_TEST);
@@ -270,7 +270,7 @@ void Canvas::set_sensors(GlProgram& program) {
     program.set("arrival_bins", int(light_.arrival_bins));
     program.set("arrival_span", as_pair(overlay_.span));
     program.set("sensor_time", within_reach(overlay_.ends_until));
-    program.set("by_count", overlay_.sensor_scale.by_count);
+    program.set("by_count", overlay_.sensor_scale.kind == SensorScale::Kind::count);
     program.set("sensor_scale", as_pair(overlay_.sensor_scale.range));
     program.set("picked_sensor", int(overlay_.filter.sensor));
     program.set("dark_sensor", dark_sensor_colour(overlay_.white));

@@ -113,11 +113,10 @@ void add_sensor_legend(Legends& legends, const SensorScale& scale, bool so_far) 
     if (scale.above > 0) beyond += fmt::format("{}{} above", beyond.empty() ? "" : ", ", grouped(scale.above));
     if (!beyond.empty()) beyond = "Off the scale: " + beyond;
     const auto colour = [&](float fraction) { return scale.colour(fraction); };
-    if (!scale.by_count) return legends.bar({"First hit (ns)", even_ticks(scale.range), colour, beyond});
-    legends.bar({so_far ? "Hits per sensor so far" : "Hits per sensor",
-                 {0, scale.range.high / 4, scale.range.high},
-                 colour,
-                 beyond});
+    if (scale.kind != SensorScale::Kind::count)
+        return legends.bar({scale.title, even_ticks(scale.range), colour, beyond});
+    legends.bar(
+        {so_far ? scale.title + " so far" : scale.title, {0, scale.range.high / 4, scale.range.high}, colour, beyond});
 }
 
 }  // namespace

@@ -28,21 +28,28 @@ struct Mark {
 struct SensorState {
     Vec3 position;
     float radius;
-    float hits, first_time;
-    float unused[2];
+    float hits, first_time;  ///< it is lit if it has any, from that time on
+    float value, unused;     ///< the value gives the colour, on a scale that is not of counts
 
     bool operator==(const SensorState&) const = default;
 };
 
-/// How sensors are coloured: by the square root of their hits, from none up, or by their first time.
+/// How sensors are coloured: by the square root of a count, from none up; by a time; or by a change either way.
 struct SensorScale {
-    bool by_count = true;
+    enum class Kind { count, time, change };
+
+    Kind kind = Kind::count;
+    std::string title;
     view::Range range{0, 1};
     std::size_t coloured = 0, below = 0, above = 0;  ///< sensors, and those of them that are beyond the range
 
-    Vec3 colour(float fraction) const { return by_count ? view::heat_colour(fraction) : view::time_colour(fraction); }
+    Vec3 colour(float fraction) const {
+        return kind == Kind::count  ? view::heat_colour(fraction)
+               : kind == Kind::time ? view::time_colour(fraction)
+                                    : view::change_colour(fraction);
+    }
     Vec3 colour_of(const SensorState& sensor) const {
-        return colour(by_count ? std::sqrt(sensor.hits / range.high) : range.fraction(sensor.first_time));
+        return colour(kind == Kind::count ? std::sqrt(sensor.hits / range.high) : range.fraction(sensor.value));
     }
     bool operator==(const SensorScale&) const = default;
 };

@@ -5,6 +5,7 @@
 #include "core/text.hpp"
 #include "ui/quantities.hpp"
 #include "view/first_sight.hpp"
+#include "view/light_kernels.hpp"
 
 namespace lucerna::ui {
 namespace {
@@ -24,24 +25,6 @@ Clip clip_to(const Bounds& box) { return {to_float(box.low), to_float(box.high)}
 Bounds world_box(const Scene& scene) {
     const Bounds& world = scene.geometry().bounds(scene.detector().world);
     return world.padded(-1e-5 * world.reach());
-}
-
-/// Leaves out the few most extreme values, which would take most of the colours, and counts them.
-SensorScale scale_for(std::vector<float> values, bool by_count) {
-    SensorScale scale{.by_count = by_count, .coloured = values.size()};
-    if (values.empty()) return scale;
-    std::ranges::sort(values);
-    const std::size_t skipped = values.size() / 100;
-    scale.range = {by_count ? 0 : values[skipped], values[values.size() - 1 - skipped]};
-    if (by_count) {
-        // The middle of the bar is a quarter of its top, and both should be round.
-        const double grain = max(1.0, decade_of(scale.range.high / 40));
-        scale.range.high = float(4 * grain * std::ceil(scale.range.high / 4 / grain));
-    }
-    if (scale.range.high == scale.range.low) scale.range.high += 1;
-    scale.below = std::ranges::lower_bound(values, scale.range.low) - values.begin();
-    scale.above = values.end() - std::ranges::upper_bound(values, scale.range.high);
-    return scale;
 }
 
 }  // namespace
@@ -65,13 +48,6 @@ Vec3 volume_colour(const Workbench& workbench, std::uint32_t volume) {
     if (workbench.view.volume_colour == ViewSettings::VolumeColour::volume)
         return muted_colour(workbench.loaded().default_view.namesakes[volume]);
     return workbench.loaded().default_view.looks[volume].colour;
-}
-
-float radius_of(const Scene& scene, const Sensor& sensor) {
-    const DVec3 size = scene.geometry().bounds(sensor.volume).size();
-    std::array sides{size.x, size.y, size.z};
-    std::ranges::sort(sides);
-    return float(0.5 * sides[1]);
 }
 
 bool is_cut_away(const Workbench& workbench) {
@@ -112,8 +88,9 @@ void focus_on_sensor(Workbench& workbench, SensorRow row) {
 
 void Painter::update_looks(const Workbench& workbench) {
     const auto* const picked = std::get_if<PickedVolume>(&workbench.selection.picked);
-    LookKey key{workbench.revision, workbench.view.volumes, workbench.view.volume_colour,
-                picked != nullptr ? picked->volume : kNone};
+    LookKey key{workbench.revision,           workbench.view.volumes,
+                workbench.view.volume_colour, picked != nullptr ? picked->volume : kNone,
+                workbench.view.hidden,        workbench.view.isolated};
     if (key == look_key_) return;
     look_key_ = std::move(key);
 
@@ -131,6 +108,7 @@ void Painter::update_looks(const Workbench& workbench) {
         solid[i] = {kHighlight, max(solid[i].opacity, 0.25f), false};
         slice[i] = {kHighlight, 0.6f, false};
     }
+    keep_if_equal(visibility_words_, visibility_words(detector, workbench.view));
     keep_if_equal(solid_looks_, std::move(solid));
     keep_if_equal(slice_looks_, std::move(slice));
 }
@@ -140,13 +118,15 @@ Shot Painter::scene_shot(const Workbench& workbench, int width, int height) {
     const ViewSettings& settings = workbench.view;
     const Bounds world = world_box(*workbench.scene());
     const DefaultView& default_view = workbench.loaded().default_view;
-    Clip clip = clip_to(settings.crop ? intersection(default_view.region, world) : world);
+    // What is isolated is seen whole.
+    const bool whole = !settings.isolated.empty();
+    Clip clip = clip_to(settings.crop && !whole ? intersection(default_view.region, world) : world);
     for (const CutPlane& plane : settings.cuts) clip.add_plane(normalize(plane.normal), plane.offset);
-    if (is_cut_away(workbench)) {
+    if (is_cut_away(workbench) && !whole) {
         default_view.cut_away(clip, settings.camera.target, basis_of(settings.camera).back, settings.camera.distance);
         clip.crops_light = true;
     }
-    return {Shot::Kind::solid, projection_of(settings.camera, width, height), clip, solid_looks_};
+    return {Shot::Kind::solid, projection_of(settings.camera, width, height), clip, solid_looks_, visibility_words_};
 }
 
 Shot Painter::slice_shot(const Workbench& workbench, int width, int height) {
@@ -158,26 +138,18 @@ Shot Painter::slice_shot(const Workbench& workbench, int width, int height) {
 }
 
 const std::shared_ptr<const std::vector<SensorState>>& Painter::sensor_states(const Workbench& workbench) {
-    using enum ViewSettings::SensorColour;
-    const auto by = workbench.view.sensor_colour;
-    if (std::exchange(sensor_key_, {workbench.revision, by}) == std::pair(workbench.revision, by)) return sensors_;
-
-    const Shown& shown = workbench.shown();
-    std::vector<SensorState> states;
-    std::vector<float> values;
-    for (const Sensor& sensor : workbench.scene()->sensors().list()) {
-        const std::size_t row = states.size();
-        SensorState& state = states.emplace_back(to_float(sensor.position), radius_of(*workbench.scene(), sensor));
-        // A lone sensor that spans the detector is a screen. It stays dark, so that the pattern of its hits shows.
-        const bool screen = workbench.scene()->sensors().list().size() == 1 &&
-                            state.radius > 0.2 * length(workbench.loaded().default_view.focus.size());
-        if (!shown.sample() || by == none || screen || shown.sensor_hits()[row] == 0) continue;
-        state.hits = float(shown.sensor_hits()[row]);
-        state.first_time = float(shown.first_times()[row]);
-        values.push_back(by == count ? state.hits : state.first_time);
+    update_looks(workbench);
+    const SensorKey key{workbench.revision, workbench.view.sensor_colour, workbench.signals() != nullptr,
+                        visibility_words_};
+    if (std::exchange(sensor_key_, key) == key) return sensors_;
+    SensorColours colours = sensor_colours(workbench);
+    const Visibility visibility{{visibility_words_->data(), visibility_words_->size()}};
+    for (std::size_t row = 0; row < colours.states.size(); ++row) {
+        if (!visibility.draws(workbench.scene()->sensors().list()[row].path))
+            colours.states[row].radius = kNever;  // no dot
     }
-    sensor_scale_ = scale_for(std::move(values), by != first_time);
-    keep_if_equal(sensors_, std::move(states));
+    sensor_scale_ = colours.scale;
+    keep_if_equal(sensors_, std::move(colours.states));
     return sensors_;
 }
 
@@ -188,7 +160,8 @@ const std::vector<std::pair<std::string, Vec3>>& Painter::materials(const Workbe
     const Detector& detector = workbench.scene()->detector();
     const bool by_material = workbench.view.volume_colour == ViewSettings::VolumeColour::material;
     materials_.clear();
-    for (const std::uint32_t index : volumes_in_sight(*workbench.scene(), shot.projection, shot.clip, *shot.looks)) {
+    for (const std::uint32_t index :
+         volumes_in_sight(*workbench.scene(), shot.projection, shot.clip, *shot.looks, shot.visibility())) {
         const Volume& volume = detector.volumes[index];
         const std::string name(display_name(by_material ? detector.materials[volume.material].name : volume.name));
         const bool listed = std::ranges::count(materials_, name, &std::pair<std::string, Vec3>::first) > 0;

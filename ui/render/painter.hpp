@@ -4,6 +4,7 @@
 #include "ui/model/workbench.hpp"
 #include "ui/render/camera.hpp"
 #include "ui/render/overlay.hpp"
+#include "ui/render/sensor_colours.hpp"
 #include "view/geometry_pass.hpp"
 
 namespace lucerna::ui {
@@ -12,9 +13,6 @@ namespace lucerna::ui {
 float opacity_of(const Workbench& workbench, std::uint32_t volume);
 void set_opacity(Workbench& workbench, std::uint32_t volume, double opacity);
 Vec3 volume_colour(const Workbench& workbench, std::uint32_t volume);
-
-/// The radius of a disc as large as a sensor's broadest side.
-float radius_of(const Scene& scene, const Sensor& sensor);
 
 bool is_cut_away(const Workbench& workbench);
 void set_cut_away(Workbench& workbench, bool cut);
@@ -48,6 +46,7 @@ private:
         std::vector<VolumeOpacity> volumes;
         ViewSettings::VolumeColour colour{};
         std::uint32_t picked = kNone;
+        std::vector<std::string> hidden, isolated;
         bool operator==(const LookKey&) const = default;
     };
 
@@ -55,7 +54,10 @@ private:
 
     LookKey look_key_;
     std::shared_ptr<const std::vector<view::Look>> solid_looks_, slice_looks_;
-    std::pair<std::uint64_t, ViewSettings::SensorColour> sensor_key_{};
+    std::shared_ptr<const std::vector<std::uint32_t>> visibility_words_;
+    using SensorKey =
+        std::tuple<std::uint64_t, ViewSettings::SensorColour, bool, std::shared_ptr<const std::vector<std::uint32_t>>>;
+    SensorKey sensor_key_{};
     std::shared_ptr<const std::vector<SensorState>> sensors_;
     SensorScale sensor_scale_;
     view::Shot surveyed_;

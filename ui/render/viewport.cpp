@@ -32,6 +32,8 @@ Area Viewport::begin(const char* name, float below, float right) {
     area.hovered = ImGui::IsItemHovered();
     area.clicked = released && ImGui::IsMouseReleased(ImGuiMouseButton_Left) &&
                    io.MouseDragMaxDistanceSqr[0] < square(io.MouseDragThreshold);
+    area.right_clicked = released && ImGui::IsMouseReleased(ImGuiMouseButton_Right) &&
+                         io.MouseDragMaxDistanceSqr[1] < square(io.MouseDragThreshold);
     area.double_clicked = area.hovered && ImGui::IsMouseDoubleClicked(ImGuiMouseButton_Left);
     area.dragged = -1;
     for (ImGuiMouseButton button = 0; button < 3; ++button) {

@@ -11,7 +11,7 @@ namespace lucerna::ui {
 struct Area {
     ImVec2 low, size;
     int width, height;  ///< in pixels, which need not be ImGui's units
-    bool hovered, clicked, double_clicked;
+    bool hovered, clicked, double_clicked, right_clicked;
     ImGuiMouseButton dragged;  ///< or -1
     DVec2 drag, cursor;        ///< in picture heights, right and up; the cursor from the centre
     double zoom;               ///< the factor by which the wheel changes what is taken in

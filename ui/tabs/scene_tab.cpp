@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include "ui/panels/volume_menu.hpp"
+#include "ui/plots.hpp"
 #include "ui/tabs/views.hpp"
 
 namespace lucerna::ui {
@@ -14,13 +16,16 @@ constexpr std::size_t kMaxFaces = 256;
 
 std::optional<PickedFace> face_at(const Workbench& workbench, const Shot& shot, Vec2 pixel) {
     const Sightline ray = shot.projection.ray(pixel.x, pixel.y);
-    PickedFace picked{
-        faces_along(*workbench.scene(), ray, shot.clip.shorten(ray, whole_ray(shot.projection)), kMaxFaces)};
-    const auto opacity = [&](std::uint32_t volume) { return (*shot.looks)[volume].opacity; };
-    auto face = std::ranges::find_if(picked.along, [&](const Face& each) { return opacity(each.forward.to) >= 1; });
+    const Stretch stretch = shot.clip.shorten(ray, whole_ray(shot.projection));
+    PickedFace picked{faces_along(*workbench.scene(), ray, stretch, kMaxFaces), 0, ray, stretch};
+    const auto opacity = [&](const std::vector<std::uint32_t>& path) {
+        return shot.visibility().draws(path) ? (*shot.looks)[volume_of(workbench.scene()->detector(), path)].opacity
+                                             : 0;
+    };
+    auto face = std::ranges::find_if(picked.along, [&](const Face& each) { return opacity(each.far_path) >= 1; });
     if (face == picked.along.end()) {
         face = std::ranges::find_if(
-            picked.along, [&](const Face& each) { return opacity(each.forward.to) + opacity(each.forward.from) > 0; });
+            picked.along, [&](const Face& each) { return opacity(each.far_path) + opacity(each.near_path) > 0; });
     }
     if (face == picked.along.end()) return std::nullopt;
     picked.index = face - picked.along.begin();
@@ -92,7 +97,33 @@ void SceneTab::look_from_within(Workbench& workbench) {
     workbench.flight = camera;
 }
 
-void SceneTab::draw_tools(Workbench& workbench) const {
+void SceneTab::draw_menu(Workbench& workbench) {
+    if (!ImGui::BeginPopup("volume menu")) return;
+    const Detector& detector = workbench.scene()->detector();
+    if (std::ranges::any_of(menu_path_,
+                            [&](std::uint32_t placement) { return placement >= detector.placements.size(); }))
+        menu_path_.clear();
+    if (menu_path_.empty()) text("There is no volume here", kMuted);
+    // The volume itself, and then each that holds it.
+    for (std::size_t depth = menu_path_.size(); depth > 0; --depth) {
+        const auto path = std::span(menu_path_).first(depth);
+        const std::string name(display_name(detector.volumes[volume_of(detector, path)].name));
+        const bool is_own = depth == menu_path_.size();
+        if (is_own) heading(name);
+        ImGui::PushID(int(depth));
+        if (!is_own)
+            landmark("within " + name, ImGui::GetCursorScreenPos(), ImGui::GetCursorScreenPos() + ImVec2(em(3), em()));
+        if (is_own || ImGui::BeginMenu(plot_label("In " + name).c_str())) {
+            draw_volume_menu(workbench, path);
+            is_own ? ImGui::Separator() : ImGui::EndMenu();
+        }
+        ImGui::PopID();
+    }
+    draw_show_all(workbench);
+    ImGui::EndPopup();
+}
+
+void SceneTab::draw_tools(Workbench& workbench) {
     ViewSettings& settings = workbench.view;
     if (toggle_button("Fit", false, "Show the whole detector (F)")) fit(workbench);
     for (const Axis axis : {Axis::x, Axis::y, Axis::z}) {
@@ -118,6 +149,8 @@ void SceneTab::draw_tools(Workbench& workbench) const {
     same_line_if_room(em(4));
     if (toggle_button("Tracks", settings.light.tracks, "Draw whole tracks (T)"))
         settings.light.tracks = !settings.light.tracks;
+    same_line_if_room(em(3.6f));
+    ruler.draw_button();
     same_line_if_room(em(8.5f));
     draw_light_colour(settings.light.colour);
     same_line_if_room(em(4.4f));
@@ -159,7 +192,21 @@ void SceneTab::draw(Workbench& workbench, Viewport& viewport) {
 
     const Shot shot = viewport.painter.scene_shot(workbench, area.width, area.height);
     viewport.paint(workbench, area, shot, viewport.painter.overlay(workbench));
-    if (area.clicked && !viewport.follow_photon(workbench, area)) pick_in_scene(workbench, shot, area.mouse_pixel());
+    if (area.clicked && ruler.is_on()) {
+        if (const auto picked = face_at(workbench, shot, area.mouse_pixel()))
+            ruler.click(workbench, picked->along[picked->index]);
+    } else if (area.clicked && !viewport.follow_photon(workbench, area)) {
+        pick_in_scene(workbench, shot, area.mouse_pixel());
+    }
+    if (area.right_clicked) {
+        const auto picked = face_at(workbench, shot, area.mouse_pixel());
+        const Face face = picked ? picked->along[picked->index] : Face{};
+        menu_path_ = face.near_path.size() > face.far_path.size() && opacity_of(workbench, face.forward.to) < 1
+                         ? face.near_path
+                         : face.far_path;
+        ImGui::OpenPopup("volume menu");
+    }
+    draw_menu(workbench);
     if (const auto picked = area.double_clicked ? face_at(workbench, shot, area.mouse_pixel()) : std::nullopt) {
         workbench.flight = workbench.view.camera;
         workbench.flight->target = picked->along[picked->index].position;
@@ -168,6 +215,9 @@ void SceneTab::draw(Workbench& workbench, Viewport& viewport) {
 
     const ImVec2 below = ImGui::GetCursorScreenPos();
     draw_picked_point(workbench, area, shot.projection);
+    draw_rulers_and_labels(workbench, area, shot.projection);
+    ruler.draw(area, shot.projection, workbench.view.white);
+    if (!viewport.bare) draw_cut_handles(workbench, area, shot.projection);
     draw_source_handles(workbench, viewport, area, shot.projection);
     draw_axes(area, basis_of(workbench.view.camera), workbench.view.white);
     draw_scale_bar(area, height_of(workbench.view.camera), workbench.view.white);

@@ -60,9 +60,10 @@ void pick_in_slice(Workbench& workbench, const Projection& projection, Vec2 pixe
     for (const bool across : {true, false}) {
         const Sightline ray{projection.ray(pixel.x - (across ? reach : 0), pixel.y + (across ? 0 : reach)).origin,
                             across ? projection.right : projection.up};
-        std::vector<Face> faces = faces_along(*workbench.scene(), ray, {0, 2 * reach * projection.pitch}, 32);
+        const Stretch stretch{0, 2 * reach * projection.pitch};
+        std::vector<Face> faces = faces_along(*workbench.scene(), ray, stretch, 32);
         if (faces.empty()) continue;
-        workbench.selection.picked = PickedFace{std::move(faces)};
+        workbench.selection.picked = PickedFace{std::move(faces), 0, ray, stretch};
         return;
     }
     if (auto path = path_at(*workbench.scene(), to_double(projection.ray(pixel.x, pixel.y).origin))) {
@@ -145,6 +146,7 @@ void SectionTab::draw(Workbench& workbench, Viewport& viewport) {
 
     const ImVec2 below = ImGui::GetCursorScreenPos();
     draw_picked_point(workbench, area, shot.projection);
+    draw_rulers_and_labels(workbench, area, shot.projection);
     draw_source_handles(workbench, viewport, area, shot.projection);
     draw_axes(area, basis, workbench.view.white);
     draw_scale_bar(area, plane.height, workbench.view.white);

@@ -109,7 +109,8 @@ void SensorsTab::draw_tools(Workbench& workbench) {
         draw_light_colour(hit_colour_);
     } else {
         ImGui::SetNextItemWidth(em(8.5f));
-        choice_box("##by", workbench.view.sensor_colour, {"By hits", "By first time", "Plain"});
+        choice_box("##by", workbench.view.sensor_colour,
+                   {"By hits", "By first time", "Plain", "By charge", "By digit time", "By change"});
         tip("What the colour of a sensor tells");
     }
 }
@@ -185,7 +186,12 @@ void SensorsTab::draw_table(Workbench& workbench) {
     ImGui::TableSetupColumn("Id", 0, 0.75f);
     ImGui::TableSetupColumn("Hits", ImGuiTableColumnFlags_DefaultSort | ImGuiTableColumnFlags_PreferSortDescending, 1);
     ImGui::TableSetupColumn("First (ns)", 0, 1.35f);
-    ImGui::TableHeadersRow();
+    ImGui::TableNextRow(ImGuiTableRowFlags_Headers);
+    for (int column = 0; column < ImGui::TableGetColumnCount(); ++column) {
+        ImGui::TableNextColumn();
+        ImGui::TableHeader(ImGui::TableGetColumnName());
+        landmark(fmt::format("column {}", ImGui::TableGetColumnName()));
+    }
 
     const auto value = [&](std::uint32_t row, int column) -> double {
         if (column == 0) return sensors[row].id;

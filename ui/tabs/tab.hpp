@@ -21,7 +21,9 @@ struct Tallies;
 
 namespace lucerna::ui {
 
-enum class TabId { scene, section, sensors, pmt, map, sweep, compare };
+enum class TabId { scene, section, sensors, pmt, map, sweep, compare, fit };
+
+struct Pin;
 
 struct FileRequest {
     enum class Kind { open, save, open_folder, save_folder };
@@ -55,6 +57,10 @@ public:
     virtual const std::shared_ptr<const Scene>& scene() const = 0;
     /// Of the event that is shown, with details; or null.
     virtual const Tallies* tallies() const = 0;
+    /// The pinned results, the oldest first.
+    virtual const std::vector<Pin>& pins() const = 0;
+    /// Runs the setup as soon as its scene is there.
+    virtual void run_again() = 0;
 
     /// Shows `name` and a progress bar, with Stop. It replaces any work of that name, whose Done is then not called.
     /// What the work throws is shown as a message. The window redraws ten times a second meanwhile, and a screenshot
@@ -66,6 +72,8 @@ public:
     /// kNoSensor if there is none.
     virtual SensorRow picked_sensor() const = 0;
     virtual void pick_sensor(SensorRow row) = 0;
+    /// Colours the sensors by a fit's pulls, which are by row and NaN where there is none. With none, as before.
+    virtual void show_pulls(std::vector<double> pulls) = 0;
     virtual void show_tab(TabId tab) = 0;
     /// As File > Open does. Of an event folder it shows only the photons of `history`, such as "TO SC BT SD", if given.
     virtual void open(const std::filesystem::path& file, const std::string& history) = 0;
@@ -108,6 +116,7 @@ std::unique_ptr<Tab> make_pmt_lab();
 std::unique_ptr<Tab> make_light_map_tab();
 std::unique_ptr<Tab> make_sweep_tab();
 std::unique_ptr<Tab> make_compare_tab();
+std::unique_ptr<Tab> make_fit_tab();
 
 struct TabKind {
     std::string_view name;  ///< for --tab
@@ -124,6 +133,7 @@ inline constexpr std::array kTabs{
     TabKind{"map", "Light map", make_light_map_tab},
     TabKind{"sweep", "Sweep", make_sweep_tab},
     TabKind{"compare", "Compare", make_compare_tab},
+    TabKind{"fit", "Fit", make_fit_tab},
 };
 
 /// Whether it is one of the views of the detector.

@@ -1,6 +1,7 @@
 // The three pictures of a detector: in depth, in section, and with its sensors laid flat.
 #pragma once
 
+#include "ui/render/markup.hpp"
 #include "ui/render/viewport.hpp"
 
 namespace lucerna::ui {
@@ -15,11 +16,15 @@ public:
     static void look_along(Workbench& workbench, Axis axis);
     static void look_from_within(Workbench& workbench);
 
+    RulerTool ruler;
+
 private:
-    void draw_tools(Workbench& workbench) const;
+    void draw_tools(Workbench& workbench);
+    void draw_menu(Workbench& workbench);
     void move_camera(Workbench& workbench, const Area& area);
 
     double aspect_ = 1.5;
+    std::vector<std::uint32_t> menu_path_;  ///< to the volume that the menu is for
     // Of the flight in progress.
     std::optional<Camera> departure_;
     double flown_ = 0;

@@ -83,15 +83,15 @@ G4VParticleChange* LastStep::act_as_usual(const G4Track& track, const G4Step& st
 
 G4VParticleChange* LastStep::PostStepDoIt(const G4Track& track, const G4Step& step) {
     if (!is_expected_) return act_as_usual(track, step);
+    const double flown = track.GetTrackLength() + step.GetStepLength();  // the track's does not have this step yet
     const bool at_boundary = step.GetPostStepPoint()->GetStepStatus() == fGeomBoundary;
-    const bool is_there = at_boundary && track.GetTrackLength() > kNearest * distance_ &&
-                          track.GetTrackLength() < kFurthest * distance_ &&
+    const bool is_there = at_boundary && flown > kNearest * distance_ && flown < kFurthest * distance_ &&
                           (on_entry_ ? enters_sensor(step) : meets_efficiency(step));
     is_expected_ = !is_there;
     if (is_there && on_entry_) return act_as_usual(track, step);
     aParticleChange.Initialize(track);
     status_ = is_there ? Detection : at_boundary ? Transmission : NotAtBoundary;
-    if (is_there || track.GetTrackLength() >= kFurthest * distance_) aParticleChange.ProposeTrackStatus(fStopAndKill);
+    if (is_there || flown >= kFurthest * distance_) aParticleChange.ProposeTrackStatus(fStopAndKill);
     if (is_there) aParticleChange.ProposeLocalEnergyDeposit(track.GetTotalEnergy());
     if (is_there && invokes_) call_detector(step);
     return &aParticleChange;

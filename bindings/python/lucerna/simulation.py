@@ -155,7 +155,7 @@ class Simulation:
 
     def picture(self, size: tuple[int, int] = (1280, 720), set: Mapping[str, Any] | None = None) -> Picture:
         """The window's view of the detector and its light. `set` may have keys such as "view.white"."""
-        options = ["--no-panels", "--size", f"{size[0]}x{size[1]}", "--screenshot"]
+        options = ["--no-ui", "--size", f"{size[0]}x{size[1]}", "--screenshot"]
         with output_of(_changed(self._setup, set or {}).to_toml(), ["view"], options, "picture.png") as file:
             return Picture(file.read_bytes())
 

@@ -72,6 +72,8 @@ struct Ranking {
 /// Of every optical property of the detector. Without `differences`, only of those that one run gives.
 Ranking rank_properties(const Simulation& simulation, bool differences, Progress& progress);
 
+std::string to_csv(const Ranking& ranking);
+
 /// The counts that were measured with one setting of the source.
 struct Measurement {
     struct Row {

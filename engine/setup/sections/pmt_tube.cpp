@@ -153,7 +153,7 @@ PmtCategory given_tube(Keys& keys, const std::string& name) {
     if (lower_case(name).ends_with(".toml")) {
         fs::path file;
         keys.path("tube", file);
-        return parse_tube(read_file_or_example(file), file);
+        return read_tube(file);
     }
     if (const PmtCategory* tube = find_built_in(name)) return *tube;
     std::vector<std::string> names;
@@ -190,6 +190,22 @@ const std::vector<PmtCategory>& built_in_tubes() {
         return tubes;
     }();
     return all;
+}
+
+PmtCategory read_tube(const fs::path& file) { return parse_tube(read_file_or_example(file), file); }
+
+std::string to_toml(PmtCategory tube) {
+    tube.note = provenance_of(tube);
+    return format_toml(Keys::write({}, [&](Keys& keys) { describe_physics(keys, tube, {}); }));
+}
+
+std::string provenance_of(const PmtCategory& tube) {
+    const auto physics = [](const PmtCategory& of) {
+        return std::tie(of.layers, of.qe, of.measured, of.ce_theta, of.ce_cos);
+    };
+    const auto base = std::ranges::find(built_in_tubes(), tube.note, &PmtCategory::note);
+    if (base == built_in_tubes().end() || physics(*base) == physics(tube)) return tube.note;
+    return fmt::format("Changed from the built-in {}.", base->name);
 }
 
 const PmtCategory& default_tube() { return *find_built_in("r12860"); }

@@ -59,10 +59,12 @@ void describe_view(Keys& keys, ViewSettings& view) {
     keys.flag("outlines", view.outlines);
     if (keys.reading() || !view.material_legend) keys.flag("material_legend", view.material_legend);
     keys.flag("white", view.white);
-    keys.choice("sensor_colour", view.sensor_colour, {"count", "first_time", "none"});
+    keys.choice("sensor_colour", view.sensor_colour, {"count", "first_time", "none", "charge", "digit_time", "change"});
     keys.flag("sensors_follow_time", view.sensors_follow_time);
     keys.number("time", view.time, {}, "ns");
     keys.number("sample", view.sample, {0, 1e8}, "photons whose steps are drawn; 0 suits the backend");
+    if (keys.reading() || !view.hidden.empty()) keys.texts("hide", view.hidden);
+    if (keys.reading() || !view.isolated.empty()) keys.texts("isolate", view.isolated);
     table_if_changed(keys, "camera", view.camera, describe_camera);
     table_if_changed(keys, "section", view.section, describe_section);
     table_if_changed(keys, "light", view.light, describe_style);
@@ -77,6 +79,18 @@ void describe_view(Keys& keys, ViewSettings& view) {
         inner.text("name", volume.name);
         inner.number("opacity", volume.opacity, {0, 1});
     });
+    if (keys.reading() || !view.rulers.empty()) {
+        keys.tables("ruler", view.rulers, [](Keys& inner, Ruler& ruler) {
+            inner.vector("from", ruler.from, "mm");
+            inner.vector("to", ruler.to, "mm");
+        });
+    }
+    if (keys.reading() || !view.labels.empty()) {
+        keys.tables("label", view.labels, [](Keys& inner, Label& label) {
+            inner.text("text", label.text);
+            inner.vector("position", label.position, "mm");
+        });
+    }
 }
 
 }  // namespace lucerna

@@ -20,6 +20,13 @@ constexpr double kRunHitsInBin = 50, kDataHitsInBin = 5;
 /// chance goes at most so far of its way to 1.
 constexpr double kLargestLogStep = 0.5, kLargestSignedStep = 20, kFurthestToLimit = 0.7;
 
+/// A finite step whose differences are mostly noise grows by this factor, at most so many times.
+constexpr double kStepGrowth = 3;
+constexpr int kMaxStepGrowths = 2;
+
+/// A positive parameter that is below this part of its error is held.
+constexpr double kZeroInErrors = 0.3;
+
 double sum_of(const std::vector<double>& values) { return std::reduce(values.begin(), values.end()); }
 
 class Fitter {
@@ -54,7 +61,7 @@ public:
             const std::vector<FitBin> bins = simulate(is_long);
             const LinearStep found = solve_step(bins, constraints(), options_.own_efficiencies);
             const std::vector<FitResult::Value> before = result_.parameters;
-            const bool is_small = take_step(found, is_long);
+            const bool is_small = take_step(found, is_long) && !widen_steps(bins);
             result_.chi2 = is_small ? found.chi2_after : found.chi2;
             result_.ndf = found.ndf;
             result_.converged = is_long && is_small;
@@ -155,9 +162,31 @@ private:
     void find_methods(const Settings& setup, std::size_t set) {
         simulation_.update(setup);
         methods_.clear();
-        for (std::size_t k = 0; k < options_.free.size(); ++k)
+        step_growths_.resize(options_.free.size());
+        for (std::size_t k = 0; k < options_.free.size(); ++k) {
             methods_.push_back(method_for(simulation_, options_.free[k], result_.parameters[k].value,
                                           counts_[set].times.edges.size() > 1));
+            methods_.back().step *= std::pow(kStepGrowth, step_growths_[k]);
+        }
+    }
+
+    /// Returns whether any grew. What the two runs' differences share is signal, and the rest is noise.
+    bool widen_steps(std::span<const FitBin> bins) {
+        bool grew = false;
+        for (std::size_t k = 0; k < methods_.size(); ++k) {
+            if (methods_[k].by_score || options_.free[k].step || step_growths_[k] == kMaxStepGrowths) continue;
+            double signal = 0, noise = 0;
+            for (const FitBin& bin : bins) {
+                const auto& [a, b] = bin.runs;
+                const double weight = 1 / max(bin.dark + (a.signal + b.signal) / 2, 1e-3);
+                signal += weight * a.slopes[k] * b.slopes[k];
+                noise += weight * square(a.slopes[k] - b.slopes[k]) / 2;
+            }
+            if (noise <= signal) continue;
+            ++step_growths_[k];
+            grew = true;
+        }
+        return grew;
     }
 
     /// What the data have for each hit of the setup's light.
@@ -231,13 +260,22 @@ private:
         return {options_.free[k].low.value_or(-HUGE_VAL), options_.free[k].high.value_or(limit)};
     }
 
+    /// A length or a chance never reaches 0, and would otherwise go on falling towards it.
+    bool is_as_good_as_zero(std::size_t k) const {
+        const FitResult::Value& parameter = result_.parameters[k];
+        return k < methods_.size() && !methods_[k].is_signed && result_.iterations > 1 &&
+               parameter.value < kZeroInErrors * parameter.error &&
+               std::ranges::none_of(
+                   undetermined_, [&](const auto& members) { return std::ranges::count(members, k) > 0; });
+    }
+
     std::vector<Constraint> constraints() const {
         std::vector<Constraint> all;
         for (const FitResult::Value& parameter : result_.parameters) {
             const std::size_t k = all.size();
             const auto [low, high] = bounds_of(k);
-            Constraint& one =
-                all.emplace_back(0, 0, parameter.value<high * (1 - std::copysign(1e-9, high)), parameter.value> low);
+            const bool may_rise = parameter.value < high * (1 - std::copysign(1e-9, high));
+            Constraint& one = all.emplace_back(0, 0, may_rise, parameter.value > low && !is_as_good_as_zero(k));
             if (k >= options_.free.size() || !options_.free[k].prior) continue;
             one.prior_weight = 1 / square((*options_.free[k].prior)[1]);
             one.prior_offset = (*options_.free[k].prior)[0] - parameter.value;
@@ -273,8 +311,9 @@ private:
             parameter.value = clamp(moved, bounds[k].first, bounds[k].second);
             parameter.error = std::sqrt(found.covariance[k][k]);
             parameter.simulation_error = found.simulation_errors[k];
-            parameter.is_at_bound = parameter.value != moved ||
-                                    (step == 0 && (moved <= bounds[k].first || moved >= bounds[k].second * (1 - 1e-9)));
+            parameter.is_at_bound =
+                parameter.value != moved || (step == 0 && (is_as_good_as_zero(k) || moved <= bounds[k].first ||
+                                                           moved >= bounds[k].second * (1 - 1e-9)));
         }
         result_.covariance = found.covariance;
         return is_small && fraction == 1;
@@ -312,6 +351,7 @@ private:
     std::vector<Counts> counts_;
     std::vector<Set> sets_;
     std::vector<Method> methods_;
+    std::vector<int> step_growths_;
     std::vector<std::vector<std::size_t>> undetermined_;
     std::uint32_t runs_ = 0;
     FitResult result_;

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/error.hpp"
+#include "io/csv.hpp"
 #include "optics/property_names.hpp"
 #include "setup/value.hpp"
 #include "study/fit/derivatives.hpp"
@@ -96,6 +97,14 @@ Ranking rank_properties(const Simulation& simulation, bool differences, Progress
         return std::pair(std::fabs(row.change) > 2 * row.error, std::fabs(row.change));
     });
     return ranking;
+}
+
+std::string to_csv(const Ranking& ranking) {
+    std::string table = "key,value,method,change_percent,error_percent\n";
+    for (const Sensitivity& row : ranking.rows)
+        table += fmt::format("{},{},{},{:.7g},{:.3g}\n", csv_text(row.key), row.value,
+                             row.by_score ? "score" : "difference", row.change, row.error);
+    return table;
 }
 
 }  // namespace lucerna

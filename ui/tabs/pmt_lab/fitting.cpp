@@ -4,6 +4,8 @@
 
 #include <set>
 
+#include "core/error.hpp"
+#include "setup/tubes.hpp"
 #include "source/survey.hpp"
 
 namespace lucerna::ui {
@@ -70,6 +72,37 @@ Settings with_tube(Settings setup, const Scene& scene, const PmtCategory& tube) 
     model.surfaces = fmt::to_string(fmt::join(surfaces, ","));
     model.volumes = fmt::to_string(fmt::join(volumes, ","));
     if (model.front == PmtSettings{}.front) model.front = likely_front(scene);
+    return setup;
+}
+
+Settings with_tube_for(Settings setup, const Scene& scene, PmtCategory tube, std::string_view ids) {
+    PmtSettings& model = setup.scene.pmt;
+    tube.note = provenance_of(tube);
+    tube.ids = ids.empty() ? std::vector<IdRange>() : parse_ids(ids);
+    if (ids.empty()) {
+        model.table.clear();
+        model.tubes = model.opticks = "";
+        return with_tube(setup, scene, tube);
+    }
+    if (!model.table.empty())
+        throw InputError(
+            "A table says which tube each sensor has. Save this tube, and name it there; or give it to all sensors.");
+    std::vector<PmtCategory> others =
+        scene.cathodes().acts() ? scene.cathodes().settings().categories : std::vector<PmtCategory>();
+    std::erase_if(others, [&](PmtCategory& other) {
+        if (other.ids.empty()) return false;
+        std::vector<IdRange> kept;
+        for (const std::uint32_t id : expand_ids(other.ids)) {
+            if (std::ranges::any_of(tube.ids, [&](const IdRange& range) { return range.holds(id); })) continue;
+            !kept.empty() && kept.back().last + 1 == id ? void(++kept.back().last) : kept.push_back({id, id});
+        }
+        other.ids = kept;
+        return kept.empty();
+    });
+    if (std::ranges::count(others, tube.name, &PmtCategory::name) > 0)
+        throw InputError("Other sensors have a tube named '{}'; give this one a name of its own", tube.name);
+    setup = with_tube(setup, scene, tube);
+    model.categories.insert(model.categories.begin(), others.begin(), others.end());
     return setup;
 }
 

@@ -8,6 +8,8 @@
 #include "setup/tubes.hpp"
 #include "ui/tabs/pmt_lab/curves.hpp"
 #include "ui/tabs/pmt_lab/fitting.hpp"
+#include "ui/tabs/pmt_lab/response_page.hpp"
+#include "ui/tabs/pmt_lab/tube_editor.hpp"
 
 namespace lucerna::ui {
 namespace {
@@ -20,14 +22,31 @@ public:
     void prepare(Host& host) override { follow(host); }
 
     void draw_controls(Host& host) override {
+        if (page_ == Page::response) return response_.draw_controls(host);
         std::vector<std::string> names;
         for (const PmtCategory& tube : tubes_)
             names.push_back(names.size() < own_tubes_ ? tube.name : tube.name + " (built in)");
-        int index = int(chosen_);
+        if (is_new()) names.push_back(lab_.tube.name + " (new)");
+        int index = int(is_new() ? tubes_.size() : chosen_);
         form_label("Tube", "The kinds of tube in this setup, then those that are built in");
-        if (combo("##tube", index, names)) choose(std::size_t(index));
+        if (combo("##tube", index, names)) {
+            unedited_ = {};
+            choose(std::size_t(index));
+        }
         landmark("tube");
-        if (const SmallType small; !lab_.tube.note.empty()) wrapped(lab_.tube.note, kMuted);
+        if (toggle_button("New tube from this one", false, "A copy, to give tables and films of its own")) {
+            lab_.tube.note = fmt::format("Started from {}.", lab_.tube.name);
+            lab_.tube.name = "mine";
+            for (int i = 2; std::ranges::count(tubes_, lab_.tube.name, &PmtCategory::name) > 0; ++i)
+                lab_.tube.name = fmt::format("mine{}", i);
+            lab_.tube.tube.clear();
+            ImGui::SetNextItemOpen(true);
+        }
+        if (section("Tables and films", false)) {
+            draw_tube_editor(host, lab_.tube);
+        } else if (const SmallType small; !lab_.tube.note.empty()) {
+            wrapped(provenance_of(lab_.tube), kMuted);
+        }
 
         if (number_field("Wavelength", lab_.wavelength, "nm", "Of the plots against angle, and of the test stand",
                          {100, 2000, 1})) {
@@ -50,7 +69,9 @@ public:
     }
 
 private:
-    enum class Page { angles, properties, test_stand };
+    enum class Page { angles, properties, test_stand, response };
+
+    bool is_new() const { return lab_.tube.name != unedited_.name; }
 
     /// Takes up a new scene, and the category of a newly picked sensor. Edits stay unless their subject changed.
     void follow(const Host& host) {
@@ -117,15 +138,14 @@ private:
     }
 
     void draw_apply(Host& host) {
-        const bool new_films = lab_.tube != unedited_;
+        const bool new_films = lab_.tube != unedited_ && !is_new();
         const bool new_medium = detector_medium_ > 0 && lab_.medium != detector_medium_;
         const bool applies = (new_films && chosen_ < own_tubes_) || new_medium;
         ImGui::BeginDisabled(!applies);
         if (primary_button("Apply to detector")) apply(host, new_medium);
         ImGui::EndDisabled();
-        tip(new_medium
-                ? fmt::format("Sets the films, and scales the RINDEX of {}", display_name(outer_material()->name))
-                : "Puts these thicknesses in the setup");
+        tip(new_medium ? fmt::format("Sets the tube, and scales the RINDEX of {}", display_name(outer_material()->name))
+                       : "Puts these changes in the setup");
         ImGui::SameLine();
         ImGui::BeginDisabled(!new_films && !new_medium);
         if (ImGui::Button("Revert")) {
@@ -135,15 +155,18 @@ private:
         ImGui::EndDisabled();
     }
 
-    /// For a detector with no model, or with one kind of tube.
     void draw_fitting(Host& host) {
         const PmtSettings& model = host.setup().scene.pmt;
         if (!scene_->cathodes().acts()) {
             const SmallType small;
             wrapped(model.enabled ? "No PMT model acts on this detector." : "The PMT model is turned off.", kWarning);
         }
-        if (chosen_ >= own_tubes_ && own_tubes_ <= 1 && model.table.empty() && !scene_->sensors().list().empty()) {
-            if (ImGui::Button("Fit this tube to the sensors")) host.edit(with_tube(host.setup(), *scene_, lab_.tube));
+        if (!scene_->sensors().list().empty()) {
+            text_field("Sensors", ids_, "all", "Ids, such as 0-99,120");
+            if (ImGui::Button("Give this tube to them")) {
+                host.edit(with_tube_for(host.setup(), *scene_, lab_.tube, ids_));
+                unedited_ = {.name = lab_.tube.name};  // so that the next scene's tube of this name is taken up
+            }
             landmark("fit tube");
         }
         if (model.volumes.empty() && model.surfaces.empty()) return;
@@ -162,7 +185,10 @@ private:
         Settings setup = host.setup();
         std::vector<PmtCategory>& categories = setup.scene.pmt.categories;
         if (categories.empty()) categories = scene_->cathodes().settings().categories;
-        if (chosen_ < std::min(own_tubes_, categories.size())) categories[chosen_].layers = lab_.tube.layers;
+        if (!is_new() && chosen_ < std::min(own_tubes_, categories.size())) {
+            categories[chosen_] = lab_.tube;
+            categories[chosen_].note = provenance_of(lab_.tube);
+        }
         if (new_medium) {
             const Material& material = *outer_material();
             const double index = find_property(material.properties, "RINDEX")->at(kHc / lab_.wavelength);
@@ -243,14 +269,16 @@ private:
 
     void draw_pages(Host& host) {
         if (!ImGui::BeginTabBar("pages")) return;
-        for (const auto& [page, name] :
-             {std::pair{Page::angles, "Angles"}, {Page::properties, "Properties"}, {Page::test_stand, "Bench"}}) {
+        for (const auto& [page, name] : {std::pair{Page::angles, "Angles"},
+                                         {Page::properties, "Properties"},
+                                         {Page::test_stand, "Bench"},
+                                         {Page::response, "Response"}}) {
             const bool open = ImGui::BeginTabItem(name);
             landmark(name);
             if (!open) continue;
             page_ = page;
             if (page == Page::test_stand && !test_stand_started_) start_test_stand(host);
-            draw_page(host);
+            page == Page::response ? response_.draw_plots(host) : draw_page(host);
             ImGui::EndTabItem();
         }
         ImGui::EndTabBar();
@@ -290,6 +318,8 @@ private:
     PmtCategory unedited_;
     double detector_medium_ = -1;
     TestStandSettings lab_;
+    std::string ids_;
+    ResponsePage response_;
 
     Page page_ = Page::angles;
     MapQuantity map_quantity_ = MapQuantity::qe, mapped_ = MapQuantity::qe;

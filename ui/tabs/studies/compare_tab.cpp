@@ -4,6 +4,7 @@
 
 #include "core/error.hpp"
 #include "study/comparison.hpp"
+#include "ui/model/pin.hpp"
 #include "ui/plots.hpp"
 
 namespace lucerna::ui {
@@ -128,7 +129,9 @@ public:
         if (!result_) return;
         if (ImGui::Button("Save table…", {-FLT_MIN, 0})) save_csv(host, "comparison", to_csv(*result_));
         heading("Result");
-        wrapped(result_->agrees() ? "A and B agree" : "A and B differ", result_->agrees() ? kGood : kFailure);
+        const char* const verdict = result_->agrees() ? "A and B agree" : "A and B differ";
+        wrapped(verdict, result_->agrees() ? kGood : kFailure);
+        landmark(verdict);
         for (const std::string& note : result_->notes) wrapped(note, kMuted);
 
         const auto histories = std::ranges::find(result_->contrasts, "histories", &Contrast::name);
@@ -144,7 +147,7 @@ public:
     }
 
     void draw_results(Host& host) override {
-        if (!result_) return placeholder("Choose two event folders, from Lucerna, Opticks or Geant4");
+        if (!result_) return placeholder("Choose two pinned results, or results from Lucerna, Opticks or Geant4");
         draw_tests();
         draw_contrast(host, result_->contrasts[chosen_]);
     }
@@ -165,24 +168,40 @@ private:
                      folders_[side] = folder;
                  }});
         }
+        for (const Pin& pin : host.pins()) {
+            if (&pin != &host.pins().front()) same_line_if_room(em(3.6f));
+            if (toggle_button(pin.name.c_str(), folders_[side] == pin.name, "A pinned result"))
+                folders_[side] = pin.name;
+            landmark(fmt::format("{} as {}", pin.name, "AB"[side]));
+        }
         ImGui::PopID();
     }
 
     void start(Host& host) {
-        host.start(kCompareWork, [this, folders = folders_](Simulation&, Progress& progress) -> Host::Done {
-            if (folders[0].empty() || folders[1].empty()) throw InputError("Choose both folders");
-            const Comparison found =
-                compare(distributions_of(folders[0], progress), distributions_of(folders[1], progress));
-            return [this, folders, found] {
-                compared_ = folders;
-                result_ = found;
-                chosen_ =
-                    std::ranges::min_element(found.contrasts, {}, &Contrast::probability) - found.contrasts.begin();
-            };
-        });
+        host.start(kCompareWork,
+                   [this, folders = folders_, pins = host.pins()](Simulation&, Progress& progress) -> Host::Done {
+                       if (folders[0].empty() || folders[1].empty()) throw InputError("Choose both folders");
+                       const auto distributions = [&](const std::string& name) {
+                           const auto pin = std::ranges::find(pins, name, &Pin::name);
+                           return pin != pins.end() ? distributions_of(pin->tallies, pin->sensor_ids, name)
+                                                    : distributions_of(name, progress);
+                       };
+                       const Comparison found = compare(distributions(folders[0]), distributions(folders[1]));
+                       return [this, folders, found] {
+                           compared_ = folders;
+                           result_ = found;
+                           chosen_ = std::ranges::min_element(found.contrasts, {}, &Contrast::probability) -
+                                     found.contrasts.begin();
+                       };
+                   });
     }
 
-    void open_history(Host& host, const Bin& bin) const { host.open(compared_[bin.pull > 0 ? 1 : 0], bin.history); }
+    void open_history(Host& host, const Bin& bin) const {
+        const std::string& name = compared_[bin.pull > 0 ? 1 : 0];
+        if (std::ranges::count(host.pins(), name, &Pin::name) > 0)
+            return host.notify("A pinned result keeps no photons to show", false);
+        host.open(name, bin.history);
+    }
 
     static bool begin_table(const char* id, std::initializer_list<const char*> columns, float height) {
         if (!ImGui::BeginTable(id, int(columns.size()),

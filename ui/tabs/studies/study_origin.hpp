@@ -18,7 +18,8 @@ public:
         const Settings& now = host.setup();
         return model_.lock() == host.scene()->model() && now.geometry == setup_.geometry && now.scene == setup_.scene &&
                now.run.max_bounce == setup_.run.max_bounce && now.run.hit_mask == setup_.run.hit_mask &&
-               now.run.seed == setup_.run.seed && (!uses_sources_ || now.source == setup_.source);
+               now.defines == setup_.defines && now.run.seed == setup_.run.seed &&
+               (!uses_sources_ || now.source == setup_.source);
     }
 
     /// Writes a line above the result if it is out of date.

@@ -1,10 +1,11 @@
 #include <implot.h>
 
 #include <algorithm>
-#include <mutex>
 
 #include "core/error.hpp"
+#include "ui/panels/panels.hpp"
 #include "ui/plots.hpp"
+#include "ui/tabs/studies/latest.hpp"
 #include "ui/tabs/studies/study_origin.hpp"
 #include "ui/tabs/studies/sweep_figure.hpp"
 
@@ -12,41 +13,6 @@ namespace lucerna::ui {
 namespace {
 
 constexpr const char* kSweepWork = "Sweep";
-
-/// The sweep so far, which another thread replaces.
-class Latest {
-public:
-    void set(const Sweep& sweep) {
-        const std::scoped_lock lock(mutex_);
-        sweep_ = std::make_shared<const Sweep>(sweep);
-    }
-    std::shared_ptr<const Sweep> get() const {
-        const std::scoped_lock lock(mutex_);
-        return sweep_;
-    }
-
-private:
-    mutable std::mutex mutex_;
-    std::shared_ptr<const Sweep> sweep_;
-};
-
-/// The setup's numbers, and the detector's optical properties.
-std::vector<NumericKey> keys_to_sweep(const Host& host) {
-    std::vector<NumericKey> keys = numeric_keys(host.setup());
-    std::erase_if(keys, [](const NumericKey& key) { return key.key.starts_with("view."); });
-    const Detector& detector = host.scene()->model()->detector;
-    for (const OpticalSurface& surface : detector.surfaces) {
-        const std::string lead = fmt::format("surface.{}.", display_name(surface.name));
-        keys.push_back({lead + "value", surface.value});
-        for (const Property& property : surface.properties)
-            keys.push_back({lead + property.name, property.values.empty() ? 0 : std::ranges::max(property.values)});
-    }
-    for (const Material& material : detector.materials) {
-        for (const Property& property : material.properties)
-            keys.push_back({fmt::format("material.{}.{}.scale", display_name(material.name), property.name), 1});
-    }
-    return keys;
-}
 
 /// Judged by whether it takes a fraction close to its value.
 bool is_whole(Settings setup, const NumericKey& key) {
@@ -120,10 +86,14 @@ void draw_plots(Host& host, const Sweep& sweep) {
     wrapped(note);
     const std::string title =
         (sweep.axes.size() > 1 ? plot_label("For each " + sweep.axes[1].title()) + " " : "") + "##sweep";
-    const ImVec2 size = 0.5f * (ImGui::GetContentRegionAvail() - ImGui::GetStyle().ItemSpacing);
+    // The last two are of a response.
+    const bool responds = !SweepCurve(sweep, 0, kSweepQuantities[4]).x.empty();
+    const std::size_t columns = responds ? 3 : 2;
+    const ImVec2 gap = ImGui::GetStyle().ItemSpacing, room = ImGui::GetContentRegionAvail() + gap;
+    const ImVec2 size = ImVec2(room.x / float(columns), room.y / 2) - gap;
     ImPlot::PushStyleVar(ImPlotStyleVar_FitPadding, ImVec2(0.12f, 0.12f));
-    for (std::size_t i = 0; i < kSweepQuantities.size(); ++i) {
-        if (i % 2 == 1) ImGui::SameLine();
+    for (std::size_t i = 0; i < 2 * columns; ++i) {
+        if (i % columns != 0) ImGui::SameLine();
         ImGui::PushID(int(i));
         ImGui::BeginGroup();
         if (ImPlot::BeginPlot(title.c_str(), size, ImPlotFlags_NoMenus)) {
@@ -187,9 +157,9 @@ private:
     };
 
     void begin_detector(Host& host) {
-        latest_ = std::make_shared<Latest>();
+        latest_ = std::make_shared<Latest<Sweep>>();
         choices_ = {};
-        const std::vector<NumericKey> keys = keys_to_sweep(host);
+        const std::vector<NumericKey> keys = keys_to_vary(host.setup(), *host.scene());
         for (const char* const track_end : {"position.z", ".ABSLENGTH.scale", ".REFLECTIVITY"}) {
             const auto found =
                 std::ranges::find_if(keys, [&](const NumericKey& key) { return key.key.ends_with(track_end); });
@@ -203,11 +173,11 @@ private:
         ImGui::SetNextItemWidth(-FLT_MIN);
         const bool changed = name_combo("##key", choice.key, [&host] {
             std::vector<std::string> names{""};
-            for (const NumericKey& key : keys_to_sweep(host)) names.push_back(key.key);
+            for (const NumericKey& key : keys_to_vary(host.setup(), *host.scene())) names.push_back(key.key);
             return names;
         });
         landmark(title);
-        for (const NumericKey& key : changed ? keys_to_sweep(host) : std::vector<NumericKey>()) {
+        for (const NumericKey& key : changed ? keys_to_vary(host.setup(), *host.scene()) : std::vector<NumericKey>()) {
             if (key.key == choice.key) choice.values = range_for(host, key);
         }
         if (!choice.key.empty())
@@ -217,7 +187,7 @@ private:
 
     void start(Host& host) {
         origin_ = {host, true};
-        latest_ = std::make_shared<Latest>();
+        latest_ = std::make_shared<Latest<Sweep>>();
         host.start(kSweepWork, [latest = latest_, choices = choices_, setup = host.setup()](Simulation& simulation,
                                                                                             Progress& progress) {
             std::vector<SweepAxis> axes;
@@ -233,7 +203,7 @@ private:
 
     StudyOrigin origin_;
     std::array<Choice, 2> choices_;
-    std::shared_ptr<Latest> latest_;
+    std::shared_ptr<Latest<Sweep>> latest_;
 };
 
 }  // namespace
