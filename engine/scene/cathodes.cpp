@@ -186,6 +186,7 @@ void Cathodes::assign_tubes(const Detector& detector, const Sensors& sensors) {
     const std::vector<std::optional<PmtEntry>> entries = settings_.find(ids);
 
     std::map<std::string, std::size_t> counts;
+    std::vector<std::size_t> by_category(settings_.categories.size());
     for (std::size_t row = 0; row < tubes_.size(); ++row) {
         const SurfaceUse use = use_on(sensors, SensorRow(row));
         const std::optional<PmtEntry>& entry = entries[row];
@@ -197,7 +198,7 @@ void Cathodes::assign_tubes(const Detector& detector, const Sensors& sensors) {
         } else if (use != SurfaceUse::ordinary || small) {
             tubes_[row] = {entry->category, float(entry->qe_scale)};
             has_small_tubes_ = has_small_tubes_ || use == SurfaceUse::ordinary;
-            ++counts[label_of(settings_.categories[entry->category])];
+            ++by_category[entry->category];
         }
     }
     if (!missing.empty()) {
@@ -208,6 +209,9 @@ void Cathodes::assign_tubes(const Detector& detector, const Sensors& sensors) {
             detector.file, summarise_ids(missing));
     }
 
+    for (std::size_t i = 0; i < by_category.size(); ++i) {
+        if (by_category[i] > 0) counts[label_of(settings_.categories[i])] += by_category[i];
+    }
     acts_ = !counts.empty();
     for (const auto& [name, count] : counts)
         description_ += fmt::format("{}{} {}", description_.empty() ? "PMT model: " : ", ", count, name);

@@ -116,7 +116,7 @@ std::vector<bool> tagged_as_sensors(const Detector& detector) {
         if (block.type != "RMG_detector" || block.value != "optical") continue;
         for (const Auxiliary& entry : block.children) listed.insert(display_name(entry.type));
     }
-    for (std::size_t i = 0; i < flags.size(); ++i) {
+    for (std::size_t i = 0; i < flags.size() && !listed.empty(); ++i) {
         if (listed.contains(display_name(detector.placements[i].name))) flags[i] = true;
     }
     return flags;

@@ -3,7 +3,6 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
-#include <unordered_set>
 
 #include "core/error.hpp"
 #include "scene/sensor_rules.hpp"
@@ -147,11 +146,14 @@ void Sensors::enumerate(const Detector& detector, const Geometry& geometry) {
 
 void Sensors::assign_ids(const Detector& detector) {
     for (std::size_t up = 1; up <= kMaxDepth; ++up) {
-        std::unordered_set<std::uint32_t> seen;
+        std::vector<bool> seen;
         const bool distinct = std::ranges::all_of(list_, [&](Sensor& sensor) {
             if (up > sensor.path.size()) return false;
             sensor.id = SensorId(detector.placements[sensor.path[sensor.path.size() - up]].copy);
-            return sensor.id < kSensorIdLimit && seen.insert(sensor.id).second;
+            if (sensor.id >= kSensorIdLimit || (sensor.id < seen.size() && seen[sensor.id])) return false;
+            if (sensor.id >= seen.size()) seen.resize(2 * std::size_t(sensor.id) + 1);
+            seen[sensor.id] = true;
+            return true;
         });
         if (distinct) return;
     }

@@ -54,7 +54,20 @@ def test_dark_counts_dead_sensors_and_a_table_as_people_save_it(lucerna, tmp_pat
     hits = np.where(data["id"] < 500, 0, data["hits"] + np.random.default_rng(1).poisson(0.5, len(data["id"])))
     rows = "".join(f"{id_:.0f};{count:.0f}\r\n" for id_, count in zip(data["id"][::-1], hits[::-1], strict=True))
     (tmp_path / "counts.csv").write_text("\ufeffLaser run 12\r\n\r\nID;Hits\r\n" + rows + ";\r\n", newline="")
-    lucerna("fit", *TANK, "--data", "counts.csv", "--free", ABSORPTION, "--dark", 0.5, "--dead", "0-499", "--out", "fit.json")
+    lucerna(
+        "fit",
+        *TANK,
+        "--data",
+        "counts.csv",
+        "--free",
+        ABSORPTION,
+        "--dark",
+        0.5,
+        "--dead",
+        "0-499",
+        "--out",
+        "fit.json",
+    )
     found = fitted(tmp_path)["parameters"][ABSORPTION]
     assert abs(found["value"] - 0.3) < 4 * found["error"] < 0.15
     assert min(fitted(tmp_path)["pulls"]["id"]) == 500

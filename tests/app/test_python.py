@@ -8,12 +8,11 @@ import sys
 import threading
 from pathlib import Path
 
+import lucerna as package
 import numpy as np
 import pytest
 from results import LIGHT_SPEED, columns, near, sets
 from test_design import GDML
-
-import lucerna as package
 
 DOCS = Path(__file__).resolve().parents[2] / "docs"
 PIPE = {"sensors.rule": "Tile", "material.Water.RAYLEIGH": 1e12}
@@ -27,7 +26,19 @@ def pipe(backend):
 
 
 def test_the_hits_are_those_of_the_command(lucerna, tmp_path, backend):
-    lucerna("run", "example:tank.toml", "--count", 20000, "--seed", 5, *sets("pmt.back_reflectivity=0.5"), "--backend", backend, "--out", "out")
+    lucerna(
+        "run",
+        "example:tank.toml",
+        "--count",
+        20000,
+        "--seed",
+        5,
+        *sets("pmt.back_reflectivity=0.5"),
+        "--backend",
+        backend,
+        "--out",
+        "out",
+    )
     lucerna("export", "out", "--array", "hit", "--out", "hit.csv")
     simulation = package.Simulation("example:tank.toml", backend=backend)
     simulation["pmt.back_reflectivity"] = 0.5
@@ -63,7 +74,9 @@ def test_columns_are_not_copied_and_outlive_their_simulation(backend):
 def test_photons_and_gensteps_come_from_arrays(pipe):
     z = np.repeat([0.0, 100.0], 10000)
     zero = np.zeros_like(z)
-    hits = pipe.run(photons={"x": zero, "y": zero, "z": z, "dx": zero, "dy": zero, "dz": zero + 1, "wavelength": zero + 400}).hits
+    hits = pipe.run(
+        photons={"x": zero, "y": zero, "z": z, "dx": zero, "dy": zero, "dz": zero + 1, "wavelength": zero + 400}
+    ).hits
     assert near(np.count_nonzero(hits["photon"] < 10000), 1e4 * np.exp(-0.5))
     assert near(np.count_nonzero(hits["photon"] >= 10000), 1e4 * np.exp(-0.25))
 
@@ -74,13 +87,31 @@ def test_photons_and_gensteps_come_from_arrays(pipe):
 
 
 def test_steps_from_arrays_are_those_of_a_file(lucerna, tmp_path, backend):
-    steps = {"event": [0, 0, 3], "x0": [0, 1, 0], "y0": [0, 0, 0], "z0": [0, 1, 5], "t0": [0, 0.1, 0], "x1": [1, 2, 0], "y1": [0, 0, 1], "z1": [1, 2, 5], "t1": [0.1, 0.2, 0.1]}
+    steps = {
+        "event": [0, 0, 3],
+        "x0": [0, 1, 0],
+        "y0": [0, 0, 0],
+        "z0": [0, 1, 5],
+        "t0": [0, 0.1, 0],
+        "x1": [1, 2, 0],
+        "y1": [0, 0, 1],
+        "z1": [1, 2, 5],
+        "t1": [0.1, 0.2, 0.1],
+    }
     steps |= {"beta0": [0.2] * 3, "beta1": [0.1] * 3, "charge": [-1] * 3, "edep": [0.1, 0.05, 0.2]}
-    np.savetxt(tmp_path / "steps.csv", np.column_stack(list(steps.values())), delimiter=",", header=",".join(steps), comments="")
+    np.savetxt(
+        tmp_path / "steps.csv",
+        np.column_stack(list(steps.values())),
+        delimiter=",",
+        header=",".join(steps),
+        comments="",
+    )
     lucerna("run", "example:crystal.gdml", "--steps", "steps.csv", "--backend", backend, "--out", "out")
     results = package.Simulation("example:crystal.gdml", backend=backend).run(steps=steps)
     assert list(results.events["event"]) == [0, 3]
-    assert np.array_equal(results.array("hit"), np.concatenate([np.load(tmp_path / f"out/{name}/hit.npy") for name in ("A000", "A003")]))
+    assert np.array_equal(
+        results.array("hit"), np.concatenate([np.load(tmp_path / f"out/{name}/hit.npy") for name in ("A000", "A003")])
+    )
 
 
 def test_batches_add_up_to_the_run(pipe):
@@ -130,8 +161,14 @@ def test_other_threads_go_on_and_ctrl_c_stops_a_run(pipe):
 
 
 def test_the_pages_code_runs(tmp_path):
-    code = "\n".join(block for page in ("python.md", "formats.md") for block in re.findall(r"```python\n(.*?)```", (DOCS / page).read_text(), re.DOTALL))
-    done = subprocess.run([sys.executable, "-c", code], cwd=tmp_path, capture_output=True, text=True, timeout=600, check=False)
+    code = "\n".join(
+        block
+        for page in ("python.md", "formats.md")
+        for block in re.findall(r"```python\n(.*?)```", (DOCS / page).read_text(), re.DOTALL)
+    )
+    done = subprocess.run(
+        [sys.executable, "-c", code], cwd=tmp_path, capture_output=True, text=True, timeout=600, check=False
+    )
     assert done.returncode == 0, done.stderr
     assert (tmp_path / "tank.png").read_bytes().startswith(b"\x89PNG")
     assert (tmp_path / "library.root").exists()

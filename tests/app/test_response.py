@@ -45,13 +45,19 @@ def test_the_hits_stay_as_they_were_and_each_gives_one_pulse(lucerna, tmp_path, 
 
     lucerna("export", "with", "--array", "digit", "--out", "digit.csv")
     digits = columns(tmp_path / "digit.csv")
-    assert np.allclose(np.column_stack([digits[name] for name in ("sensor_id", "time", "charge")]), np.load(tmp_path / "with/digit.npy"))
+    assert np.allclose(
+        np.column_stack([digits[name] for name in ("sensor_id", "time", "charge")]),
+        np.load(tmp_path / "with/digit.npy"),
+    )
 
 
 def test_groups_have_their_own_response_and_a_calibration(lucerna, tmp_path):
-    (tmp_path / "gains.csv").write_text("Calibration of May\nID;Gain;Offset (ns)\n\n" + "".join(f"{i};2;100\n" for i in range(1000, 2500)))
+    (tmp_path / "gains.csv").write_text(
+        "Calibration of May\nID;Gain;Offset (ns)\n\n" + "".join(f"{i};2;100\n" for i in range(1000, 2500))
+    )
     (tmp_path / "two.toml").write_text(
-        'geometry = "example:tank.gdml"\n[[response]]\nsensors = "0-999"\ntransit.centre = 1000\n[[response]]\ncalibration = "gains.csv"\n'
+        'geometry = "example:tank.gdml"\n[[response]]\nsensors = "0-999"\ntransit.centre = 1000\n'
+        '[[response]]\ncalibration = "gains.csv"\n'
     )
     lucerna("run", "two.toml", "--count", 5000, "--save", "hit,pulse", "--out", "out")
     lucerna("export", "out", "--array", "hit", "--out", "hit.csv")
@@ -84,7 +90,19 @@ def test_compare_tells_two_electronics_apart(lucerna):
 
 def test_a_sweep_shows_what_dark_counts_add(lucerna, tmp_path):
     plain = sets("response.threshold=0", "response.window_start=0", "response.window=1000")
-    lucerna("sweep", "example:tank.toml", "--count", 500, "--events", 100, *plain, "--vary", "response.dark_rate_khz=0,40", "--out", "dark.csv")
+    lucerna(
+        "sweep",
+        "example:tank.toml",
+        "--count",
+        500,
+        "--events",
+        100,
+        *plain,
+        "--vary",
+        "response.dark_rate_khz=0,40",
+        "--out",
+        "dark.csv",
+    )
     charge = columns(tmp_path / "dark.csv")["charge"]
     assert near(100 * (charge[1] - charge[0]), 100 * 2500 * 40e3 * 1e-6)
 

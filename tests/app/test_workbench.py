@@ -20,7 +20,9 @@ def open_window(exe, tmp_path, display):  # noqa: F811
     with contextlib.ExitStack() as windows:
 
         def opened(*arguments):
-            window = windows.enter_context(contextlib.closing(Window(exe, tmp_path, display, *arguments, size="1280x720")))
+            window = windows.enter_context(
+                contextlib.closing(Window(exe, tmp_path, display, *arguments, size="1280x720"))
+            )
             window.attach()
             window.wait_for_run(1)
             return window
@@ -80,7 +82,9 @@ def test_a_crystal_is_redesigned_against_a_pin(open_window, lucerna, tmp_path):
 
 def test_a_face_is_edited_and_every_edit_undone(open_window, tmp_path):
     (tmp_path / "pipe.gdml").write_text(GDML)
-    (tmp_path / "pipe.toml").write_text(SETUP.replace("[0, 0, 1]", "[0, 0, -1]") + "[view.section]\ncentre = [0, 0, -100]\nheight = 300\n")
+    (tmp_path / "pipe.toml").write_text(
+        SETUP.replace("[0, 0, 1]", "[0, 0, -1]") + "[view.section]\ncentre = [0, 0, -100]\nheight = 300\n"
+    )
     (tmp_path / "foil.csv").write_text("Wavelength (nm),Reflectivity\n200,0.5\n800,0.5\n")
     window = open_window("pipe.toml", "--tab", "section")
     assert window.state["event"]["hits"] == 0
@@ -146,8 +150,13 @@ def test_a_new_tube_is_given_to_sensors(open_window, lucerna, tmp_path):
 
 @pytest.mark.parametrize(("out", "events"), [("run.h5", 1000), ("run", 60)])
 def test_the_dead_sensor_of_a_run_is_found(open_window, lucerna, tmp_path, out, events):
-    (tmp_path / "tubes.csv").write_text("id,category,qe_scale\n" + "".join(f"{i},0,{int(i != 1234)}\n" for i in range(2500)))
-    (tmp_path / "tank.toml").write_text('geometry = "example:tank.gdml"\npmt.surfaces = "Photocathode"\npmt.tubes = "tubes.csv"\npmt.back_reflectivity = 0.9\n[[source]]\nkind = "point"\nposition = [0, 0, 0]\n')
+    (tmp_path / "tubes.csv").write_text(
+        "id,category,qe_scale\n" + "".join(f"{i},0,{int(i != 1234)}\n" for i in range(2500))
+    )
+    (tmp_path / "tank.toml").write_text(
+        'geometry = "example:tank.gdml"\npmt.surfaces = "Photocathode"\npmt.tubes = "tubes.csv"\n'
+        'pmt.back_reflectivity = 0.9\n[[source]]\nkind = "point"\nposition = [0, 0, 0]\n'
+    )
     lucerna("run", "tank.toml", "--count", 420_000 // events, "--events", events, "--out", out)
     if out.endswith(".h5"):
         with h5py.File(tmp_path / out) as run:
@@ -178,24 +187,29 @@ def test_the_dead_sensor_of_a_run_is_found(open_window, lucerna, tmp_path, out, 
     assert window.settle()["picked"]["sensor"] == 77
 
 
-CRYOSTAT = GDML.replace(
-    """<volume name="World">""",
-    """<volume name="Wall"><materialref ref="Steel"/><solidref ref="wall"/></volume>
+CRYOSTAT = (
+    GDML.replace(
+        """<volume name="World">""",
+        """<volume name="Wall"><materialref ref="Steel"/><solidref ref="wall"/></volume>
   <volume name="Cryostat"><materialref ref="Water"/><solidref ref="cryostat"/>
     <physvol><volumeref ref="Wall"/><position name="w1" y="-5"/></physvol>
     <physvol><volumeref ref="Wall"/><position name="w2" y="5"/></physvol></volume>
   <volume name="World">""",
-).replace(
-    "</materials><solids>",
-    """<material name="Steel" Z="26"><D value="8"/><atom value="56"/></material></materials>
+    )
+    .replace(
+        "</materials><solids>",
+        """<material name="Steel" Z="26"><D value="8"/><atom value="56"/></material></materials>
   <solids><box name="wall" x="600" y="4" z="600"/><box name="cryostat" x="610" y="20" z="610"/>""",
-).replace('x="100" y="100" z="4000"', 'x="2000" y="2000" z="2000"').replace(
-    "</physvol></volume>\n</structure>",
-    """</physvol>
+    )
+    .replace('x="100" y="100" z="4000"', 'x="2000" y="2000" z="2000"')
+    .replace(
+        "</physvol></volume>\n</structure>",
+        """</physvol>
     <physvol name="cryostat"><volumeref ref="Cryostat"/><position name="c" y="-300"/></physvol>
     <physvol name="tile" copynumber="1"><volumeref ref="Tile"/><position name="t1" x="123.4" z="235"/></physvol>
     <physvol name="tile" copynumber="2"><volumeref ref="Tile"/><position name="t2" x="-200" z="205"/></physvol></volume>
 </structure>""",
+    )
 )
 FROM_THE_FRONT = """[view]
 cutaway = "off"
@@ -244,7 +258,12 @@ def test_a_cryostat_is_hidden_and_a_sensor_isolated_and_measured(open_window, tm
     assert window.settle()["rulers"][1] == pytest.approx(np.hypot(123.4, 30), abs=0.01)
     window.look("measure")
     view = saved_setup(window)["view"]
-    assert (view["hide"], view["isolate"], len(view["ruler"]), view["label"][0]["text"]) == (["Cryostat"], ["/tile"], 2, "Tile")
+    assert (view["hide"], view["isolate"], len(view["ruler"]), view["label"][0]["text"]) == (
+        ["Cryostat"],
+        ["/tile"],
+        2,
+        "Tile",
+    )
 
 
 def test_a_cut_is_dragged_and_panels_stay_as_they_were_left(open_window):
@@ -267,7 +286,9 @@ def test_a_cut_is_dragged_and_panels_stay_as_they_were_left(open_window):
 
 
 def test_the_response_is_tried_in_the_lab_and_seen_on_a_sensor(open_window, tmp_path):
-    (tmp_path / "charge.csv").write_text("charge,counts\n" + "".join(f"{x / 10},{np.exp(-((x - 10) ** 2) / 18) * 900:.0f}\n" for x in range(25)))
+    (tmp_path / "charge.csv").write_text(
+        "charge,counts\n" + "".join(f"{x / 10},{np.exp(-((x - 10) ** 2) / 18) * 900:.0f}\n" for x in range(25))
+    )
     window = open_window("example:tank.toml", "--count", "1e5")
     window.click("tab PMT lab", "Response", "response", "r12860 (built in)")
     window.fill("Transit", "40")
@@ -284,7 +305,9 @@ def test_the_response_is_tried_in_the_lab_and_seen_on_a_sensor(open_window, tmp_
 
 def test_a_fit_is_made_and_applied(open_window, lucerna):
     tank = ["example:tank.toml", "--count", "3e4"]
-    lucerna("run", *tank, "--seed", 9, *sets("material.Scintillator.ABSLENGTH.scale=0.3"), "--save", "none", "--out", "data")
+    lucerna(
+        "run", *tank, "--seed", 9, *sets("material.Scintillator.ABSLENGTH.scale=0.3"), "--save", "none", "--out", "data"
+    )
     window = open_window(*tank, "--tab", "fit")
     window.click("Rank the properties")
     window.place("rank 4")

@@ -7,9 +7,8 @@ import warnings
 from collections.abc import Callable
 from pathlib import Path
 
-from fit_pulls import TRUTH, simulated_data
-
 import lucerna
+from fit_pulls import simulated_data
 
 EXAMPLE = "example:tank.toml"
 
@@ -32,18 +31,23 @@ def time_loop() -> None:
             simulation["material.Scintillator.ABSLENGTH.scale"] = 1 + turn / 100
             simulation.run(count=1e5)
 
-    print(f"On {simulation.device}, a turn that changes a property and runs 1e5 photons takes {10 * seconds(turns, 2):.2f} ms")
+    print(f"On {simulation.device}, a change and 1e5 photons take {10 * seconds(turns, 2):.2f} ms")
 
 
 def time_digits(count: float, events: float) -> None:
     def run_time(keys: dict[str, str], save: str) -> float:
         simulation = lucerna.Simulation(EXAMPLE, keys)
         with tempfile.TemporaryDirectory() as folder:
-            return seconds(lambda: simulation.run_to(Path(folder, "run.h5"), count, events=events, save=save, overwrite=True), 2)
+            return seconds(
+                lambda: simulation.run_to(Path(folder, "run.h5"), count, events=events, save=save, overwrite=True), 2
+            )
 
     for plain, responding in (("none", "none"), ("hit", "hit,digit")):
         before, after = run_time({}, plain), run_time({"response.preset": "r12860"}, responding)
-        print(f"{events:g} events of {count:g} photons: {before:.3f} s saving {plain}, and {after:.3f} s with a response saving {responding}")
+        print(
+            f"{events:g} events of {count:g} photons: {before:.3f} s saving {plain}, "
+            f"and {after:.3f} s with a response saving {responding}"
+        )
 
 
 def time_derivatives(count: float) -> None:
@@ -51,15 +55,24 @@ def time_derivatives(count: float) -> None:
     keys = [str(key) for key in simulation.sensitivity(quick=True, count=1e6)["key"][:10]]
     with tempfile.TemporaryDirectory() as folder:
         plain = seconds(lambda: simulation.run_to(Path(folder, "run"), overwrite=True))
-    print(f"{count:g} photons: {plain:.3f} s, and {seconds(lambda: simulation.derivatives(keys)):.3f} s with {len(keys)} derivatives")
+    print(
+        f"{count:g} photons: {plain:.3f} s, "
+        f"and {seconds(lambda: simulation.derivatives(keys)):.3f} s with {len(keys)} derivatives"
+    )
 
 
 def time_fit(count: float) -> None:
-    truth = {**TRUTH, "material.Scintillator.RAYLEIGH.scale": 0.8, "surface.DarkLiner.REFLECTIVITY.scale": 1.3}
+    truth = {
+        "material.Scintillator.ABSLENGTH.scale": 0.5,
+        "material.Water.ABSLENGTH.scale": 0.6,
+        "pmt.category.r12860.qe_scale": 0.9,
+        "material.Scintillator.RAYLEIGH.scale": 0.8,
+        "surface.DarkLiner.REFLECTIVITY.scale": 1.3,
+    }
     data = simulated_data(lucerna.Simulation(EXAMPLE, {"source.count": count, **truth}), 1)
     start = time.perf_counter()
     fit = lucerna.Simulation(EXAMPLE, {"source.count": count}).fit(data, list(truth))
-    print(f"A fit to three places of {count:g} photons each: {time.perf_counter() - start:.1f} s, converged {fit.converged}")
+    print(f"A fit to three times {count:g} photons: {time.perf_counter() - start:.1f} s, converged {fit.converged}")
     for key, value in truth.items():
         print(f"  {key}: {fit.values[key]:.4f} +- {fit.errors[key]:.4f}, for {value}")
 

@@ -3,13 +3,12 @@
 import argparse
 import warnings
 
-import numpy as np
-
 import lucerna
+import numpy as np
 
 TRUTH = {
     "material.Scintillator.ABSLENGTH.scale": 0.5,
-    "material.Water.ABSLENGTH.scale": 0.6,
+    "material.Scintillator.RAYLEIGH.scale": 0.3,
     "pmt.category.r12860.qe_scale": 0.9,
 }
 PLACES = ([0, 0, 0], [2600, -1800, 2400], [0, 0, -5500])
@@ -28,7 +27,7 @@ def simulated_data(simulation: lucerna.Simulation, seed: int) -> list[lucerna.Da
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--fits", type=int, default=100)
-    parser.add_argument("--count", type=float, default=2e5, help="photons from each place")
+    parser.add_argument("--count", type=float, default=1e5, help="photons from each place")
     parser.add_argument("--effort", type=float, default=2)
     options = parser.parse_args()
     warnings.simplefilter("ignore", lucerna.SetupWarning)
@@ -44,7 +43,7 @@ def main() -> None:
     for key, value in TRUTH.items():
         pulls = [(fit.values[key] - value) / fit.errors[key] for fit in fits]
         error = np.mean([fit.errors[key] for fit in fits])
-        print(f"{key}: error {error:.3g}; the pulls have a mean of {np.mean(pulls):+.2f} and a width of {np.std(pulls, ddof=1):.2f}")
+        print(f"{key}: error {error:.3g}; pulls of mean {np.mean(pulls):+.2f}, width {np.std(pulls, ddof=1):.2f}")
 
 
 if __name__ == "__main__":

@@ -1,4 +1,4 @@
-"""The example program with the offload, against the same program with Geant4 alone. Run bindings/geant4/prepare first."""
+"""The example program with the offload, against Geant4 alone. Run bindings/geant4/prepare first."""
 
 import csv
 import functools
@@ -24,14 +24,20 @@ def start(way, commands, folder):
     tool = next(filter(None, map(shutil.which, ("micromamba", "mamba", "conda"))))
     command = [tool, "run", "--prefix", BUILT / "env", BUILT / "tile", way, "run.mac"]
     environment = {key: value for key, value in os.environ.items() if not key.startswith("G4")}
-    return subprocess.run(command, cwd=folder, env=environment, capture_output=True, text=True, timeout=600, check=False)
+    return subprocess.run(
+        command, cwd=folder, env=environment, capture_output=True, text=True, timeout=600, check=False
+    )
 
 
 @functools.cache
 def run(way, mode, threads=2, before="", events=EVENTS):
     """Returns the columns of the hits, and what was printed."""
     with tempfile.TemporaryDirectory() as folder:
-        done = start(way, f"/run/numberOfThreads {threads}\n/lucerna/mode {mode}\n/run/initialize\n{before}\n/run/beamOn {events}\n", folder)
+        done = start(
+            way,
+            f"/run/numberOfThreads {threads}\n/lucerna/mode {mode}\n/run/initialize\n{before}\n/run/beamOn {events}\n",
+            folder,
+        )
         assert done.returncode == 0, done.stdout[-2000:] + done.stderr
         with Path(folder, "hits.csv").open() as lines:
             rows = sorted(tuple(row) for row in list(csv.reader(lines))[1:])
@@ -88,11 +94,14 @@ def test_both_engines_agree_on_the_same_light(way):
 
 
 def test_primary_photons_are_offloaded():
-    gun = "/gun/particle opticalphoton\n/gun/energy 3 eV\n/gun/position 5 0 0 m\n/gun/polarization 1 0 0\n/gun/direction 0 1 0.3\n/gun/number 500"
+    gun = "/gun/particle opticalphoton\n/gun/energy 3 eV\n/gun/position 5 0 0 m\n"
+    gun += "/gun/polarization 1 0 0\n/gun/direction 0 1 0.3\n/gun/number 500"
     ours, theirs = (run("surface", mode, 2, gun, 10)[0] for mode in ("on", "off"))
     assert set(ours["process"]) == {"primary"}
     assert abs(len(ours["time"]) - len(theirs["time"])) < 4 * np.sqrt(2 * len(theirs["time"]))
-    assert np.median(ours["time"]) == pytest.approx(np.median(theirs["time"]), rel=0.1)
+    # Most reflect once within the slab, and so go straight on towards its edge at the group velocity of 3 eV.
+    path, speed = 49.5 / np.cos(np.radians(30)) * np.hypot(1, 0.3), 164.83
+    assert [np.median(hits["time"]) for hits in (ours, theirs)] == pytest.approx([path / speed] * 2, rel=2e-3)
 
 
 def test_each_run_takes_the_physics_as_it_then_is():

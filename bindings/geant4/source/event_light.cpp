@@ -90,8 +90,11 @@ void EventLight::take_over() {
         return G4QuasiOpticalPhoton::Definition()->SetTrackingManager(this);
     }
     last_step_.on_arrival = [this](double time) { geant4_hits_.add(time); };
-    last_step_.on_start = [this](const G4Track& track) {
+    last_step_.on_start = [this](G4Track& track) {
         const G4VProcess* creator = track.GetCreatorProcess();
+        // Geant4 lets the few eV of an absorbed photon scintillate, which would spoil the comparison.
+        if (gathers(creator) && photons_.contains(track.GetParentID())) return track.SetTrackStatus(fStopAndKill);
+        photons_.insert(track.GetTrackID());
         if (!gathers(creator) && (creator == nullptr || creator->GetProcessType() != fOptical)) add_photon(track);
     };
 }
@@ -121,6 +124,7 @@ void EventLight::end_event() {
     emissions_.clear();
     origins_.clear();
     geant4_hits_ = {};
+    photons_.clear();
     tracks_made_ = 0;
     awaits_flush_ = false;
 }

@@ -4,6 +4,8 @@
 #include <G4VStateDependent.hh>
 #include <G4VTrackingManager.hh>
 
+#include <unordered_set>
+
 #include "last_step.hpp"
 
 class G4Cerenkov;
@@ -55,6 +57,7 @@ private:
     std::vector<Origin> origins_;
     int tracks_made_ = 0;
     Tally geant4_hits_;
+    std::unordered_set<int> photons_;  ///< the tracks of Geant4's own, in a comparison
 };
 
 }  // namespace lucerna::geant4

@@ -20,7 +20,7 @@ public:
     bool has_arrived();
 
     /// For a comparison: these are called for Geant4's own photons, as they start and as they first reach a sensor.
-    std::function<void(const G4Track&)> on_start;
+    std::function<void(G4Track&)> on_start;
     std::function<void(double time)> on_arrival;
 
     void StartTracking(G4Track* track) override;

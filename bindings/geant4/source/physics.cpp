@@ -36,11 +36,11 @@ void OffloadPhysics::ConstructProcess() {
         return geant4::fail("optical photons have no OpBoundary; register OffloadPhysics after G4OpticalPhysics");
     if (typeid(*boundary) != typeid(G4OpBoundaryProcess))
         return geant4::fail("the program has a boundary process of its own, which Lucerna cannot follow");
-    // Its place matters: a process that came after it would undo the speed that it gives a reflected photon.
-    const int order = optical.GetProcessOrdering(boundary, idxPostStep);
     optical.RemoveProcess(boundary);
     auto* const last_step = new geant4::LastStep(*offload_);
-    optical.AddDiscreteProcess(last_step, order);
+    // In G4OpticalPhysics, scintillation acts after the boundary, and gives a photon back the speed of the medium it
+    // left.
+    optical.AddDiscreteProcess(last_step, ordLast);
     auto* const light = new geant4::EventLight(offload_, *last_step);
 
     auto* const particles = GetParticleIterator();

@@ -16,4 +16,23 @@ from .results import Results, Summary
 from .simulation import Simulation
 from .trees import write_trees
 
-__all__ = ["Data", "Derivatives", "Error", "Fit", "InputError", "LightMap", "Parameter", "Picture", "Results", "SetupWarning", "Simulation", "Slab", "Summary", "Table", "open_map", "write_optical_map", "write_photon_library", "write_trees"]
+__all__ = [
+    "Data",
+    "Derivatives",
+    "Error",
+    "Fit",
+    "InputError",
+    "LightMap",
+    "Parameter",
+    "Picture",
+    "Results",
+    "SetupWarning",
+    "Simulation",
+    "Slab",
+    "Summary",
+    "Table",
+    "open_map",
+    "write_optical_map",
+    "write_photon_library",
+    "write_trees",
+]

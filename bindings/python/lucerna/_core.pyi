@@ -52,7 +52,17 @@ class Simulation:
     def check(self, effort: float, /) -> str: ...
 
 class SlabMapper:
-    def __init__(self, simulation: Simulation, volume: str, grid: Sequence[int], region: Sequence[float] | None, count: int, wavelength: float, slab_bytes: float, /) -> None: ...
+    def __init__(
+        self,
+        simulation: Simulation,
+        volume: str,
+        grid: Sequence[int],
+        region: Sequence[float] | None,
+        count: int,
+        wavelength: float,
+        slab_bytes: float,
+        /,
+    ) -> None: ...
     def region(self) -> list[float]: ...
     def shifts(self) -> bool: ...
     def slabs(self) -> int: ...
@@ -65,6 +75,19 @@ class Measurement:
     @staticmethod
     def read(file: _Path, /) -> Measurement: ...
 
-def differentiate(simulation: Simulation, parameters: list[Any], edges: Sequence[float], jitter: float, /) -> tuple[_Array, int, _Array, _Array, list[tuple[float, bool, _Array, _Array]], list[str]]: ...
+def differentiate(
+    simulation: Simulation, parameters: list[Any], edges: Sequence[float], jitter: float, /
+) -> tuple[_Array, int, _Array, _Array, list[tuple[float, bool, _Array, _Array]], list[str]]: ...
 def rank_properties(simulation: Simulation, differences: bool, /) -> tuple[_Columns, list[str]]: ...
-def fit(simulation: Simulation, free: list[Any], data: Sequence[Measurement], normalisation: int, efficiencies: bool, dark: float, dead: Sequence[int], jitter: float, effort: float, /) -> str: ...
+def fit(
+    simulation: Simulation,
+    free: list[Any],
+    data: Sequence[Measurement],
+    normalisation: int,
+    efficiencies: bool,
+    dark: float,
+    dead: Sequence[int],
+    jitter: float,
+    effort: float,
+    /,
+) -> str: ...

@@ -35,7 +35,7 @@ def warn(messages: Iterable[str]) -> None:
 
 
 class Table:
-    """Named columns of one length, each a NumPy array. `len` counts the rows, and `pandas.DataFrame(dict(table))` works."""
+    """Named NumPy columns of one length. `len` counts the rows, and `pandas.DataFrame(dict(table))` works."""
 
     def __init__(self, columns: Columns, with_texts: Callable[[], Columns] | None = None) -> None:
         self._columns = dict(columns)

@@ -37,7 +37,7 @@ def parameters_of(given: Parameters) -> list[Parameter]:
 
 @dataclass(frozen=True)
 class Derivatives:
-    """`hits` has a row for each sensor, and with bins of time a column for each. `values` has such an array for each key."""
+    """`hits` has a row for each sensor, and a column for each bin of time, if any. `values` has that for each key."""
 
     keys: list[str]
     at: Array
@@ -50,15 +50,26 @@ class Derivatives:
     errors: Array
 
 
-def differentiate(simulation: _core.Simulation, keys: Parameters, times: Sequence[float] | None, jitter: float) -> Derivatives:
+def differentiate(
+    simulation: _core.Simulation, keys: Parameters, times: Sequence[float] | None, jitter: float
+) -> Derivatives:
     """See Simulation.derivatives."""
     parameters, edges = parameters_of(keys), [] if times is None else [float(edge) for edge in times]
     ids, photons, hits, hit_errors, by, messages = _core.differentiate(simulation, parameters, edges, jitter)
     warn(messages)
     shape = (len(ids), len(edges) - 1) if edges else (len(ids),)
     values, errors = (np.array([one[i] for one in by]).reshape(len(by), *shape) for i in (2, 3))
-    return Derivatives([one.key for one in parameters], np.array([one[0] for one in by]), [one[1] for one in by], ids, photons,
-                       hits.reshape(shape), hit_errors.reshape(shape), values, errors)
+    return Derivatives(
+        [one.key for one in parameters],
+        np.array([one[0] for one in by]),
+        [one[1] for one in by],
+        ids,
+        photons,
+        hits.reshape(shape),
+        hit_errors.reshape(shape),
+        values,
+        errors,
+    )
 
 
 @dataclass(frozen=True)
@@ -82,7 +93,9 @@ class Data:
             if not {"id", "hits"} <= columns.keys() or ("low" in columns) != ("high" in columns):
                 raise _core.InputError(f"{name}: it needs the columns id and hits, and both or neither of low and high")
             absent = np.full_like(columns["id"], np.nan)
-            made = _core.Measurement(name, np.column_stack([columns.get(key, absent) for key in ("id", "hits", "low", "high", "dark")]))
+            made = _core.Measurement(
+                name, np.column_stack([columns.get(key, absent) for key in ("id", "hits", "low", "high", "dark")])
+            )
         made.settings = [f"{key}={to_text(value)}" for key, value in self.set.items()]
         made.photons = self.photons
         return made
@@ -108,5 +121,14 @@ class Fit:
         fields = json.loads(text)
         values, errors = ({key: one[part] for key, one in fields["parameters"].items()} for part in ("value", "error"))
         pulls = Table({name: (np.array(column), "") for name, column in fields["pulls"].items()})
-        return cls(values, errors, np.array(fields["covariance"]), np.array(fields["correlation"]), fields["chi2"], fields["ndf"],
-                   fields["converged"], pulls, fields["warnings"])
+        return cls(
+            values,
+            errors,
+            np.array(fields["covariance"]),
+            np.array(fields["correlation"]),
+            fields["chi2"],
+            fields["ndf"],
+            fields["converged"],
+            pulls,
+            fields["warnings"],
+        )

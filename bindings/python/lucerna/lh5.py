@@ -21,7 +21,9 @@ def _struct(parent: Any, name: str, members: list[str]) -> Any:
 
 def _scalar(parent: Any, name: str, value: float | bool) -> None:
     is_flag = isinstance(value, bool)
-    parent.create_dataset(name, data=np.uint8(value) if is_flag else value).attrs["datatype"] = "bool" if is_flag else "real"
+    parent.create_dataset(name, data=np.uint8(value) if is_flag else value).attrs["datatype"] = (
+        "bool" if is_flag else "real"
+    )
 
 
 def _histogram(parent: Any, name: str, light_map: LightMap) -> Any:
@@ -37,12 +39,16 @@ def _histogram(parent: Any, name: str, light_map: LightMap) -> Any:
         for key, value in (("first", first), ("last", last), ("step", (last - first) / count)):
             _scalar(edges, key, value)
     _scalar(histogram, "isdensity", False)
-    weights = histogram.create_dataset("weights", light_map.shape, np.float64, chunks=(1, *light_map.shape[1:]), compression="gzip", compression_opts=1)
+    weights = histogram.create_dataset(
+        "weights", light_map.shape, np.float64, chunks=(1, *light_map.shape[1:]), compression="gzip", compression_opts=1
+    )
     weights.attrs["datatype"] = "array<3>{real}"
     return weights
 
 
-def write_optical_map(light_map: LightMap, out: FilePath, names: Mapping[int, str] | None = None, overwrite: bool = False) -> None:
+def write_optical_map(
+    light_map: LightMap, out: FilePath, names: Mapping[int, str] | None = None, overwrite: bool = False
+) -> None:
     """Writes /all, and /channels/NAME for each sensor. It needs h5py.
 
     `names` has remage's name for each sensor's id. Where it has none, sensor 7 is det007.
@@ -60,7 +66,11 @@ def write_optical_map(light_map: LightMap, out: FilePath, names: Mapping[int, st
             group["_nr_gen"] = groups[0]["_nr_gen"]
         weights = [[_histogram(group, name, light_map) for name in _HISTOGRAMS[1:]] for group in groups]
         for slab in light_map.slabs():
-            part, is_lit, divisor = slice(slab.first, slab.first + len(slab.emitted)), slab.emitted > 0, np.maximum(slab.emitted, 1)
+            part, is_lit, divisor = (
+                slice(slab.first, slab.first + len(slab.emitted)),
+                slab.emitted > 0,
+                np.maximum(slab.emitted, 1),
+            )
             emitted[part] = slab.emitted
             for channel, (detected, probability, error) in enumerate(weights):
                 detected[part] = counts = slab.detected(channel)

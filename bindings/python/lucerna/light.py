@@ -7,7 +7,20 @@ import numpy as np
 from ._core import GivenLight, InputError
 from .common import Array
 
-_PHOTON_COLUMNS = {"x": 0, "y": 1, "z": 2, "time": 3, "t": 3, "dx": 4, "dy": 5, "dz": 6, "px": 8, "py": 9, "pz": 10, "wavelength": 11}
+_PHOTON_COLUMNS = {
+    "x": 0,
+    "y": 1,
+    "z": 2,
+    "time": 3,
+    "t": 3,
+    "dx": 4,
+    "dy": 5,
+    "dz": 6,
+    "px": 8,
+    "py": 9,
+    "pz": 10,
+    "wavelength": 11,
+}
 
 
 def columns_of(table: Any, what: str) -> dict[str, Array]:

@@ -54,7 +54,12 @@ def map_of(mapper: _core.SlabMapper, shape: tuple[int, int, int], sensors: Table
             first, emitted, direct, shifted, messages = mapper.run(index)
             warn(messages)
             emitted = emitted.reshape(-1, *shape[1:])
-            yield Slab(first, emitted, direct.reshape(-1, *emitted.shape), shifted.reshape(-1, *emitted.shape) if mapper.shifts() else None)
+            yield Slab(
+                first,
+                emitted,
+                direct.reshape(-1, *emitted.shape),
+                shifted.reshape(-1, *emitted.shape) if mapper.shifts() else None,
+            )
 
     region = np.array(mapper.region())
     return LightMap(shape, region[::2], region[1::2], sensors, mapper.shifts(), slabs)
@@ -68,7 +73,9 @@ def open_map(file: FilePath) -> LightMap:
         raise _core.InputError(f"{file}: there is no such HDF5 file; give what 'lucerna map' wrote")
     with h5py.File(file) as stored:
         if "sensors/detected" not in stored:
-            raise _core.InputError(f"{file}: it has no map for each sensor; make it with 'lucerna map', without --totals-only")
+            raise _core.InputError(
+                f"{file}: it has no map for each sensor; make it with 'lucerna map', without --totals-only"
+            )
         shape, shifts = stored["emitted"].shape, "sensors/shifted" in stored
         edges = np.array([stored[f"{axis}_edges"][:][[0, -1]] for axis in "xyz"])
         places = {axis: (stored["sensors/position"][:, i], "mm") for i, axis in enumerate("xyz")}
@@ -79,8 +86,10 @@ def open_map(file: FilePath) -> LightMap:
         with h5py.File(file) as stored:
             for first in range(0, shape[0], layers):
                 part = slice(first, first + layers)
-                counts = [np.concatenate([stored[f"{kind}detected"][part][None], stored[f"sensors/{kind}detected"][:, part]])
-                          for kind in (("direct/", "shifted/") if shifts else ("",))]
+                counts = [
+                    np.concatenate([stored[f"{kind}detected"][part][None], stored[f"sensors/{kind}detected"][:, part]])
+                    for kind in (("direct/", "shifted/") if shifts else ("",))
+                ]
                 yield Slab(first, stored["emitted"][part], counts[0], counts[1] if shifts else None)
 
     return LightMap(shape, edges[:, 0], edges[:, 1], sensors, shifts, slabs)

@@ -33,7 +33,9 @@ def call(*words: FilePath) -> None:
     done = subprocess.run([PROGRAM, *words], capture_output=True, text=True, errors="replace", check=False)
     if done.returncode != 0:
         message = done.stderr.strip().rpartition("\n")[2].removeprefix("lucerna: ")
-        raise (InputError if done.returncode == 2 else Error)(message or f"{PROGRAM} ended with status {done.returncode}")
+        raise (InputError if done.returncode == 2 else Error)(
+            message or f"{PROGRAM} ended with status {done.returncode}"
+        )
 
 
 @contextmanager

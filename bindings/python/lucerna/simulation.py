@@ -44,7 +44,13 @@ class Simulation:
     with one simulation, and run side by side with several.
     """
 
-    def __init__(self, source: FilePath, set: Mapping[str, Any] | None = None, backend: Literal["auto", "cpu", "cuda"] | None = None, device: int = 0) -> None:
+    def __init__(
+        self,
+        source: FilePath,
+        set: Mapping[str, Any] | None = None,
+        backend: Literal["auto", "cpu", "cuda"] | None = None,
+        device: int = 0,
+    ) -> None:
         self._text_file: Path | None = None
         if isinstance(source, str) and source.lstrip("\ufeff \t\r\n").startswith("<"):
             self._folder = tempfile.TemporaryDirectory()
@@ -58,7 +64,7 @@ class Simulation:
         self._warn()
 
     def __getitem__(self, key: str) -> Any:
-        """The value of a key. A number that the setup leaves to the detector's file, or to a scale of 1, is found too."""
+        """The value of a key, also where the setup leaves it to the detector's file or to a scale of 1."""
         if (value := look_up(self.setup, key)) is not None:
             return value
         with self._using() as simulation:
@@ -93,8 +99,18 @@ class Simulation:
         with self._lock:
             return Table(self._simulation.sensors())
 
-    def run(self, count: float | None = None, seed: int | None = None, events: float | None = None, first_event: int | None = None, save: Saved = None,
-            *, steps: Any = None, gensteps: Any = None, photons: Any = None) -> Results:
+    def run(
+        self,
+        count: float | None = None,
+        seed: int | None = None,
+        events: float | None = None,
+        first_event: int | None = None,
+        save: Saved = None,
+        *,
+        steps: Any = None,
+        gensteps: Any = None,
+        photons: Any = None,
+    ) -> Results:
         """Runs into memory. The arguments hold for this run alone, and the hits are always kept.
 
         In place of the setup's sources it takes `steps`, with the named columns of a step file; Opticks' `gensteps`; or
@@ -104,27 +120,59 @@ class Simulation:
         with self._using(count, seed, save) as simulation:
             return Results(simulation.run(light, _optional(events, "events"), _optional(first_event, "first_event")))
 
-    def batches(self, size: float, count: float | None = None, seed: int | None = None, events: float | None = None, first_event: int | None = None,
-                save: Saved = None, *, steps: Any = None, gensteps: Any = None, photons: Any = None) -> Iterator[Results]:
+    def batches(
+        self,
+        size: float,
+        count: float | None = None,
+        seed: int | None = None,
+        events: float | None = None,
+        first_event: int | None = None,
+        save: Saved = None,
+        *,
+        steps: Any = None,
+        gensteps: Any = None,
+        photons: Any = None,
+    ) -> Iterator[Results]:
         """The same run, `size` events at a time, so that it need not fit in memory."""
         light, size = self._light(count, steps, gensteps, photons), max(whole(size, "size"), 1)
         with self._using(count, seed, save) as simulation:
-            numbers = simulation.event_numbers(light, _optional(events, "events"), _optional(first_event, "first_event"))
+            numbers = simulation.event_numbers(
+                light, _optional(events, "events"), _optional(first_event, "first_event")
+            )
         for first in range(0, len(numbers), size):
             with self._using(count, seed, save) as simulation:
                 results = Results(simulation.run(light, min(size, len(numbers) - first), int(numbers[first])))
             yield results
 
-    def run_to(self, out: FilePath, count: float | None = None, seed: int | None = None, events: float | None = None, first_event: int | None = None,
-               save: Saved = None, overwrite: bool = False) -> Summary:
+    def run_to(
+        self,
+        out: FilePath,
+        count: float | None = None,
+        seed: int | None = None,
+        events: float | None = None,
+        first_event: int | None = None,
+        save: Saved = None,
+        overwrite: bool = False,
+    ) -> Summary:
         """Runs into an event folder, or into one file if the name ends in .h5, as `lucerna run` does."""
         if self._text_file:
-            raise _core.InputError("a stored run names its detector's file; save this one with write_gdml, and open that")
+            raise _core.InputError(
+                "a stored run names its detector's file; save this one with write_gdml, and open that"
+            )
         with self._using(count, seed, save) as simulation:
-            return announced(simulation.run_to(out, overwrite, _optional(events, "events"), _optional(first_event, "first_event")))
+            return announced(
+                simulation.run_to(out, overwrite, _optional(events, "events"), _optional(first_event, "first_event"))
+            )
 
-    def run_on_device(self, array: str = "hit", count: float | None = None, seed: int | None = None, events: float | None = None, first_event: int | None = None) -> Any:
-        """One array in Opticks' layout, which stays where it was made. Give it to `from_dlpack` of PyTorch, CuPy or NumPy."""
+    def run_on_device(
+        self,
+        array: str = "hit",
+        count: float | None = None,
+        seed: int | None = None,
+        events: float | None = None,
+        first_event: int | None = None,
+    ) -> Any:
+        """One array in Opticks' layout, left where it was made, for `from_dlpack` of PyTorch, CuPy or NumPy."""
         with self._using(count, seed) as simulation:
             return simulation.run_on_device(array, _optional(events, "events"), _optional(first_event, "first_event"))
 
@@ -143,15 +191,28 @@ class Simulation:
 
     def scan(self, kind: str, **options: Any) -> Table:
         """Tabulates the PMT model. The options are those of `lucerna scan`, such as wavelength=420 or ids="0-9"."""
-        words = [f"--{name.replace('_', '-')}={','.join(map(str, np.atleast_1d(value)))}" for name, value in options.items()]
+        words = [
+            f"--{name.replace('_', '-')}={','.join(map(str, np.atleast_1d(value)))}" for name, value in options.items()
+        ]
         with output_of(self.setup, ["scan", kind], [*words, "--out"], "scan.csv") as file:
             return Table.from_csv(file.read_text(encoding="utf-8"))
 
-    def light_map(self, volume: str, grid: tuple[int, int, int] = (20, 20, 20), count: float = 1e4, region: Sequence[float] | None = None,
-                  wavelength: float = 0, slab_bytes: float = SLAB_BYTES) -> LightMap:
-        """A map of that volume, with `count` photons a voxel. It is run, in bounded memory, as its slabs are asked for."""
+    def light_map(
+        self,
+        volume: str,
+        grid: tuple[int, int, int] = (20, 20, 20),
+        count: float = 1e4,
+        region: Sequence[float] | None = None,
+        wavelength: float = 0,
+        slab_bytes: float = SLAB_BYTES,
+    ) -> LightMap:
+        """A map of that volume, with `count` photons a voxel. Each slab is run when it is asked for."""
         with self._using() as simulation:
-            return map_of(_core.SlabMapper(simulation, volume, grid, region, whole(count, "count"), wavelength, slab_bytes), grid, self.sensors)
+            return map_of(
+                _core.SlabMapper(simulation, volume, grid, region, whole(count, "count"), wavelength, slab_bytes),
+                grid,
+                self.sensors,
+            )
 
     def picture(self, size: tuple[int, int] = (1280, 720), set: Mapping[str, Any] | None = None) -> Picture:
         """The window's view of the detector and its light. `set` may have keys such as "view.white"."""
@@ -164,7 +225,14 @@ class Simulation:
         with self._using() as simulation:
             warn(simulation.write_gdml(out, overwrite))
 
-    def derivatives(self, keys: Parameters, times: Sequence[float] | None = None, jitter: float = 0, count: float | None = None, seed: int | None = None) -> Derivatives:
+    def derivatives(
+        self,
+        keys: Parameters,
+        times: Sequence[float] | None = None,
+        jitter: float = 0,
+        count: float | None = None,
+        seed: int | None = None,
+    ) -> Derivatives:
         """Of each sensor's hits by each key; and by time, if `times` has the edges of bins."""
         with self._using(count, seed) as simulation:
             return differentiate(simulation, keys, times, jitter)
@@ -176,15 +244,38 @@ class Simulation:
         warn(messages)
         return Table(columns)
 
-    def fit(self, data: Any, free: Parameters, normalisation: Literal["fixed", "common", "each"] = "fixed", efficiencies: bool = False, dark: float = 0,
-            dead: Sequence[int] = (), jitter: float = 0, effort: float = 8) -> Fit:
-        """Fits the free keys to `data`: a file, a table of id and hits, a Data, or a list of those. The simulation stays as it is."""
+    def fit(
+        self,
+        data: Any,
+        free: Parameters,
+        normalisation: Literal["fixed", "common", "each"] = "fixed",
+        efficiencies: bool = False,
+        dark: float = 0,
+        dead: Sequence[int] = (),
+        jitter: float = 0,
+        effort: float = 8,
+    ) -> Fit:
+        """Fits a copy of the setup to `data`: a file, a table of id and hits, a Data, or a list of those."""
         if normalisation not in (kinds := ["fixed", "common", "each"]):
             raise _core.InputError(f"normalisation cannot be {normalisation!r}; choose from {', '.join(kinds)}")
-        listed = [one if isinstance(one, Data) else Data(one) for one in (data if isinstance(data, list | tuple) else [data])]
+        listed = [
+            one if isinstance(one, Data) else Data(one) for one in (data if isinstance(data, list | tuple) else [data])
+        ]
         measurements = [one.measurement(f"data {number}") for number, one in enumerate(listed, 1)]
         with self._using() as simulation:
-            result = Fit.from_json(_core.fit(simulation, parameters_of(free), measurements, kinds.index(normalisation), efficiencies, dark, dead, jitter, effort))
+            result = Fit.from_json(
+                _core.fit(
+                    simulation,
+                    parameters_of(free),
+                    measurements,
+                    kinds.index(normalisation),
+                    efficiencies,
+                    dark,
+                    dead,
+                    jitter,
+                    effort,
+                )
+            )
         warn(result.warnings)
         return result
 
@@ -192,7 +283,9 @@ class Simulation:
         return f"<Simulation of {os.path.basename(self['geometry'])} on {self.device}>"
 
     @contextmanager
-    def _using(self, count: float | None = None, seed: int | None = None, save: Saved = None) -> Iterator[_core.Simulation]:
+    def _using(
+        self, count: float | None = None, seed: int | None = None, save: Saved = None
+    ) -> Iterator[_core.Simulation]:
         """Holds the lock, and gives the library's simulation with these changes to the setup."""
         keys = {"run.seed": seed, "run.save": save.split(",") if isinstance(save, str) else save}
         with self._lock:

@@ -27,7 +27,9 @@ def _pieces(source: Results | FilePath, array: str) -> Iterator[dict[str, Array]
                 yield {name: column[first : first + _ROWS_AT_ONCE] for name, column in columns.items()}
 
 
-def write_trees(source: Results | FilePath, out: FilePath, arrays: Sequence[str] = ("hit",), overwrite: bool = False) -> None:
+def write_trees(
+    source: Results | FilePath, out: FilePath, arrays: Sequence[str] = ("hit",), overwrite: bool = False
+) -> None:
     """Writes a TTree for each array, with a branch for each of its columns of numbers. It needs uproot.
 
     `source` is a run's results, or a folder or a file that a run wrote; the last two need h5py.

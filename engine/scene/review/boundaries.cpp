@@ -267,11 +267,14 @@ private:
 
     void report_ignored_tags() {
         if (sensors_.rule() != Sensors::Rule::efficiency || sensors_.list().empty()) return;
-        std::set<std::uint32_t> with_sensors, reported;
-        for (const Sensor& sensor : sensors_.list()) with_sensors.insert(sensor.path.begin(), sensor.path.end());
+        std::set<std::uint32_t> reported;
+        std::vector<bool> with_sensors(detector_.placements.size());
+        for (const Sensor& sensor : sensors_.list()) {
+            for (const std::uint32_t placement : sensor.path) with_sensors[placement] = true;
+        }
         for (std::uint32_t i = 0; i < detector_.placements.size(); ++i) {
             const std::uint32_t volume = detector_.placements[i].volume;
-            if (!tagged()[i] || !survey_.in_world(i) || with_sensors.contains(i)) continue;
+            if (!tagged()[i] || !survey_.in_world(i) || with_sensors[i]) continue;
             if (!reported.insert(volume).second) continue;
             survey_.add({Severity::warning, Kind::blind_sensor,
                          fmt::format("'{}' is tagged as a photon detector, but has no surface with an EFFICIENCY and "

@@ -67,6 +67,7 @@ public:
         const ScoreMasks masks{materials.span(), surfaces.span(), tubes.span(), std::uint32_t(methods.size())};
         Buffer<ScoreSums> sums(backend_, bins_ * (methods.size() + 1));
         Buffer<std::uint64_t> strayed(backend_, 1);
+        double makeweight = 1;  // the hits that were found again stand for those that strayed too
         for (const bool every_photon : {false, true}) {
             sums.fill_bytes(0);
             strayed.fill_bytes(0);
@@ -75,13 +76,16 @@ public:
             });
             whole.photons = result.tallies.photons;
             whole.warnings = fate_warnings(result.tallies.fates, setup.run.max_bounce, result.step_limit);
-            if (double(strayed.download()[0]) <= kMaxStrayed * double(result.tallies.hits)) break;
+            const double lost = double(strayed.download()[0]) / max(double(result.tallies.hits), 1.0);
+            if (lost > kMaxStrayed) continue;
+            makeweight = 1 / (1 - lost);
+            break;
         }
         const std::vector<ScoreSums> found = sums.download();
         for (std::size_t k = 0; k <= methods.size(); ++k) {
             Binned& binned = k == 0 ? whole.hits : *out[k - 1];
             binned = {};
-            const double scale = k == 0 ? 1 : 1 / methods[k - 1]->value;
+            const double scale = makeweight / (k == 0 ? 1 : methods[k - 1]->value);
             for (std::size_t bin = 0; bin < bins_; ++bin) {
                 const ScoreSums& one = found[bin * (methods.size() + 1) + k];
                 add(binned, double(std::int64_t(one.sum)) * ScoreSums::kUnit,
@@ -179,8 +183,9 @@ private:
         const Span<const std::uint32_t> slots = every_photon ? Span<const std::uint32_t>{} : output.hit_slots.span();
         const std::size_t count = every_photon ? output.batch.count : slots.size;
         constexpr std::size_t kThreadsPerMultiprocessor = 2048;
-        const std::size_t threads =
-            backend_.is_cuda() ? min(count, kThreadsPerMultiprocessor * backend_.workers()) : count;
+        const std::size_t threads = backend_.is_cuda() ? min((count + kWarpLanes - 1) / kWarpLanes * kWarpLanes,
+                                                             kThreadsPerMultiprocessor * backend_.workers())
+                                                       : count;
         const ScoreHits<Features::all> general{output.params,    slots, count,  threads, masks,
                                                bins_for(output), sums,  strayed};
         if (!backend_.is_cuda()) {

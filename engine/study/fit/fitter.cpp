@@ -11,9 +11,12 @@
 namespace lucerna {
 namespace {
 
-constexpr std::size_t kMaxIterations = 40, kMaxLongRuns = 4;
-/// Each of an iteration's two runs has at least so many hits; and while the fit still seeks, at most so many.
-constexpr double kLeastHits = 1e4, kMostHitsWhileSeeking = 1e5;
+constexpr std::size_t kMaxIterations = 40, kMaxLongRuns = 6;
+/// Each of an iteration's two runs has at least so many hits. While the fit still seeks it has at most so many, and
+/// this many times more whenever the steps have become small.
+constexpr double kLeastHits = 1e4, kFirstSeekingHits = 1e5, kRunGrowth = 10;
+/// While it seeks, a positive parameter is held to about this part of its value.
+constexpr double kDamping = 0.5;
 /// A joined bin has so many hits in each run, and expects so many in the data.
 constexpr double kRunHitsInBin = 50, kDataHitsInBin = 5;
 /// In one step a parameter changes by at most this in its logarithm, a place by so many of its finite steps, and a
@@ -59,13 +62,13 @@ public:
             ++result_.iterations;
             long_runs += is_long ? 1 : 0;
             const std::vector<FitBin> bins = simulate(is_long);
-            const LinearStep found = solve_step(bins, constraints(), options_.own_efficiencies);
+            const LinearStep found = solve_step(bins, constraints(is_long), options_.own_efficiencies);
             const std::vector<FitResult::Value> before = result_.parameters;
             const bool is_small = take_step(found, is_long) && !widen_steps(bins);
             result_.chi2 = is_small ? found.chi2_after : found.chi2;
             result_.ndf = found.ndf;
             result_.converged = is_long && is_small;
-            is_long = is_long || is_small;
+            is_long = is_long || (is_small && !lengthen_runs());
             undetermined_ = found.undetermined;
             find_pulls(before);
             if (show) show(result_);
@@ -189,6 +192,9 @@ private:
         return grew;
     }
 
+    /// Returns false if the next would be as long as the data are.
+    bool lengthen_runs() { return (seeking_hits_ *= kRunGrowth) < most_measured_; }
+
     /// What the data have for each hit of the setup's light.
     double weight_of(const Set& set) const {
         return set.data_multiple * (set.normalisation ? result_.parameters[*set.normalisation].value : 1);
@@ -203,7 +209,8 @@ private:
             const double hits = max(sum_of(set.hits), 1e-9);
             double measured = 0;
             for (const double count : counts_[i].hits) measured += std::isnan(count) ? 0 : count;
-            const double wanted = is_long ? options_.effort * measured / 2 : min(measured / 2, kMostHitsWhileSeeking);
+            const double wanted = is_long ? options_.effort * measured / 2 : min(measured / 2, seeking_hits_);
+            most_measured_ = max(most_measured_, measured);
             set.multiple = possible_multiple(setup, max(wanted, kLeastHits) / hits);
             // The bins are joined by the iteration before, so that they do not follow this one's noise.
             for (std::size_t bin = 0; bin < set.hits.size(); ++bin)
@@ -269,16 +276,21 @@ private:
                    undetermined_, [&](const auto& members) { return std::ranges::count(members, k) > 0; });
     }
 
-    std::vector<Constraint> constraints() const {
+    std::vector<Constraint> constraints(bool is_long) const {
         std::vector<Constraint> all;
         for (const FitResult::Value& parameter : result_.parameters) {
             const std::size_t k = all.size();
             const auto [low, high] = bounds_of(k);
             const bool may_rise = parameter.value < high * (1 - std::copysign(1e-9, high));
             Constraint& one = all.emplace_back(0, 0, may_rise, parameter.value > low && !is_as_good_as_zero(k));
-            if (k >= options_.free.size() || !options_.free[k].prior) continue;
-            one.prior_weight = 1 / square((*options_.free[k].prior)[1]);
-            one.prior_offset = (*options_.free[k].prior)[0] - parameter.value;
+            if (k >= options_.free.size()) continue;
+            if (const auto& prior = options_.free[k].prior) {
+                one.prior_weight = 1 / square((*prior)[1]);
+                one.prior_offset = (*prior)[0] - parameter.value;
+            } else if (!is_long && !methods_[k].is_signed) {
+                // A parameter that short runs can hardly see would otherwise wander with their noise.
+                one.prior_weight = 1 / square(kDamping * parameter.value);
+            }
         }
         return all;
     }
@@ -354,6 +366,7 @@ private:
     std::vector<int> step_growths_;
     std::vector<std::vector<std::size_t>> undetermined_;
     std::uint32_t runs_ = 0;
+    double seeking_hits_ = kFirstSeekingHits, most_measured_ = 0;
     FitResult result_;
 };
 

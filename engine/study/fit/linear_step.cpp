@@ -16,7 +16,7 @@ constexpr double kLeastCurvature = 1e-6, kUndeterminedVariance = 1e10;
 /// A row for each bin.
 struct Design {
     VectorXd hits, expected;
-    std::array<VectorXd, 2> residuals, variances;
+    std::array<VectorXd, 2> residuals, variances, own_expected;
     std::array<MatrixXd, 2> slopes;
     std::size_t groups = 0;
 };
@@ -51,6 +51,7 @@ Design design_of(std::vector<FitBin> bins, Eigen::Index parameters, bool free_gr
                   VectorXd(count),
                   {VectorXd(count), VectorXd(count)},
                   {VectorXd(count), VectorXd(count)},
+                  {VectorXd(count), VectorXd(count)},
                   {MatrixXd(count, parameters), MatrixXd(count, parameters)},
                   groups.size()};
     for (Eigen::Index i = 0; i < count; ++i) {
@@ -60,6 +61,7 @@ Design design_of(std::vector<FitBin> bins, Eigen::Index parameters, bool free_gr
         for (std::size_t run = 0; run < 2; ++run) {
             design.residuals[run](i) = bin.hits - bin.dark - bin.runs[run].signal;
             design.variances[run](i) = bin.runs[run].variance;
+            design.own_expected[run](i) = std::max(bin.dark + bin.runs[run].signal, 1e-3);
             for (Eigen::Index k = 0; k < parameters; ++k) design.slopes[run](i, k) = bin.runs[run].slopes[k];
         }
     }
@@ -126,16 +128,18 @@ LinearStep solve_step(std::vector<FitBin> bins, const std::vector<Constraint>& c
         prior_offsets(k) = constraints[k].prior_offset;
     }
     const MatrixXd priors = prior_weights.asDiagonal(), slopes = (design.slopes[0] + design.slopes[1]) / 2;
-    const VectorXd over = design.expected.cwiseInverse();
-    const MatrixXd crossed = design.slopes[0].transpose() * over.asDiagonal() * design.slopes[1];
+    // A run's weights hold nothing of the other, whose residuals they multiply. Otherwise dim bins would bias the fit.
+    const std::array<MatrixXd, 2> weights{design.own_expected[0].cwiseInverse().asDiagonal() * design.slopes[0],
+                                          design.own_expected[1].cwiseInverse().asDiagonal() * design.slopes[1]};
+    const MatrixXd crossed =
+        (weights[0].transpose() * design.slopes[1] + weights[1].transpose() * design.slopes[0]) / 2;
     const MatrixXd curvature = (crossed + crossed.transpose()) / 2 + priors,
-                   from_data = weighted_square(slopes, over) + priors;
+                   from_data = weighted_square((weights[0] + weights[1]) / 2, design.expected) + priors;
     VectorXd gradient = prior_weights.cwiseProduct(prior_offsets);
     MatrixXd from_simulation = MatrixXd::Zero(size, size);
     for (std::size_t run = 0; run < 2; ++run) {
-        gradient += design.slopes[run].transpose() * over.cwiseProduct(design.residuals[1 - run]) / 2;
-        from_simulation +=
-            weighted_square(design.slopes[run], over.cwiseAbs2().cwiseProduct(design.variances[1 - run])) / 4;
+        gradient += weights[run].transpose() * design.residuals[1 - run] / 2;
+        from_simulation += weighted_square(weights[run], design.variances[1 - run]) / 4;
     }
 
     // A parameter that would pass its bound is held there, and the others are solved for again.

@@ -177,7 +177,19 @@ struct ScoreSums {
     }
 };
 
-/// For each of `threads`, which takes every so manyth photon, so that a warp's lanes stay busy as their photons end.
+inline constexpr int kWarpLanes = 32, kLanesToRefill = 24;
+
+/// How many lanes of the warp a condition holds for. A CPU thread counts as a whole warp.
+LUCERNA_HD int lanes_where(bool condition) {
+#ifdef __CUDA_ARCH__
+    return __popc(__ballot_sync(~0U, condition));
+#else
+    return condition ? kWarpLanes : 0;
+#endif
+}
+
+/// For each of `threads`, which are whole warps on a GPU. Each takes every so manyth photon. Hits have like histories,
+/// so a warp starts its photons together and keeps them in step, but does not wait for the last few.
 template <Features Built>
 struct ScoreHits {
     LaunchParams launch;
@@ -194,11 +206,24 @@ struct ScoreHits {
         stepper.observer.launch = &launch;
         stepper.observer.masks = &masks;
         Stage stage = Stage::end;
-        for (std::size_t i = thread; i < count;) {
-            if (stage == Stage::end) {
-                const std::uint32_t slot = slots.empty() ? std::uint32_t(i) : slots[i];
-                stepper.observer.begin(slot);
-                stage = stepper.start(slot);
+        bool has_photon = false;
+        for (std::size_t next = thread;;) {
+            if (lanes_where(stage == Stage::end) >= kLanesToRefill) {
+                if (stage == Stage::end && has_photon) {
+                    if (stepper.is_hit())
+                        tally(stepper.observer, stepper.state().physics.photon,
+                              launch.scene.sensor_at(path, stepper.state().where.depth).row);
+                    if (!stepper.is_hit() && !slots.empty()) atomic_add(strayed[0], 1);
+                    has_photon = false;
+                }
+                if (!has_photon && next < count) {
+                    const std::uint32_t slot = slots.empty() ? std::uint32_t(next) : slots[next];
+                    stepper.observer.begin(slot);
+                    stage = stepper.start(slot);
+                    has_photon = true;
+                    next += threads;
+                }
+                if (lanes_where(has_photon) == 0) return;
             }
             if (stage == Stage::search) stage = stepper.search();
             if (stage == Stage::ambiguous) stage = stepper.resolve_ambiguity();
@@ -207,12 +232,6 @@ struct ScoreHits {
                 Step step{};
                 stage = stepper.reach_face(step) ? stepper.meet_boundary(step) : Stage::ambiguous;
             }
-            if (stage != Stage::end) continue;
-            if (stepper.is_hit())
-                tally(stepper.observer, stepper.state().physics.photon,
-                      launch.scene.sensor_at(path, stepper.state().where.depth).row);
-            if (!stepper.is_hit() && !slots.empty()) atomic_add(strayed[0], 1);
-            i += threads;
         }
     }
 

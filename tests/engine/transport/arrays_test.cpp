@@ -15,7 +15,9 @@ constexpr std::uint32_t kSD = 0x40, kMI = 0x8000;
 class Arrays : public OnBackend {
 protected:
     void SetUp() override {
-        for (std::size_t i = 0; i < kArrayCount; ++i) settings.save.add(Array(i));
+        for (std::size_t i = 0; i < kArrayCount; ++i) {
+            if (!kResponseArrays.has(Array(i))) settings.save.add(Array(i));
+        }
         settings.save.remove(simtrace);
         EventRunner runner(backend(), scene);
         event = run_event(runner, input, settings);

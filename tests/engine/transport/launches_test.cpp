@@ -13,7 +13,9 @@ LUCERNA_BACKEND_SUITE(Launches);
 
 RunSettings everything() {
     RunSettings settings{.seed = 9, .max_record = 6, .merge_window = 0.25, .details = true};
-    for (std::size_t i = 0; i < kArrayCount; ++i) settings.save.add(Array(i));
+    for (std::size_t i = 0; i < kArrayCount; ++i) {
+        if (!kResponseArrays.has(Array(i))) settings.save.add(Array(i));
+    }
     settings.save.remove(simtrace);
     return settings;
 }
@@ -72,7 +74,7 @@ TEST_P(Launches, AnyLaunchSizeGivesTheSameBytes) {
     RunSettings settings = everything();
     const Event whole = run_event(runner, input, settings);
     EXPECT_EQ(whole.result.launches, 1U);
-    EXPECT_EQ(whole.bytes.size(), kArrayCount - 1);
+    EXPECT_EQ(whole.bytes.size(), everything().save.list().size());
     for (const std::uint64_t slots : {1, 7, 40, 399, 400, 401}) {
         settings.max_slot = slots;
         const Event split = run_event(runner, input, settings);
