@@ -100,7 +100,8 @@ void declare_model(Command& command, FitOptions& fit) {
     command.flag("--efficiencies", "Give each sensor an efficiency of its own", fit.own_efficiencies);
     const auto number = [&](const char* name, const char* value, const char* help, double& target, double least) {
         command.option(name, value, help, [&target, least](const std::string& text) {
-            if ((target = parse_real(text)) < least) throw InputError("the least is {}", least);
+            target = parse_real(text);
+            if (target < least) throw InputError("the least is {}", least);
         });
     };
     number("--dark", "COUNTS", "The dark counts that each sensor is expected to have, where its row gives none",

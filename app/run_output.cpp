@@ -41,8 +41,12 @@ void report_response(const Summary& summary) {
                                                                                response.recorded_events, summary.events)
                                                                  : ""));
     if (response.recorded_events < 2 || response.digits == 0) return;
-    report(fmt::format("{:.6g} pe an event, with a spread of {:.4g}: a resolution of {:.3g}%", response.mean_charge,
-                       response.charge_spread, 100 * response.charge_spread / response.mean_charge));
+    std::string line =
+        fmt::format("{:.6g} pe an event, with a spread of {:.4g}", response.mean_charge, response.charge_spread);
+    if (response.pedestal != 0) line += fmt::format(" and {:.4g} from dark counts and noise", response.pedestal);
+    if (response.mean_charge > response.pedestal)
+        line += fmt::format(": a resolution of {:.3g}%", 100 * response.resolution());
+    report(line);
 }
 
 void report_speed(const Simulation& simulation, const Summary& summary) {

@@ -20,9 +20,9 @@ nb::dict dict_of(const Summary& summary) {
     const Fates& fates = summary.fates;
     nb::object response = nb::none();
     if (const auto& sums = summary.response) {
-        response =
-            dict("pulses"_a = sums->pulses, "digits"_a = sums->digits, "recorded_events"_a = sums->recorded_events,
-                 "mean_charge"_a = sums->mean_charge, "charge_spread"_a = sums->charge_spread);
+        response = dict("pulses"_a = sums->pulses, "digits"_a = sums->digits,
+                        "recorded_events"_a = sums->recorded_events, "mean_charge"_a = sums->mean_charge,
+                        "charge_spread"_a = sums->charge_spread, "pedestal"_a = sums->pedestal);
     }
     return nb::borrow<nb::dict>(
         dict("events"_a = summary.events, "photons"_a = summary.photons, "secondaries"_a = summary.secondaries,

@@ -37,8 +37,8 @@ public:
         const bool is_ragged = !reader_.members(path).empty();
         std::string unit = reader_.unit(path);
         if (unit.empty() && is_ragged) unit = reader_.unit(path + "/flattened_data");
-        const Numbers values = scaled(reader_.read<double>(is_ragged ? path + "/flattened_data" : path),
-                                      usual_unit.empty() ? 1 : value_of(unit.empty() ? usual_unit : unit, path));
+        Numbers values = scaled(reader_.read<double>(is_ragged ? path + "/flattened_data" : path),
+                                usual_unit.empty() ? 1 : value_of(unit.empty() ? usual_unit : unit, path));
         if (is_ragged || reader_.members(group_ + "/edep").empty()) return values;
         Numbers each;
         for (std::size_t row = 0;

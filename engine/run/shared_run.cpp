@@ -6,6 +6,7 @@
 #include "run/event_shards.hpp"
 #include "run/folder_writer.hpp"
 #include "run/load.hpp"
+#include "run/pedestal.hpp"
 #include "run/run_file_writer.hpp"
 #include "run/stored_event.hpp"
 
@@ -23,9 +24,10 @@ Summary join_shards(EventShards& shards, Settings setup, const Scene& scene, con
     writer.choose_outputs(setup.run);
     RunPlan plan{setup, scene, series, shards.provenance(), progress, asked, kPhotonsJoinedAtOnce};
     plan.provenance.geometry_hash = scene.geometry().hash();
-    return write_run(plan, writer, [&](std::span<const EventInput> inputs, ArraySink& sink) {
+    const Summary summary = write_run(plan, writer, [&](std::span<const EventInput> inputs, ArraySink& sink) {
         return shards.join(plan, inputs, sink);
     });
+    return with_pedestal(summary, *make_cpu_backend(setup.threads), scene, setup.run, progress);
 }
 
 /// Joining is quick, and its shards are its checkpoint.

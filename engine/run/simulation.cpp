@@ -7,6 +7,7 @@
 #include "run/given_light.hpp"
 #include "run/load.hpp"
 #include "run/memory_writer.hpp"
+#include "run/pedestal.hpp"
 #include "run/summary.hpp"
 #include "scene/review/review.hpp"
 #include "setup/edits.hpp"
@@ -150,9 +151,10 @@ Summary Simulation::run(const GivenLight* light, const RunOptions& options, Writ
                        progress,
                        asked,
                        kLaunchesInBatch * (setup.run.max_slot > 0 ? setup.run.max_slot : runner().usual_slots())};
-    return write_run(plan, writer, [&](std::span<const EventInput> inputs, ArraySink& sink) {
+    const Summary summary = write_run(plan, writer, [&](std::span<const EventInput> inputs, ArraySink& sink) {
         return runner().run(inputs, setup.run, sink, progress, on_launch);
     });
+    return with_pedestal(summary, *backend(), *scene(), setup.run, progress);
 }
 
 const Setup& Simulation::setup() const { return state_->setup; }

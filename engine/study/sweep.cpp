@@ -115,7 +115,8 @@ SweepPoint measure(Simulation& simulation, Progress& progress, std::vector<std::
         const auto events = double(summary.response->recorded_events);
         const double mean = summary.response->mean_charge, spread = events > 1 ? summary.response->charge_spread : NAN;
         point.charge = {mean, spread / std::sqrt(events)};
-        point.resolution = {spread / mean, spread / mean * std::sqrt((0.5 + square(spread / mean)) / (events - 1))};
+        const double resolution = events > 1 ? summary.response->resolution() : NAN;
+        point.resolution = {resolution, resolution * std::sqrt((0.5 + square(resolution)) / (events - 1))};
     }
     return point;
 }

@@ -51,6 +51,7 @@ std::vector<std::uint32_t> visibility_words(const Detector& detector, const View
     if (settings.hidden.empty() && settings.isolated.empty()) return {};
     std::vector<std::uint32_t> words(Visibility::kHeader + detector.placements.size());
     words[1] = std::uint32_t(detector.placements.size());
+    std::vector<std::uint32_t> by_volume(detector.volumes.size());
     const auto choose = [&](const std::string& name, Visibility::Mark mark) {
         bool any = false;
         if (const auto path = name.starts_with('/') ? copy_named(detector, name) : std::nullopt) {
@@ -58,9 +59,9 @@ std::vector<std::uint32_t> visibility_words(const Detector& detector, const View
             words.insert(words.end(), path->begin(), path->end());
             return true;
         }
-        for (std::size_t i = 0; i < detector.placements.size(); ++i) {
-            if (!matches_glob(name, display_name(detector.volumes[detector.placements[i].volume].name))) continue;
-            words[Visibility::kHeader + i] |= mark;
+        for (std::size_t i = 0; i < by_volume.size(); ++i) {
+            if (!matches_glob(name, display_name(detector.volumes[i].name))) continue;
+            by_volume[i] |= mark;
             any = true;
         }
         return any;
@@ -69,6 +70,8 @@ std::vector<std::uint32_t> visibility_words(const Detector& detector, const View
     for (const std::string& name : settings.isolated) {
         if (choose(name, Visibility::isolated)) words[0] = 1;
     }
+    for (std::size_t i = 0; i < detector.placements.size(); ++i)
+        words[Visibility::kHeader + i] = by_volume[detector.placements[i].volume];
     return words;
 }
 

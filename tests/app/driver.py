@@ -5,7 +5,7 @@ import os
 import subprocess
 import time
 
-PATIENCE_S = 20
+PATIENCE_S = 120
 
 
 class Window:

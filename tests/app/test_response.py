@@ -105,6 +105,10 @@ def test_a_sweep_shows_what_dark_counts_add(lucerna, tmp_path):
     )
     charge = columns(tmp_path / "dark.csv")["charge"]
     assert near(100 * (charge[1] - charge[0]), 100 * 2500 * 40e3 * 1e-6)
+    # They add to the variance, and nothing to the light.
+    light = charge[0]
+    expected = np.sqrt(light * (1 - light / 500) + np.array([0, 100])) / light
+    assert columns(tmp_path / "dark.csv")["resolution"] == pytest.approx(expected, rel=0.25)
 
 
 def test_a_sipm_shows_its_fingers(lucerna, tmp_path):

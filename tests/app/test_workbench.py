@@ -194,18 +194,22 @@ CRYOSTAT = (
   <volume name="Cryostat"><materialref ref="Water"/><solidref ref="cryostat"/>
     <physvol><volumeref ref="Wall"/><position name="w1" y="-5"/></physvol>
     <physvol><volumeref ref="Wall"/><position name="w2" y="5"/></physvol></volume>
+  <volume name="Foam"><materialref ref="Steel"/><solidref ref="foam"/></volume>
   <volume name="World">""",
     )
     .replace(
         "</materials><solids>",
         """<material name="Steel" Z="26"><D value="8"/><atom value="56"/></material></materials>
-  <solids><box name="wall" x="600" y="4" z="600"/><box name="cryostat" x="610" y="20" z="610"/>""",
+  <solids><box name="wall" x="600" y="4" z="600"/><box name="cryostat" x="610" y="20" z="610"/>
+  <box name="outside" x="650" y="60" z="650"/><box name="inside" x="610" y="100" z="610"/>
+  <subtraction name="foam"><first ref="outside"/><second ref="inside"/></subtraction>""",
     )
     .replace('x="100" y="100" z="4000"', 'x="2000" y="2000" z="2000"')
     .replace(
         "</physvol></volume>\n</structure>",
         """</physvol>
     <physvol name="cryostat"><volumeref ref="Cryostat"/><position name="c" y="-300"/></physvol>
+    <physvol name="foam"><volumeref ref="Foam"/><position name="f" y="-300"/></physvol>
     <physvol name="tile" copynumber="1"><volumeref ref="Tile"/><position name="t1" x="123.4" z="235"/></physvol>
     <physvol name="tile" copynumber="2"><volumeref ref="Tile"/><position name="t2" x="-200" z="205"/></physvol></volume>
 </structure>""",
@@ -232,7 +236,7 @@ def test_a_cryostat_is_hidden_and_a_sensor_isolated_and_measured(open_window, tm
 
     assert face_in_the_middle() == "Wall"
     window.right_click_at(*middle)
-    window.click("within Cryostat", "Hide all copies")
+    window.click("within Cryostat", "Hide it with the walls round it")
     assert face_in_the_middle() == "Tile"
     window.key("ctrl+z")
     assert face_in_the_middle() == "Wall"
@@ -259,7 +263,7 @@ def test_a_cryostat_is_hidden_and_a_sensor_isolated_and_measured(open_window, tm
     window.look("measure")
     view = saved_setup(window)["view"]
     assert (view["hide"], view["isolate"], len(view["ruler"]), view["label"][0]["text"]) == (
-        ["Cryostat"],
+        ["/cryostat", "/foam"],
         ["/tile"],
         2,
         "Tile",

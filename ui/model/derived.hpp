@@ -14,7 +14,7 @@ public:
 
     /// Null until it is there. `make(Simulation&, Progress&)` runs as Host::Work does.
     template <class Make>
-    const Value* get(Host& host, const Key& key, Make make) {
+    const Value* get(Host& host, const Key& key, const Make& make) {
         if (key_ == key) return current();
         key_ = key;
         value_.reset();

@@ -37,7 +37,8 @@ std::vector<Finding> NewOverlaps::find(const Simulation& simulation, Progress& p
     std::vector<Finding> fresh;
     std::map<std::string, std::size_t> counts;
     for (const auto& [name, finding] : now) {
-        if ((counts[name] += 1 + finding.similar.size()) > (*in_file_)[name]) fresh.push_back(finding);
+        counts[name] += 1 + finding.similar.size();
+        if (counts[name] > (*in_file_)[name]) fresh.push_back(finding);
     }
     return fresh;
 }

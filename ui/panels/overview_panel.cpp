@@ -19,7 +19,8 @@ void draw_overview(Workbench& workbench) {
     }
     if (const Tallies* const tallies = workbench.tallies()) {
         heading("Event");
-        if (!workbench.event_folder().empty()) fact("Read from", workbench.event_folder().native());
+        if (const std::filesystem::path& folder = workbench.event_folder(); !folder.empty())
+            fact("Read from", folder.filename().native(), folder.native());
         if (workbench.shown().sample()->has_totals) {
             fact("Photons", grouped(tallies->photons));
             fact("Hits", fmt::format("{} ({:.3g}%)", grouped(tallies->hits),

@@ -7,8 +7,8 @@ namespace lucerna::ui {
 
 /// The items for the copy at the end of a path, within an open popup.
 void draw_volume_menu(Workbench& workbench, std::span<const std::uint32_t> path);
-/// An item that undoes all hiding and isolating, if there is any.
-void draw_show_all(Workbench& workbench);
+/// Ends that popup, with an item that undoes all hiding and isolating.
+void end_volume_menu(Workbench& workbench);
 
 /// The middle of a copy's own bounding box.
 DVec3 centre_of(const Scene& scene, std::span<const std::uint32_t> path);

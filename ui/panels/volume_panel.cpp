@@ -100,8 +100,7 @@ void VolumePanel::draw_row(Workbench& workbench, const Row& row) {
     if (ImGui::BeginPopupContextItem("menu")) {
         draw_volume_menu(workbench,
                          row.path ? *row.path : view::find_copy(detector, row.volume).value_or(Placements{}));
-        draw_show_all(workbench);
-        ImGui::EndPopup();
+        end_volume_menu(workbench);
     }
     if (ImGui::IsItemHovered())
         tip(fmt::format("{}, of {}\nDouble-click to fly there, and right-click for more.", label,

@@ -119,8 +119,7 @@ void SceneTab::draw_menu(Workbench& workbench) {
         }
         ImGui::PopID();
     }
-    draw_show_all(workbench);
-    ImGui::EndPopup();
+    end_volume_menu(workbench);
 }
 
 void SceneTab::draw_tools(Workbench& workbench) {

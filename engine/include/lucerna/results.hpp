@@ -37,6 +37,10 @@ struct ResponseSummary {
     std::uint64_t recorded_events = 0;                    ///< those that passed the trigger, or all if there is none
     double mean_charge = 0, charge_spread = 0;            ///< of all the digits of a recorded event
     double mean_first_delay = 0, first_delay_spread = 0;  ///< from the start of an event to its first digit
+    double pedestal = 0;  ///< the part of the mean charge that dark counts and noise give an event with no light
+
+    /// The spread over the mean charge of the light itself.
+    double resolution() const { return charge_spread / (mean_charge - pedestal); }
 };
 
 /// The totals of an event or of a run.

@@ -137,7 +137,7 @@ private:
         auto step = launch->source.gensteps[row].as<ScintillationStep>();
         step.step.length = 0;
         step.decay_time = 1;
-        Genstep unit{};
+        Genstep unit{};  // NOLINT(bugprone-invalid-enum-default-initialization): only its body is read
         memcpy(unit.body, &step, sizeof step);
         Random random = launch->random_of(slot, Random::Stage::birth);
         random.refill();
