@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.25)
-project(Lucerna VERSION 0.1.0 DESCRIPTION "Optical photon transport for detector physicists" LANGUAGES C CXX)
+project(Lucerna VERSION 0.2.0 DESCRIPTION "Optical photon transport for detector physicists" LANGUAGES C CXX)
 
 option(LUCERNA_CUDA "Build the CUDA backend" ON)
 option(LUCERNA_UNITY "Compile each folder as one file: a quicker first build, and slower ones after an edit" ON)

@@ -51,8 +51,9 @@ std::uint64_t parse_count(const std::string& text, std::uint64_t least = 0, std:
 /// A finite number. Throws InputError.
 double parse_real(const std::string& text);
 
-/// In nm. Throws InputError.
+/// Throws InputError.
 double parse_seconds(const std::string& text);
+/// In nm. Throws InputError.
 double parse_wavelength(const std::string& text);
 
 }  // namespace lucerna

@@ -75,7 +75,7 @@ int run_fit(FitCommand& options) {
     if (fs::exists(setup_file) && kind_of_output(setup_file) != OutputKind::fit)
         throw InputError("{}: the fitted setup would go there, and Lucerna did not write it; choose another --out",
                          setup_file.native());
-    check_output(setup_file, OutputKind::fit, true);
+    check_output(setup_file, OutputKind::fit, options.overwrite);
     report_setup(simulation);
     Progress progress;
     const Watch watch(progress, "fitting");

@@ -1,6 +1,7 @@
 #include "app/setup_options.hpp"
 
 #include <algorithm>
+#include <ranges>
 #include "app/console.hpp"
 #include "app/run_output.hpp"
 #include "core/error.hpp"
@@ -157,6 +158,8 @@ void SetupOptions::apply(Settings& setup) const {
             throw InputError("--set {}", error.what());
         }
     }
+    // It also limits a table of events that came with --set.
+    if (std::ranges::count(changes_ | std::views::keys, "--events") > 0) set_events(setup, setup.events);
 }
 
 std::unique_ptr<Backend> open_backend(const Settings& setup) {

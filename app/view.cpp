@@ -179,11 +179,7 @@ void declare_view(Command& program) {
     options->setup.declare_scene(command);
     options->setup.declare_transport(command);
     options->setup.declare_backend(command);
-    command.action([options, plain] {
-        if (!plain->setup.file().empty())
-            throw InputError("'{}' comes before the command; put it after", plain->setup.file());
-        return show(*options);
-    });
+    command.action([options] { return show(*options); });
 }
 
 }  // namespace lucerna

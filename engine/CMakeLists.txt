@@ -22,7 +22,7 @@ set_target_properties(lucerna_engine PROPERTIES POSITION_INDEPENDENT_CODE ON VIS
 target_compile_options(lucerna_engine PRIVATE "$<$<COMPILE_LANGUAGE:CXX>:-fno-semantic-interposition>")
 
 # These keep a photon's small vectors in registers. Packed for SIMD, or copied as blocks, they go through memory.
-set(in_registers -fno-tree-slp-vectorize --param=sra-max-scalarization-size-Ospeed=256)
+set(in_registers -fno-tree-slp-vectorize "$<$<CXX_COMPILER_ID:GNU>:--param=sra-max-scalarization-size-Ospeed=256>")
 set(vectorised transport/cpu/packet.cpp transport/cpu/containment.cpp)
 set_property(SOURCE transport/cpu/worker.cpp ${vectorised} PROPERTY COMPILE_OPTIONS ${in_registers})
 # These let GCC turn every branch of a loop over lanes into a selection, and so vectorise it.

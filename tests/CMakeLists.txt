@@ -32,3 +32,10 @@ target_include_directories(jobs_tests PRIVATE ../engine ../engine/include ..)
 target_compile_options(jobs_tests PRIVATE -fsanitize=thread -g1)
 target_link_options(jobs_tests PRIVATE -fsanitize=thread)
 target_link_libraries(jobs_tests PRIVATE fmt::fmt GTest::gtest_main)
+
+# Only the preset `fuzz` can link this; see fuzz/run.
+find_package(HighFive REQUIRED)
+add_executable(fuzz_readers EXCLUDE_FROM_ALL)
+lucerna_sources(fuzz_readers fuzz)
+target_link_options(fuzz_readers PRIVATE -fsanitize=fuzzer)
+target_link_libraries(fuzz_readers PRIVATE lucerna_engine HighFive::HighFive ZLIB::ZLIB)

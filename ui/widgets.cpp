@@ -102,9 +102,8 @@ bool section(const char* title, bool open_at_first) {
 }
 
 void placeholder(std::string_view words) {
-    const ImVec2 capacity = ImGui::GetContentRegionAvail(), size = size_of(words);
-    ImGui::SetCursorPos(ImGui::GetCursorPos() +
-                        0.5f * ImVec2(max(0.0f, capacity.x - size.x), max(0.0f, capacity.y - size.y)));
+    const ImVec2 room = ImGui::GetContentRegionAvail(), size = size_of(words);
+    ImGui::SetCursorPos(ImGui::GetCursorPos() + 0.5f * ImVec2(max(0.0f, room.x - size.x), max(0.0f, room.y - size.y)));
     wrapped(words, kMuted);
 }
 

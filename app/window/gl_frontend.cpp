@@ -90,6 +90,7 @@ void GlFrontend::draw_settled(const Framebuffer& target, ui::MainLayout::Frame f
     for (int calm = 0; calm < kCalmFrames || layout_.is_moving(workbench_);) {
         layout_.viewport().patient = !meanwhile && calm >= kCalmFrames - 1;
         compose_for(target, frame, 1.0 / 60);
+        workbench_.clock.playing = false;  // a first result starts the clock, and the picture would never settle
         if (workbench_.last_failure) std::rethrow_exception(workbench_.last_failure);
         calm = !meanwhile && workbench_.busy() ? 0 : calm + 1;
         if (calm == 0) finish_work(workbench_);

@@ -166,7 +166,10 @@ private:
             }
             publish(true);
             glfwWaitEventsTimeout(kIdleSeconds);
+            const auto said = [&] { return workbench.message ? workbench.message->text : ""; };
+            const std::string said_before = said();
             workbench.update(0, ImGui::IsAnyItemActive());
+            if (said() != said_before) frames_owed_ = kFramesAfterInput;
             since_frame_ = {};
         }
     }
@@ -197,7 +200,7 @@ private:
 
         const std::string name =
             is_example(workbench.document.file()) ? workbench.document.file() : workbench.document.file().filename();
-        const std::string title = fmt::format("{}{} - Lucerna", workbench.document.is_modified() ? "*" : "", name);
+        const std::string title = fmt::format("{}{} - Lucerna", workbench.is_modified() ? "*" : "", name);
         if (std::exchange(title_, title) != title) glfwSetWindowTitle(window_.get(), title.c_str());
         publish(false);
     }
@@ -229,16 +232,13 @@ private:
         return glfwGetKey(window_.get(), GLFW_KEY_ESCAPE) != GLFW_PRESS && glfwWindowShouldClose(window_.get()) == 0;
     }
 
-    void capture(ui::PictureRequest picture) {
+    void capture(const ui::PictureRequest& picture) {
         ui::Workbench& workbench = frontend_.workbench();
         const ImVec2 display = ImGui::GetIO().DisplaySize;
-        if (picture.width == 0) {
-            picture.width = int(display.x);
-            picture.height = int(display.y);
-        }
         const float growth = min(float(picture.width) / display.x, float(picture.height) / display.y);
         title_ = "Drawing the picture; Esc gives up - Lucerna";
         glfwSetWindowTitle(window_.get(), title_.c_str());
+        glfwSetInputMode(window_.get(), GLFW_STICKY_KEYS, GLFW_TRUE);  // or a tap within one frame would be missed
         try {
             frontend_.capture(picture, max(frontend_.theme().scale() * growth, 0.6f),
                               [this](const Framebuffer& target) { return preview(target); });
@@ -248,6 +248,7 @@ private:
         } catch (const std::exception&) {
             workbench.fail(std::current_exception());
         }
+        glfwSetInputMode(window_.get(), GLFW_STICKY_KEYS, GLFW_FALSE);
         frames_owed_ = kFramesAfterInput;
     }
 

@@ -46,6 +46,7 @@ public:
         events.endElementNs = on_end;
         events.characters = events.ignorableWhitespace = events.cdataBlock = on_text;
         events.entityDecl = on_entity;
+        events.getEntity = on_reference;
         events.externalSubset = nullptr;
         events.comment = nullptr;
         events.processingInstruction = nullptr;
@@ -63,6 +64,7 @@ public:
         xmlFreeDoc(xmlCtxtParseDocument(context_, input_of(document_.files_[0], bytes)));
         if (failure_) std::rethrow_exception(failure_);
         if (document_.root_ == nullptr) throw InputError("{}:1: this is not GDML: it holds no XML element", file(0));
+        if (!open_.empty()) refuse_as_cut_short();
     }
 
 private:
@@ -110,7 +112,22 @@ private:
             if (!all.empty() || !trim(piece).empty()) all += piece;
         });
     }
+    /// After any error libxml2 skips the references to entities, and after a hundred it reports no more. A harmless
+    /// slip must do neither.
+    static void forget_slips(void* context) {
+#pragma GCC diagnostic push
+#pragma GCC diagnostic ignored "-Wdeprecated-declarations"
+        auto& state = *static_cast<xmlParserCtxt*>(context);
+        state.wellFormed = 1;
+        state.nbErrors = state.nbWarnings = 0;
+#pragma GCC diagnostic pop
+    }
+    static xmlEntity* on_reference(void* context, const xmlChar* name) {
+        forget_slips(context);
+        return xmlSAX2GetEntity(context, name);
+    }
     static void on_error(void* context, const xmlError* error) {
+        forget_slips(context);
         guarded(context, [&](Parser& parser) { parser.judge(*error); });
     }
 
@@ -239,6 +256,12 @@ private:
         open_.pop_back();
     }
 
+    [[noreturn]] void refuse_as_cut_short() const {
+        throw InputError(
+            "{}: not well-formed XML: the file ends before its elements are closed; it may have been cut short",
+            here());
+    }
+
     /// Returns if parsing may go on.
     void judge(const xmlError& error) {
         if (is_harmless_slip(error)) return;
@@ -258,10 +281,7 @@ private:
                                        document_.root_->tag);
                 });
             case XML_ERR_TAG_NAME_MISMATCH: return judge_end_tag(first, second);
-            case XML_ERR_TAG_NOT_FINISHED:
-                throw InputError(
-                    "{}: not well-formed XML: the file ends before its elements are closed; it may have been cut short",
-                    here());
+            case XML_ERR_TAG_NOT_FINISHED: refuse_as_cut_short();
             case XML_ERR_UNDECLARED_ENTITY:
             case XML_WAR_UNDECLARED_ENTITY:
                 throw InputError("{}: entity '{}' is not declared; add it to the main file's DOCTYPE", here(), first);

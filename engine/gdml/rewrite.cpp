@@ -83,6 +83,14 @@ public:
                     read_.file, name);
             }
         }
+        for (const SkinSurface& skin : read_.skins)
+            require_dropped(skins_, {read_.volumes[skin.volume].name}, skin.name);
+        for (const BorderSurface& border : read_.borders) {
+            if (border.from_placement == kNone || border.to_placement == kNone) continue;
+            require_dropped(borders_,
+                            {read_.placements[border.from_placement].name, read_.placements[border.to_placement].name},
+                            border.name);
+        }
         return std::move(files_);
     }
 
@@ -151,7 +159,7 @@ private:
     void copy(const XmlNode& node, Output& out) {
         const std::string_view tag = node.tag;
         const std::string name = attribute_of(node, "name");
-        if (is_superseded(node)) return;
+        if (drop_if_superseded(node)) return;
         std::map<std::string, std::string> attributes = new_attributes(node, out);
         const std::string text = tag == "expression" && attributes.contains("value")
                                      ? attributes.extract("value").mapped()
@@ -178,14 +186,25 @@ private:
         out.xml.close();
     }
 
-    /// Whether it is a skin or a border whose place another has taken.
-    bool is_superseded(const XmlNode& node) const {
+    /// An old skin or border that stayed would win over the new one in its place.
+    template <class Attachments>
+    void require_dropped(const Attachments& added, const std::vector<std::string>& place,
+                         const std::string& name) const {
+        if (!added.contains(place) || dropped_.contains(place)) return;
+        throw InputError("{}: '{}' is made by a loop, so it cannot be replaced in the file; define it outside the loop",
+                         read_.file, name);
+    }
+
+    /// Returns whether it is a skin or a border whose place another has taken.
+    bool drop_if_superseded(const XmlNode& node) {
         const std::string_view tag = node.tag;
         if (tag != "skinsurface" && tag != "bordersurface") return false;
         std::vector<std::string> references;
         for (const XmlNode* child = node.first_child; child != nullptr; child = child->next_sibling)
             references.push_back(attribute_of(*child, "ref"));
-        return (tag == "skinsurface" ? skins_ : borders_).contains(references);
+        if (!(tag == "skinsurface" ? skins_ : borders_).contains(references)) return false;
+        dropped_.insert(references);
+        return true;
     }
 
     std::map<std::string, std::string> new_attributes(const XmlNode& node, Output& out) {
@@ -323,6 +342,7 @@ private:
     std::vector<const OpticsChange*> owners_;
     std::set<std::string> renamed_;
     std::map<std::vector<std::string>, Attachment> skins_, borders_;  ///< the new ones, by what they refer to
+    std::set<std::vector<std::string>> dropped_;                      ///< the places of the old ones that were left out
     std::string matrix_prefix_ = "changed_";
     std::map<std::filesystem::path, std::string> modules_;
     std::vector<GdmlFile> files_;

@@ -60,7 +60,7 @@ LUCERNA_HD bool pass_surely(const GeometryView& geometry, PathRef path, const Na
     return true;
 }
 
-/// The step from a ambiguous crossing to a point that is on no surface. It goes along the ray, and sideways only
+/// The step from an ambiguous crossing to a point that is on no surface. It goes along the ray, and sideways only
 /// through a face that the ray is sinking into: a step against the ray's drift would be undone for ever.
 LUCERNA_HD Vec3 clearance(const NavigationState& at, const Nearest& nearest, float piece_size, const Probe& probe,
                           const Landing& landing) {

@@ -1,4 +1,4 @@
-// Carries a point through the volume tree. It always knows its volume, and is pushed only at a ambiguous crossing.
+// Carries a point through the volume tree. It always knows its volume, and is pushed only at an ambiguous crossing.
 #pragma once
 
 #include "geometry/crossing.hpp"

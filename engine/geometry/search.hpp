@@ -174,14 +174,14 @@ struct CloserLook {
     float moved;
 };
 
-/// Moves up to just short of a ambiguous crossing, and searches again from there, until the distance left is so short
+/// Moves up to just short of an ambiguous crossing, and searches again from there, until the distance left is so short
 /// that its relative error is below the touch tolerance. With no such crossing, the search is a settled one.
 template <bool ComplexSolids>
 LUCERNA_HD_COLD CloserLook look_closer(const GeometryView& geometry, std::uint32_t volume, WideVec origin,
-                                       Vec3 direction, float limit, Nearest is_ambiguous) {
+                                       Vec3 direction, float limit, Nearest ambiguous) {
     constexpr float kCloseEnough = 1e-3f;  // mm
-    CloserLook look{is_ambiguous, is_ambiguous.exists() ? max(is_ambiguous.low, 0.0f) : 0};
-    float furthest = is_ambiguous.high();
+    CloserLook look{ambiguous, ambiguous.exists() ? max(ambiguous.low, 0.0f) : 0};
+    float furthest = ambiguous.high();
     LUCERNA_ROLLED
     for (int round = 0;; ++round) {
         const Nearest found = Search<ComplexSolids, true>(geometry, limit - look.moved, !look.nearest.exists())

@@ -42,7 +42,7 @@ std::vector<EventRow> read_event_table(const std::filesystem::path& file, std::v
             "{}: name its columns in a first row, from x,y,z, dx,dy,dz, energy, time, wavelength and count",
             table.name());
     }
-    unused_columns = table.names_besides(columns);
+    std::ranges::copy(table.names_besides(columns), std::back_inserter(unused_columns));
     std::vector<EventRow> rows(table.rows());
     for (std::size_t i = 0; i < rows.size(); ++i) {
         const auto number = [&](Place column, const char* unit) {

@@ -40,10 +40,11 @@ public:
         Numbers values = scaled(reader_.read<double>(is_ragged ? path + "/flattened_data" : path),
                                 usual_unit.empty() ? 1 : value_of(unit.empty() ? usual_unit : unit, path));
         if (is_ragged || reader_.members(group_ + "/edep").empty()) return values;
+        const std::size_t steps = reader_.rows(group_ + "/edep/flattened_data");
         Numbers each;
         for (std::size_t row = 0;
              const std::uint64_t end : reader_.read<std::uint64_t>(group_ + "/edep/cumulative_length")) {
-            if (row == values.size() || end < each.size() || end > reader_.shape(group_ + "/edep/flattened_data").at(0))
+            if (row == values.size() || end < each.size() || end > steps)
                 throw InputError("{}: the columns of {} differ in length", file_, group_);
             each.resize(end, values[row++]);
         }

@@ -1,5 +1,6 @@
 #include "io/hdf5.hpp"
 
+#include <unistd.h>
 #include <zlib.h>
 
 #include <algorithm>
@@ -13,6 +14,7 @@
 #include "core/backend.hpp"
 #include "core/error.hpp"
 #include "core/files_read.hpp"
+#include "core/math.hpp"
 #include "io/output_file.hpp"
 
 namespace lucerna {
@@ -287,7 +289,16 @@ void Hdf5Writer::set_attribute(const std::string& owner, const std::string& name
 const fs::path& Hdf5Writer::target() const { return state_->draft.target(); }
 
 void Hdf5Writer::commit(const fs::path& place) {
-    state_->checked([this] { state_->file->flush(); });
+    state_->checked([&] {
+        state_->file->flush();
+        // NFS reports a full disk only as a descriptor is closed, which HighFive does in silence. A part of a
+        // checkpoint must also outlive a crash of the machine.
+        void* handle = nullptr;
+        const int copy =
+            H5Fget_vfd_handle(state_->file->getId(), H5P_DEFAULT, &handle) < 0 ? -1 : dup(*static_cast<int*>(handle));
+        const bool is_synced = place.empty() || fsync(copy) == 0;
+        if (close(copy) != 0 || !is_synced) throw h5::FileException("the file was not written");
+    });
     state_->file.reset();
     place.empty() ? state_->draft.commit() : fs::rename(state_->draft.path(), place);
 }
@@ -300,6 +311,17 @@ struct Hdf5Reader::State {
         } catch (const h5::Exception& error) {
             throw InputError("{}: cannot read '{}': {}", path.native(), name, error.what());
         }
+    }
+
+    /// Values that were never written take no room, so a damaged file may claim any number of them.
+    h5::DataSet dataset(const std::string& name) const {
+        constexpr double kMostPerByte = 2000;  // deflate packs at most 1032 bytes into one
+        h5::DataSet found = file->getDataSet(name);
+        auto bytes = double(found.getDataType().getSize());
+        for (const std::size_t extent : found.getDimensions()) bytes *= double(max<std::size_t>(extent, 1));
+        if (bytes > kMostPerByte * double(file->getFileSize()))
+            throw h5::DataSetException("it claims more values than the file can hold");
+        return found;
     }
 
     fs::path path;
@@ -328,7 +350,12 @@ bool Hdf5Reader::has(const std::string& name) const {
 }
 
 std::vector<std::size_t> Hdf5Reader::shape(const std::string& name) const {
-    return state_->checked(name, [&](const h5::File& file) { return file.getDataSet(name).getDimensions(); });
+    return state_->checked(name, [&](const h5::File&) { return state_->dataset(name).getDimensions(); });
+}
+
+std::size_t Hdf5Reader::rows(const std::string& name) const {
+    const std::vector<std::size_t> extents = shape(name);
+    return extents.empty() ? 1 : extents[0];
 }
 
 std::string Hdf5Reader::read_text(const std::string& name) const {
@@ -336,8 +363,8 @@ std::string Hdf5Reader::read_text(const std::string& name) const {
 }
 
 std::vector<std::string> Hdf5Reader::read_texts(const std::string& name) const {
-    return state_->checked(
-        name, [&](const h5::File& file) { return file.getDataSet(name).read<std::vector<std::string>>(); });
+    return state_->checked(name,
+                           [&](const h5::File&) { return state_->dataset(name).read<std::vector<std::string>>(); });
 }
 
 void Hdf5Writer::append_from(const Hdf5Reader& other, const std::string& name,
@@ -370,17 +397,21 @@ void Hdf5Reader::read_rows(const std::string& name, std::size_t first, const Hdf
     state_->checked(name, [&](const h5::File& file) {
         const h5::DataSet dataset = file.getDataSet(name);
         auto* const bytes = static_cast<std::byte*>(out);
-        if (like.size() == dataset.getElementCount()) return dataset.read_raw(bytes, type_of(like));
+        const std::size_t count = dataset.getElementCount();
+        if (first == 0 && like.size() == count) return dataset.read_raw(bytes, type_of(like));
+        if (like.size() >= count) throw h5::DataSetException("it lacks rows");
         std::vector<std::size_t> extent = dataset.getDimensions(), corner(extent.size());
-        corner.at(0) = first;
-        extent[0] = like.size() / (dataset.getElementCount() / extent[0]);
+        const std::size_t row_values = count / extent[0];
+        if (like.size() % row_values != 0) throw h5::DataSetException("its rows have another shape");
+        corner[0] = first;
+        extent[0] = like.size() / row_values;
         dataset.select(corner, extent).read_raw(bytes, type_of(like));
     });
 }
 
 std::optional<std::vector<double>> Hdf5Reader::read_field(const std::string& name, const std::string& field) const {
-    return state_->checked(name, [&](const h5::File& file) -> std::optional<std::vector<double>> {
-        const h5::DataSet dataset = file.getDataSet(name);
+    return state_->checked(name, [&](const h5::File&) -> std::optional<std::vector<double>> {
+        const h5::DataSet dataset = state_->dataset(name);
         const h5::CompoundType whole(dataset.getDataType());
         if (std::ranges::count(whole.getMembers(), field, &h5::CompoundType::member_def::name) == 0)
             return std::nullopt;

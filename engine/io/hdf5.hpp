@@ -104,7 +104,10 @@ public:
     ~Hdf5Reader();
 
     bool has(const std::string& name) const;
+    /// Refuses a dataset that claims more than the file could hold.
     std::vector<std::size_t> shape(const std::string& name) const;
+    /// The first extent; 1 for a single value.
+    std::size_t rows(const std::string& name) const;
     /// A whole dataset, converted to `Number`.
     template <class Number>
     std::vector<Number> read(const std::string& name) const {

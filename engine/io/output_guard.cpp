@@ -120,7 +120,8 @@ void check_output(const fs::path& file, OutputKind kind, bool overwrite) {
         if (was_file_read(file) && !(kind == run && there == run))
             throw InputError("{}: this file is an input, and would be lost; choose another name", file.native());
         const bool is_same_kind = there == kind || (kind == scan && there == table && file.extension() == ".npy");
-        if (!overwrite && (!is_same_kind || kind >= sweep)) {
+        const bool takes_long = kind == sweep || kind == map || kind == run || kind == detector || kind == fit;
+        if (!overwrite && (!is_same_kind || takes_long)) {
             throw OutputExists(
                 "{}: it exists, and {}; choose another name", file.native(),
                 there ? fmt::format("holds {}", kKindNames[std::size_t(*there)]) : "Lucerna did not write it");

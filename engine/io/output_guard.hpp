@@ -18,8 +18,8 @@ bool is_result_name(const std::string& name);
 std::optional<OutputKind> kind_of_output(const std::filesystem::path& file);
 
 /// An output never replaces a file that this process has read. Without `overwrite`, which asks for that very file, it
-/// replaces only an earlier one of its own kind, and not even that from a sweep on, since those take long to make.
-/// Throws InputError, or OutputExists where `overwrite` would do; and so does a place that cannot be written.
+/// replaces only an earlier one of its own kind, and never a sweep, a map, a run, a detector or a fit, which take long
+/// to make. Throws InputError, or OutputExists where `overwrite` would do; and so does a place that cannot be written.
 void check_output(const std::filesystem::path& file, OutputKind kind, bool overwrite);
 
 /// The formats that have no header of Lucerna's own carry this: a PNG in a text chunk, and a movie in its comment.

@@ -49,11 +49,12 @@ std::vector<SensorCalibration> read_calibrations(const std::filesystem::path& fi
         const double number = table.number(row, *id);
         if (number < 0 || number >= kSensorIdLimit || number != std::floor(number))
             throw InputError("{}: {} is no sensor's id", table.place(row), number);
-        const SensorCalibration one{std::uint32_t(number), gain ? table.fraction(row, *gain) : 1,
-                                    offset ? table.factor_to(*offset, "ns") * table.number(row, *offset) : 0};
-        if (one.gain < 0 || one.gain > 100)
+        SensorCalibration one{std::uint32_t(number)};
+        if (gain) one.gain = table.fraction(row, *gain);
+        if (offset) one.offset = table.factor_to(*offset, "ns") * table.number(row, *offset);
+        if (one.gain && (*one.gain < 0 || *one.gain > 100))
             throw InputError("{}: the gain is {}; give it relative to the usual one, so that most are near 1",
-                             table.place(row), one.gain);
+                             table.place(row), *one.gain);
         if (!rows.emplace(one.id, one).second)
             throw InputError("{}: sensor {} has an earlier row; keep one", table.place(row), one.id);
     }

@@ -67,7 +67,7 @@ public:
     /// Such as "setup.toml" or "losses.csv", as a folder would hold it; empty if there is none.
     std::string text(const std::string& name) const;
 
-    std::size_t events() const { return reader_.shape("events/event")[0]; }
+    std::size_t events() const { return reader_.rows("events/event"); }
     /// Calls `take` for each event, in order.
     void for_each_event(const std::function<void(const EventRecord&)>& take) const;
     /// At most `count` of them, from the row `first` on.

@@ -13,7 +13,7 @@ namespace {
 template <class Named>
 std::string loss_rows(const char* place, const std::vector<Named>& names, const std::vector<FateCounts>& counts) {
     std::map<std::pair<std::string_view, int>, std::uint64_t> sums;  // the cells of a replica share a name
-    for (std::size_t i = 0; i < counts.size(); ++i) {
+    for (std::size_t i = 0; i < min(counts.size(), names.size()); ++i) {
         for (int fate = 0; fate < kFateCount; ++fate) {
             if (counts[i][fate] > 0) sums[{display_name(names[i].name), fate}] += counts[i][fate];
         }

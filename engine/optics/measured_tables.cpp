@@ -22,6 +22,7 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr std::size_t kLutPolarRows = 45, kLutAzimuthRows = 37, kDavisBlockSamples = 20'000;
+constexpr std::size_t kMaxFilterWavelengths = 100'000;
 /// More than any of the files spends on a number and the space after it.
 constexpr std::size_t kMaxBytesPerNumber = 32;
 
@@ -136,15 +137,16 @@ std::string real_surface_stem(std::uint32_t finish) {
 
 std::shared_ptr<const TableWords> load_real_surface(const fs::path& folder, std::uint32_t finish) {
     static std::mutex mutex;
-    static std::map<std::pair<fs::path, fs::file_time_type>, std::shared_ptr<const TableWords>> loaded;
+    static std::map<fs::path, std::pair<fs::file_time_type, std::shared_ptr<const TableWords>>> loaded;
     const std::string stem = real_surface_stem(finish);
     const fs::path file = folder / (stem + ".z");
     std::error_code ignored;
     const std::scoped_lock lock(mutex);
-    std::shared_ptr<const TableWords>& table = loaded[{file, fs::last_write_time(file, ignored)}];
-    if (!table) {
+    auto& [written, table] = loaded[file];
+    if (const fs::file_time_type now = fs::last_write_time(file, ignored); !table || now != written) {
         table = std::make_shared<const TableWords>(
             finish < kFirstDavisFinish ? compile_lut(file) : compile_davis(file, folder / (stem + "R.z")));
+        written = now;
     }
     return table;
 }
@@ -169,6 +171,8 @@ FilterTable read_geant4_filter(const fs::path& file) {
 
 std::string fault_of(const FilterTable& filter) {
     if (filter.wavelengths.size() < 2 || filter.angles.empty()) return "needs two or more wavelengths, and an angle";
+    if (filter.wavelengths.size() > kMaxFilterWavelengths)
+        return fmt::format("has more than {} wavelengths; keep every tenth", kMaxFilterWavelengths);
     if (!rises(filter.wavelengths) || !rises(filter.angles)) return "must have rising wavelengths and rising angles";
     if (filter.transmittances.size() == filter.wavelengths.size() * filter.angles.size()) return "";
     return fmt::format("has {} values, and needs a row of {} for each of its {} angles", filter.transmittances.size(),

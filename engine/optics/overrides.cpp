@@ -7,6 +7,7 @@
 
 #include "core/error.hpp"
 #include "core/text.hpp"
+#include "core/words.hpp"
 #include "gdml/surface_words.hpp"
 #include "optics/attach_surface.hpp"
 #include "optics/properties.hpp"
@@ -17,8 +18,6 @@ namespace {
 
 using Names = std::vector<std::string>;
 
-constexpr std::size_t kMaxNamesListed = 12;
-
 bool on_surface(const Override& change) { return change.target == Override::Target::surface; }
 const char* kind_of(const Override& change) { return on_surface(change) ? "surface" : "material"; }
 
@@ -26,14 +25,6 @@ const char* kind_of(const Override& change) { return on_surface(change) ? "surfa
     throw InputError("{}{}cannot {} {} of {} '{}': {}", change.origin, change.origin.empty() ? "" : ": ",
                      change.action == Override::Action::set ? "set" : "scale", change.property, kind_of(change),
                      change.name, reason);
-}
-
-std::string suggestion(std::string_view word, Names choices) {
-    if (const auto closest = closest_match(word, choices)) return fmt::format("did you mean '{}'?", *closest);
-    if (choices.empty()) return "there are none to choose from";
-    const bool more = choices.size() > kMaxNamesListed;
-    if (more) choices.resize(kMaxNamesListed);
-    return fmt::format("choose from {}{}", fmt::join(choices, ", "), more ? ", ..." : "");
 }
 
 template <class Owner>
@@ -47,7 +38,7 @@ std::vector<Owner*> matching(std::vector<Owner>& all, const Override& change) {
     if (found.empty()) {
         refuse(change, fmt::format("no {} has that name{}; {}", kind_of(change),
                                    on_surface(change) ? ", and a new one needs the key skin or border" : "",
-                                   suggestion(change.name, names)));
+                                   suggest(change.name, names)));
     }
     return found;
 }
@@ -131,7 +122,7 @@ void check_is_used(const Override& change) {
     Names names = used_property_names(owner);
     if (on_surface(change))
         names.insert(names.begin(), {"value", "finish", "model", "type", "dichroic", "skin", "border"});
-    refuse(change, "no such property is used; " + suggestion(change.property, names));
+    refuse(change, "no such property is used; " + suggest(change.property, names));
 }
 
 template <class Owner>
@@ -164,7 +155,7 @@ Setting setting_of(const Override& change, const Names& words) {
     const std::string word = lower_case(trim(change.word));
     const auto found = std::ranges::find(words, word, lower_case);
     if (found == words.end()) {
-        refuse(change, fmt::format("'{}' is not a {}; {}", change.word, change.property, suggestion(word, words)));
+        refuse(change, fmt::format("'{}' is not a {}; {}", change.word, change.property, suggest(word, words)));
     }
     return Setting(found - words.begin());
 }

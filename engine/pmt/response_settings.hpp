@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cstdint>
 #include <filesystem>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -49,7 +50,7 @@ struct PulseShape {
 
 struct SensorCalibration {
     std::uint32_t id;
-    double gain = 1, offset = 0;
+    std::optional<double> gain, offset;  ///< without one, the drawn value stands
 
     bool operator==(const SensorCalibration&) const = default;
 };

@@ -1,11 +1,12 @@
 #include "run/event_loop.hpp"
 
 #include "run/event_batches.hpp"
+#include "run/pedestal.hpp"
 #include "run/summary.hpp"
 
 namespace lucerna {
 
-Summary write_run(const RunPlan& plan, Writer& writer, const MakeEvents& make_events) {
+Summary write_run(const RunPlan& plan, Backend& backend, Writer& writer, const MakeEvents& make_events) {
     const std::size_t events = plan.series.numbers.size();
     EventResult total;
     writer.begin_run(plan, total);
@@ -29,6 +30,8 @@ Summary write_run(const RunPlan& plan, Writer& writer, const MakeEvents& make_ev
             writer.end_events(inputs, result);
             done += inputs.size();
         }
+        if (plan.setup.run.responds() && total.response.charges.count > 1)
+            total.response.pedestal = measure_pedestal(backend, plan.scene, plan.setup.run, events, plan.progress);
         plan.progress.check();
     } catch (const Interrupted&) {
         writer.stop_run();

@@ -42,6 +42,7 @@ private:
 /// Makes the arrays of some events: by transport, or by joining their shards.
 using MakeEvents = std::function<EventResult(std::span<const EventInput>, ArraySink&)>;
 
-Summary write_run(const RunPlan& plan, Writer& writer, const MakeEvents& make_events);
+/// `backend` measures the pedestal of a response.
+Summary write_run(const RunPlan& plan, Backend& backend, Writer& writer, const MakeEvents& make_events);
 
 }  // namespace lucerna

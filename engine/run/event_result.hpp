@@ -34,6 +34,7 @@ struct EventResult {
     struct Response {
         std::uint64_t pulses = 0, digits = 0, hits_outside = 0;
         Moments charges, first_delays;
+        double pedestal = 0;  ///< measured once a run has ended
     } response;
 
     /// Adds the sums of other events.

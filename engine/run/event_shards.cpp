@@ -28,6 +28,7 @@ std::vector<Element> read_all(ShardReader& shard, Array array) {
 
 /// Sums the words that count photons or hits; the others are the same in every shard.
 void add_counts(const Readers& shards, Array array, ArraySink& sink) {
+    // Of the domain that io/opticks/event_arrays.cpp lays out.
     constexpr std::array<std::size_t, 7> kDomainCounts{17, 25, 26, 27, 28, 29, 30};
     auto sums = read_all<std::uint32_t>(*shards[0], array);
     for (const auto& shard : std::span(shards).subspan(1)) {
@@ -43,8 +44,6 @@ void add_counts(const Readers& shards, Array array, ArraySink& sink) {
 }
 
 }  // namespace
-
-std::string job_of(const Settings& setup, const Scene& scene) { return fingerprint_of(setup, scene, LUCERNA_VERSION); }
 
 EventShards::EventShards(const std::vector<std::string>& paths, bool together) : together_(together) {
     for (const std::string& path : paths) {
@@ -94,7 +93,10 @@ EventResult EventShards::join(const RunPlan& plan, std::span<const EventInput> i
             if (together_) std::tie(event.transport_seconds, event.event_seconds) = longest;
             totals.add(shard->totals());
         }
-        totals.merged_hits = totals.hits;
+        if (totals.photons != input.count() && !saved.has(simtrace))
+            throw InputError("{}: event {} had {} photons, and its source now gives {}; restore the source's files",
+                             first_path(), input.number, totals.photons, input.count());
+        totals.merged_hits = plan.setup.run.merge_window > 0 ? 0 : totals.hits;
         totals.gensteps = input.gensteps.size();
         for (const Array array : saved.list()) {
             if (!apart.has(array)) join_array(array, saved, plan, input, sink, totals);
@@ -136,6 +138,8 @@ void EventShards::join_array(Array array, const ArraySet& saved, const RunPlan& 
     if (array == domain || array == seqnib_table) return add_counts(readers_, array, sink);
     if (plan.setup.run.merge_window > 0 && times_of(array).value_or(array) == hitmerged_time) {
         // One merging serves them all, since their rows go together.
+        if (!saved.has_any({hitmerged, hitlitemerged}))
+            throw InputError("{}: merged times cannot be joined without their hits; also save hitmerged", first_path());
         const Array leading = saved.has(hitmerged) ? hitmerged : hitlitemerged;
         if (array == leading && saved.has(hitmerged)) merge_again<Photon>(hitmerged, saved, plan, input, sink, totals);
         if (array == leading && !saved.has(hitmerged))

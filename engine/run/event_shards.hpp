@@ -7,9 +7,6 @@
 
 namespace lucerna {
 
-/// Equal for the shards of one run.
-std::string job_of(const Settings& setup, const Scene& scene);
-
 /// Goes through the events of one shard.
 class ShardReader;
 
@@ -23,6 +20,7 @@ public:
     ~EventShards();
 
     const std::string& first_path() const { return shards_[0].file; }
+    bool are_files() const { return !std::filesystem::is_directory(first_path()); }
     const std::string& job() const { return shards_[0].job; }
     /// A whole result, whose hits are to be read again.
     explicit EventShards(const std::string& result);

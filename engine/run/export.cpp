@@ -67,6 +67,9 @@ void read_chunks(const StoredEvent& event, Array array, bool whole_times, const 
     StoredArray stored = event.open(array);
     std::optional<StoredArray> seq = point_counts(event, array, stored.rows()), times;
     if (const std::optional<Array> name = times_of(array); name && event.has(*name)) times = event.open(*name);
+    if (times && (times->rows() != stored.rows() || times->points() != stored.points()))
+        throw InputError("{}: its times do not match {}; are they of one event?", times->file().native(),
+                         name_of(array));
     const std::vector<EventRows> events = events_within(event, array, stored.rows());
     const bool has_tracks = event.run_file() != nullptr && array == Array::hit;
     const std::size_t row_bytes = max<std::size_t>(stored.row_bytes(), 1), points = stored.points();
@@ -101,12 +104,14 @@ Exported export_array(const StoredEvent& stored, Array array, const fs::path& ou
     std::uint64_t total = 0, without_file = 0;
     std::size_t points = 1;
     bool whole_times = false;
+    const auto event_in = [&](const fs::path& folder) { return stored.is_run() ? StoredEvent(folder) : stored; };
     for (const fs::path& folder : stored.events()) {
-        const StoredEvent event(folder);
+        const StoredEvent event = event_in(folder);
         if (has_no_hits(event, array)) {
             ++without_file;
         } else {
             const StoredArray rows = event.open(array);
+            if (total > 0) rows.require_points(points);
             total += rows.rows();
             points = rows.points();
             whole_times = whole_times || has_whole_times(event, array);
@@ -131,7 +136,7 @@ Exported export_array(const StoredEvent& stored, Array array, const fs::path& ou
     if (stored.run_file() != nullptr && array == Array::hit) headings.tracks.emplace();
     table->add(headings, label(0));
     for (const fs::path& folder : stored.events()) {
-        read_chunks(StoredEvent(folder), array, whole_times, [&](const RowChunk& chunk, std::uint32_t event) {
+        read_chunks(event_in(folder), array, whole_times, [&](const RowChunk& chunk, std::uint32_t event) {
             done.rows += table->add(chunk, label(event));
             progress.add(chunk.bytes.size() / max<std::size_t>(format_of(array, points).row_bytes, 1));
             progress.check();

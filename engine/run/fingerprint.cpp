@@ -4,6 +4,7 @@
 
 #include <fstream>
 
+#include "core/error.hpp"
 #include "io/source_files.hpp"
 
 namespace lucerna {
@@ -48,6 +49,8 @@ void Hash::add(const FilterTable& filter) {
 
 void Hash::add_file(const std::filesystem::path& file) {
     constexpr std::uintmax_t kBlock = 1 << 16, kMaxBlocks = 256;
+    if (!std::filesystem::is_regular_file(file))
+        throw InputError("{}: a run in shards or in one file needs a plain file here; save it as one", file.native());
     const std::uintmax_t size = std::filesystem::file_size(file);
     add(fmt::to_string(size));
     std::ifstream in(file, std::ios::binary);

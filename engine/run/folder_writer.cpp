@@ -1,6 +1,7 @@
 #include "run/folder_writer.hpp"
 
 #include "run/event_shards.hpp"
+#include "run/fingerprint.hpp"
 #include "run/input_hashes.hpp"
 #include "run/run_file_writer.hpp"
 #include "setup/edits.hpp"
@@ -15,7 +16,7 @@ void EventFolders::begin_run(const RunPlan& plan, EventResult& /*resumed*/) {
     inputs_ = hash_inputs(plan.setup, plan.scene);
     plan_ = &plan;
     sensors_.emplace(plan.scene);
-    if (plan.setup.run.shard.count > 1) job_ = job_of(plan.setup, plan.scene);
+    if (plan.setup.run.shard.count > 1) job_ = fingerprint_of(plan.setup, plan.scene, LUCERNA_VERSION);
 }
 
 ArraySink& EventFolders::begin_events(std::span<const EventInput> inputs) {

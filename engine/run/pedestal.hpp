@@ -1,13 +1,14 @@
 #pragma once
 
-#include "lucerna/results.hpp"
+#include "core/backend.hpp"
+#include "lucerna/progress.hpp"
 #include "scene/scene.hpp"
 #include "transport/settings.hpp"
 
 namespace lucerna {
 
-/// Adds the mean charge of events with no light, as an experiment measures it with random triggers.
-Summary with_pedestal(Summary summary, Backend& backend, const Scene& scene, RunSettings settings,
-                      const Progress& progress);
+/// The mean charge of events with no light, as an experiment measures it with random triggers.
+double measure_pedestal(Backend& backend, const Scene& scene, RunSettings settings, std::uint64_t events_in_run,
+                        const Progress& progress);
 
 }  // namespace lucerna

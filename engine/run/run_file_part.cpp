@@ -28,7 +28,7 @@ RunFilePart::RunFilePart(const std::filesystem::path& target, const RunPlan& pla
     if (saved_.has(Array::rec)) saved_.add(Array::domain);
     for (const Array array : saved_.list()) {
         pending_[array];
-        if (array == Array::hit || array < Array::inphoton_time) first_rows_[array];
+        if (array == Array::hit || !holds_times(array)) first_rows_[array];
     }
 }
 
@@ -60,7 +60,7 @@ void RunFilePart::put(Array array, std::span<const std::byte> rows) {
                                   *threads_);
     const ArrayFormat format = format_of(array, plan_.setup.run);
     file_.append_rows(dataset_of(array, saved_), {format.dtype[1], std::size_t(format.dtype[2] - '0'), rows},
-                      format.row_shape, array >= Array::inphoton_time ? "ns" : "");
+                      format.row_shape, holds_times(array) ? "ns" : "");
 }
 
 void RunFilePart::label_hits(std::uint32_t event, std::uint32_t track) {

@@ -10,7 +10,9 @@ namespace lucerna {
 
 namespace fs = std::filesystem;
 
-fs::path checkpoint_of(const fs::path& out) { return out.native() + ".checkpoint"; }
+fs::path checkpoint_of(const fs::path& out) {
+    return (fs::is_symlink(out) ? fs::weakly_canonical(out) : out).native() + ".checkpoint";
+}
 
 RunFileWriter::RunFileWriter(fs::path out, const WriterOptions& options) : out_(std::move(out)), options_(options) {
     check_output(out_, OutputKind::run, options.overwrite);
@@ -29,7 +31,7 @@ void RunFileWriter::begin_run(const RunPlan& plan, EventResult& resumed) {
 
     job_ = fingerprint_of(as_asked(plan), plan.scene, LUCERNA_VERSION);
     try {
-        resume(resumed);
+        if (!std::isinf(options_.checkpoint_seconds)) resume(resumed);
     } catch (const InputError& error) {
         if (!options_.overwrite) throw OutputExists("{}; repeat the command that made it", error.what());
         for (std::size_t index = 0; fs::remove(part_path(index));) ++index;

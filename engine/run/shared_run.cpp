@@ -4,10 +4,12 @@
 
 #include "core/error.hpp"
 #include "run/event_shards.hpp"
+#include "run/fingerprint.hpp"
 #include "run/folder_writer.hpp"
+#include "run/input_hashes.hpp"
 #include "run/load.hpp"
-#include "run/pedestal.hpp"
 #include "run/run_file_writer.hpp"
+#include "run/shard_reader.hpp"
 #include "run/stored_event.hpp"
 
 namespace lucerna {
@@ -24,10 +26,11 @@ Summary join_shards(EventShards& shards, Settings setup, const Scene& scene, con
     writer.choose_outputs(setup.run);
     RunPlan plan{setup, scene, series, shards.provenance(), progress, asked, kPhotonsJoinedAtOnce};
     plan.provenance.geometry_hash = scene.geometry().hash();
-    const Summary summary = write_run(plan, writer, [&](std::span<const EventInput> inputs, ArraySink& sink) {
-        return shards.join(plan, inputs, sink);
-    });
-    return with_pedestal(summary, *make_cpu_backend(setup.threads), scene, setup.run, progress);
+    if (shards.are_files() && series.numbers.size() > 1 && !writer.takes_batches())
+        throw InputError("{}: the events of a file go into a file; end the output's name in .h5", shards.first_path());
+    return write_run(
+        plan, *make_cpu_backend(setup.threads), writer,
+        [&](std::span<const EventInput> inputs, ArraySink& sink) { return shards.join(plan, inputs, sink); });
 }
 
 /// Joining is quick, and its shards are its checkpoint.
@@ -50,14 +53,20 @@ std::optional<Summary> run_to_file(Simulation& simulation, const Communicator& c
     if (communicator.is_root()) {
         whole = open_writer(out, without_checkpoints(options));
         fs::create_directories(scratch);
+        check_disk_space(scratch, out, simulation.settings(), simulation.events(progress), progress, 2);
     }
     barrier(communicator);
     require_folder(scratch, out);
     std::vector<std::string> files(communicator.shard.count);
     for (std::size_t rank = 0; rank < files.size(); ++rank)
         files[rank] = scratch / fmt::format("rank-{}-of-{}.h5", rank, files.size());
-    fs::remove(files[communicator.shard.index]);
-    simulation.run({.shard = communicator.shard}, *open_writer(files[communicator.shard.index], options), progress);
+    // A rank that finished before the job was stopped does not run again.
+    const std::string& own = files[communicator.shard.index];
+    if (!is_run_file(own) ||
+        ShardReader(own).label().job != fingerprint_of(simulation.settings(), *simulation.scene(), LUCERNA_VERSION)) {
+        fs::remove(own);
+        simulation.run({.shard = communicator.shard}, *open_writer(own, options), progress);
+    }
     barrier(communicator);
     if (!whole) return std::nullopt;
     EventShards shards(files, true);
@@ -129,6 +138,12 @@ Summary respond_to_stored(const fs::path& result, Settings setup, Writer& writer
     if (!std::ranges::equal(stored.sensors(), scene->sensors().list(), {}, &StoredSensor::id, &Sensor::id))
         throw InputError("{}: its sensors are not those of {}; restore that file", result.native(),
                          setup.geometry.native());
+    for (const auto& [key, hash] : hash_inputs(setup, *scene)) {
+        const InputHashes& then = stored.summary()->inputs;
+        if ((key == "input" || key.starts_with("source.")) && then.contains(key) && then.at(key) != hash)
+            throw InputError("{}: the file of its {} has changed since it was run; restore that file", result.native(),
+                             key);
+    }
     EventShards whole(result.native());
     return join_shards(whole, setup, *scene, plan_events(setup, *scene, progress), writer, progress);
 }
@@ -150,8 +165,11 @@ Summary merge_shards(const std::vector<std::string>& parts, const std::vector<st
     try {
         scene = load_scene(setup);
         series = plan_events(setup, *scene, progress);
-        if (job_of(setup, *scene) != shards.job() && !has_same_detector(StoredEvent(shards.first_path()), *scene))
-            throw InputError("{}: its setup, its files or Lucerna changed since it was run", shards.first_path());
+        // The job covers the version that ran it, so that shards of two versions are never mixed.
+        const StoredEvent first(shards.first_path());
+        const std::string version = first.summary() ? first.summary()->version : "";
+        if (fingerprint_of(setup, *scene, version) != shards.job() && !has_same_detector(first, *scene))
+            throw InputError("{}: its setup or its files changed since it was run", shards.first_path());
     } catch (const InputError& error) {
         throw InputError("{}; merging needs the files that the shards ran with, so if they moved, set geometry=FILE",
                          error.what());

@@ -7,7 +7,6 @@
 #include "run/given_light.hpp"
 #include "run/load.hpp"
 #include "run/memory_writer.hpp"
-#include "run/pedestal.hpp"
 #include "run/summary.hpp"
 #include "scene/review/review.hpp"
 #include "setup/edits.hpp"
@@ -151,10 +150,9 @@ Summary Simulation::run(const GivenLight* light, const RunOptions& options, Writ
                        progress,
                        asked,
                        kLaunchesInBatch * (setup.run.max_slot > 0 ? setup.run.max_slot : runner().usual_slots())};
-    const Summary summary = write_run(plan, writer, [&](std::span<const EventInput> inputs, ArraySink& sink) {
+    return write_run(plan, *backend(), writer, [&](std::span<const EventInput> inputs, ArraySink& sink) {
         return runner().run(inputs, setup.run, sink, progress, on_launch);
     });
-    return with_pedestal(summary, *backend(), *scene(), setup.run, progress);
 }
 
 const Setup& Simulation::setup() const { return state_->setup; }
@@ -180,8 +178,9 @@ std::vector<SensorInfo> Simulation::sensors() const {
 
 std::uint32_t Simulation::material_index(std::string_view name) const {
     const std::vector<Material>& materials = scene()->detector().materials;
-    const auto found =
-        std::ranges::find(materials, display_name(name), [](const Material& one) { return display_name(one.name); });
+    auto found = std::ranges::find(materials, name, &Material::name);
+    if (found == materials.end())
+        found = std::ranges::find(materials, name, [](const Material& one) { return display_name(one.name); });
     if (found == materials.end()) throw InputError("{} has no material '{}'", scene()->detector().file, name);
     return std::uint32_t(found - materials.begin());
 }

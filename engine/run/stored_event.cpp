@@ -72,12 +72,16 @@ std::uint32_t narrowed(std::uint64_t bits, std::size_t cell) {
     return integer && bits >> 32 == 0 ? std::uint32_t(bits) : float_bits(float(std::bit_cast<double>(bits)));
 }
 
+/// How many points a row has, in an array of this shape.
+std::size_t points_in(Array array, std::span<const std::size_t> shape) {
+    return ArraySet{record, rec, prd, record_time, waveform}.has(array) && shape.size() > 1 ? shape[1] : 1;
+}
+
 /// Throws InputError unless the file has that array's type and shape. Photons may also be float64.
 StoredArray open_npy(const fs::path& file, Array array) {
     const auto npy = std::make_shared<NpyReader>(file);
     const std::vector<std::uint64_t>& shape = npy->shape();
-    const std::size_t points =
-        ArraySet{record, rec, prd, record_time, waveform}.has(array) && shape.size() > 1 ? shape[1] : 1;
+    const std::size_t points = points_in(array, shape);
     const ArrayFormat format = format_of(array, points);
     const bool photons = ArraySet{inphoton, photon, photonlocal, hit, hitlocal, hitmerged, record}.has(array);
     const bool typed = npy->type() == format.dtype.substr(1) || (photons && npy->type() == "f8");
@@ -102,7 +106,11 @@ StoredArray open_npy(const fs::path& file, Array array) {
 StoredArray open_dataset(const std::shared_ptr<const RunFile>& file, Array array) {
     const std::string name = dataset_of(array, file->arrays());
     const std::vector<std::size_t> shape = file->reader().shape(array == hit ? "hit/photon" : name);
-    const std::size_t points = ArraySet{record, rec, prd, record_time, waveform}.has(array) ? shape.at(1) : 1;
+    const std::size_t points = points_in(array, shape);
+    if (shape.empty() || points == 0 ||
+        (array != hit && !std::ranges::equal(std::span(shape).subspan(1), format_of(array, points).row_shape)))
+        throw InputError("{}: '{}' has the shape ({}), which Lucerna does not write; restore the file",
+                         file->path().native(), name, fmt::join(shape, ", "));
     const auto read = [file, name, array, dtype = format_of(array, points).dtype](std::uint64_t first,
                                                                                   std::span<std::byte> out) {
         if (array == hit)
@@ -110,7 +118,7 @@ StoredArray open_dataset(const std::shared_ptr<const RunFile>& file, Array array
                                     {reinterpret_cast<Photon*>(out.data()), out.size() / sizeof(Photon)});
         file->reader().read_rows(name, first, {dtype[1], std::size_t(dtype[2] - '0'), out}, out.data());
     };
-    return {file->path(), array, shape.at(0), points, read};
+    return {file->path(), array, shape[0], points, read};
 }
 
 StoredArray times_in(StoredArray rows, Array times) {
@@ -127,6 +135,12 @@ StoredArray times_in(StoredArray rows, Array times) {
 }
 
 }  // namespace
+
+void StoredArray::require_points(std::size_t points) const {
+    if (points_ == points) return;
+    throw InputError("{}: its rows have {} points, and those of other events {}; are they of one run?", file_.native(),
+                     points_, points);
+}
 
 StoredEvent::StoredEvent(fs::path folder) : folder_(std::move(folder)) {
     if (!folder_.has_filename() && folder_.has_relative_path()) folder_ = folder_.parent_path();

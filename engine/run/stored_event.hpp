@@ -31,6 +31,9 @@ public:
     /// As they are read, which is as format_of() says.
     std::size_t row_bytes() const { return row_bytes_; }
 
+    /// For an event that is joined to others. Throws InputError.
+    void require_points(std::size_t points) const;
+
     /// Fills `out` with whole rows from `first` on.
     void read(std::uint64_t first, std::span<std::byte> out) { read_(first, out); }
 

@@ -16,9 +16,12 @@ std::uint64_t hits_stored(const StoredEvent& event) {
 /// Holds one file open at a time, since a run may have more folders than a process may have files.
 StoredArray joined_rows(const std::vector<std::filesystem::path>& folders, Array array) {
     std::vector<std::uint64_t> ends;
-    for (const std::filesystem::path& folder : folders)
-        ends.push_back((ends.empty() ? 0 : ends.back()) + StoredEvent(folder).open(array).rows());
     const StoredArray first = StoredEvent(folders.front()).open(array);
+    for (const std::filesystem::path& folder : folders) {
+        const StoredArray part = StoredEvent(folder).open(array);
+        part.require_points(first.points());
+        ends.push_back((ends.empty() ? 0 : ends.back()) + part.rows());
+    }
     auto read = [folders, array, ends, part = first, index = std::size_t{0}](std::uint64_t row,
                                                                              std::span<std::byte> out) mutable {
         while (!out.empty()) {

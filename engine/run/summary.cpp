@@ -16,7 +16,8 @@ void add_response(const EventResult& result, Summary& summary) {
                         sums.charges.mean,
                         sums.charges.deviation(),
                         sums.first_delays.mean,
-                        sums.first_delays.deviation()};
+                        sums.first_delays.deviation(),
+                        sums.pedestal};
     if (100 * sums.hits_outside <= summary.hits) return;
     summary.warnings.push_back(
         fmt::format("{:.3g}% of the hits came outside the window, where there are no dark counts and no waveforms; set "

@@ -101,7 +101,8 @@ std::string summary_json(const Settings& setup, const Provenance& provenance, co
             {"pulses", sums.pulses},
             {"digits", sums.digits},
             {"recorded_events", sums.charges.count},
-            {"charge", {{"mean", sums.charges.mean}, {"spread", sums.charges.deviation()}}},
+            {"charge",
+             {{"mean", sums.charges.mean}, {"spread", sums.charges.deviation()}, {"pedestal", sums.pedestal}}},
             {"first_digit_delay", {{"mean", sums.first_delays.mean}, {"spread", sums.first_delays.deviation()}}}};
     }
     json["inputs"] = inputs;
@@ -159,6 +160,8 @@ EventResult parse_part_result(const std::string& note, const StoredSummary& summ
         tallies.details.time_origin =
             json.at("time_origin").is_null() ? std::nullopt : std::optional(json.at("time_origin").get<double>());
     });
+    if (tallies.first_times.size() != tallies.sensor_hits.size())
+        throw InputError("{}: this is not as Lucerna wrote it; run that shard again", file.native());
     return result;
 }
 

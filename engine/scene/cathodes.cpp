@@ -7,6 +7,7 @@
 
 #include "core/error.hpp"
 #include "core/text.hpp"
+#include "core/words.hpp"
 #include "geometry/trace.hpp"
 #include "scene/sensor_rules.hpp"
 
@@ -107,10 +108,8 @@ void Cathodes::choose_surfaces(const Detector& detector) {
         if (name.starts_with('@')) uses_[i] = SurfaceUse::films;
         if (name.starts_with('#')) uses_[i] = SurfaceUse::ideal;
     }
-    for (std::string_view rest = settings_.surfaces; !rest.empty();) {
-        const std::size_t comma = std::min(rest.find(','), rest.size());
-        const std::string_view glob = trim(rest.substr(0, comma));
-        rest.remove_prefix(std::min(comma + 1, rest.size()));
+    for (const std::string& glob : split_list(settings_.surfaces, ',')) {
+        if (glob.empty()) continue;
         bool found = false;
         for (std::size_t i = 0; i < uses_.size(); ++i) {
             const std::string& name = detector.surfaces[i].name;

@@ -13,6 +13,10 @@
 namespace lucerna {
 namespace {
 
+constexpr std::size_t kMaxFilterValues = 10'000'000;
+constexpr const char* kHowToHead =
+    "give the columns wavelength, angle and transmittance, or head a column for each angle like 'T45 (%)'";
+
 /// Transmittances by angle, then wavelength.
 using Points = std::map<std::pair<double, double>, double>;
 
@@ -37,20 +41,12 @@ double angle_in_heading(const NumberTable& table, std::size_t column) {
     double angle = 0;
     const char* digit = heading.data() + min(heading.find_first_of("0123456789"), heading.size());
     if (std::from_chars(digit, heading.data() + heading.size(), angle).ec == std::errc()) return angle;
-    throw InputError(
-        "{}: the heading '{}' names no angle; give the columns wavelength, angle and transmittance, or head a column "
-        "for each angle like 'T45 (%)'",
-        table.name(), heading);
+    throw InputError("{}: the heading '{}' names no angle; {}", table.name(), heading, kHowToHead);
 }
 
 Points read_points(const NumberTable& table) {
     const std::optional<std::size_t> wavelengths = find_wavelengths(table);
-    if (!wavelengths) {
-        throw InputError(
-            "{}: no column is named 'wavelength'; give the columns wavelength, angle and transmittance, or head a "
-            "column for each angle like 'T45 (%)'",
-            table.name());
-    }
+    if (!wavelengths) throw InputError("{}: no column is named 'wavelength'; {}", table.name(), kHowToHead);
     const auto angles = table.find({"angle", "aoi", "theta", "incidence", "angleofincidence"});
     const auto values = table.find({"transmittance", "transmission", "t", "value"});
     if (angles && !values) throw InputError("{}: no column is named 'transmittance'", table.name());
@@ -74,7 +70,7 @@ bool is_geant4_filter(const std::filesystem::path& file) {
 }
 
 /// Each angle may have wavelengths of its own.
-FilterTable on_one_grid(const Points& points) {
+FilterTable on_one_grid(const Points& points, const std::filesystem::path& file) {
     std::set<double> wavelengths;
     std::map<double, Property> curves;
     for (const auto& [place, value] : points) {
@@ -82,6 +78,11 @@ FilterTable on_one_grid(const Points& points) {
         curves[place.first].energies.push_back(place.second);
         curves[place.first].values.push_back(value);
     }
+    if (wavelengths.size() * curves.size() > kMaxFilterValues)
+        throw InputError(
+            "{}: it has {} wavelengths at {} angles, and the limit is {} values; measure all angles at the same "
+            "wavelengths",
+            file.native(), wavelengths.size(), curves.size(), kMaxFilterValues);
     FilterTable filter{.wavelengths = {wavelengths.begin(), wavelengths.end()}};
     for (const auto& [angle, curve] : curves) {
         filter.angles.push_back(angle);
@@ -102,7 +103,7 @@ FilterTable read_filter(Keys& keys, std::string_view name) {
         parts.path("file", file);
     });
     if (!file.empty())
-        filter = is_geant4_filter(file) ? read_geant4_filter(file) : on_one_grid(read_points(NumberTable(file)));
+        filter = is_geant4_filter(file) ? read_geant4_filter(file) : on_one_grid(read_points(NumberTable(file)), file);
     if (const std::string fault = fault_of(filter); !fault.empty()) keys.fail(name, fault);
     return filter;
 }

@@ -22,8 +22,11 @@ Value convert(const toml::node& node, const std::string& file, bool numbered, in
     Value value;
     if (const auto* table = node.as_table()) {
         value.type = Type::table;
-        for (const auto& [key, entry] : *table) value.add(key.str(), convert(entry, file, numbered, depth + 1));
-        std::ranges::stable_sort(value.items, {}, &Value::line);
+        // Overrides apply in the order in which they are written, and toml++ sorts by name.
+        std::vector<std::pair<std::string_view, const toml::node*>> entries;
+        for (const auto& [key, entry] : *table) entries.emplace_back(key.str(), &entry);
+        std::ranges::stable_sort(entries, std::less{}, [](const auto& entry) { return entry.second->source().begin; });
+        for (const auto& [key, entry] : entries) value.add(key, convert(*entry, file, numbered, depth + 1));
     } else if (const auto* list = node.as_array()) {
         value.type = Type::list;
         for (const toml::node& item : *list) value.items.push_back(convert(item, file, numbered, depth + 1));

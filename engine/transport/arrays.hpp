@@ -48,6 +48,7 @@ inline constexpr std::size_t kArrayCount = std::size_t(Array::record_time) + 1;
 
 /// The array that holds this one's times in double, if it has any.
 std::optional<Array> times_of(Array array);
+inline bool holds_times(Array array) { return array >= Array::inphoton_time; }
 
 std::string_view name_of(Array array);
 /// Throws InputError, with a suggestion.

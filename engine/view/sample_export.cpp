@@ -58,8 +58,8 @@ Exported export_events(Simulation& simulation, std::uint32_t events, const std::
     if (empty.whole_times) settings.save = with_times(settings.save);
     const auto label = [&](std::uint32_t number) { return events > 1 ? std::optional(number) : std::nullopt; };
 
-    const ArraySet of_whole_event{Array::genstep, Array::domain, Array::seqnib_table, Array::hitmerged,
-                                  Array::hitlitemerged};
+    const ArraySet of_whole_event{Array::genstep,       Array::domain, Array::seqnib_table, Array::hitmerged,
+                                  Array::hitlitemerged, Array::pulse,  Array::digit,        Array::waveform};
     if (!parts.empty() && of_whole_event.has(array))
         throw InputError("{} is made from a whole event, and this one was stopped; run it to its end", name_of(array));
 

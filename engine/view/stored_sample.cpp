@@ -161,9 +161,10 @@ void take_totals(const StoredEvent& stored, const Simulation& simulation, EventS
     if (!std::ranges::equal(sensors, sample.scene->sensors().list(), {}, &StoredSensor::id, &Sensor::id)) return;
     tallies.sensor_hits.clear();
     tallies.first_times.clear();
+    const double origin = time_origin_of(stored);
     for (const StoredSensor& sensor : sensors) {
         tallies.sensor_hits.push_back(sensor.hits);
-        tallies.first_times.push_back(sensor.first_time - time_origin_of(stored));
+        tallies.first_times.push_back(sensor.first_time - origin);
     }
 }
 

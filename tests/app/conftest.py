@@ -2,6 +2,7 @@
 
 import functools
 import os
+import signal
 import subprocess
 import tempfile
 from pathlib import Path
@@ -14,6 +15,11 @@ ROOT = Path(__file__).resolve().parents[2]
 def pytest_addoption(parser):
     parser.addoption("--exe", default=ROOT / "build" / "lucerna", type=Path, help="the program to test")
     parser.addoption("--shared", default=ROOT.parent / "shared", type=Path, help="the reference data, if any")
+
+
+def pytest_configure():
+    # A shell's background job ignores Ctrl-C, and so would the programs that the tests interrupt.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 @functools.cache

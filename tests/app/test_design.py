@@ -51,6 +51,34 @@ def test_a_define_moves_all_that_follows_from_it(lucerna, tmp_path, backend, val
     assert (tmp_path / "again/hit.npy").read_bytes() == (tmp_path / "out/hit.npy").read_bytes()
 
 
+def test_keys_on_one_line_apply_in_their_order(lucerna, tmp_path):
+    (tmp_path / "pipe.toml").write_text(
+        SETUP.replace("material.Water.RAYLEIGH = 1e12", 'material.Water = { preset = "bk7", ABSLENGTH = 100 }')
+    )
+    lucerna("run", "pipe.toml", "--out", "out")
+    assert near(summary(tmp_path / "out")["hits"], PHOTONS * np.exp(-2))
+
+
+def test_set_gives_a_surface_both_of_its_borders(lucerna, tmp_path):
+    borders = sets("surface.wrap.border=tile,mirror", "surface.wrap.border=mirror,tile", "surface.wrap.preset=esr")
+    lucerna("export", "pipe.toml", *borders, "--out", "new.gdml")
+    written = ElementTree.parse(tmp_path / "new.gdml").iter("bordersurface")
+    assert sorted([side.get("ref") for side in border] for border in written) == [
+        ["mirror", "tile"],
+        ["tile", "mirror"],
+    ]
+
+
+def test_a_skin_from_a_loop_is_not_written_over_its_replacement(lucerna, tmp_path):
+    loop = '<loop for="spare" from="1" to="1" step="1"><skinsurface name="old" surfaceproperty="paint">'
+    loop += '<volumeref ref="Mirror[spare]"/></skinsurface></loop></structure>'
+    paint = '<opticalsurface name="paint" model="glisur" finish="polished" type="dielectric_metal"/></solids>'
+    text = GDML.replace('"Mirror"', '"Mirror_0"').replace("</structure>", loop).replace("</solids>", paint)
+    (tmp_path / "pipe.gdml").write_text(text)
+    skin = sets("surface.new.skin=Mirror*", "surface.new.preset=esr")
+    assert "made by a loop" in lucerna("export", "pipe.toml", *skin, "--out", "new.gdml", status=2).stderr
+
+
 def test_a_define_can_be_swept(lucerna, tmp_path):
     lucerna("sweep", "pipe.toml", "--vary", "define.depth=10:70:3", "--out", "sweep.csv")
     assert np.allclose(

@@ -56,6 +56,22 @@ def test_every_library_has_its_notices(package):
     assert all(any((folder / name).iterdir()) for name, _ in entries)
 
 
+def test_no_library_binds_the_program_to_a_licence(package):
+    index = (package / "share" / "doc" / "lucerna" / "licenses" / "INDEX.txt").read_text()
+    manual = (package / "share" / "doc" / "lucerna" / "docs" / "install.md").read_text()
+    for name, licence in re.findall(r"^(\S+) \S+ \((.+)\): ", index, re.M):
+        assert not re.search(r"\bA?GPL", licence) or "GCC-exception" in licence, name
+        assert f"`{licence}`" in manual, name
+
+
+def test_the_conda_recipe_has_this_version_and_its_libraries(lucerna):
+    root = Path(__file__).resolve().parents[2]
+    recipe = (root / "conda" / "recipe.yaml").read_text()
+    assert f"version: {lucerna('--version').stdout.split()[1]}\n" in recipe
+    libraries = (root / "environment.yml").read_text().split("# Window")[1].split("# Tests")[0]
+    assert [name for name in re.findall(r"- ([\w-]+)", libraries) if f"- {name}" not in recipe] == []
+
+
 def test_it_has_examples_docs_and_a_desktop_entry(package, tmp_path):
     share = package / "share"
     run = [package / "bin" / "lucerna", "run", share / "lucerna" / "examples" / "crystal.toml", "--out", tmp_path / "o"]

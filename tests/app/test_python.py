@@ -153,8 +153,8 @@ def test_warnings_are_pythons(pipe):
 def test_other_threads_go_on_and_ctrl_c_stops_a_run(pipe):
     # The signal comes from another thread, which runs only if the GIL has been released.
     timer = threading.Timer(0.2, os.kill, (os.getpid(), signal.SIGINT))
-    timer.start()
     pipe["material.Water.ABSLENGTH"] = 1e-3
+    timer.start()
     with pytest.raises(KeyboardInterrupt):
         pipe.run(count=1e12)
     assert pipe.run(count=100).summary.photons == 100

@@ -1,5 +1,7 @@
 """The sensors' response through the program: its arrays, its files and its plots. The closed forms are in C++."""
 
+import json
+
 import h5py
 import numpy as np
 import pytest
@@ -64,6 +66,28 @@ def test_groups_have_their_own_response_and_a_calibration(lucerna, tmp_path):
     hits, (ids, times, charges, _) = columns(tmp_path / "hit.csv"), np.load(tmp_path / "out/pulse.npy").T
     assert np.allclose(np.sort(times - np.where(ids < 1000, 1000, 100)), np.sort(hits["time"]), atol=1e-3)
     assert np.array_equal(charges, np.where(ids < 1000, 1, 2))
+
+
+def test_a_table_of_gains_leaves_the_offsets_as_they_were_drawn(lucerna, tmp_path):
+    (tmp_path / "gains.csv").write_text("id,gain\n" + "".join(f"{i},2\n" for i in range(2500)))
+    run = ["run", "example:tank.toml", "--count", 1000, "--save", "pulse", *sets("response.offset_spread=5")]
+    lucerna(*run, "--out", "drawn")
+    lucerna(*run, *sets("response.calibration=gains.csv"), "--out", "listed")
+    drawn, listed = (np.load(tmp_path / name / "pulse.npy") for name in ("drawn", "listed"))
+    assert np.array_equal(listed[:, 1:3], drawn[:, 1:3] * [1, 2])
+
+
+def test_a_later_response_needs_the_same_light_and_a_file_for_a_file(lucerna, tmp_path):
+    (tmp_path / "points.csv").write_text("count\n300\n400\n")
+    lucerna("run", "example:tank.toml", *sets("source.each_event.table=points.csv"), "--out", "run.h5")
+    respond = ["response", "run.h5", *sets("response.dark_rate_khz=10")]
+    assert "go into a file" in lucerna(*respond, "--out", "folder", status=2).stderr
+    lucerna(*respond, "--out", "digits.h5")
+    with h5py.File(tmp_path / "digits.h5") as digits:
+        pedestal = json.loads(digits["summary"][()])["response"]["charge"]["pedestal"]
+    assert near(2 * pedestal, 2 * 2500 * 10e3 * 1e-6)
+    (tmp_path / "points.csv").write_text("count\n300\n4\n")
+    assert "has changed" in lucerna(*respond, "--out", "other.h5", status=2).stderr
 
 
 def test_the_trigger_counts_sensors_in_its_window(lucerna, tmp_path):

@@ -154,16 +154,38 @@ def test_a_table_gives_each_event_its_source(lucerna, tmp_path):
     assert list(events["born"][:, 0, 2]) == [10, 10, 10, 50, 50]
 
 
-def test_a_file_of_format_1_opens_whole(lucerna, tmp_path):
-    kept = CELL.parent.parent / "run-file-1" / "run.h5"
-    lucerna("export", kept, "--out", "hits.h5")
-    lucerna("export", kept, "--array", "seq", "--out", "seq.npy")
-    with h5py.File(kept) as run, h5py.File(tmp_path / "hits.h5") as exported:
-        assert run.attrs["format"] == 1
-        assert len(exported["hit/time"]) == run["events/hits"][:].sum() > 0
-        for name, values in exported["hit"].items():
-            assert np.array_equal(run["hit"][name][:], values[:]), name
-        assert np.array_equal(np.load(tmp_path / "seq.npy"), run["seq"][:])
-    lucerna("run", kept, "--out", "again.h5")
-    with h5py.File(tmp_path / "again.h5") as again:
-        assert list(again["events/photons"]) == [20] * 3
+def test_events_also_limits_a_table_that_comes_with_set(lucerna, tmp_path):
+    (tmp_path / "points.csv").write_text("count\n3\n4\n5\n")
+    table = sets("source.position=0,0,0", "source.each_event.table=points.csv")
+    lucerna("run", CELL, "--events", 1, *table, "--out", "out")
+    assert summary(tmp_path / "out")["photons"] == 3
+
+
+def test_a_rank_that_had_finished_does_not_run_again(lucerna, mpirun, exe, tmp_path):  # noqa: F811
+    (tmp_path / "run.h5.checkpoint").mkdir()
+    finished = tmp_path / "run.h5.checkpoint" / "rank-1-of-2.h5"
+    lucerna(*RUN, "--shard", "1/2", "--out", finished)
+    with h5py.File(finished, "r+") as part:
+        part["hit/wavelength"][0] = 123
+    mpirun("-n", 2, exe, *RUN, "--out", "run.h5")
+    with h5py.File(tmp_path / "run.h5") as run:
+        assert np.count_nonzero(run["hit/wavelength"][:] == 123) == 1
+
+
+@pytest.mark.parametrize(
+    ("name", "shape"), [("hit/x", (0,)), ("hit/photon", (2**40,)), ("events/event", ()), ("seq", (2107, 3))]
+)
+def test_a_damaged_file_is_refused(lucerna, tmp_path, name, shape):
+    lucerna(*RUN, "--save", "hit,seq", "--out", "run.h5")
+    with h5py.File(tmp_path / "run.h5", "r+") as run:
+        kind = run[name].dtype
+        del run[name]
+        run.create_dataset(name, shape, kind)
+    array = "seq" if name == "seq" else "hit"
+    assert "run.h5" in lucerna("export", "run.h5", "--array", array, "--out", "out.csv", status=2).stderr
+
+
+def test_times_of_other_rows_are_refused(lucerna, tmp_path):
+    lucerna("run", CELL, "--count", 300, "--save", "hit,hit_time", "--out", "out")
+    np.save(tmp_path / "out/hit.npy", np.load(tmp_path / "out/hit.npy")[::2])
+    assert "do not match" in lucerna("export", "out", "--out", "hits.csv", status=2).stderr

@@ -104,6 +104,13 @@ def test_primary_photons_are_offloaded():
     assert [np.median(hits["time"]) for hits in (ours, theirs)] == pytest.approx([path / speed] * 2, rel=2e-3)
 
 
+def test_a_border_from_the_world_detects():
+    gun = "/gun/particle opticalphoton\n/gun/energy 3 eV\n/gun/position 0 0 50 mm\n"
+    hits = run("surface", "on", 2, gun + "/gun/polarization 1 0 0\n/gun/number 500", 10)[0]
+    expected = 5000 * (1 - 0.2) * 0.4
+    assert abs(len(hits["time"]) - expected) < 4 * np.sqrt(expected)
+
+
 def test_each_run_takes_the_physics_as_it_then_is():
     clear = "/run/beamOn 1\n/process/inactivate OpAbsorption"
     assert len(run("surface", "on", 2, clear)[0]["time"]) > 1.2 * len(run("surface", "on", 1)[0]["time"])

@@ -14,7 +14,8 @@ std::string pdf_colour(std::uint32_t colour) {
 
 std::string pdf_text(const std::string& text) {
     std::string hex = "<";
-    for (const int letter : letters_of(text)) hex += fmt::format("{:02x}", letter < 256 ? letter : '?');
+    for (const int letter : letters_of(text))
+        hex += fmt::format("{:02x}", letter < 256 ? letter : letter == U'−' ? '-' : '?');
     return hex + ">";
 }
 

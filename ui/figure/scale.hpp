@@ -61,8 +61,8 @@ private:
 };
 
 /// Shrinks the words until they fit.
-inline void add_label(Drawing& drawing, Drawing::Label label, double capacity) {
-    label.size *= min(1.0, capacity / Drawing::width_of(label.text, label.size));
+inline void add_label(Drawing& drawing, Drawing::Label label, double room) {
+    label.size *= min(1.0, room / Drawing::width_of(label.text, label.size));
     drawing.labels.push_back(std::move(label));
 }
 

@@ -16,9 +16,9 @@ void draw_unsaved(Workbench& workbench, const std::function<void()>& save_result
     if (!workbench.unless_unsaved || !begin_dialog("unsaved")) return;
     const std::string result = workbench.unsaved_result();
     heading(result.empty() ? "The setup has changed" : "The " + result + " is not saved");
-    text(result.empty()                     ? "Save it before going on? Otherwise the changes are lost."
-         : workbench.document.is_modified() ? "Going on loses it, and the changes to the setup too."
-                                            : "Going on loses it.");
+    text(result.empty()            ? "Save it before going on? Otherwise the changes are lost."
+         : workbench.is_modified() ? "Going on loses it, and the changes to the setup too."
+                                   : "Going on loses it.");
     ImGui::Spacing();
     const bool save = primary_button("Save…", em(6));
     ImGui::SameLine();

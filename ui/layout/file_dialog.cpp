@@ -17,8 +17,8 @@ namespace fs = std::filesystem;
 using Kind = FileRequest::Kind;
 
 bool has_extension(const std::string& name, const std::vector<std::string>& extensions) {
-    return extensions.empty() || std::ranges::any_of(extensions, [&](const std::string& track_end) {
-               return lower_case(name).ends_with(track_end);
+    return extensions.empty() || std::ranges::any_of(extensions, [&](const std::string& ending) {
+               return lower_case(name).ends_with(ending);
            });
 }
 

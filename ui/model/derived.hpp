@@ -24,6 +24,8 @@ public:
         return nullptr;
     }
 
+    /// Whether it is being worked out, and has not been stopped.
+    bool is_coming(const Host& host) const { return host.running(work_); }
     const Value* current() const { return value_ ? &*value_ : nullptr; }
 
     void forget(Host& host) {

@@ -48,6 +48,7 @@ void Shown::count(Backend& backend) {
     const auto take = [&](const Tallies& from, double weight) {
         sensor_hits_.assign(from.sensor_hits.begin(), from.sensor_hits.end());
         for (double& hits : sensor_hits_) hits *= weight;
+        sensor_weight_ = weight;
         first_times_ = from.first_times;
     };
     if (any_sensor == Filter{}) {

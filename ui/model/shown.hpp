@@ -48,6 +48,8 @@ public:
     const std::vector<HistoryRow>& histories() const { return histories_; }
     /// By row: under the filter, but for its choice of sensor, so that the others can still be compared and picked.
     const std::vector<double>& sensor_hits() const { return sensor_hits_; }
+    /// How many of those each counted hit stands for. Under a filter only a sample is counted.
+    double sensor_weight() const { return sensor_weight_; }
     const std::vector<double>& first_times() const { return first_times_; }
 
     /// From the first light until most of it has ended.
@@ -69,6 +71,7 @@ private:
     view::FilteredTallies all_, chosen_;
     std::vector<HistoryRow> histories_;
     std::vector<double> sensor_hits_;
+    double sensor_weight_ = 1;
     std::vector<double> first_times_;
 };
 

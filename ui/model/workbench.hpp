@@ -26,7 +26,7 @@ enum class Motion { time, orbit, both };
 /// A picture that the application is asked to make.
 struct PictureRequest {
     std::filesystem::path file;  ///< if there are several frames, a movie or a folder
-    int width = 0, height = 0;   ///< 0 for the window's
+    int width = 0, height = 0;   ///< 0 until the dialog has offered a size
     bool panels = true;
     bool white = false;
     int frames = 1;
@@ -89,6 +89,8 @@ public:
     void write_results(const std::filesystem::path& folder);
     void write_gdml(const std::filesystem::path& file);
     void export_array(Array array, const std::filesystem::path& file);
+    /// The setup, or the rulers, labels or named views, since the file was read or saved.
+    bool is_modified() const;
     /// Runs `action` at once, or leaves it in `unless_unsaved` for the user to decide.
     void guard_edits(std::function<void()> action);
 

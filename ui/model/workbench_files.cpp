@@ -15,6 +15,13 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr const char* kOpenJob = "Opening";
+constexpr std::string_view kWriting = "Writing ";
+
+/// Each file has a job of its own, since a job stops any other of its name.
+std::string job_to_write(const fs::path& file) { return std::string(kWriting) + file.filename().native(); }
+
+/// What the user has added to a view, and could not soon do again.
+auto annotations_of(const ViewSettings& view) { return std::tie(view.rulers, view.labels, view.named); }
 
 }  // namespace
 
@@ -53,8 +60,15 @@ void Workbench::adopt(const Opened& opened, const std::string& history) {
     view.light.tracks = true;
 }
 
+bool Workbench::is_modified() const {
+    return document.is_modified() || annotations_of(view) != annotations_of(view_in_file_);
+}
+
 void Workbench::guard_edits(std::function<void()> action) {
-    if (document.is_modified() || !unsaved_result().empty()) {
+    for (const Jobs::Status& job : jobs_.status()) {
+        if (job.name.starts_with(kWriting)) return notify(job.name + " has not ended. Wait for it, or stop it.", true);
+    }
+    if (is_modified() || !unsaved_result().empty()) {
         unless_unsaved = std::move(action);
     } else {
         action();
@@ -78,7 +92,7 @@ void Workbench::watch_setup_file() {
     const auto time = written_at(document.setup_file());
     if (std::exchange(seen_setup_time_, time) != time || std::exchange(checked_setup_time_, time) == time) return;
     if (!document.differs_on_disk()) return;
-    if (!document.is_modified()) return read_setup_again();
+    if (!is_modified()) return read_setup_again();
     notify(document.file().filename().native() + " has changed on disk, and here too. Saving will ask which to keep.",
            true);
 }
@@ -139,6 +153,7 @@ ViewSettings Workbench::whole_view() const {
 void Workbench::save(const fs::path& file) {
     document.save(file, whole_view());
     view_in_file_ = whole_view();
+    command_line_change_ = {};  // the file now has it
     if (services_.remember) services_.remember(file);
     notify("Saved " + file.native(), false);
 }
@@ -147,7 +162,7 @@ void Workbench::write_results(const fs::path& folder) {
     Settings whole = setup();
     if (whole.geometry.empty()) throw InputError("There is no detector to run");
     whole.view = whole_view();
-    start("Writing results", [this, folder, whole](Simulation& simulation, Progress& progress) {
+    start(job_to_write(folder), [this, folder, whole](Simulation& simulation, Progress& progress) {
         simulation.update(whole);
         const Summary summary = simulation.run({}, *open_writer(folder, {.overwrite = true}), progress);
         return [this, folder, summary] { notify_written("Wrote " + folder.native(), summary.warnings); };
@@ -156,7 +171,7 @@ void Workbench::write_results(const fs::path& folder) {
 
 void Workbench::write_gdml(const fs::path& file) {
     if (setup().geometry.empty()) throw InputError("There is no detector to write");
-    start("Writing the detector", [this, file, setup = setup()](Simulation& simulation, Progress&) {
+    start(job_to_write(file), [this, file, setup = setup()](Simulation& simulation, Progress&) {
         simulation.update(setup);
         return [this, file, warnings = write_detector(setup, *simulation.scene(), file, true)] {
             notify_written("Wrote " + file.native(), warnings);
@@ -167,8 +182,8 @@ void Workbench::write_gdml(const fs::path& file) {
 void Workbench::export_array(Array array, const fs::path& file) {
     const std::uint32_t events = shown_.sample() ? shown_.sample()->events : 1;
     const std::vector<Shard> parts = shown_.sample() ? shown_.sample()->parts_done : std::vector<Shard>();
-    start("Exporting", [this, array, file, events, parts, shown = shown_setup_.value_or(setup()), stored = stored_](
-                           Simulation& simulation, Progress& progress) {
+    start(job_to_write(file), [this, array, file, events, parts, shown = shown_setup_.value_or(setup()),
+                               stored = stored_](Simulation& simulation, Progress& progress) {
         check_output(file, OutputKind::table, true);  // the dialog has asked
         if (!stored.run) simulation.update(shown);
         const Exported done =

@@ -152,9 +152,10 @@ std::vector<Loss> losses(const Workbench& workbench, bool by_surface, std::size_
             rows.back().line.pinned = pinned.contains(name) ? pinned.at(name)[index] : 0;
             rest.count -= line.count;
             rest.chosen -= line.chosen;
+            *rest.pinned -= min(*rest.pinned, *rows.back().line.pinned);
         }
         if (rest.count > 0 && (rows.size() > first || fate == Fate::surface_absorbed)) {
-            rows.push_back({{"on no optical surface", rest.count, std::round(rest.chosen), colour, true},
+            rows.push_back({{"on no optical surface", rest.count, std::round(rest.chosen), colour, true, rest.pinned},
                             fate,
                             kNone,
                             Filter::kBare});

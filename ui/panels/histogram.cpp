@@ -144,10 +144,10 @@ bool Histogram::draw(Host& host, const Data& data, view::Range* range) {
         moved_ = refit_ = false;
     }
     if (log_x) limits_.first = max(limits_.first, min(data.all.width, limits_.second / 10));
-    const double capacity = clamp(double(ImGui::GetContentRegionAvail().x / em(0.25f)), 20.0, double(kMaxBins));
+    const double most_bins = clamp(double(ImGui::GetContentRegionAvail().x / em(0.25f)), 20.0, double(kMaxBins));
     const auto total = double(std::accumulate(data.all.counts.begin(), data.all.counts.end(), std::uint64_t{0}));
     const std::size_t joined = bins_to_join(min((limits_.second - limits_.first) / data.all.width, 1e6),
-                                            min(capacity, 12 + 2 * std::sqrt(total)));
+                                            min(most_bins, 12 + 2 * std::sqrt(total)));
     const Bars all = join(data.all, joined);
     const std::optional<Bars> chosen = data.chosen ? std::optional(join(*data.chosen, joined)) : std::nullopt;
     const double bin_width = double(joined) * data.all.width;

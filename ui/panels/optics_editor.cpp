@@ -18,13 +18,17 @@ namespace {
 using Target = Override::Target;
 constexpr const char* kEditorOrigin = "the window";
 
+bool is_plain_factor(const Override& change) {
+    return change.action == Override::Action::scale && change.energies.empty() && change.wavelengths.empty();
+}
+
 /// It takes the place of the earlier overrides that it would undo.
 void put_override(Workbench& workbench, Override change) {
     change.origin = kEditorOrigin;
     std::vector<Override>& overrides = workbench.document.draft().scene.overrides;
     std::erase_if(overrides, [&](const Override& old) {
         return old.target == change.target && old.name == change.name && old.property == change.property &&
-               (change.action == Override::Action::set || old.action == Override::Action::scale);
+               (change.action == Override::Action::set || is_plain_factor(old));
     });
     overrides.push_back(std::move(change));
     workbench.run_again();
@@ -60,8 +64,9 @@ std::string property_unit(std::string_view property) {
 void draw_scale(Workbench& workbench, const OpticalOwner& owner, const std::string& property) {
     Override scale{owner.target, Override::Action::scale, owner.name, property, {}, {1}};
     for (const Override& old : workbench.setup().scene.overrides) {
-        if (old.target == owner.target && old.name == owner.name && old.property == property)
-            scale.values = {old.action == Override::Action::scale && old.energies.empty() ? old.values.at(0) : 1};
+        if (old.target != owner.target || old.name != owner.name || old.property != property) continue;
+        if (old.action == Override::Action::set) scale.values = {1};
+        if (is_plain_factor(old)) scale.values[0] *= old.values.at(0);
     }
     if (number_field("Scale", scale.values[0], "×", "Multiplies the whole curve", {0, 1e9, 0.005}))
         put_override(workbench, scale);
@@ -137,7 +142,7 @@ std::string describe_surface(const OpticalSurface& surface) {
 void PropertyEditor::draw_curve(Workbench& workbench, const OpticalOwner& owner, const Property& property) {
     constexpr std::size_t kMaxDraggable = 120;
     const bool is_editable = property.name.find(' ') == std::string::npos;
-    if (dragged_ && (dragged_->name != property.name ||
+    if (dragged_ && (dragged_->name != property.name || dragged_of_ != owner.name ||
                      (dragged_in_ != workbench.scene().get() && !ImGui::IsMouseDown(ImGuiMouseButton_Left))))
         dragged_.reset();
     Property drawn = dragged_.value_or(property);
@@ -169,9 +174,11 @@ void PropertyEditor::draw_curve(Workbench& workbench, const OpticalOwner& owner,
     ImPlot::EndPlot();
     if (moved) {
         dragged_ = drawn;
+        dragged_of_ = owner.name;
+        is_dragging_ = true;
         dragged_in_ = workbench.scene().get();
     }
-    if (dragged_ && ImGui::IsMouseReleased(ImGuiMouseButton_Left))
+    if (ImGui::IsMouseReleased(ImGuiMouseButton_Left) && std::exchange(is_dragging_, false) && dragged_)
         put_override(workbench,
                      {owner.target, Override::Action::set, owner.name, property.name, drawn.energies, drawn.values});
     plot_export(

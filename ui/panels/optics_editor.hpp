@@ -25,6 +25,8 @@ private:
     std::string chosen_, first_;       ///< the choice holds while the list begins alike
     std::optional<Property> dragged_;  ///< until the scene has it too
     const Scene* dragged_in_ = nullptr;
+    std::string dragged_of_;  ///< its owner
+    bool is_dragging_ = false;
 };
 
 /// Its type, model, finish and roughness, and the library of reflectors.

@@ -49,12 +49,13 @@ void draw_value(const Scene& scene, Override& change) {
                    "A word such as groundfrontpainted, a volume for a skin, or two physvols for a border");
         return;
     }
+    if (!change.filter.wavelengths.empty()) return fact("Table", fmt::format("{} angles", change.filter.angles.size()));
     change.word.clear();
     if (change.values.empty()) change.values = {1};
     const bool switched = choice_field("Change", change.action, {"Set to", "Scale by"},
                                        "Replace the property with a constant, or multiply the whole curve");
     landmark("override action");
-    if (change.energies.empty()) {
+    if (change.energies.empty() && change.wavelengths.empty()) {
         const bool scales = change.action == Override::Action::scale;
         // A factor of 1 is no length, and a length is no factor.
         if (switched) change.values = {scales ? 1 : value_in_file(scene, change)};

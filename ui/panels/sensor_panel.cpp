@@ -59,8 +59,7 @@ void draw_trace(Workbench& workbench, const view::Signals::Trace& trace) {
     ImPlot::SetNextLineStyle(as_vector(kAccent));
     ImPlot::PlotLine("##voltage", trace.times.data(), trace.voltages.data(), int(trace.times.size()));
     const std::vector<double> floor(trace.hit_times.size(), 0);
-    ImPlot::SetNextLineStyle(as_vector(kWarning));
-    ImPlot::SetNextMarkerStyle(ImPlotMarker_Up, em(0.25f), as_vector(kWarning), 0);
+    ImPlot::SetNextMarkerStyle(ImPlotMarker_Up, em(0.25f), as_vector(kWarning), 0, as_vector(kWarning));
     ImPlot::PlotScatter("true hits", trace.hit_times.data(), floor.data(), int(floor.size()));
     ImPlot::EndPlot();
     landmark("waveform");
@@ -132,7 +131,11 @@ void SensorPanel::draw_light(Workbench& workbench, SensorRow row) {
                        simulation.update(setup);
                        return view::light_at_sensor(simulation, row, progress);
                    });
-    if (light == nullptr) return wrapped("Following the light…", kMuted);
+    if (light == nullptr && light_.is_coming(workbench)) return wrapped("Following the light…", kMuted);
+    if (light == nullptr) {
+        if (toggle_button("Follow the light", false, "It was stopped")) light_.forget(workbench);
+        return;
+    }
     const std::string verdict = verdict_on(*light);
     wrapped(verdict);
     landmark("verdict: " + verdict);
@@ -185,14 +188,14 @@ void SensorPanel::draw(Workbench& workbench, SensorRow row) {
     const Scene& scene = *workbench.scene();
     const Sensor& sensor = scene.sensors()[row];
     heading(fmt::format("Sensor {}", sensor.id));
-    fact("Volume", name_of_volume(scene.detector(), sensor.volume));
+    fact("Volume", std::string(display_name(scene.detector().volumes[sensor.volume].name)));
     tip(path_name(scene.detector(), sensor.path));
     fact("Position", point_text(sensor.position));
     draw_efficiency(scene, row, typical_wavelength(workbench));
     const Shown& shown = workbench.shown();
     if (shown.sample()) {
         const double hits = shown.sensor_hits()[row];
-        fact("Hits", fmt::format("{} ± {:.0f}", grouped(std::llround(hits)), std::sqrt(hits)));
+        fact("Hits", fmt::format("{} ± {:.0f}", grouped(std::llround(hits)), std::sqrt(hits * shown.sensor_weight())));
         if (hits > 0) fact("First hit", time_text(shown.first_times()[row]));
         if (const Pin* const pin = workbench.reference()) {
             if (const std::optional<Change> change = change_by_sensor(shown, *pin)[row])

@@ -18,9 +18,9 @@ float Viewport::scale() { return em() / kFontSize * ImGui::GetIO().DisplayFrameb
 
 Area Viewport::begin(const char* name, float below, float right) {
     const ImGuiIO& io = ImGui::GetIO();
-    const ImVec2 capacity = ImGui::GetContentRegionAvail();
+    const ImVec2 room = ImGui::GetContentRegionAvail();
     Area area{ImGui::GetCursorScreenPos(),
-              {std::floor(max(capacity.x - right, 8.0f)), std::floor(max(capacity.y - below, 8.0f))}};
+              {std::floor(max(room.x - right, 8.0f)), std::floor(max(room.y - below, 8.0f))}};
     area.width = max(1, int(area.size.x * io.DisplayFramebufferScale.x));
     area.height = max(1, int(area.size.y * io.DisplayFramebufferScale.y));
 

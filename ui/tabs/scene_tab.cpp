@@ -100,9 +100,7 @@ void SceneTab::look_from_within(Workbench& workbench) {
 void SceneTab::draw_menu(Workbench& workbench) {
     if (!ImGui::BeginPopup("volume menu")) return;
     const Detector& detector = workbench.scene()->detector();
-    if (std::ranges::any_of(menu_path_,
-                            [&](std::uint32_t placement) { return placement >= detector.placements.size(); }))
-        menu_path_.clear();
+    if (menu_model_.lock() != workbench.scene()->model()) menu_path_.clear();
     if (menu_path_.empty()) text("There is no volume here", kMuted);
     // The volume itself, and then each that holds it.
     for (std::size_t depth = menu_path_.size(); depth > 0; --depth) {
@@ -203,6 +201,7 @@ void SceneTab::draw(Workbench& workbench, Viewport& viewport) {
         menu_path_ = face.near_path.size() > face.far_path.size() && opacity_of(workbench, face.forward.to) < 1
                          ? face.near_path
                          : face.far_path;
+        menu_model_ = workbench.scene()->model();
         ImGui::OpenPopup("volume menu");
     }
     draw_menu(workbench);

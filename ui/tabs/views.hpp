@@ -25,6 +25,7 @@ private:
 
     double aspect_ = 1.5;
     std::vector<std::uint32_t> menu_path_;  ///< to the volume that the menu is for
+    std::weak_ptr<const Model> menu_model_;
     // Of the flight in progress.
     std::optional<Camera> departure_;
     double flown_ = 0;

@@ -1,7 +1,8 @@
-// A wrapped slab of scintillator, 5 m from the origin, with four sensors on one edge.
+// A wrapped slab of scintillator, 5 m from the origin, with four sensors on one edge, and a fifth in the open air.
 #pragma once
 
 #include <G4Box.hh>
+#include <G4LogicalBorderSurface.hh>
 #include <G4LogicalSkinSurface.hh>
 #include <G4LogicalVolume.hh>
 #include <G4NistManager.hh>
@@ -43,18 +44,23 @@ public:
         auto* const paint = new G4OpticalSurface("Paint", unified, groundfrontpainted, dielectric_dielectric);
         paint->SetMaterialPropertiesTable(table({{"REFLECTIVITY", 0.95}}));
         new G4LogicalSkinSurface("WrapSkin", wrap, paint);
+        auto* const hall = new G4PVPlacement(nullptr, {}, world, "world", nullptr, false, 0);
+        auto* const monitor =
+            new G4PVPlacement(nullptr, {}, box("Monitor", {15, 15, 1}, glass), "monitor", world, false, 0);
         if (way_ != Way::entry) {
             auto* const cathode = new G4OpticalSurface("Cathode", unified, polished, dielectric_metal);
             cathode->SetMaterialPropertiesTable(table({{"REFLECTIVITY", 0.2}, {"EFFICIENCY", 0.4}}));
             new G4LogicalSkinSurface("SensorSkin", sensor, cathode);
+            new G4LogicalBorderSurface("MonitorFace", hall, monitor, cathode);
         }
-        return new G4PVPlacement(nullptr, {}, world, "world", nullptr, false, 0);
+        return hall;
     }
 
     void ConstructSDandField() override {
         auto* const sensors = new Sensors(way_);
         G4SDManager::GetSDMpointer()->AddNewDetector(sensors);
         SetSensitiveDetector("Sensor", sensors);
+        SetSensitiveDetector("Monitor", sensors);
     }
 
 private:

@@ -1,16 +1,15 @@
 #include "detector.hpp"
 
-#include <G4GDMLParser.hh>
 #include <G4OpticalPhoton.hh>
 #include <G4ProcessManager.hh>
 #include <G4TransportationManager.hh>
 #include <G4VPVParameterisation.hh>
 #include <G4VSensitiveDetector.hh>
 #include <cstdlib>
-#include <fstream>
 
 #include "properties.hpp"
 #include "refusal.hpp"
+#include "write_gdml.hpp"
 
 namespace lucerna::geant4 {
 namespace {
@@ -75,7 +74,7 @@ void choose_entry_volumes(const Volumes& volumes, const Choices& choices, Detect
         const G4VSensitiveDetector* sensitive = volume->GetSensitiveDetector();
         if (sensitive == nullptr) continue;
         names.insert({sensitive->GetName(), sensitive->GetFullPathName()});
-        const bool has_surface = by_surface.contains(written_name(volume->GetName(), volume)),
+        const bool has_surface = by_surface.contains(written_name(*volume)),
                    is_clear = has_table(*volume->GetMaterial(), "RINDEX");
         bool on_entry = is_clear && !has_surface && !has_table(*volume->GetMaterial(), "SCINTILLATIONCOMPONENT1");
         for (const G4String& name : {sensitive->GetName(), sensitive->GetFullPathName()})
@@ -114,7 +113,7 @@ void note_what_is_left_out(Detector& detector) {
 
 }  // namespace
 
-Detector load_detector(const Choices& choices, std::uint64_t seed) {
+Detector load_detector(const Choices& choices) {
     const G4VPhysicalVolume* world =
         G4TransportationManager::GetTransportationManager()->GetNavigatorForTracking()->GetWorldVolume();
     Volumes volumes;
@@ -123,15 +122,12 @@ Detector load_detector(const Choices& choices, std::uint64_t seed) {
 
     const TemporaryFolder folder;
     const fs::path file = folder.path() / "detector.gdml";
-    G4GDMLParser().Write(file.native(), world);
-    std::ifstream stream(file);
-    const std::string gdml(std::istreambuf_iterator<char>(stream), {});
+    const std::string gdml = write_gdml(*world, file);
     Setup setup = Setup::open(file);
     take_properties(setup, gdml, folder.path());
     setup.set("sensors.rule", "efficiency");
     setup.set("run.save", "hitlocal");
     setup.set("run.max_bounce", kStepLimit);
-    setup.set("run.seed", std::to_string(seed));
     for (const std::string& assignment : choices.assignments) {
         const std::size_t equals = assignment.find('=');
         if (equals == std::string::npos)
@@ -145,7 +141,7 @@ Detector load_detector(const Choices& choices, std::uint64_t seed) {
     std::map<std::string, const G4Material*> named;
     for (const G4LogicalVolume* volume : volumes) {
         if (detector.entry_volumes.contains(volume))
-            entry_names += (entry_names.empty() ? "" : ",") + written_name(volume->GetName(), volume);
+            entry_names += (entry_names.empty() ? "" : ",") + written_name(*volume);
         const G4Material* material = volume->GetMaterial();
         const G4Material* namesake = named.try_emplace(material->GetName(), material).first->second;
         if (namesake->GetMaterialPropertiesTable() != material->GetMaterialPropertiesTable())
@@ -160,6 +156,7 @@ Detector load_detector(const Choices& choices, std::uint64_t seed) {
     if (detector.sensors.empty())
         detector.notes.emplace_back(
             "nothing detects light: no surface has an EFFICIENCY, and no sensitive volume takes photons on entry");
+    for (const std::string& warning : detector.simulation->warnings()) detector.notes.push_back(warning);
     note_what_is_left_out(detector);
     return detector;
 }

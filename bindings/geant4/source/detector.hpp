@@ -27,6 +27,6 @@ struct Detector {
 };
 
 /// Only on the master, with the geometry closed. Throws Refusal or Error for what cannot be offloaded.
-Detector load_detector(const Choices& choices, std::uint64_t seed);
+Detector load_detector(const Choices& choices);
 
 }  // namespace lucerna::geant4

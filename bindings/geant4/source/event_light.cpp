@@ -118,22 +118,23 @@ void EventLight::end_event() {
         offload_->add_comparison(ours, geant4_hits_);
     } else if (!emissions_.empty() && !G4EventManager::GetEventManager()->GetConstCurrentEvent()->IsAborted()) {
         fail(
-            "the event's light was lost, since the stacking action killed or postponed the G4QuasiOpticalPhoton that "
-            "stands for it; let that particle pass");
+            "the event's light was lost, since each G4QuasiOpticalPhoton that stands for it was killed or postponed; "
+            "let that particle pass the stacking action, use fStopAndKill in place of fKillTrackAndSecondaries, and "
+            "abort events through the run manager");
     }
     emissions_.clear();
     origins_.clear();
     geant4_hits_ = {};
     photons_.clear();
     tracks_made_ = 0;
-    awaits_flush_ = false;
+    marked_track_ = 0;
 }
 
 bool EventLight::add(Emission emission, const G4Track& parent, const G4VProcess* process) {
     emission.track = std::uint32_t(origins_.size());
     emissions_.push_back(emission);
     origins_.push_back({0, parent.GetTrackID(), process, parent.GetWeight()});
-    return offload_->mode() == Mode::on && !std::exchange(awaits_flush_, true);
+    return offload_->mode() == Mode::on && std::exchange(marked_track_, parent.GetTrackID()) != parent.GetTrackID();
 }
 
 void EventLight::add_photon(const G4Track& track) {
@@ -155,7 +156,7 @@ void EventLight::HandOverOneTrack(G4Track* track) {
 }
 
 void EventLight::FlushEvent() {
-    awaits_flush_ = false;
+    marked_track_ = 0;
     const std::vector<Origin> origins = std::exchange(origins_, {});
     std::vector<Emission> emissions = std::exchange(emissions_, {});
     if (emissions.empty() || G4EventManager::GetEventManager()->GetConstCurrentEvent()->IsAborted()) return;
@@ -193,7 +194,7 @@ void EventLight::deliver(const Arrival& arrival, const Origin& origin) {
         delete tracking.GimmeTrajectory();
         events.StackTracks(tracking.GimmeSecondaries());
     } while (track->GetTrackStatus() == fSuspend);
-    if (!last_step_.has_arrived()) offload_->add_missed(1);
+    if (!last_step_.finish_track()) offload_->add_missed(1);
 }
 
 }  // namespace lucerna::geant4

@@ -50,7 +50,8 @@ private:
     LastStep& last_step_;
     std::set<G4Cerenkov*> cerenkovs_;
     std::set<G4Scintillation*> scintillations_;
-    bool has_taken_over_ = false, awaits_flush_ = false;
+    bool has_taken_over_ = false;
+    int marked_track_ = 0;  ///< each track that shines gets a marker, since one may be killed with its secondaries
     std::set<const G4VProcess*> gathered_;
 
     std::vector<Emission> emissions_;

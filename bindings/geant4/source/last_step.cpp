@@ -10,7 +10,8 @@
 namespace lucerna::geant4 {
 namespace {
 
-/// Rounding moves a grazing photon's arrival along its path. Beyond these multiples of its distance it is another.
+/// Rounding moves a grazing photon's arrival along its path. A boundary outside these multiples of the expected
+/// distance is not that of the hit.
 constexpr double kNearest = 0.1, kFurthest = 100;
 
 /// By Geant4's order of borders and skins.
@@ -46,7 +47,10 @@ void LastStep::expect(const Arrival& arrival, double distance) {
     distance_ = distance;
 }
 
-bool LastStep::has_arrived() { return !std::exchange(is_expected_, false); }
+bool LastStep::finish_track() {
+    status_ = Undefined;  // some stepping actions read it for every particle
+    return !std::exchange(is_expected_, false);
+}
 
 void LastStep::StartTracking(G4Track* track) {
     G4OpBoundaryProcess::StartTracking(track);

@@ -16,8 +16,8 @@ public:
     /// The next track starts this far before its arrival. It passes unbent to there, and is then detected; or if it
     /// has come to a volume that detects on entry, Geant4 goes on with it.
     void expect(const Arrival& arrival, double distance);
-    /// Whether it got there.
-    bool has_arrived();
+    /// Returns whether it got there.
+    bool finish_track();
 
     /// For a comparison: these are called for Geant4's own photons, as they start and as they first reach a sensor.
     std::function<void(G4Track&)> on_start;

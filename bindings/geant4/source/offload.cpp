@@ -48,7 +48,7 @@ void Offload::begin_run() {
     sums_ = {};
     checks_ = {};
     try {
-        detector_ = load_detector(choices_, std::uint64_t(0x1p48 * G4UniformRand()));
+        detector_ = load_detector(choices_);
     } catch (const std::exception& error) {
         return fail(error.what());
     }

@@ -12,6 +12,7 @@
 #include <sstream>
 
 #include "refusal.hpp"
+#include "write_gdml.hpp"
 
 namespace lucerna::geant4 {
 namespace {
@@ -105,15 +106,6 @@ void take_time_profile(Setup& setup, const std::string& gdml) {
 }
 
 }  // namespace
-
-std::string written_name(const G4String& name, const void* object) {
-    std::ostringstream stream;
-    stream << name << object;
-    std::string written = stream.str();
-    std::ranges::replace_if(
-        written, [](char c) { return std::string_view(" /:#+").find(c) != std::string_view::npos; }, '_');
-    return written;
-}
 
 void take_properties(Setup& setup, const std::string& gdml, const std::filesystem::path& folder) {
     if (!is_active("OpBoundary"))

@@ -10,9 +10,6 @@ class G4String;
 
 namespace lucerna::geant4 {
 
-/// The name that G4GDMLParser gives an object.
-std::string written_name(const G4String& name, const void* object);
-
 /// For those materials and surfaces that are in `gdml`, and for the processes that are on. It may write tables into
 /// `folder`. Throws Refusal.
 void take_properties(Setup& setup, const std::string& gdml, const std::filesystem::path& folder);

@@ -90,6 +90,8 @@ class Data:
             made = _core.Measurement.read(self.counts)
         else:
             columns = columns_of(self.counts, name)
+            if "id" in columns and not np.array_equal(columns["id"], np.clip(np.floor(columns["id"]), 0, 2**31)):
+                raise _core.InputError(f"{name}: a sensor's id is a whole number of 0 or more")
             if not {"id", "hits"} <= columns.keys() or ("low" in columns) != ("high" in columns):
                 raise _core.InputError(f"{name}: it needs the columns id and hits, and both or neither of low and high")
             absent = np.full_like(columns["id"], np.nan)

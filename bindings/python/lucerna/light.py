@@ -1,5 +1,6 @@
 """Arrays of steps, gensteps and photons, as the library takes them."""
 
+from numbers import Number
 from typing import Any
 
 import numpy as np
@@ -24,11 +25,20 @@ _PHOTON_COLUMNS = {
 
 
 def columns_of(table: Any, what: str) -> dict[str, Array]:
-    """Of a mapping, a structured array or a data frame. A single number stands for a whole column."""
+    """Of a mapping, a structured array or a data frame. A single number stands for a whole column.
+
+    Columns of words are left out.
+    """
     names = getattr(getattr(table, "dtype", None), "names", None) or (table.keys() if hasattr(table, "keys") else None)
     if names is None:
         raise InputError(f"{what}: give named columns, as a dict, a structured array or a data frame")
-    numeric = {str(name): np.asarray(table[name]) for name in names if np.asarray(table[name]).dtype.kind in "biuf"}
+    numeric = {}
+    for name in names:
+        try:
+            numeric[str(name)] = np.asarray(table[name], np.float64)
+        except (TypeError, ValueError):
+            if any(isinstance(cell, Number) for cell in np.ravel(table[name])):
+                raise InputError(f"{what}: its column {name} mixes numbers with other things") from None
     try:
         arrays = np.broadcast_arrays(*map(np.atleast_1d, numeric.values()))
     except ValueError:

@@ -91,7 +91,8 @@ class Simulation:
     @property
     def device(self) -> str:
         """The card's name, or the number of CPU threads."""
-        return self._simulation.device()
+        with self._lock:
+            return self._simulation.device()
 
     @property
     def sensors(self) -> Table:

@@ -100,8 +100,8 @@ ResponseChannel channel_of(const Scene& scene, const Sensor& sensor, const Respo
     const auto listed =
         std::ranges::lower_bound(group.calibrations, std::uint32_t(sensor.id), {}, &SensorCalibration::id);
     if (listed != group.calibrations.end() && listed->id == sensor.id) {
-        channel.gain = float(listed->gain);
-        channel.offset = float(listed->offset);
+        channel.gain = float(listed->gain.value_or(channel.gain));
+        channel.offset = float(listed->offset.value_or(channel.offset));
     }
     if (group.kind == ResponseGroup::Kind::sipm) lay_out_cells(scene, sensor, group, channel);
     return channel;

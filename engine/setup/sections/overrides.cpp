@@ -142,6 +142,7 @@ void read_section(Keys& keys, Target target, std::vector<Line>& lines) {
 void replace_or_add(std::vector<Override>& overrides, const Override& change) {
     for (auto old = overrides.rbegin(); old != overrides.rend(); ++old) {
         if (old->target != change.target || old->property != change.property) continue;
+        if (change.property == "border" && old->word != change.word) continue;  // a surface may have many
         if (old->name == change.name && old->action == change.action) {
             *old = change;
             return;

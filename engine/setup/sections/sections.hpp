@@ -12,10 +12,10 @@ void describe_sensors(Keys& keys, SensorSettings& sensors);
 void describe_physics(Keys& keys, OpticsOptions& optics);
 void describe_pmt(Keys& keys, SceneSettings& scene);
 void describe_view(Keys& keys, ViewSettings& view);
+void describe_each_event(Keys& keys, EventVariation& variation);
 
 // These name keys at the top of the file.
 /// [[source]] and [input].
-void describe_each_event(Keys& keys, EventVariation& variation);
 void describe_light(Keys& keys, SourceSettings& light);
 /// [define].
 void describe_defines(Keys& keys, std::vector<Replacement>& defines);

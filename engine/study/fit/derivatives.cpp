@@ -9,17 +9,18 @@
 #include "run/event_runner.hpp"
 #include "run/summary.hpp"
 #include "setup/edits.hpp"
+#include "study/fit/measurement.hpp"
 #include "study/fit/scores.hpp"
 #include "transport/generate_primaries.hpp"
 
 namespace lucerna {
 namespace {
 
-/// If more of the hits than this are none when they are run again, the kernel that scores runs every photon itself.
+/// If more than this share of the hits are not detected when they are run again, the kernel that scores runs every
+/// photon itself.
 constexpr double kMaxStrayed = 1e-3;
 /// The errors of finite differences come from at most about so many hits of each run.
 constexpr double kMaxPairedHits = 4e6;
-constexpr std::size_t kMaxBins = 20'000'000;
 
 bool has_only_counts(const Settings& setup) {
     return !setup.source.file && std::ranges::all_of(setup.source.sources, [](const LightSource& source) {
@@ -44,8 +45,8 @@ public:
           progress_(progress),
           edges_(backend_, binning.times.edges),
           bins_((binning.by_sensor ? simulation.scene()->sensors().list().size() : 1) * binning.times.size()) {
-        if (bins_ > kMaxBins)
-            throw InputError("{} bins are too many; the most is {}, so use wider bins of time", bins_, kMaxBins);
+        if (bins_ > kMaxSensorBins)
+            throw InputError("{} bins are too many; the most is {}, so use wider bins of time", bins_, kMaxSensorBins);
     }
 
     /// Fills in the hits, and the derivatives of at most kScoresInPass parameters.
@@ -67,7 +68,7 @@ public:
         const ScoreMasks masks{materials.span(), surfaces.span(), tubes.span(), std::uint32_t(methods.size())};
         Buffer<ScoreSums> sums(backend_, bins_ * (methods.size() + 1));
         Buffer<std::uint64_t> strayed(backend_, 1);
-        double makeweight = 1;  // the hits that were found again stand for those that strayed too
+        double replay_correction = 1;  // the hits that were found again stand for those that strayed too
         for (const bool every_photon : {false, true}) {
             sums.fill_bytes(0);
             strayed.fill_bytes(0);
@@ -78,14 +79,14 @@ public:
             whole.warnings = fate_warnings(result.tallies.fates, setup.run.max_bounce, result.step_limit);
             const double lost = double(strayed.download()[0]) / max(double(result.tallies.hits), 1.0);
             if (lost > kMaxStrayed) continue;
-            makeweight = 1 / (1 - lost);
+            replay_correction = 1 / (1 - lost);
             break;
         }
         const std::vector<ScoreSums> found = sums.download();
         for (std::size_t k = 0; k <= methods.size(); ++k) {
             Binned& binned = k == 0 ? whole.hits : *out[k - 1];
             binned = {};
-            const double scale = makeweight / (k == 0 ? 1 : methods[k - 1]->value);
+            const double scale = replay_correction / (k == 0 ? 1 : methods[k - 1]->value);
             for (std::size_t bin = 0; bin < bins_; ++bin) {
                 const ScoreSums& one = found[bin * (methods.size() + 1) + k];
                 add(binned, double(std::int64_t(one.sum)) * ScoreSums::kUnit,
@@ -189,7 +190,7 @@ private:
         const ScoreHits<Features::all> general{output.params,    slots, count,  threads, masks,
                                                bins_for(output), sums,  strayed};
         if (!backend_.is_cuda()) {
-            // The CPU's packets begin without initializers.
+            // Transport on the CPU does not store its primaries, so each is made again.
             return backend_.for_ranges(count, [&](std::size_t begin, std::size_t end) {
                 for (std::size_t i = begin; i < end; ++i) {
                     progress_.check();

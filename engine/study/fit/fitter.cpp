@@ -42,6 +42,8 @@ public:
           simulation_(simulation.fork()) {
         if (options.data.empty() || (options.free.empty() && options.normalisation == FitOptions::Normalisation::fixed))
             throw InputError("a fit needs data, and something free");
+        if (!(options.dark >= 0 && options.jitter >= 0 && options.effort > 0))
+            throw InputError("a fit's dark counts and jitter cannot be negative, and its effort must be above 0");
         for (const Measurement& measurement : options.data) {
             counts_.push_back(counts_of(measurement, options, *simulation.scene()));
             sets_.emplace_back();
@@ -52,6 +54,8 @@ public:
                 "bins of time");
         for (const Parameter& parameter : options.free) add_parameter(simulation, parameter);
         add_normalisations();
+        if (result_.parameters.empty())
+            throw InputError("the sensors' own efficiencies take in the normalisation, so nothing is free; free a key");
     }
 
     FitResult run(const std::function<void(const FitResult&)>& show) {

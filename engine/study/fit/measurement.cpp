@@ -83,8 +83,8 @@ Counts counts_of(const Measurement& measurement, const FitOptions& options, cons
     }
     Counts counts{{{edges.begin(), edges.end()}, options.jitter}};
     const std::vector<double>& times = counts.times.edges;
-    if (double(rows.size()) * double(times.size()) > 1e8)
-        throw InputError("{}: it has {} edges of time; give every sensor the same bins", measurement.name,
+    if (rows.size() * counts.times.size() > kMaxSensorBins)
+        throw InputError("{}: it has {} edges of time; give every sensor the same bins, or fewer", measurement.name,
                          times.size());
     counts.hits.resize(rows.size() * max<std::size_t>(counts.times.size(), 1), NAN);
     counts.dark.resize(counts.hits.size());

@@ -6,6 +6,9 @@
 
 namespace lucerna {
 
+/// Of sensors times bins of time.
+inline constexpr std::size_t kMaxSensorBins = 20'000'000;
+
 struct Counts {
     TimeBins times;
     /// By sensor and time. A bin that is left out has NaN hits.

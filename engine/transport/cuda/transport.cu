@@ -1,3 +1,5 @@
+#include <mutex>
+
 #include "core/cuda.cuh"
 #include "transport/cuda/transport_kernel.cuh"
 #include "transport/generate_primaries.hpp"
@@ -41,13 +43,18 @@ Counters Transport::run_on_cuda(const LaunchParams& launch, Progress& progress) 
     const bool has_short_stages = features_ == Features::basic && launch.scene.volumes.size <= kFewVolumes;
     shape.lanes_to_stay = has_short_stages ? 18 : 12;
     shape.passes_untimed = has_short_stages && !launch.shares_gpu ? 32 : 1;
-    check_cuda(cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, int(shape.bytes())),
-               "sizing transport");
     const int blocks = backend_.workers();
     saved_pools_.resize(std::size_t(blocks) * shape.bytes());
     auto* const saved_pools = reinterpret_cast<uint4*>(saved_pools_.data());
     for (bool resuming = false;; resuming = true) {
-        kernel<<<blocks, shape.threads, shape.bytes(), backend_.stream()>>>(launch, shape, saved_pools, resuming);
+        {
+            // The size belongs to the kernel, and another thread's simulation may set another.
+            static std::mutex sizing;
+            const std::scoped_lock lock(sizing);
+            check_cuda(cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, int(shape.bytes())),
+                       "sizing transport");
+            kernel<<<blocks, shape.threads, shape.bytes(), backend_.stream()>>>(launch, shape, saved_pools, resuming);
+        }
         check_cuda(cudaGetLastError(), "launching transport");
         const Counters counters = read_counters();
         if (counters.unfinished == 0) {

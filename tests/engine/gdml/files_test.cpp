@@ -116,6 +116,20 @@ TEST_F(Files, ExpandsEntitiesAndKeepsTheirLines) {
     EXPECT_EQ(detector.placements.at(0).name, "<");
 }
 
+TEST_F(Files, HarmlessSlipsHideNeitherEntitiesNorErrors) {
+    write("cubes.xml", physvol("Cube") + physvol("Cube"));
+    const std::string prolog = "<!DOCTYPE gdml [<!ENTITY cubes SYSTEM 'cubes.xml'>]>";
+    const std::string banners = "<!--" + std::string(600, '-') + " -->";
+    const auto read = [&](const std::string& world, std::size_t cut = 0) {
+        const std::string text = prolog + document({.define = banners, .world = world});
+        return read_gdml(write("main.gdml", text.substr(0, text.size() - cut)));
+    };
+    EXPECT_EQ(read("&cubes;" + banners + "&cubes;").placements.size(), 4U);
+    EXPECT_TRUE(refuses([&] { read("&spheres;"); }, "'spheres' is not declared"));
+    EXPECT_TRUE(refuses([&] { read("<physvol></volume>"); }, "does not close"));
+    EXPECT_TRUE(refuses([&] { read("", 8); }, "cut short"));
+}
+
 TEST_F(Files, PlacesModulesWithTheirOwnDefinitions) {
     write("sub/part.gdml",
           "<gdml><define><constant name='size' value='7'/></define><solids><orb name='ball' r='size'/></solids>"

@@ -130,7 +130,10 @@ private:
         }
         ImGui::BeginDisabled(!fit_origin_.is_current(host));
         if (toggle_button("Apply the values", false, "Put them in the setup, and run") && course->result.setup) {
-            host.edit(course->result.setup->settings());
+            const Settings& fitted = course->result.setup->settings();
+            Settings setup = host.setup();
+            std::tie(setup.scene, setup.defines, setup.source) = std::tie(fitted.scene, fitted.defines, fitted.source);
+            host.edit(setup);
             host.run_again();
         }
         ImGui::EndDisabled();

@@ -21,6 +21,8 @@ class PmtLab final : public Tab {
 public:
     void prepare(Host& host) override { follow(host); }
 
+    void forget_results() override { response_ = {}; }
+
     void draw_controls(Host& host) override {
         if (page_ == Page::response) return response_.draw_controls(host);
         std::vector<std::string> names;
@@ -293,9 +295,9 @@ private:
             return;
         }
         const std::size_t columns = plots.size() > 2 ? 2 : 1;
-        const ImVec2 capacity = ImGui::GetContentRegionAvail(), gap = ImGui::GetStyle().ItemSpacing;
+        const ImVec2 room = ImGui::GetContentRegionAvail(), gap = ImGui::GetStyle().ItemSpacing;
         const ImVec2 corner = ImGui::GetCursorScreenPos();
-        const ImVec2 size{columns == 2 ? (capacity.x - gap.x) / 2 : capacity.x, (capacity.y - gap.y) / 2};
+        const ImVec2 size{columns == 2 ? (room.x - gap.x) / 2 : room.x, (room.y - gap.y) / 2};
         const auto go_to = [&](std::size_t i) {
             const std::size_t row = i / columns;
             ImGui::SetCursorScreenPos(corner +

@@ -247,12 +247,12 @@ private:
     }
 
     void draw_contrast(Host& host, const Contrast& contrast) const {
-        const ImVec2 capacity = ImGui::GetContentRegionAvail() - ImGui::GetStyle().ItemSpacing;
+        const ImVec2 room = ImGui::GetContentRegionAvail() - ImGui::GetStyle().ItemSpacing;
         const std::vector<double> edges = edges_of(contrast);
         for (const bool pulls : {false, true}) {
             if (pulls) ImGui::SameLine();
             ImGui::BeginGroup();
-            if (ImPlot::BeginPlot(pulls ? "##pulls" : "##shares", {capacity.x / 2, 0.6f * capacity.y},
+            if (ImPlot::BeginPlot(pulls ? "##pulls" : "##shares", {room.x / 2, 0.6f * room.y},
                                   ImPlotFlags_NoMenus | ImPlotFlags_NoMouseText)) {
                 pulls ? draw_pulls(contrast, edges) : draw_fractions(contrast, edges, compared_);
                 ImPlot::EndPlot();
@@ -263,7 +263,7 @@ private:
             ImGui::EndGroup();
         }
 
-        if (!begin_table("bins", {"Largest pulls", "A", "A (%)", "B", "B (%)", "Pull"}, max(em(), 0.4f * capacity.y)))
+        if (!begin_table("bins", {"Largest pulls", "A", "A (%)", "B", "B (%)", "Pull"}, max(em(), 0.4f * room.y)))
             return;
         const std::vector<const Bin*> worst = contrast.worst();
         ImGuiListClipper clipper;

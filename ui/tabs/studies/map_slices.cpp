@@ -360,8 +360,8 @@ void MapSlices::draw_colour_bar(float width, float height) const {
 
 std::uint32_t MapSlices::draw(Host& host, const std::shared_ptr<const MapSnapshot>& snapshot, const MapStyle& style) {
     if (snapshot != snapshot_ || style != style_) adopt(snapshot, style);
-    const ImVec2 capacity = ImGui::GetContentRegionAvail(), gap = ImGui::GetStyle().ItemSpacing;
-    const float bar = em(6.2f), width = (capacity.x - bar) / 2 - gap.x, height = (capacity.y - gap.y) / 2;
+    const ImVec2 room = ImGui::GetContentRegionAvail(), gap = ImGui::GetStyle().ItemSpacing;
+    const float bar = em(6.2f), width = (room.x - bar) / 2 - gap.x, height = (room.y - gap.y) / 2;
     ImGui::BeginGroup();
     std::uint32_t clicked = draw_slice(host, 2, width, height);
     clicked = min(clicked, draw_slice(host, 1, width, height));
@@ -372,7 +372,7 @@ std::uint32_t MapSlices::draw(Host& host, const std::shared_ptr<const MapSnapsho
     draw_profile(host, width, height);
     ImGui::EndGroup();
     ImGui::SameLine();
-    draw_colour_bar(bar, capacity.y);
+    draw_colour_bar(bar, room.y);
     frames_to_fit_ = max(0, frames_to_fit_ - 1);
     return clicked;
 }

@@ -19,7 +19,8 @@ public:
         return model_.lock() == host.scene()->model() && now.geometry == setup_.geometry && now.scene == setup_.scene &&
                now.run.max_bounce == setup_.run.max_bounce && now.run.hit_mask == setup_.run.hit_mask &&
                now.defines == setup_.defines && now.run.seed == setup_.run.seed &&
-               (!uses_sources_ || now.source == setup_.source);
+               (!uses_sources_ || (now.source == setup_.source && now.events == setup_.events &&
+                                   now.run.response == setup_.run.response));
     }
 
     /// Writes a line above the result if it is out of date.

@@ -47,8 +47,8 @@ void draw_panel(Drawing& drawing, const Sweep& sweep, const SweepQuantity& quant
     const SweepAxis& axis = sweep.axes[0];
     const DVec2 low{left + kLeft, kTop}, high{left + kPanelWidth - kRight, kHeight - kBottom};
     const auto [first, last] = std::ranges::minmax(axis.places);
-    const double capacity = axis.numeric ? 0 : 0.4;
-    const Scale x(first - capacity, last + capacity, axis.logarithmic, low.x, high.x),
+    const double padding = axis.numeric ? 0 : 0.4;
+    const Scale x(first - padding, last + padding, axis.logarithmic, low.x, high.x),
         y(least, most, false, high.y, low.y);
     draw_axes(drawing, axis, x, y, low, high);
     add_label(drawing, {axis.title(), {(low.x + high.x) / 2, kHeight - 26}, kText + 2, 0.5}, high.x - low.x);

@@ -160,9 +160,9 @@ private:
         latest_ = std::make_shared<Latest<Sweep>>();
         choices_ = {};
         const std::vector<NumericKey> keys = keys_to_vary(host.setup(), *host.scene());
-        for (const char* const track_end : {"position.z", ".ABSLENGTH.scale", ".REFLECTIVITY"}) {
+        for (const char* const ending : {"position.z", ".ABSLENGTH.scale", ".REFLECTIVITY"}) {
             const auto found =
-                std::ranges::find_if(keys, [&](const NumericKey& key) { return key.key.ends_with(track_end); });
+                std::ranges::find_if(keys, [&](const NumericKey& key) { return key.key.ends_with(ending); });
             if (found != keys.end() && choices_[0].key.empty()) choices_[0] = {found->key, range_for(host, *found)};
         }
     }
