@@ -26,7 +26,7 @@ std::optional<DVec3> read_vector(const NumberTable& table, std::size_t row, std:
 }  // namespace
 
 std::vector<EventRow> read_event_table(const std::filesystem::path& file, std::vector<std::string>& unused_columns) {
-    const NumberTable table(file);
+    const NumberTable table(file, NumberTable::UnitSuffix::split, NumberTable::Reading::whole_or_one_column);
     const std::array columns{table.find({"x"}),
                              table.find({"y"}),
                              table.find({"z"}),

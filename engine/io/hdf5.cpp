@@ -359,12 +359,26 @@ std::size_t Hdf5Reader::rows(const std::string& name) const {
 }
 
 std::string Hdf5Reader::read_text(const std::string& name) const {
-    return state_->checked(name, [&](const h5::File& file) { return file.getDataSet(name).read<std::string>(); });
+    std::vector<std::string> texts = read_texts(name);
+    if (texts.size() != 1) throw InputError("{}: '{}' is not one text; restore the file", state_->path.native(), name);
+    return std::move(texts[0]);
 }
 
+/// HighFive's own reading crashes on a text that was never written.
 std::vector<std::string> Hdf5Reader::read_texts(const std::string& name) const {
-    return state_->checked(name,
-                           [&](const h5::File&) { return state_->dataset(name).read<std::vector<std::string>>(); });
+    return state_->checked(name, [&](const h5::File&) {
+        const h5::DataSet dataset = state_->dataset(name);
+        const h5::DataType type = dataset.getDataType();
+        if (!type.isVariableStr()) throw h5::DataSetException("it does not hold text");
+        std::vector<char*> cells(dataset.getElementCount());
+        if (!cells.empty()) dataset.read_raw(cells.data(), type);
+        std::vector<std::string> texts;
+        for (char* const cell : cells) {
+            texts.emplace_back(cell != nullptr ? cell : "");
+            H5free_memory(cell);
+        }
+        return texts;
+    });
 }
 
 void Hdf5Writer::append_from(const Hdf5Reader& other, const std::string& name,

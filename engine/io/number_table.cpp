@@ -36,6 +36,10 @@ NumberTable::NumberTable(const std::filesystem::path& file, UnitSuffix suffix, R
     : name_(file.native()), suffix_(suffix) {
     if (reading == Reading::in_pieces && !is_example(file)) blocks_.emplace(file);
     read_lines(blocks_ ? blocks_->next() : read_file_or_example(file));
+    if (lines_.empty() && reading == Reading::whole_or_one_column) {
+        lines_read_ = 0;
+        read_lines(std::move(text_), true);
+    }
     if (lines_.empty())
         throw InputError(
             "{}: it has no rows of numbers; a row needs two or more, parted by commas, semicolons, tabs or spaces",
@@ -49,7 +53,7 @@ bool NumberTable::read_next_piece() {
     return true;
 }
 
-void NumberTable::read_lines(std::string text) {
+void NumberTable::read_lines(std::string text, bool one_column) {
     text_ = std::move(text);
     cells_.clear();
     lines_.clear();
@@ -63,13 +67,16 @@ void NumberTable::read_lines(std::string text) {
         if (line.text.find_first_not_of(" \t,;|\"\x1a") == kAbsent) continue;
 
         if (columns_ == 0) {
-            const std::optional<char> separator = is_comment(line.text) ? std::nullopt : separator_of(line.text);
+            const bool is_lone = one_column && parse_number(trim(line.text));
+            const char separator = is_lone                 ? '\t'
+                                   : is_comment(line.text) ? '\0'
+                                                           : separator_of(line.text).value_or('\0');
             // Headings may be numbers, such as angles, but not the first.
-            if (!separator || is_known_heading(split(line.text, *separator)[0])) {
+            if (separator == '\0' || is_known_heading(split(line.text, separator)[0])) {
                 above.push_back(line);
                 continue;
             }
-            separator_ = *separator;
+            separator_ = separator;
             columns_ = split(line.text, separator_).size();
             Header header = read_header(std::exchange(above, {}), separator_, columns_, suffix_, name_);
             headings_ = std::move(header.headings);

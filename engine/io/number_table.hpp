@@ -22,7 +22,8 @@ class NumberTable {
 public:
     using UnitSuffix = tables::UnitSuffix;
     /// In pieces, a file of any size takes a few megabytes, and the rows are those of the piece in hand.
-    enum class Reading { whole, in_pieces };
+    /// A lone number is usually part of a title, so a table of one column is read only where it is asked for.
+    enum class Reading { whole, in_pieces, whole_or_one_column };
 
     /// Throws InputError if it has no rows, or a row with more cells than the header.
     explicit NumberTable(const std::filesystem::path& file, UnitSuffix suffix = UnitSuffix::split,
@@ -71,7 +72,7 @@ public:
 
 private:
     void add_row(std::string_view line, std::size_t number);
-    void read_lines(std::string text);
+    void read_lines(std::string text, bool one_column = false);
 
     std::string text_, name_;
     UnitSuffix suffix_;

@@ -1,5 +1,6 @@
 // The arrays of the sensors' response as named columns.
 #include "io/opticks/columns.hpp"
+#include "io/stored_integer.hpp"
 #include "readout/response/model.hpp"
 #include "transport/settings.hpp"
 
@@ -13,9 +14,9 @@ std::vector<Column> sample_columns(const RowChunk& chunk) {
     for (std::size_t first = 0; first < numbers.size(); first += chunk.points) {
         const std::span row = numbers.subspan(first, chunk.points);
         for (std::size_t i = kWaveformHead; i < row.size() && !std::isnan(row[i]); ++i) {
-            ids.push_back(std::int32_t(row[0]));
+            ids.push_back(stored_integer(row[0], "waveform"));
             times.push_back(double(row[1]) + row[2] + double(i - kWaveformHead) * row[3]);
-            levels.push_back(std::int32_t(row[i]));
+            levels.push_back(stored_integer(row[i], "waveform"));
         }
     }
     return {{"sensor_id", "", std::move(ids)}, {"time", "ns", std::move(times)}, {"adc", "", std::move(levels)}};
@@ -32,7 +33,7 @@ std::vector<Column> response_columns(const RowChunk& chunk) {
     std::vector<float> charges;
     TextValues origins{{}, std::string_view("afterpulse").size()};
     for (std::size_t i = 0; i < numbers.size(); i += has_origins ? 4 : 3) {
-        ids.push_back(std::int32_t(numbers[i]));
+        ids.push_back(stored_integer(numbers[i], name_of(chunk.array)));
         times.push_back(numbers[i + 1]);
         charges.push_back(float(numbers[i + 2]));
         if (!has_origins) continue;

@@ -93,9 +93,6 @@ EventResult EventShards::join(const RunPlan& plan, std::span<const EventInput> i
             if (together_) std::tie(event.transport_seconds, event.event_seconds) = longest;
             totals.add(shard->totals());
         }
-        if (totals.photons != input.count() && !saved.has(simtrace))
-            throw InputError("{}: event {} had {} photons, and its source now gives {}; restore the source's files",
-                             first_path(), input.number, totals.photons, input.count());
         totals.merged_hits = plan.setup.run.merge_window > 0 ? 0 : totals.hits;
         totals.gensteps = input.gensteps.size();
         for (const Array array : saved.list()) {

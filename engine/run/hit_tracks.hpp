@@ -11,8 +11,8 @@ public:
 
     /// The indices must not descend.
     std::uint32_t of(std::uint64_t index) {
-        while (index >= end_) end_ += gensteps_[next_++].count;
-        return gensteps_[next_ - 1].track;
+        while (index >= end_ && next_ < gensteps_.size()) end_ += gensteps_[next_++].count;
+        return next_ > 0 ? gensteps_[next_ - 1].track : 0;
     }
 
 private:

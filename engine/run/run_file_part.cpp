@@ -79,6 +79,12 @@ void RunFilePart::flush_labels() {
 void RunFilePart::end_events(std::span<const EventInput> inputs, const EventResult& result) {
     for (std::size_t i = 0, hit = 0; i < inputs.size(); ++i) {
         const EventTotals& event = result.events[i];
+        // Stored hits may come from a release whose sources made another number of photons.
+        if (saved_.has(Array::hit) && event.photons != plan_.setup.run.shard.size(inputs[i].count()))
+            throw InputError(
+                "{}: event {} had {} photons, and its source now gives {}, so its hits' tracks are unknown; write a "
+                "folder instead",
+                file_.target().native(), event.number, event.photons, plan_.setup.run.shard.size(inputs[i].count()));
         records_.push_back({event, inputs[i].vertex});
         for (auto& [array, firsts] : first_rows_) firsts.push_back(rows_[std::size_t(array)]);
         for (const auto& entry : pending_) rows_[std::size_t(entry.first)] += rows_in(entry.first, event);

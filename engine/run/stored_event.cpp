@@ -229,19 +229,17 @@ std::vector<StoredSensor> StoredEvent::sensors() const {
     std::vector<StoredSensor> sensors;
     if (is_one_of_file_) return sensors;
     if (file_) {
-        const auto column = [&](const char* name) {
-            return file_->reader().read<double>(fmt::format("sensors/{}", name));
+        const std::vector<std::string> paths = file_->reader().read_texts("sensors/path");
+        const auto column = [&]<class Number>(const char* name, Number /*kind*/) {
+            std::vector<Number> values = file_->reader().read<Number>(fmt::format("sensors/{}", name));
+            if (values.size() == paths.size()) return values;
+            throw InputError("{}: the columns of its sensors differ in length; restore the file", folder_.native());
         };
-        const std::vector<double> ids = column("id"), x = column("x"), y = column("y"), z = column("z"),
-                                  hits = column("hits"), times = column("first_time");
-        for (std::size_t i = 0; std::string& path : file_->reader().read_texts("sensors/path")) {
-            sensors.push_back({SensorId(std::uint32_t(ids.at(i))),
-                               std::move(path),
-                               {x.at(i), y.at(i), z.at(i)},
-                               std::uint64_t(hits.at(i)),
-                               times.at(i)});
-            ++i;
-        }
+        const auto ids = column("id", std::uint32_t{});
+        const auto hits = column("hits", std::uint64_t{});
+        const auto x = column("x", 0.0), y = column("y", 0.0), z = column("z", 0.0), times = column("first_time", 0.0);
+        for (std::size_t i = 0; i < paths.size(); ++i)
+            sensors.push_back({SensorId(ids[i]), paths[i], {x[i], y[i], z[i]}, hits[i], times[i]});
     }
     for (const std::vector<std::string>& row : table("sensors.csv")) {
         const auto cell = [&]<class Number>(std::size_t column, Number /*kind*/) {

@@ -84,9 +84,14 @@ StoredEvent StoredRun::event(std::size_t index) const {
     }
     event.open_part_ = [sum = sum_, first_rows, totals](Array array) {
         StoredArray whole = sum.open(array);
-        const auto read = [whole, first = first_rows[std::size_t(array)]](
-                              std::uint64_t row, std::span<std::byte> out) mutable { whole.read(first + row, out); };
-        return StoredArray(whole.file(), array, rows_in(array, totals), whole.points(), read);
+        const std::uint64_t first = first_rows[std::size_t(array)], rows = rows_in(array, totals);
+        if (first > whole.rows() || rows > whole.rows() - first)
+            throw InputError("{}: {} lacks rows of event {}; restore the file", whole.file().native(), name_of(array),
+                             totals.number);
+        const auto read = [whole, first](std::uint64_t row, std::span<std::byte> out) mutable {
+            whole.read(first + row, out);
+        };
+        return StoredArray(whole.file(), array, rows, whole.points(), read);
     };
     return event;
 }

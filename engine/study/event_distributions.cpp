@@ -7,6 +7,7 @@
 #include "core/error.hpp"
 #include "core/text.hpp"
 #include "core/words.hpp"
+#include "io/stored_integer.hpp"
 #include "readout/response/model.hpp"
 #include "run/stored_event.hpp"
 
@@ -129,7 +130,7 @@ private:
         for_each<DigitRow>(event, Array::digit, [&](const DigitRow& digit) {
             digit_times_.add(float(digit.time) * kLift);
             digit_charges_.add(float(digit.charge) * kLift);
-            ++distributions_.digits.by_sensor[std::uint32_t(digit.sensor_id)];
+            ++distributions_.digits.by_sensor[stored_integer(digit.sensor_id, "digit")];
         });
     }
 

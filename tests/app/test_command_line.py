@@ -7,7 +7,7 @@ import subprocess
 
 import pytest
 
-COMMANDS = ["view", "run", "check", "trace", "scan", "export", "map", "sweep", "compare", "merge", "bench", "doctor"]
+COMMANDS = "view run check trace scan export map sweep response sensitivity fit compare merge bench doctor".split()
 NO_DISPLAY = {"DISPLAY": None, "WAYLAND_DISPLAY": None}
 
 

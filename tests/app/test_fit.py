@@ -34,6 +34,15 @@ def test_the_ranking_has_what_a_change_would_do(lucerna, tmp_path, backend):
     assert 100 * np.log(hits[0] / hits[1]) == pytest.approx(change[keys[0]], rel=0.15)
 
 
+def test_a_length_too_short_to_score_goes_by_differences(lucerna, tmp_path, backend):
+    opaque = "material.Core.WLSABSLENGTH={wavelength=[300,440,441,800],value=[1e-11,1e-11,1e12,1e12]}"
+    lucerna("sensitivity", "example:fibre.toml", "--count", 3000, *sets(opaque), "--backend", backend, "--out", "r.csv")
+    rows = [line.split(",") for line in (tmp_path / "r.csv").read_text().splitlines()]
+    (row,) = (row for row in rows if "WLSABSLENGTH" in row[0])
+    assert row[2] == "difference"
+    assert abs(float(row[3])) <= 4 * float(row[4]) + 0.01
+
+
 def test_a_fit_finds_the_value_that_made_the_data(lucerna, tmp_path, backend):
     make_data(lucerna, tmp_path, "data", f"{ABSORPTION}=0.3")
     lucerna("fit", *TANK, "--data", "data/sensors.csv", "--free", ABSORPTION, "--backend", backend, "--out", "fit.json")

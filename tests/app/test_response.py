@@ -78,7 +78,7 @@ def test_a_table_of_gains_leaves_the_offsets_as_they_were_drawn(lucerna, tmp_pat
 
 
 def test_a_later_response_needs_the_same_light_and_a_file_for_a_file(lucerna, tmp_path):
-    (tmp_path / "points.csv").write_text("count\n300\n400\n")
+    (tmp_path / "points.csv").write_text("time,count\n0,300\n0,400\n")
     lucerna("run", "example:tank.toml", *sets("source.each_event.table=points.csv"), "--out", "run.h5")
     respond = ["response", "run.h5", *sets("response.dark_rate_khz=10")]
     assert "go into a file" in lucerna(*respond, "--out", "folder", status=2).stderr
@@ -86,7 +86,7 @@ def test_a_later_response_needs_the_same_light_and_a_file_for_a_file(lucerna, tm
     with h5py.File(tmp_path / "digits.h5") as digits:
         pedestal = json.loads(digits["summary"][()])["response"]["charge"]["pedestal"]
     assert near(2 * pedestal, 2 * 2500 * 10e3 * 1e-6)
-    (tmp_path / "points.csv").write_text("count\n300\n4\n")
+    (tmp_path / "points.csv").write_text("time,count\n0,300\n0,4\n")
     assert "has changed" in lucerna(*respond, "--out", "other.h5", status=2).stderr
 
 

@@ -155,7 +155,7 @@ def test_a_table_gives_each_event_its_source(lucerna, tmp_path):
 
 
 def test_events_also_limits_a_table_that_comes_with_set(lucerna, tmp_path):
-    (tmp_path / "points.csv").write_text("count\n3\n4\n5\n")
+    (tmp_path / "points.csv").write_text("Pulses of May\n\ncount\n3\n4\n5\n")
     table = sets("source.position=0,0,0", "source.each_event.table=points.csv")
     lucerna("run", CELL, "--events", 1, *table, "--out", "out")
     assert summary(tmp_path / "out")["photons"] == 3
@@ -183,6 +183,25 @@ def test_a_damaged_file_is_refused(lucerna, tmp_path, name, shape):
         run.create_dataset(name, shape, kind)
     array = "seq" if name == "seq" else "hit"
     assert "run.h5" in lucerna("export", "run.h5", "--array", array, "--out", "out.csv", status=2).stderr
+
+
+@pytest.mark.parametrize(("name", "shape"), [("sensors/id", (0,)), ("summary", ()), ("sensors/path", (1,))])
+def test_a_file_that_lacks_a_text_or_a_sensor_is_refused(lucerna, tmp_path, name, shape):
+    lucerna(*RUN, "--out", "run.h5")
+    with h5py.File(tmp_path / "run.h5", "r+") as run:
+        kind = run[name].dtype
+        del run[name]
+        run.create_dataset(name, shape, kind)
+    assert "run.h5" in lucerna("compare", "run.h5", "run.h5", status=2).stderr
+
+
+@pytest.mark.parametrize(
+    ("array", "rows"), [("digit", [[1e20, 1, 1]]), ("waveform", np.float32([[3, 0, 0, 2, -1e11]]))]
+)
+def test_an_id_or_a_count_that_is_none_is_refused(lucerna, tmp_path, array, rows):
+    (tmp_path / "out").mkdir()
+    np.save(tmp_path / "out" / f"{array}.npy", rows)
+    assert "whole number" in lucerna("export", "out", "--array", array, "--out", "a.csv", status=2).stderr
 
 
 def test_times_of_other_rows_are_refused(lucerna, tmp_path):

@@ -49,13 +49,22 @@ def test_shards_in_folders_merge(lucerna, tmp_path):
     assert json.loads((KEPT / "shard-0/summary.json").read_text())["version"] == "0.2.0"
 
 
-@pytest.mark.parametrize("kept", [KEPT / "map.h5", KEPT.parent / "format-1" / "map.h5"])
+@pytest.mark.parametrize("kept", [KEPT / "map.h5", KEPT.parent / "format-1" / "plain-map.h5"])
 def test_a_map_adds_to_a_new_one_of_another_seed(lucerna, tmp_path, kept):
-    with h5py.File(kept) as old:
-        (tmp_path / "setup.toml").write_text(old.attrs["setup"])
-        grid = ",".join(map(str, old["emitted"].shape))
-    same = ["--set", f"geometry={kept.parent / 'cell.gdml'}", "--volume", "Tank", "--grid", grid, "--count", 200]
-    lucerna("map", "setup.toml", *same, "--seed", 77, "--out", "new.h5")
+    lucerna(
+        "map",
+        kept.parent / "cell.gdml",
+        "--volume",
+        "Tank",
+        "--grid",
+        "2,1,2",
+        "--count",
+        200,
+        "--seed",
+        77,
+        "--out",
+        "new.h5",
+    )
     lucerna("merge", kept, "new.h5", "--out", "sum.h5")
     with h5py.File(kept) as old, h5py.File(tmp_path / "new.h5") as new, h5py.File(tmp_path / "sum.h5") as both:
         assert np.array_equal(both["emitted"], old["emitted"][:] + new["emitted"][:])

@@ -75,6 +75,13 @@ def test_maps_of_one_setup_add_and_others_do_not(lucerna, dataset):
     assert "its light differs" in lucerna("merge", "a.h5", "c.h5", "--out", "x.h5", status=2).stderr
 
 
+def test_a_map_that_lost_light_to_its_limit_is_not_added_to_one_that_did_not(lucerna):
+    cloudy = [*MAP[:2], "--volume", "Tank", "--grid", "1,1,1", "--count", 50, "--set", "material.Water.RAYLEIGH=0.5"]
+    lucerna(*cloudy, "--max-bounce", 1000, "--seed", 1, "--out", "a.h5")
+    lucerna(*cloudy, "--seed", 2, "--out", "b.h5")
+    assert "run.max_bounce" in lucerna("merge", "a.h5", "b.h5", "--out", "x.h5", status=2).stderr
+
+
 def test_a_map_of_format_1_opens_whole(lucerna, dataset):
     lucerna("merge", DATA / "map.h5", "--out", "again.h5")
     for name in ("emitted", "detected", "shifted/detected", "sensors/direct/detected", "sensors/shifted/detected"):

@@ -103,6 +103,7 @@ void apply(h5::File& file, const Edit& edit) {
 }  // namespace
 
 void edit_hdf5(const std::filesystem::path& file, std::string_view edits) {
+    edits = edits.substr(0, 4 * sizeof(Edit));  // more would seldom get past the first check
     const h5::SilenceHDF5 silence;
     h5::File opened(file.native(), h5::File::ReadWrite);
     for (Edit edit{}; edits.size() >= sizeof(edit); edits.remove_prefix(sizeof(edit))) {

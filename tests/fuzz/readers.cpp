@@ -111,7 +111,7 @@ void tables(std::string_view input) {
          {"source.spectrum.file", "source.each_event.table", "material.Water.RINDEX.file",
           "surface.cathode.EFFICIENCY.file", "response.transit.file", "response.charge.file", "response.calibration"})
         simulate("cell.gdml", few_photons_with({{key, "input.csv"}}));
-    for (const char* key : {"pmt.tubes", "pmt.category.qe.file", "pmt.category.ce.file"})
+    for (const char* key : {"pmt.tubes", "pmt.category.qe.file", "pmt.category.ce_theta.file"})
         simulate("cell.gdml",
                  few_photons_with({{"pmt.surfaces", "cathode"}, {"pmt.category.tube", "nnvt"}, {key, "input.csv"}}));
     may_refuse([] { read_rays("input.csv"); });
@@ -126,7 +126,10 @@ void npy(std::string_view input) {
         fs::remove_all("folder");
         fs::create_directory("folder");
         write(fmt::format("folder/{}.npy", name_of(Array(index))), input);
-        read_result("folder");
+        may_refuse([&] {
+            StoredEvent("folder").open(Array(index));
+            read_result("folder");
+        });
     }
 }
 

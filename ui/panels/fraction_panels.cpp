@@ -172,9 +172,14 @@ std::vector<Loss> losses(const Workbench& workbench, bool by_surface, std::size_
 void draw_total(const Workbench& workbench) {
     ImGui::AlignTextToFramePadding();
     const std::uint32_t events = workbench.shown().sample()->events;
-    right_aligned(fmt::format("{} photons{} = 100%", grouped(workbench.tallies()->photons),
-                              events > 1 ? fmt::format(" in {} events", events) : ""),
-                  kMuted);
+    const Tallies& tallies = *workbench.tallies();
+    right_aligned(
+        fmt::format(
+            "{} photons{} = 100%{}", grouped(tallies.photons), events > 1 ? fmt::format(" in {} events", events) : "",
+            tallies.secondaries > 0
+                ? fmt::format("; shifters add {:.3g}%", 100 * double(tallies.secondaries) / double(tallies.photons))
+                : ""),
+        kMuted);
 }
 
 }  // namespace

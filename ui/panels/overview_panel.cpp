@@ -41,7 +41,10 @@ void draw_warning_list(const Workbench& workbench) {
     const std::vector<std::string> warnings = workbench.warnings();
     if (!warnings.empty()) heading("Warnings");
     const SmallType small;
-    for (const std::string& warning : warnings) wrapped(warning, kWarning);
+    // The detector's folder would take more of the narrow panel than what is said.
+    const std::string folder = workbench.setup().geometry.parent_path().native() + '/';
+    for (const std::string& warning : warnings)
+        wrapped(warning.starts_with(folder) ? warning.substr(folder.size()) : warning, kWarning);
 }
 
 }  // namespace lucerna::ui

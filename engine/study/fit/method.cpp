@@ -18,6 +18,9 @@ namespace {
 /// What a parameter multiplies is found by lowering it so much, and looking at what has changed.
 constexpr double kProbe = 0.999;
 
+/// In mm. A score divides each flight by the length, and the navigator's pushes of 1e-7 mm count as flight.
+constexpr double kShortestScored = 1e-4;
+
 /// In the order of their terms.
 constexpr std::array<std::string_view, material_term::count> kMaterialTerms{"ABSLENGTH",
                                                                             "RAYLEIGH",
@@ -131,6 +134,9 @@ private:
         if (term == absorption)
             note_change(std::ranges::none_of(scene_.cathodes().tubes(),
                                              [](const PmtTube& tube) { return tube.glass_thickness > 0; }));
+        if (term <= wls2 && (term != absorption || setup_.scene.optics.reemission))
+            note_change(std::ranges::min(in_effect(material, std::string(kMaterialTerms[term]))->values) >
+                        kShortestScored);
         if (term == reemission)
             limit_chance(std::ranges::max(find_property(material.properties, "REEMISSIONPROB")->values), 1);
         method_.material_terms.push_back(index * count + term);

@@ -10,7 +10,7 @@
 namespace lucerna {
 namespace {
 
-void check_alike(const std::string& file, const MapHeader& map, const std::string& first_file, const MapHeader& first) {
+void check_alike(const std::string& file, const LightMap& map, const std::string& first_file, const LightMap& first) {
     const char* what = map.grid.shape != first.grid.shape   ? "grid"
                        : map.volume != first.volume         ? "volume"
                        : map.light != first.light           ? "light"
@@ -21,6 +21,11 @@ void check_alike(const std::string& file, const MapHeader& map, const std::strin
         throw InputError("{}: this map is foreign to {}: its {} differs; only maps of one setup can be added", file,
                          first_file, what);
     }
+    const auto truncated = std::size_t(Fate::truncated);
+    if (max_bounce_of(map) != max_bounce_of(first) && map.fates[truncated] + first.fates[truncated] > 0)
+        throw InputError(
+            "{}: its limit on steps is not that of {}, and photons reached one; give both the same run.max_bounce",
+            file, first_file);
 }
 
 /// Returns the seeds and the photons a voxel of the sum.
@@ -28,7 +33,7 @@ std::pair<std::vector<std::uint64_t>, std::uint64_t> review(const std::vector<st
     std::map<std::uint64_t, std::string> seeds;
     std::vector<ShardLabel> shards;
     std::uint64_t count = 0;
-    const MapHeader first = MapFile(files[0]).outline();
+    const LightMap first = MapFile(files[0]).outline();
     for (const std::string& file : files) {
         const LightMap map = MapFile(file).outline();
         if (!map.finished())

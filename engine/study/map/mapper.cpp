@@ -8,8 +8,10 @@
 #include "core/error.hpp"
 #include "optics/scintillation.hpp"
 #include "run/fingerprint.hpp"
+#include "study/map/map_file.hpp"
 #include "study/map/map_kernels.hpp"
 #include "study/map/voxel_survey.hpp"
+#include "transport/step_limit.hpp"
 
 namespace lucerna {
 namespace {
@@ -88,7 +90,7 @@ Mapper::Mapper(Simulation& simulation, const MapSettings& settings, Progress& pr
     material_ = volume.material;
     const Material& material = scene->detector().materials[material_];
     check_sense(*scene, material, settings);
-    const Settings essentials = essentials_of(setup);
+    Settings essentials = essentials_of(setup);
     header_ = {.setup = to_toml(essentials, {}),
                .volume = settings.volume,
                .material = std::string(display_name(material.name)),
@@ -103,6 +105,8 @@ Mapper::Mapper(Simulation& simulation, const MapSettings& settings, Progress& pr
     check_memory(backend_, header_);
     choose_light(*scene, settings.wavelength);
     const auto [low, high] = header_.grid.box;
+    // The first release's default, so that its maps add to new ones if the limit cut no photon off.
+    essentials.run.max_bounce = essentials.run.max_bounce.value_or(kFirstStepLimit);
     header_.fingerprint =
         fingerprint_of(essentials, *scene,
                        fmt::format("{} {} {} {} {}", volume.chosen, settings.shape, header_.light, settings.per_sensor,
@@ -168,7 +172,7 @@ bool Mapper::continues(const LightMap& checkpoint) const {
     const auto job = [](const MapHeader& map) {
         return std::tie(map.version, map.fingerprint, map.count, map.target_error, map.seeds, map.shard, map.voxels);
     };
-    return job(checkpoint) == job(header_);
+    return job(checkpoint) == job(header_) && max_bounce_of(checkpoint) == max_bounce_of(header_);
 }
 
 void Mapper::resume(const LightMap& checkpoint) {
