@@ -150,7 +150,8 @@ public:
         const auto header = std::ranges::max_element(above_, {}, rank);
         const Cells cells = cells_of(*header);
         // A header too short for the rows is only a title, unless its cells are plainly meant as names.
-        if (cells.size() < 2 || (separator_ == ' ' && cells.size() != columns_)) return without_header(file);
+        if (cells.size() < std::min<std::size_t>(2, columns_) || (separator_ == ' ' && cells.size() != columns_))
+            return without_header(file);
         std::vector<Heading> found;
         for (const std::string_view cell : cells) {
             require_utf8(cell, file + ", in the header");

@@ -192,7 +192,7 @@ def test_a_file_that_lacks_a_text_or_a_sensor_is_refused(lucerna, tmp_path, name
         kind = run[name].dtype
         del run[name]
         run.create_dataset(name, shape, kind)
-    assert "run.h5" in lucerna("compare", "run.h5", "run.h5", status=2).stderr
+    assert "run.h5" in lucerna("response", "run.h5", *sets("response.preset=r7081"), status=2).stderr
 
 
 @pytest.mark.parametrize(
