@@ -9,9 +9,24 @@ namespace lucerna {
 namespace {
 
 namespace fs = std::filesystem;
-using Json = nlohmann::json;
 
-StoredSummary summary_from(const nlohmann::json& json, const fs::path& file) {
+template <class Value, class = void>
+struct WholeNumbers : nlohmann::adl_serializer<Value> {};
+
+/// The library would cast any number to a count, however large it is.
+template <std::integral Count>
+struct WholeNumbers<Count, void> : nlohmann::adl_serializer<Count> {
+    template <class Json>
+    static void from_json(const Json& json, Count& count) {
+        if (json.is_number_float()) throw Json::type_error::create(302, "a count is not a whole number", &json);
+        nlohmann::from_json(json, count);
+    }
+};
+
+using Json = nlohmann::basic_json<std::map, std::vector, std::string, bool, std::int64_t, std::uint64_t, double,
+                                  std::allocator, WholeNumbers>;
+
+StoredSummary summary_from(const Json& json, const fs::path& file) {
     StoredSummary summary;
     const int format = json.at("format");
     if (format > kEventFormat) {

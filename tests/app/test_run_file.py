@@ -204,6 +204,12 @@ def test_an_id_or_a_count_that_is_none_is_refused(lucerna, tmp_path, array, rows
     assert "whole number" in lucerna("export", "out", "--array", array, "--out", "a.csv", status=2).stderr
 
 
+def test_a_count_that_is_no_whole_number_is_refused(lucerna, tmp_path):
+    lucerna("run", CELL, "--count", 300, "--out", "out")
+    (tmp_path / "out/summary.json").write_text(json.dumps(summary(tmp_path / "out") | {"photons": 1e30}))
+    assert "not a whole number" in lucerna("export", "out", "--out", "hits.csv", status=2).stderr
+
+
 def test_times_of_other_rows_are_refused(lucerna, tmp_path):
     lucerna("run", CELL, "--count", 300, "--save", "hit,hit_time", "--out", "out")
     np.save(tmp_path / "out/hit.npy", np.load(tmp_path / "out/hit.npy")[::2])

@@ -44,7 +44,7 @@ void change_value(h5::DataSet dataset, const Edit& edit) {
     std::vector<std::size_t> place = dataset.getDimensions();
     if (dataset.getElementCount() == 0) return;
     if (dataset.getDataType().getClass() == h5::DataTypeClass::String && place.empty())
-        return dataset.write(mutate_text(dataset.read<std::string>(), edit.seed));
+        return dataset.write(mutate_text(dataset.getStorageSize() > 0 ? dataset.read<std::string>() : "", edit.seed));
     const double value = edit.value();
     if (dataset.getElementCount() > 1'000'000) return;
     for (std::size_t axis = 0; axis < place.size(); ++axis)
