@@ -13,8 +13,8 @@ PMT_SIZES = ("bulb_radius", "bulb_height", "glass_thickness", "neck_radius", "ne
 
 def scaled(gdml: str, constant: str, factor: float) -> str:
     """The file with one of its constants multiplied."""
-    pattern = rf'(<constant name="{constant}" value=")([0-9.]+)'
-    changed, count = re.subn(pattern, lambda match: f"{match[1]}{float(match[2]) * factor}", gdml)
+    pattern = re.compile(rf'(<constant name="{constant}" value=")([0-9.]+)')
+    changed, count = pattern.subn(lambda match: f"{match[1]}{float(match[2]) * factor}", gdml)
     if count != 1:
         raise SystemExit(f"tank.gdml has no constant {constant}")
     return changed
