@@ -113,8 +113,7 @@ public:
                 frames_owed_ = kFramesAfterInput;
             }
             draw_frame();
-            if (auto picture = std::exchange(frontend_.workbench().picture_request, std::nullopt))
-                capture(std::move(*picture));
+            if (auto picture = std::exchange(frontend_.workbench().picture_request, std::nullopt)) capture(*picture);
         }
     }
 

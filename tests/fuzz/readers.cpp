@@ -69,7 +69,7 @@ void read_result(const fs::path& path) {
     Progress progress;
     may_refuse([&] {
         const StoredEvent stored(path);
-        for (int index = 0; index < kArrayCount; ++index) {
+        for (std::size_t index = 0; index < kArrayCount; ++index) {
             if (stored.has(Array(index))) may_refuse([&] { export_array(stored, Array(index), "out.csv", progress); });
         }
         stored.sensors();
@@ -122,7 +122,7 @@ void npy(std::string_view input) {
     write("input.npy", input);
     simulate("cell.gdml", {{"input.photons", "input.npy"}});
     simulate("cell.gdml", {{"input.gensteps", "input.npy"}});
-    for (int index = 0; index < kArrayCount; ++index) {
+    for (std::size_t index = 0; index < kArrayCount; ++index) {
         fs::remove_all("folder");
         fs::create_directory("folder");
         write(fmt::format("folder/{}.npy", name_of(Array(index))), input);
