@@ -11,6 +11,7 @@
 #include "setup/edits.hpp"
 #include "setup/keys.hpp"
 #include "setup/torch_file.hpp"
+#include "source/event_input.hpp"
 
 namespace lucerna {
 namespace {

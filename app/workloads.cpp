@@ -9,6 +9,7 @@
 #include "io/assets.hpp"
 #include "setup/torch_file.hpp"
 #include "setup/value.hpp"
+#include "source/event_input.hpp"
 
 namespace lucerna {
 namespace {

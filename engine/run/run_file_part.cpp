@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "core/error.hpp"
 #include "io/opticks/hit_columns.hpp"
 #include "io/tally_tables.hpp"
 

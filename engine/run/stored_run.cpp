@@ -1,4 +1,5 @@
 #include "run/stored_run.hpp"
+#include "core/error.hpp"
 
 #include <algorithm>
 

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <map>
 
+#include "core/error.hpp"
 #include "scene/sensor_rules.hpp"
 
 namespace lucerna {

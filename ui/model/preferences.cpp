@@ -1,5 +1,6 @@
 #include "ui/model/preferences.hpp"
 
+#include "core/error.hpp"
 #include "setup/keys.hpp"
 #include "ui/model/document.hpp"
 #include "ui/model/recent.hpp"

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "core/error.hpp"
 #include "io/assets.hpp"
 
 namespace lucerna::ui {

@@ -1,5 +1,6 @@
 // The constants of the GDML file, to drag.
 #include <fmt/format.h>
+#include <imgui.h>
 #include <imgui_stdlib.h>
 
 #include "core/text.hpp"

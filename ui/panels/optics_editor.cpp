@@ -5,6 +5,7 @@
 
 #include <algorithm>
 
+#include "core/text.hpp"
 #include "gdml/surface_words.hpp"
 #include "setup/optical_presets.hpp"
 #include "setup/value.hpp"

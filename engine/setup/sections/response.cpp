@@ -1,6 +1,7 @@
 // [[response]] and [trigger]. Every number is written, so that a stored setup does not depend on the presets.
 #include <algorithm>
 
+#include "core/error.hpp"
 #include "core/text.hpp"
 #include "core/words.hpp"
 #include "io/assets.hpp"
