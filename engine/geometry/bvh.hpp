@@ -23,7 +23,7 @@ struct alignas(16) BvhChild {
     Vec3 centre;
     std::uint32_t link;
     Vec3 half;
-    std::uint32_t unused = 0;
+    float hollow = 0;  ///< if above 0, what it holds lies between this and `half.x` from the z axis
 };
 
 struct alignas(64) BvhNode {
@@ -86,6 +86,21 @@ private:
     Vec3 inverse_{}, offset_{};
 };
 
+/// Whether a ray, which enters a box at `entry`, misses the ring within it.
+LUCERNA_HD bool misses_ring(const BvhChild& box, Vec3 origin, Vec3 direction, float entry, float reach) {
+    if (box.hollow == 0 || entry == kInfinity) return false;
+    const float inverse = finite_inverse(direction.z);
+    const float exit = min((box.centre.z - origin.z) * inverse + box.half.z * std::fabs(inverse), reach);
+    const float closest = -(origin.x * direction.x + origin.y * direction.y) /
+                          max(direction.x * direction.x + direction.y * direction.y, 1e-30f);
+    const auto radius2 = [&](float t) {
+        return square(origin.x + t * direction.x) + square(origin.y + t * direction.y);
+    };
+    const float margin = 0x1p-19f * max_abs(origin);
+    return max(radius2(entry), radius2(exit)) < square(max(box.hollow - margin, 0.0f)) ||
+           radius2(clamp(closest, entry, exit)) > square(box.half.x + margin);
+}
+
 /// A subtree put aside, and where the ray enters it.
 struct alignas(8) Pending {
     std::uint32_t link;
@@ -109,12 +124,20 @@ public:
     }
 
     /// The next item whose box starts within `reach`, or kNone.
-    LUCERNA_HD std::uint32_t next(float reach) {
+    LUCERNA_HD std::uint32_t next(float reach) { return next<false>(reach, {}, {}); }
+
+    /// The same for a tree that may hold rings, given the ray again.
+    template <bool Rings = true>
+    LUCERNA_HD std::uint32_t next(float reach, Vec3 origin, Vec3 direction) {
         std::uint32_t link = link_ == kNone ? pop(reach) : link_;
         link_ = kNone;
         while (is_node(link)) {
             const BvhNode& node = fetched(nodes_[link]);
-            const auto [left, right] = ray_.entries(node, reach);
+            auto [left, right] = ray_.entries(node, reach);
+            if (Rings && node.left.hollow + node.right.hollow > 0) {
+                if (misses_ring(node.left, origin, direction, left, reach)) left = kInfinity;
+                if (misses_ring(node.right, origin, direction, right, reach)) right = kInfinity;
+            }
             const bool left_first = left <= right;
             const float far = max(left, right);
             if (far < kInfinity) stack_[size_++] = {left_first ? node.right.link : node.left.link, far};

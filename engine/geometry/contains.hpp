@@ -92,12 +92,17 @@ LUCERNA_HD bool piece_contains(const GeometryView& geometry, const Piece& piece,
 
     if (piece.has(Piece::slab_z) && !within_slab(piece, probe, 2)) return false;
     if (piece.has(Piece::slab_xy) && !(within_slab(piece, probe, 0) && within_slab(piece, probe, 1))) return false;
+    // Float settles all but the surfaces that the point is near.
+    const float near = kFloatError * (max_abs(p.hi) + piece.size) + probe.tolerance;
     LUCERNA_ROLLED
     for (std::uint32_t i = 0; i < piece.plane_count; ++i) {
         const Plane& plane = geometry.planes[piece.first + i];
-        if (!probe.behind({plane_value(plane, p), plane.hi.v})) return false;
+        const float rough = plane_value(plane, p.hi);
+        if (rough > near || (rough > -near && !probe.behind({plane_value(plane, p), plane.hi.v}))) return false;
     }
-    return piece.curve == Curve::none || probe.behind({quadric_value(piece, p), quadric_gradient(piece, p.hi)});
+    if (piece.curve == Curve::none) return true;
+    const float rough = quadric_value(piece, p.hi);
+    return rough <= -near || (rough <= near && probe.behind({quadric_value(piece, p), quadric_gradient(piece, p.hi)}));
 }
 
 LUCERNA_HD bool box_holds(const Test& test, Vec3 p, float margin) {
@@ -143,11 +148,13 @@ LUCERNA_HD Verdict classify_in_simple(const GeometryView& geometry, const Piece&
     return verdict_of(convex_value(geometry, piece, p), piece, margin);
 }
 
-/// `p` is in the solid's coordinates, and may be wrong by `margin`.
+/// `p` is in the solid's coordinates, and may be wrong by `margin`. It has just passed `joint`, unless that is 0.
 template <bool ComplexSolids>
-LUCERNA_HD Verdict classify_in_piece(const GeometryView& geometry, const Piece& piece, Vec3 p, float margin) {
+LUCERNA_HD Verdict classify_in_piece(const GeometryView& geometry, const Piece& piece, Vec3 p, float margin,
+                                     std::uint32_t joint = 0) {
     if (piece.frame != kNone) p = geometry.frames[piece.frame].rough_point_to_child({p, {}});
-    if (!ComplexSolids || piece.is_convex()) return classify_in_simple(geometry, piece, p, margin * piece.stretch);
+    if (!ComplexSolids || piece.is_convex())
+        return verdict_of(convex_value(geometry, piece, p, piece.begins_at(joint)), piece, margin * piece.stretch);
     return verdict_of(piece.curve == Curve::mesh ? 0 : general_surface(geometry, piece, p).value, piece,
                       margin * piece.stretch);
 }
@@ -156,7 +163,7 @@ LUCERNA_HD Verdict classify_in_piece(const GeometryView& geometry, const Piece& 
 /// whose surface the point is known to be on. An answer other than `hoped` is therefore always sure.
 template <bool ComplexSolids>
 LUCERNA_HD Verdict classify_in_solid(const GeometryView& geometry, Shell shell, Vec3 p, float margin, bool hoped,
-                                     std::uint32_t crossed = kNone) {
+                                     std::uint32_t crossed = kNone, std::uint32_t joint = 0) {
     Test test{.if_inside = kInsideSolid, .if_outside = kOutsideSolid, .piece = shell.root & ~kLeaf};
     if (shell.root == kNone) return {false, true};
     bool sure = true;
@@ -170,7 +177,7 @@ LUCERNA_HD Verdict classify_in_solid(const GeometryView& geometry, Shell shell, 
             const Piece& piece = geometry.piece(test.piece);
             inside = hoped != piece.has(Piece::negative);
             if (test.piece != crossed) {
-                const Verdict verdict = classify_in_piece<ComplexSolids>(geometry, piece, p, margin);
+                const Verdict verdict = classify_in_piece<ComplexSolids>(geometry, piece, p, margin, joint);
                 if (verdict.sure) inside = verdict.inside;
                 sure = sure && verdict.sure;
             }

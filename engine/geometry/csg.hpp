@@ -24,6 +24,7 @@ struct Primitive {
     Curve curve = Curve::none;
     DVec3 squares{};
     double linear = 0, constant = 0;
+    double flattening = 1;             ///< its normalised function is divided by this
     std::vector<double> coefficients;  ///< torus: R, r; ruled: the members of RuledSurface
     const shapes::Mesh* mesh = nullptr;
 };

@@ -28,6 +28,23 @@ bool is_among(const HalfSpace& plane, const std::vector<HalfSpace>& planes) {
     });
 }
 
+/// The prisms of convex parts of its polygon.
+Csg extruded(const std::vector<Polygon>& parts, const shapes::Extrusion& extrusion) {
+    const auto placed = [](Polygon polygon, const shapes::Extrusion::Section& section) {
+        for (DVec2& p : polygon) p = {p.x * section.scale + section.offset.x, p.y * section.scale + section.offset.y};
+        return polygon;
+    };
+    Csg solid;
+    for (std::size_t i = 0; i + 1 < extrusion.sections.size(); ++i) {
+        const auto &low = extrusion.sections[i], &high = extrusion.sections[i + 1];
+        if (high.z <= low.z) continue;
+        for (const Polygon& part : parts) {
+            solid = either(std::move(solid), prism(placed(part, low), placed(part, high), low.z, high.z));
+        }
+    }
+    return solid;
+}
+
 }  // namespace
 
 Primitive ruled_side(const std::array<DVec2, 2>& a, const std::array<DVec2, 2>& b, DVec3 half, double twist,
@@ -119,27 +136,15 @@ Csg to_csg(const shapes::TwistedTrap& trap) {
 }
 
 Csg to_csg(const shapes::Extrusion& extrusion) {
+    return is_convex(extrusion.polygon) ? extruded({extrusion.polygon}, extrusion) : in_trapezoids(extrusion);
+}
+
+Csg in_trapezoids(const shapes::Extrusion& extrusion) {
     std::vector<Polygon> parts;
-    if (is_convex(extrusion.polygon)) {
-        parts.push_back(extrusion.polygon);
-    } else {
-        for (const Trapezoid& t : cut_into_trapezoids(extrusion.polygon)) {
-            parts.push_back({{t.left.x, t.low}, {t.right.x, t.low}, {t.right.y, t.high}, {t.left.y, t.high}});
-        }
+    for (const Trapezoid& t : cut_into_trapezoids(extrusion.polygon)) {
+        parts.push_back({{t.left.x, t.low}, {t.right.x, t.low}, {t.right.y, t.high}, {t.left.y, t.high}});
     }
-    const auto placed = [](Polygon polygon, const shapes::Extrusion::Section& section) {
-        for (DVec2& p : polygon) p = {p.x * section.scale + section.offset.x, p.y * section.scale + section.offset.y};
-        return polygon;
-    };
-    Csg solid;
-    for (std::size_t i = 0; i + 1 < extrusion.sections.size(); ++i) {
-        const auto &low = extrusion.sections[i], &high = extrusion.sections[i + 1];
-        if (high.z <= low.z) continue;
-        for (const Polygon& part : parts) {
-            solid = either(std::move(solid), prism(placed(part, low), placed(part, high), low.z, high.z));
-        }
-    }
-    return solid;
+    return extruded(parts, extrusion);
 }
 
 Csg to_csg(const shapes::Mesh& mesh) {

@@ -19,6 +19,8 @@ Csg to_csg(const shapes::Hexahedron& hexahedron);
 Csg to_csg(const shapes::Tetrahedron& tetrahedron);
 Csg to_csg(const shapes::TwistedTrap& trap);
 Csg to_csg(const shapes::Extrusion& extrusion);
+/// The same solid, in parts of four sides even if it is convex.
+Csg in_trapezoids(const shapes::Extrusion& extrusion);
 Csg to_csg(const shapes::Mesh& mesh);
 
 }  // namespace lucerna

@@ -20,6 +20,9 @@ struct alignas(16) Frame {
     std::uint32_t rotated;  ///< zero when M is the identity
     Row rows_lo[3];
 
+    /// The value of `rotated` if M only exchanges and reverses axes, which a float does exactly.
+    static constexpr std::uint32_t kRightAngles = 2;
+
     LUCERNA_HD bool is_rotated() const { return fetched(*this).rotated != 0; }
 
     LUCERNA_HD WideVec origin() const {
@@ -55,9 +58,11 @@ private:
 
     // These are long, and needed in many places.
     LUCERNA_HD_COLD WideVec rotate_to_child(WideVec p) const {
+        if (rotated == kRightAngles) return {to_child(p.hi), to_child(p.lo)};
         return join(dot(row(0), p), dot(row(1), p), dot(row(2), p));
     }
     LUCERNA_HD_COLD WideVec rotate_to_parent(WideVec p) const {
+        if (rotated == kRightAngles) return {to_parent(p.hi), to_parent(p.lo)};
         const WideVec x = row(0), y = row(1), z = row(2);
         return join(dot(join(x.x(), y.x(), z.x()), p), dot(join(x.y(), y.y(), z.y()), p),
                     dot(join(x.z(), y.z(), z.z()), p));
@@ -77,6 +82,22 @@ inline Frame make_frame(const Affine& pose) {
     frame.origin_lo = origin.lo;
     frame.rotated = pose.rows != Affine{}.rows;
     return frame;
+}
+
+/// Makes a rotation exact that is one by right angles to within the rounding of a float pair.
+inline void snap_to_right_angles(Frame& frame) {
+    if (frame.rotated == 0) return;
+    Frame snapped = frame;
+    for (int i = 0; i < 3; ++i) {
+        const DVec3 row = to_double(WideVec{frame.rows[i].v, frame.rows_lo[i].v});
+        const DVec3 whole{std::round(row.x), std::round(row.y), std::round(row.z)};
+        if (max_abs(row - whole) > 0x1p-47 || dot(whole, whole) != 1) return;
+        snapped.rows[i].v = to_float(whole);
+        snapped.rows_lo[i].v = {};
+    }
+    const bool turns = snapped.rows[0].v.x < 1 || snapped.rows[1].v.y < 1 || snapped.rows[2].v.z < 1;
+    snapped.rotated = turns ? Frame::kRightAngles : 0;
+    frame = snapped;
 }
 
 }  // namespace lucerna

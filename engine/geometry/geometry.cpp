@@ -4,6 +4,7 @@
 #include <memory>
 
 #include "core/error.hpp"
+#include "geometry/joints.hpp"
 #include "geometry/shell_builder.hpp"
 #include "geometry/surroundings.hpp"
 
@@ -25,6 +26,7 @@ double area_of(const std::vector<BoxedItem>& boxes) {
 struct CompiledSolid {
     Csg tree;
     Shell shell;
+    std::size_t first_piece, piece_count;
 };
 
 /// Compiles volumes, each after its daughters.
@@ -66,6 +68,26 @@ public:
         for (PlacementRecord& record : placement_records) record.lining = linings[record.volume];
     }
 
+    /// Makes the tables quicker to use, with no change to the detector that they describe.
+    void refine() {
+        for (std::uint32_t solid = 0; solid < solids_.size(); ++solid) {
+            if (!solids_[solid]) continue;
+            auto& [tree, shell, first_piece, piece_count] = *solids_[solid];
+            find_joints(std::span(shells.pieces).subspan(first_piece, piece_count), shells.frames, tree.bounds.reach());
+            if (const Walls walls = walls_of(detector_, solid, tree); !walls.list.empty())
+                shell = shells.add(walls, shell);
+        }
+        for (std::size_t i = 0; i < volume_records.size(); ++i) {
+            if (trees_[i] == nullptr) continue;
+            volume_records[i].shell = solids_[detector_.volumes[i].solid]->shell;
+        }
+        for (PlacementRecord& record : placement_records) {
+            record.shell = volume_records[record.volume].shell;
+            snap_to_right_angles(record.frame);
+        }
+        for (Frame& frame : shells.frames) snap_to_right_angles(frame);
+    }
+
     ShellBuilder shells;
     std::vector<VolumeRecord> volume_records;
     std::vector<PlacementRecord> placement_records;
@@ -88,8 +110,10 @@ private:
             throw InputError("{}: solid '{}' reaches {:g} mm, and the limit is {:g} mm; check its sizes and units",
                              solid.origin, solid.name, tree.bounds.reach(), kLargestCoordinate);
         }
+        const std::size_t first = shells.pieces.size();
         const Shell shell = shells.add(tree);
-        return *(compiled = std::make_unique<CompiledSolid>(std::move(tree), shell));
+        return *(compiled =
+                     std::make_unique<CompiledSolid>(std::move(tree), shell, first, shells.pieces.size() - first));
     }
 
     /// The daughters' boxes along the axes of a pose that only turns.
@@ -136,6 +160,22 @@ private:
     std::map<std::pair<std::uint32_t, std::uint32_t>, DaughterTree> daughter_trees_;
 };
 
+/// FNV-1a, a word at a time, of tables that are each filled up to a multiple of 128 bytes. The records have no unnamed
+/// padding.
+template <class... Records>
+std::uint64_t hash_of_tables(const std::vector<Records>&... tables) {
+    constexpr std::size_t kLine = 128;
+    std::uint64_t hash = 0xcbf29ce484222325;
+    for (const std::span<const std::byte> bytes : {std::as_bytes(std::span(tables))...}) {
+        for (std::size_t at = 0; at < bytes.size() || at % kLine != 0; at += sizeof(std::uint32_t)) {
+            std::uint32_t word = 0;
+            if (at < bytes.size()) std::memcpy(&word, &bytes[at], sizeof word);
+            hash = (hash ^ word) * 0x100000001b3;
+        }
+    }
+    return hash;
+}
+
 }  // namespace
 
 Geometry::Geometry(const Detector& detector) : world_(detector.world), bounds_(detector.volumes.size()) {
@@ -147,6 +187,11 @@ Geometry::Geometry(const Detector& detector) : world_(detector.world), bounds_(d
     builder.find_linings();
 
     const ShellBuilder& shells = builder.shells;
+    // Stored results and maps hold this hash, so the tables up to here must stay as they are. Change refine() instead.
+    hash_ = hash_of_tables(builder.volume_records, builder.placement_records, shells.nodes, shells.pieces,
+                           shells.frames, shells.planes, shells.coefficients, shells.tests);
+    builder.refine();
+
     has_complex_solids_ = !std::ranges::all_of(shells.pieces, &Piece::is_convex);
     volumes_ = arena_.add(builder.volume_records);
     placements_ = arena_.add(builder.placement_records);
@@ -182,17 +227,6 @@ GeometryView Geometry::view(const std::byte* base) const {
     return {volumes_.in(base),      placements_.in(base), nodes_.in(base),
             pieces_.in(base),       frames_.in(base),     planes_.in(base),
             coefficients_.in(base), tests_.in(base),      world_};
-}
-
-std::uint64_t Geometry::hash() const {
-    // FNV-1a, a word at a time. The records have no unnamed padding.
-    std::uint64_t hash = 0xcbf29ce484222325;
-    for (std::size_t at = 0; at < arena_.size(); at += sizeof(std::uint32_t)) {
-        std::uint32_t word = 0;
-        std::memcpy(&word, arena_.data() + at, sizeof word);
-        hash = (hash ^ word) * 0x100000001b3;
-    }
-    return hash;
 }
 
 }  // namespace lucerna

@@ -33,7 +33,7 @@ public:
     /// In the volume's own coordinates; empty if it is not in the world.
     const Bounds& bounds(std::uint32_t volume) const { return bounds_[volume]; }
     /// Changes with any solid or placement.
-    std::uint64_t hash() const;
+    std::uint64_t hash() const { return hash_; }
 
 private:
     void count_copies(const Detector& detector);
@@ -53,6 +53,7 @@ private:
     std::vector<Bounds> bounds_;
     std::uint32_t depth_ = 0;
     bool has_complex_solids_ = false;
+    std::uint64_t hash_ = 0;
 };
 
 }  // namespace lucerna

@@ -30,7 +30,7 @@ struct Plane {
 enum class Curve : std::uint8_t { none, quadric, hyperboloid, torus, ruled, mesh };
 
 /// A face of a piece: 2 * axis for the low side of a slab and one more for its high side, then these.
-inline constexpr std::uint32_t kCurvedFace = 6, kFirstPlaneFace = 7;
+inline constexpr std::uint32_t kLowEnd = 4, kHighEnd = 5, kCurvedFace = 6, kFirstPlaneFace = 7;
 
 /// A mesh triangle is four planes: its own, then one through each edge.
 inline constexpr std::uint32_t kPlanesPerTriangle = 4;
@@ -42,12 +42,15 @@ struct alignas(16) Piece {
         negative = 4,       ///< it takes away from the solid
         decides_entry = 8,  ///< crossing it towards the solid's inside enters the solid, whatever the others say
         decides_exit = 16,  ///< and crossing it the other way leaves the solid
+        wall = 32,          ///< only its `wall_face` counts, which is part of the solid's surface; see walls.hpp
     };
 
     Vec3 half;  ///< a box about the origin, beyond which the piece does not matter
     std::uint8_t traits;
     Curve curve;
-    std::uint16_t unused;
+    /// For its low and its high end in z: 0, or a number that is the same but for its last bit in the pieces of the
+    /// solid that begin where this one ends.
+    std::uint8_t joints[2];
 
     std::uint32_t frame;  ///< from the solid's coordinates; kNone if they are the same
     std::uint32_t first;  ///< the first plane, or the first coefficient of a torus or ruled surface
@@ -58,12 +61,15 @@ struct alignas(16) Piece {
     float linear;
 
     float constant;
-    float stretch;       ///< the most by which the frame magnifies
-    float settle;        ///< a Newton step this short lands within the touch tolerance
-    std::uint32_t root;  ///< of a mesh's tree
+    float stretch;  ///< the most by which the frame magnifies
+    float settle;   ///< a Newton step this short lands within the touch tolerance
+    union {
+        std::uint32_t root;  ///< of a mesh's tree
+        std::uint32_t wall_face;
+    };
 
     Vec3 metric;  ///< 1 / half^2
-    float padding;
+    float hole;   ///< of a wall: how far from the z axis it begins
 
     Vec3 half_lo;
     float linear_lo;
@@ -80,6 +86,14 @@ struct alignas(16) Piece {
     }
 
     LUCERNA_HD bool has(Trait trait) const { return (traits & trait) != 0; }
+    /// That of the pieces which begin at this face, or 0.
+    LUCERNA_HD std::uint32_t joint_beyond(std::uint32_t face) const {
+        const std::uint32_t joint = face == kLowEnd ? joints[0] : face == kHighEnd ? joints[1] : 0;
+        return joint == 0 ? 0 : joint ^ 1;
+    }
+    LUCERNA_HD bool begins_at(std::uint32_t joint) const {
+        return joint != 0 && (joints[0] == joint || joints[1] == joint);
+    }
     LUCERNA_HD bool is_convex() const { return curve <= Curve::quadric; }
 };
 

@@ -144,6 +144,8 @@ Csg hyperboloid_of(double radius, double slope, DVec3 half) {
 
 }  // namespace
 
+Primitive cone_between(double z_low, double z_high, DVec2 radii) { return frustum(z_low, z_high, radii).primitive; }
+
 Csg to_csg(const shapes::Revolution& revolution) {
     Csg solid;
     for (const Trapezoid& t : cut_into_trapezoids(revolution.outline)) {

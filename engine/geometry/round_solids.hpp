@@ -5,6 +5,9 @@
 
 namespace lucerna {
 
+/// A cone or cylinder on the z axis, with these radii at its ends.
+Primitive cone_between(double z_low, double z_high, DVec2 radii);
+
 Csg to_csg(const shapes::Revolution& revolution);
 Csg to_csg(const shapes::CutTube& tube);
 Csg to_csg(const shapes::Sphere& sphere);

@@ -72,7 +72,7 @@ public:
         for (bool in_hand = !simple;; in_hand = true) {
             if (in_hand) {
                 RayWalk pieces(geometry_.nodes, shell_.root, origin_.hi, direction_, piece_stack);
-                for (std::uint32_t piece = 0; (piece = pieces.next(reach_)) != kNone;) {
+                for (std::uint32_t piece = 0; (piece = pieces.next(reach_, origin_.hi, direction_)) != kNone;) {
                     try_piece(geometry_.piece(piece), piece);
                 }
             }
@@ -130,7 +130,7 @@ private:
         for (;;) {
             Candidate found;
             const bool convex = !ComplexSolids || piece.is_convex(),
-                       within = convex && decides && !entering && !into_solid;
+                       within = convex && decides && !entering && !into_solid && !piece.has(Piece::wall);
             if (convex) {
                 found = cross_convex(geometry_, piece, ray, entering, within);
                 if (!within && !lies_ahead<Precise>(found, after)) return;
@@ -138,20 +138,44 @@ private:
                 found = cross_complex(geometry_, piece, ray, entering, after, reach_);
             }
             if (!found.exists() || found.low > reach_) return;
+            if (piece.has(Piece::wall) && !lies_on_wall(piece, ray, entering, found)) return;
             after = found.t;
             if (found.t <= 0 && !within) found.sure = false;
             found.t = max(found.t, 0.0f);
-            if (decides || bounds_solid(index, found, into_solid))
+            const std::uint32_t joint = found.sure && !entering ? piece.joint_beyond(found.face) : 0;
+            if (decides || bounds_solid(index, joint, found, into_solid))
                 return nearest_.offer(found, daughter_, index, reach_);
             if (convex) return;
         }
     }
 
+    /// Whether a crossing of a wall's piece may be one of the wall itself. Clears `sure` if it only may be.
+    LUCERNA_HD bool lies_on_wall(const Piece& piece, const PieceRay<Precise>& ray, bool entering,
+                                 Candidate& found) const {
+        const std::uint32_t face = piece.wall_face;
+        // A ray that lies in a cone may seem to pass the end of its piece, where it truly passes the wall.
+        if (found.sure && found.face != face && face != kCurvedFace) return false;
+        const Vec3 p = ray.origin.hi + found.t * ray.direction;
+        const float margin = 2 * ray.rough + kFloatError * std::fabs(found.t) + (found.high - found.low);
+        if (found.face != face) {
+            const SurfaceValue wall = wall_surface(geometry_, piece, p);
+            const float slope = dot(wall.gradient, ray.direction);
+            const bool crosses = entering ? slope < 0 : slope > 0;
+            if (std::fabs(wall.value) > margin || (!crosses && face != kCurvedFace)) return false;
+            if (crosses && !found.sure) found.face = face;
+            found.sure = false;
+        }
+        if (piece.hole == 0) return true;
+        const float beyond_hole = std::sqrt(p.x * p.x + p.y * p.y) - piece.hole;
+        found.sure = found.sure && beyond_hole > margin;
+        return beyond_hole >= -margin;
+    }
+
     /// Whether the solid may be entered (or left) where this piece is crossed. Clears `sure` if it only may be.
-    LUCERNA_HD bool bounds_solid(std::uint32_t piece, Candidate& found, bool into_solid) const {
+    LUCERNA_HD bool bounds_solid(std::uint32_t piece, std::uint32_t joint, Candidate& found, bool into_solid) const {
         const float margin = kFloatError * (max_abs(origin_.hi) + found.t) + (found.high - found.low);
         const Verdict beyond = classify_in_solid<ComplexSolids>(geometry_, shell_, origin_.hi + found.t * direction_,
-                                                                margin, into_solid, piece);
+                                                                margin, into_solid, piece, joint);
         found.sure = found.sure && beyond.sure;
         return beyond.inside == into_solid;
     }

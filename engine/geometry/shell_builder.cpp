@@ -41,6 +41,28 @@ Shell ShellBuilder::add(const Csg& solid) {
     return shell;
 }
 
+Shell ShellBuilder::add(const Walls& walls, Shell plain) {
+    const std::uint32_t program = (walls.in_parts ? add(*walls.in_parts) : plain).program;
+    if (program >= Shell::kBox) return plain;
+    std::vector<BoxedItem> boxes;
+    for (const Wall& wall : walls.list) {
+        boxes.push_back({wall.bounds, add_piece(wall.primitive, wall.negative)});
+        Piece& piece = pieces.back();
+        piece.traits |= Piece::wall | Piece::decides_entry | Piece::decides_exit;
+        piece.wall_face = wall.face;
+        if (walls.are_rings && wall.face != kCurvedFace) piece.hole = float(wall.bounds.low.x);
+    }
+    const std::size_t first_node = nodes.size();
+    const std::uint32_t root = build_bvh(std::move(boxes), nodes);
+    for (std::size_t node = first_node; walls.are_rings && node < nodes.size(); ++node) {
+        for (BvhChild* box : {&nodes[node].left, &nodes[node].right}) {
+            const float inner = max(box->centre.x - box->half.x, 0.0f), outer = box->centre.x + box->half.x;
+            *box = {{0, 0, box->centre.z}, box->link, {outer, outer, box->half.z}, inner};
+        }
+    }
+    return {root, program};
+}
+
 // A program is compiled backwards, so that each test knows where it leads. Each call returns its first test.
 std::uint32_t ShellBuilder::compile(const Csg& part, Exits exits, Context context) {
     if (!part.negated) return compile_plain(part, exits, context);
@@ -154,8 +176,9 @@ void ShellBuilder::add_quadric(const Primitive& primitive, Piece& piece) {
     const DVec3 k = primitive.squares, half = primitive.half;
     const double steepest =
         2 * max(max(k.x * half.x, k.y * half.y), std::fabs(k.z) * half.z + std::fabs(primitive.linear) / 2);
-    const WideVec squares = to_wide(k / steepest);
-    const Wide linear = to_wide(primitive.linear / steepest), constant = to_wide(primitive.constant / steepest);
+    const double scale = steepest * primitive.flattening;
+    const WideVec squares = to_wide(k / scale);
+    const Wide linear = to_wide(primitive.linear / scale), constant = to_wide(primitive.constant / scale);
     piece.metric = to_float(DVec3{1 / square(half.x), 1 / square(half.y), 1 / square(half.z)});
     piece.squares = squares.hi;
     piece.squares_lo = squares.lo;

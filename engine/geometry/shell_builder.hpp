@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "geometry/bvh_builder.hpp"
-#include "geometry/csg.hpp"
+#include "geometry/walls.hpp"
 
 namespace lucerna {
 
@@ -12,6 +12,8 @@ namespace lucerna {
 class ShellBuilder {
 public:
     Shell add(const Csg& solid);
+    /// The shell of the same solid as `plain`, with a tree over its walls.
+    Shell add(const Walls& walls, Shell plain);
 
     std::vector<BvhNode> nodes;
     std::vector<Piece> pieces;

@@ -6,10 +6,10 @@
 namespace lucerna {
 
 /// The largest of a convex piece's functions: negative inside.
-LUCERNA_HD float convex_value(const GeometryView& geometry, const Piece& piece, Vec3 p) {
+LUCERNA_HD float convex_value(const GeometryView& geometry, const Piece& piece, Vec3 p, bool between_ends = false) {
     float value = -kInfinity;
     if (piece.has(Piece::slab_xy)) value = max(std::fabs(p.x) - piece.half.x, std::fabs(p.y) - piece.half.y);
-    if (piece.has(Piece::slab_z)) value = max(value, std::fabs(p.z) - piece.half.z);
+    if (piece.has(Piece::slab_z) && !between_ends) value = max(value, std::fabs(p.z) - piece.half.z);
     if (piece.curve == Curve::quadric) value = max(value, quadric_value(piece, p));
     LUCERNA_ROLLED
     for (std::uint32_t i = 0; i < piece.plane_count; ++i) {

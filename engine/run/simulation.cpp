@@ -24,7 +24,6 @@ struct Simulation::State {
     // These three are made when they are first needed.
     std::shared_ptr<const EventSource> source;
     std::unique_ptr<EventRunner> runner;
-    std::optional<std::uint64_t> geometry_hash;
     /// The last light that was given, as it was checked against this scene.
     std::pair<std::shared_ptr<const GivenLight::Plan>, std::shared_ptr<const EventSource>> given;
 
@@ -70,7 +69,6 @@ void Simulation::update(const Setup& setup) {
     if (!changed.geometry) {
         next->scene = changed.scene ? make_scene(state_->scene->model(), after.scene) : state_->scene;
         next->load_seconds = state_->load_seconds;
-        next->geometry_hash = state_->geometry_hash;
     }
     next->complete();
     if (!changed.scene && !changed.source) next->source = state_->source;
@@ -140,13 +138,12 @@ Summary Simulation::run(const GivenLight* light, const RunOptions& options, Writ
     writer.choose_outputs(setup.run);
 
     const EventSeries series = series_of(setup, state_->planned_source(light, progress));
-    if (!state_->geometry_hash) state_->geometry_hash = scene()->geometry().hash();
     // Within a batch, the results of each launch are written while the next one runs.
     constexpr std::uint64_t kLaunchesInBatch = 4;
     const RunPlan plan{setup,
                        *scene(),
                        series,
-                       {backend()->name(), device(), *state_->geometry_hash, load_seconds()},
+                       {backend()->name(), device(), scene()->geometry().hash(), load_seconds()},
                        progress,
                        asked,
                        kLaunchesInBatch * (setup.run.max_slot > 0 ? setup.run.max_slot : runner().usual_slots())};

@@ -97,6 +97,39 @@ TEST_P(Navigation, Booleans) {
     });
 }
 
+TEST_P(Navigation, RoundSolidsOnOneAxis) {
+    expect_always(200, [] {
+        // They abut, overlap and share faces. A part of a turn among them keeps the solid in pieces, with joints.
+        Builder build;
+        const auto draw_round = [&] {
+            auto round = std::get<shapes::Revolution>(draw_shape(3));
+            return build.solid(shapes::Revolution{round.outline, draw(0, 5) == 0 ? round.phi : shapes::PhiRange{}});
+        };
+        std::uint32_t solid = draw_round();
+        for (int more = draw(0, 2); more > 0; --more) {
+            const Affine pose = Affine::translation({0, 0, 10.0 * draw(-2, 2)}) * Affine::rotation(0, draw(0, 1) * kPi);
+            solid = build.boolean(Operation(draw(0, 1) * draw(0, 2)), solid, draw_round(), pose);
+        }
+        compare(backend(), build, build.volume(solid), 2 * kShapeRadius);
+    });
+}
+
+TEST_P(Navigation, OutlinesOfManyCorners) {
+    expect_always(40, [] {
+        const int corners = draw(25, 60);
+        const double ripple = draw(0, 1) * 0.2;
+        std::vector<DVec2> outline;
+        for (int i = 0; i < corners; ++i) {
+            const double angle = kTwoPi * i / corners, radius = 15 * (1 + ripple * std::cos(5 * angle));
+            outline.push_back({20 + radius * std::cos(angle), radius * std::sin(angle)});
+        }
+        Builder build;
+        const shapes::Extrusion extrusion{outline, {{-10, {}, 1}, {20, {}, draw(1, 2) / 2.0}}};
+        const std::uint32_t solid = draw(0, 1) == 0 ? build.solid(extrusion) : build.solid(shapes::Revolution{outline});
+        compare(backend(), build, build.volume(solid), kShapeRadius);
+    });
+}
+
 TEST_P(Navigation, TouchingBoxes) {
     expect_always(100, [] {
         // Rows within rows, each flush with its neighbours and its mother, or narrower and so in partial contact.
