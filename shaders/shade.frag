@@ -70,6 +70,22 @@ bool layer_edge(uvec4 a, uvec4 b) {
     return ((a.w ^ b.w) >> 20 & 63u) != 0u || (slope_change > 4u && slope_change < 60u);
 }
 
+// The strength of the lines at a texel, of the solid (x) and of the layers (y), from how many others cross a short run
+// through it. Lines a few texels apart, as on a field cage or a shroud of fibres, would make only ink and moire.
+vec2 sparseness(ivec2 at, ivec2 stride) {
+    if (samples == 1) return vec2(1.0);
+    vec2 edges = vec2(0.0);
+    ivec2 from = at - 8 * stride;
+    uvec4 before = texel_at(from);
+    for (int i = 0; i < 17; ++i, from += stride) {
+        uvec4 after = texel_at(from + stride);
+        bool solid = solid_edge(before, after, normal_of(before), position_of(from, depth_of(before)), from + stride);
+        edges += vec2(solid, layer_edge(before, after));
+        before = after;
+    }
+    return 1.0 - 0.85 * smoothstep(3.0, 7.0, edges);
+}
+
 vec4 layers_of(uvec4 texel) {
     vec4 root = unpack_colour(texel.z);
     return root * root;
@@ -106,18 +122,22 @@ void main() {
         surface.x = max(surface.x, depth);
 
         vec4 layers = layers_of(texel);
-        if (layer_edge(texel, right) || layer_edge(texel, below)) {
+        vec3 normal = normal_of(texel), position = position_of(at, depth);
+        bvec2 across = bvec2(solid_edge(texel, right, normal, position, right_at), layer_edge(texel, right));
+        bvec2 down = bvec2(solid_edge(texel, below, normal, position, below_at), layer_edge(texel, below));
+        vec2 lines = vec2(0.0);
+        for (int axis = 0; axis < 2 && (any(across) || any(down)); ++axis)
+            lines = max(lines, vec2(axis == 0 ? across : down) * sparseness(at, line_width * ivec2(1 - axis, axis)));
+        if (lines.y > 0.0) {
             vec3 ink = white ? vec3(0.22, 0.29, 0.38) : vec3(0.6, 0.7, 0.82);
-            layers = over((kind == kNothing ? 0.7 : 0.35) * outline * vec4(ink, 1.0), layers);
+            layers = over((kind == kNothing ? 0.7 : 0.35) * outline * lines.y * vec4(ink, 1.0), layers);
         }
         if (kind == kNothing) {
             colour += share * layers;
             continue;
         }
 
-        vec3 normal = normal_of(texel), position = position_of(at, depth);
-        bool edge = solid_edge(texel, right, normal, position, right_at) || solid_edge(texel, below, normal, position, below_at);
-        float line = edge ? 1.0 - outline : 1.0;
+        float line = 1.0 - outline * (kind == kSensor ? float(across.x || down.x) : lines.x);
         float facing = abs(dot(normal, orthographic ? vec3(0.0, 0.0, 1.0) : normalize(position)));
         if (kind == kSensor) {
             // A sensor keeps the colour of its legend, so no layer tints it, and it darkens only towards its rim.

@@ -180,7 +180,7 @@ std::optional<LightSource> cerenkov_track(const Settings& setup, const std::shar
 
 std::optional<LightSource> point_in_radiator(const Settings& setup, const std::shared_ptr<const Scene>& scene,
                                              const LightSource& point) {
-    constexpr std::size_t kMaxTrials = 16, kPhotons = 5000;
+    constexpr std::size_t kMaxTrials = 16, kPhotons = 10000;
     const Detector& detector = scene->detector();
     const auto home = path_at(*scene, point.position);
     if (!home || !is_gas(detector, volume_of(detector, *home)) || scene->sensors().list().empty()) return std::nullopt;
@@ -203,7 +203,7 @@ std::optional<LightSource> point_in_radiator(const Settings& setup, const std::s
         LightSource trial = point;
         trial.position =
             bounds_of(*scene, find_copy(detector, entry.second).value_or(std::vector<std::uint32_t>())).centre();
-        if (share_seen(simulation, trial, kPhotons, count) > max(4 * seen, kLeastSeen / 10)) return trial;
+        if (share_seen(simulation, trial, kPhotons, count) > max(2 * seen, kLeastSeen / 10)) return trial;
     }
     return std::nullopt;
 }

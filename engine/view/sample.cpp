@@ -15,7 +15,7 @@
 namespace lucerna::view {
 namespace {
 
-constexpr std::uint32_t kMinRecordPoints = 32;
+constexpr std::uint32_t kMinRecordPoints = 32, kLongRecordPoints = 160;
 /// An event that ends sooner than the first of these is shown only whole.
 constexpr double kFirstLookSeconds = 0.05, kPartSeconds = 0.12;
 
@@ -277,13 +277,23 @@ LaunchOutput Sampler::replay(const EventSample& sample, const Batch& batch, std:
 
 std::shared_ptr<const Tracks> Sampler::sample_tracks(const EventSample& sample, std::uint32_t wanted,
                                                      Progress& progress) {
-    const std::uint32_t capacity = max(kMinRecordPoints, sample.settings.max_record);
-    const std::uint64_t count = sample.input->count(),
-                        stride = stride_for(count, max_tracks(*backend_, wanted, capacity));
-    const Batch batch{0, stride, std::uint32_t(divide_up(count, stride))};
+    std::uint32_t capacity = max(kMinRecordPoints, sample.settings.max_record);
+    const auto batch_for = [&, count = sample.input->count()](std::uint32_t fewer) {
+        const std::uint64_t stride = stride_for(count, divide_up(max_tracks(*backend_, wanted, capacity), fewer));
+        return Batch{0, stride, std::uint32_t(divide_up(count, stride))};
+    };
+    Batch batch = batch_for(1);
     LaunchOutput output = replay(sample, batch, capacity, progress);
+    // In a light guide most photons would vanish in mid flight, so fewer are followed for longer.
+    if (capacity < kLongRecordPoints && output.counters.steps > std::uint64_t(capacity) * batch.count) {
+        const std::uint32_t fewer = wanted > 0 ? 1 : kLongRecordPoints / capacity;
+        capacity = kLongRecordPoints;
+        output = LaunchOutput(*backend_);
+        batch = batch_for(fewer);
+        output = replay(sample, batch, capacity, progress);
+    }
     auto tracks =
-        std::make_shared<Tracks>(Tracks{backend_, Buffer<Outcome>(*backend_, batch.count), {}, capacity, stride});
+        std::make_shared<Tracks>(Tracks{backend_, Buffer<Outcome>(*backend_, batch.count), {}, capacity, batch.stride});
     gather(output, sample.settings, 0, 1, tracks->outcomes.span());
     backend_->finish();
     tracks->record = std::move(output.buffer(Array::record));

@@ -137,25 +137,6 @@ void draw_captions(Workbench& workbench, const Viewport& viewport, const Area& a
     ImGui::Dummy({});
 }
 
-void draw_sensor_offer(Workbench& workbench, const Viewport& viewport, const Area& area) {
-    const std::vector<LikelySensors>& offers = workbench.loaded().likely_sensors;
-    if (viewport.bare || offers.empty() || !workbench.event_folder().empty()) return;
-    const std::string question = "This file marks no sensors, so nothing is detected. Use these?";
-    const float width = max(width_of(question), em(20)), step = ImGui::GetFrameHeightWithSpacing();
-    const ImVec2 margin{em(0.6f), em(0.4f)},
-        at{area.low.x + (area.size.x - width) / 2, area.high().y - step * float(offers.size() + 1) - em(1)};
-    ImGui::GetWindowDrawList()->AddRectFilled(at - margin, at + ImVec2(width, step * float(offers.size() + 1)) + margin,
-                                              IM_COL32(33, 44, 60, 244), em(0.35f));
-    write(at, kWarning, question);
-    for (std::size_t i = 0; i < offers.size(); ++i) {
-        ImGui::SetCursorScreenPos(at + ImVec2(0, step * float(i + 1)));
-        const std::string label = fmt::format("{} ({} volumes)", offers[i].rule, grouped(offers[i].count));
-        if (i == 0 ? primary_button(label.c_str(), width) : ImGui::Button(label.c_str(), {width, 0}))
-            workbench.take_sensors(offers[i].rule);
-        landmark(fmt::format("sensors {}", i + 1));
-    }
-}
-
 void draw_picked_point(const Workbench& workbench, const Area& area, const Projection& projection) {
     const Annotating annotating(area);
     ImDrawList& list = *ImGui::GetWindowDrawList();

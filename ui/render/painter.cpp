@@ -126,6 +126,9 @@ Shot Painter::scene_shot(const Workbench& workbench, int width, int height) {
         default_view.cut_away(clip, settings.camera.target, basis_of(settings.camera).back, settings.camera.distance);
         clip.crops_light = true;
     }
+    // A plane often lies in a face, where rounding would choose the side pixel by pixel.
+    const double rounding = 4e-6 * (settings.camera.distance + length(settings.camera.target));
+    for (int i = 0; i < clip.planes; ++i) clip.offsets[i] -= float(rounding);
     return {Shot::Kind::solid, projection_of(settings.camera, width, height), clip, solid_looks_, visibility_words_};
 }
 

@@ -68,8 +68,6 @@ void draw_legends(const Workbench& workbench, Viewport& viewport, const Area& ar
 void draw_captions(Workbench& workbench, const Viewport& viewport, const Area& area, const std::string& caption);
 /// What a caption says of the tracks in the last picture.
 std::string sample_caption(const Workbench& workbench, const Viewport& viewport);
-/// For a detector with no sensors: offers the volumes that are likely to be, a button each.
-void draw_sensor_offer(Workbench& workbench, const Viewport& viewport, const Area& area);
 /// Marks where a face was picked, or where the audit found a flaw.
 void draw_picked_point(const Workbench& workbench, const Area& area, const view::Projection& projection);
 /// Markers that drag the sources in the picture's plane.

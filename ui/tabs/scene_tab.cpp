@@ -74,6 +74,22 @@ void draw_named_views(Workbench& workbench) {
     ImGui::EndPopup();
 }
 
+/// For a detector with no sensors: offers the volumes that are likely to be, a button each.
+void draw_sensor_offer(Workbench& workbench) {
+    const std::vector<LikelySensors>& offers = workbench.loaded().likely_sensors;
+    if (offers.empty() || !workbench.event_folder().empty()) return;
+    ImGui::AlignTextToFramePadding();
+    wrapped("This file marks no sensors. Use these?", kWarning);
+    for (std::size_t i = 0; i < offers.size(); ++i) {
+        const std::string label = fmt::format("{} ({} volumes)", offers[i].rule, grouped(offers[i].count));
+        const float width = ImGui::CalcTextSize(label.c_str()).x + em(1);
+        same_line_if_room(width);
+        if (i == 0 ? primary_button(label.c_str(), width) : ImGui::Button(label.c_str(), {width, 0}))
+            workbench.take_sensors(offers[i].rule);
+        landmark(fmt::format("sensors {}", i + 1));
+    }
+}
+
 }  // namespace
 
 void SceneTab::fit(Workbench& workbench) const {
@@ -181,7 +197,10 @@ void SceneTab::move_camera(Workbench& workbench, const Area& area) {
 }
 
 void SceneTab::draw(Workbench& workbench, Viewport& viewport) {
-    if (!viewport.bare) draw_tools(workbench);
+    if (!viewport.bare) {
+        draw_tools(workbench);
+        draw_sensor_offer(workbench);
+    }
     const Area area = viewport.begin("scene", viewport.bare ? 0 : timeline_height());
     aspect_ = area.aspect();
     settle_camera(workbench, aspect_);
@@ -220,7 +239,6 @@ void SceneTab::draw(Workbench& workbench, Viewport& viewport) {
     draw_axes(area, basis_of(workbench.view.camera), workbench.view.white);
     draw_scale_bar(area, height_of(workbench.view.camera), workbench.view.white);
     draw_legends(workbench, viewport, area, workbench.view.light.colour, true, &shot);
-    draw_sensor_offer(workbench, viewport, area);
     ImGui::SetCursorScreenPos(below);
     draw_captions(workbench, viewport, area, sample_caption(workbench, viewport));
     if (!viewport.bare) draw_timeline(workbench);
