@@ -127,7 +127,7 @@ public:
     LUCERNA_HD std::uint32_t next(float reach) { return next<false>(reach, {}, {}); }
 
     /// The same for a tree that may hold rings, given the ray again.
-    template <bool Rings = true>
+    template <bool Rings>
     LUCERNA_HD std::uint32_t next(float reach, Vec3 origin, Vec3 direction) {
         std::uint32_t link = link_ == kNone ? pop(reach) : link_;
         link_ = kNone;

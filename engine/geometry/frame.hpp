@@ -44,12 +44,12 @@ struct alignas(16) Frame {
 
     LUCERNA_HD WideVec point_to_child(const WideVec& point) const {
         const WideVec p = point - origin();
-        return is_rotated() ? rotate_to_child(p) : p;
+        return is_rotated() ? rotate_to_child(p, fetched(*this).rotated) : p;
     }
 
     /// Only for a frame that does not scale.
     LUCERNA_HD WideVec point_to_parent(const WideVec& point) const {
-        return (is_rotated() ? rotate_to_parent(point) : point) + origin();
+        return (is_rotated() ? rotate_to_parent(point, fetched(*this).rotated) : point) + origin();
     }
 
 private:
@@ -57,12 +57,12 @@ private:
     LUCERNA_HD WideVec row(int i) const { return {axis(i), fetched(rows_lo[i]).v}; }
 
     // These are long, and needed in many places.
-    LUCERNA_HD_COLD WideVec rotate_to_child(WideVec p) const {
-        if (rotated == kRightAngles) return {to_child(p.hi), to_child(p.lo)};
+    LUCERNA_HD_COLD WideVec rotate_to_child(WideVec p, std::uint32_t manner) const {
+        if (manner == kRightAngles) return {to_child(p.hi), to_child(p.lo)};
         return join(dot(row(0), p), dot(row(1), p), dot(row(2), p));
     }
-    LUCERNA_HD_COLD WideVec rotate_to_parent(WideVec p) const {
-        if (rotated == kRightAngles) return {to_parent(p.hi), to_parent(p.lo)};
+    LUCERNA_HD_COLD WideVec rotate_to_parent(WideVec p, std::uint32_t manner) const {
+        if (manner == kRightAngles) return {to_parent(p.hi), to_parent(p.lo)};
         const WideVec x = row(0), y = row(1), z = row(2);
         return join(dot(join(x.x(), y.x(), z.x()), p), dot(join(x.y(), y.y(), z.y()), p),
                     dot(join(x.z(), y.z(), z.z()), p));

@@ -17,6 +17,8 @@ constexpr std::size_t kMinEffort = 8, kMaxEffort = 2000, kEffortInAll = 400'000;
 /// A rotated tree is not worth its cost for fewer daughters.
 constexpr std::size_t kFewestSlanted = 8;
 
+constexpr std::size_t kManyRings = 16, kManyWalls = 32;
+
 double area_of(const std::vector<BoxedItem>& boxes) {
     double area = 0;
     for (const BoxedItem& box : boxes) area += box.bounds.area();
@@ -70,13 +72,12 @@ public:
 
     /// Makes the tables quicker to use, with no change to the detector that they describe.
     void refine() {
-        for (std::uint32_t solid = 0; solid < solids_.size(); ++solid) {
-            if (!solids_[solid]) continue;
-            auto& [tree, shell, first_piece, piece_count] = *solids_[solid];
-            find_joints(std::span(shells.pieces).subspan(first_piece, piece_count), shells.frames, tree.bounds.reach());
-            if (const Walls walls = walls_of(detector_, solid, tree); !walls.list.empty())
-                shell = shells.add(walls, shell);
+        for (const std::unique_ptr<CompiledSolid>& solid : solids_) {
+            if (!solid) continue;
+            find_joints(std::span(shells.pieces).subspan(solid->first_piece, solid->piece_count), shells.frames,
+                        solid->tree.bounds.reach());
         }
+        add_walls();
         for (std::size_t i = 0; i < volume_records.size(); ++i) {
             if (trees_[i] == nullptr) continue;
             volume_records[i].shell = solids_[detector_.volumes[i].solid]->shell;
@@ -96,6 +97,19 @@ private:
     struct DaughterTree {
         std::uint32_t root, frame, solid;
     };
+
+    /// They need the kernels for complex solids, which are not worth their cost for a few small sets of walls.
+    void add_walls() {
+        std::map<std::uint32_t, Walls> found;
+        bool wanted = !std::ranges::all_of(shells.pieces, &Piece::is_convex);
+        for (std::uint32_t solid = 0; solid < solids_.size(); ++solid) {
+            Walls walls = solids_[solid] ? walls_of(detector_, solid, solids_[solid]->tree) : Walls{};
+            wanted = wanted || walls.list.size() >= (walls.are_rings ? kManyRings : kManyWalls);
+            if (!walls.list.empty()) found.emplace(solid, std::move(walls));
+        }
+        if (!wanted) return;
+        for (const auto& [solid, walls] : found) solids_[solid]->shell = shells.add(walls, solids_[solid]->shell);
+    }
 
     std::span<PlacementRecord> daughters_of(const Volume& volume) {
         return std::span(placement_records).subspan(volume.first_placement, volume.placement_count);
@@ -192,7 +206,8 @@ Geometry::Geometry(const Detector& detector) : world_(detector.world), bounds_(d
                            shells.frames, shells.planes, shells.coefficients, shells.tests);
     builder.refine();
 
-    has_complex_solids_ = !std::ranges::all_of(shells.pieces, &Piece::is_convex);
+    has_complex_solids_ = std::ranges::any_of(
+        shells.pieces, [](const Piece& piece) { return !piece.is_convex() || piece.has(Piece::wall); });
     volumes_ = arena_.add(builder.volume_records);
     placements_ = arena_.add(builder.placement_records);
     nodes_ = arena_.add(shells.nodes);

@@ -46,7 +46,7 @@ enum class Ahead { nothing, face, ambiguous, lost };
 /// A step shorter than this is a stall, if it crosses nothing.
 inline constexpr float kShortHop = 1e-3f;  // mm
 
-/// `ComplexSolids` adds tori, twisted solids, hyperboloids and meshes; without it they cost nothing.
+/// `ComplexSolids` adds tori, twisted solids, hyperboloids, meshes and walls; without it they cost nothing.
 template <bool ComplexSolids>
 class Navigator : public NavigationState {
 public:

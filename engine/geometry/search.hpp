@@ -72,7 +72,8 @@ public:
         for (bool in_hand = !simple;; in_hand = true) {
             if (in_hand) {
                 RayWalk pieces(geometry_.nodes, shell_.root, origin_.hi, direction_, piece_stack);
-                for (std::uint32_t piece = 0; (piece = pieces.next(reach_, origin_.hi, direction_)) != kNone;) {
+                for (std::uint32_t piece = 0;
+                     (piece = pieces.next<ComplexSolids>(reach_, origin_.hi, direction_)) != kNone;) {
                     try_piece(geometry_.piece(piece), piece);
                 }
             }
@@ -124,13 +125,15 @@ private:
         const PieceRay<Precise> ray = ray_in(piece);
         const bool into_solid = daughter_ != kNone, entering = into_solid != piece.has(Piece::negative);
         const bool decides = piece.has(into_solid ? Piece::decides_entry : Piece::decides_exit);
+        const bool is_wall = ComplexSolids && piece.has(Piece::wall);
+        if (is_wall && piece.wall_face != kCurvedFace && !crosses_wall(piece, ray, {}, entering)) return;
         // A root just behind the origin is a crossing if rounding has already carried the photon over the surface.
         float after = !Precise ? -kInfinity : settled_ ? -1e-30f : -4 * ray.rough;
 
         for (;;) {
             Candidate found;
             const bool convex = !ComplexSolids || piece.is_convex(),
-                       within = convex && decides && !entering && !into_solid && !piece.has(Piece::wall);
+                       within = convex && decides && !entering && !into_solid && !is_wall;
             if (convex) {
                 found = cross_convex(geometry_, piece, ray, entering, within);
                 if (!within && !lies_ahead<Precise>(found, after)) return;
@@ -138,7 +141,7 @@ private:
                 found = cross_complex(geometry_, piece, ray, entering, after, reach_);
             }
             if (!found.exists() || found.low > reach_) return;
-            if (piece.has(Piece::wall) && !lies_on_wall(piece, ray, entering, found)) return;
+            if (is_wall && !lies_on_wall(piece, ray, entering, found)) return;
             after = found.t;
             if (found.t <= 0 && !within) found.sure = false;
             found.t = max(found.t, 0.0f);
@@ -147,6 +150,12 @@ private:
                 return nearest_.offer(found, daughter_, index, reach_);
             if (convex) return;
         }
+    }
+
+    /// Whether the ray has the right sense at a point of a wall.
+    LUCERNA_HD bool crosses_wall(const Piece& piece, const PieceRay<Precise>& ray, Vec3 p, bool entering) const {
+        const float slope = dot(wall_surface(geometry_, piece, p).gradient, ray.direction);
+        return entering ? slope < 0 : slope > 0;
     }
 
     /// Whether a crossing of a wall's piece may be one of the wall itself. Clears `sure` if it only may be.
@@ -158,11 +167,8 @@ private:
         const Vec3 p = ray.origin.hi + found.t * ray.direction;
         const float margin = 2 * ray.rough + kFloatError * std::fabs(found.t) + (found.high - found.low);
         if (found.face != face) {
-            const SurfaceValue wall = wall_surface(geometry_, piece, p);
-            const float slope = dot(wall.gradient, ray.direction);
-            const bool crosses = entering ? slope < 0 : slope > 0;
-            if (std::fabs(wall.value) > margin || (!crosses && face != kCurvedFace)) return false;
-            if (crosses && !found.sure) found.face = face;
+            if (std::fabs(wall_surface(geometry_, piece, p).value) > margin) return false;
+            if (!found.sure && crosses_wall(piece, ray, p, entering)) found.face = face;
             found.sure = false;
         }
         if (piece.hole == 0) return true;

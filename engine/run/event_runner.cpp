@@ -16,7 +16,7 @@ using enum Array;
 /// For each thread or multiprocessor. Larger launches gain little, and would only take more memory.
 constexpr std::size_t kSlotsPerWorker = 1 << 17;
 /// A card waits for the last photon of each launch, so where photons live long its launches are this much larger.
-constexpr std::size_t kSlotsFactorForLongLives = 8;
+constexpr std::size_t kSlotsFactorForLongLives = 8, kSlotsFactorForLongTails = 4;
 constexpr std::size_t kMaxSlots = std::size_t{1} << 30;
 /// Keys, order and sorting space for merging or for the history table, a hit's stamp, and an input photon.
 constexpr std::size_t kScratchPerSlot = 32 + sizeof(HitStamp) + sizeof(InputPhoton);
@@ -141,7 +141,7 @@ EventResult EventRunner::run(std::span<const EventInput> inputs, const RunSettin
 
 void EventRunner::run_launches(std::uint32_t event, ArraySink& sink, Progress& progress, const OnLaunch& on_launch,
                                EventResult& result) {
-    const std::size_t slots = reserve_slots();
+    std::size_t slots = reserve_slots();
     for (std::uint64_t first = source_.begin(), end = source_.end(); first < end; ++result.launches) {
         const Batch batch{first, 1, std::uint32_t(min<std::uint64_t>(slots, end - first)), event};
         LaunchOutput& output = outputs_[result.launches % 2];
@@ -164,6 +164,12 @@ void EventRunner::run_launches(std::uint32_t event, ArraySink& sink, Progress& p
         if (merges(hitlitemerged)) lite_merger_.add({output.rows<const LitePhoton>(hitlite), selector_.stamps()});
         backend_.finish();
         if (sink.takes_rows()) downloader_.send(chunks_of(output), sink, progress, first < end);
+
+        const bool waited = batch.count >= usual_slots() && counters.tail_seconds > 0.3 * output.transport_seconds;
+        if (waited && !std::exchange(has_long_tails_, true) && first < end) {
+            downloader_.wait();
+            slots = reserve_slots();
+        }
     }
 }
 
@@ -203,8 +209,8 @@ std::size_t EventRunner::reserve_slots() {
     const bool long_lived =
         backend_.is_cuda() &&
         settings_.max_bounce.value_or(step_limit_->known().value_or(StepLimit{}).steps) > 10 * kFirstStepLimit;
-    std::size_t slots =
-        settings_.max_slot > 0 ? settings_.max_slot : usual_slots() * (long_lived ? kSlotsFactorForLongLives : 1);
+    const std::size_t factor = long_lived ? kSlotsFactorForLongLives : has_long_tails_ ? kSlotsFactorForLongTails : 1;
+    std::size_t slots = settings_.max_slot > 0 ? settings_.max_slot : usual_slots() * factor;
     slots = min<std::size_t>(min<std::uint64_t>(slots, total), kMaxSlots);
 
     const std::size_t per_slot =

@@ -1,6 +1,7 @@
 #include "run/memory_writer.hpp"
 
 #include <algorithm>
+#include <mutex>
 
 #include "core/error.hpp"
 #include "io/array_table.hpp"
@@ -11,18 +12,9 @@
 namespace lucerna {
 namespace {
 
-std::vector<Hit> hits_of(const EventResults& event, const EventInput& input) {
+std::span<const Photon> hit_rows(const EventResults& event) {
     const std::span<const std::byte> rows = event.array("hit");
-    const auto* time = reinterpret_cast<const double*>(event.array("hit_time").data());
-    const auto triple = [](Vec3 v) { return std::array{v.x, v.y, v.z}; };
-    HitTracks tracks(input);
-    std::vector<Hit> hits;
-    hits.reserve(rows.size() / sizeof(Photon));
-    for (const Photon& hit : std::span(reinterpret_cast<const Photon*>(rows.data()), rows.size() / sizeof(Photon))) {
-        hits.push_back({std::int32_t(hit.identity()) - 1, tracks.of(hit.index()), hit.index(), *time++, hit.wavelength,
-                        hit.flag_mask, triple(hit.position), triple(hit.direction), triple(hit.polarisation)});
-    }
-    return hits;
+    return {reinterpret_cast<const Photon*>(rows.data()), rows.size() / sizeof(Photon)};
 }
 
 template <class Values>
@@ -39,6 +31,26 @@ void append_columns(std::vector<Column>& all, std::vector<Column> more) {
 }
 
 }  // namespace
+
+struct EventResults::Hits {
+    std::once_flag made;
+    std::vector<Hit> list;
+};
+
+std::span<const Hit> EventResults::hits() const {
+    if (!hits_) return {};
+    std::call_once(hits_->made, [this] {
+        const auto* time = reinterpret_cast<const double*>(array("hit_time").data());
+        const auto triple = [](Vec3 v) { return std::array{v.x, v.y, v.z}; };
+        hits_->list.reserve(tracks_.size());
+        for (auto track = tracks_.begin(); const Photon& hit : hit_rows(*this)) {
+            hits_->list.push_back({std::int32_t(hit.identity()) - 1, *track++, hit.index(), *time++, hit.wavelength,
+                                   hit.flag_mask, triple(hit.position), triple(hit.direction),
+                                   triple(hit.polarisation)});
+        }
+    });
+    return hits_->list;
+}
 
 std::span<const std::byte> EventResults::array(std::string_view name) const {
     const auto found = arrays_.find(name_of(parse_array(name)));
@@ -75,11 +87,7 @@ std::vector<Column> Results::columns(std::string_view array, bool with_texts) co
             chunk.times = {reinterpret_cast<const double*>(times->second.data()),
                            times->second.size() / sizeof(double)};
         if (kind == Array::rec) std::memcpy(&chunk.domain, event.array("domain").data(), sizeof chunk.domain);
-        std::vector<std::uint32_t> tracks(kind == Array::hit ? event.hits_.size() : 0);
-        if (kind == Array::hit) {
-            std::ranges::transform(event.hits_, tracks.begin(), &Hit::track);
-            chunk.tracks = tracks;
-        }
+        if (kind == Array::hit) chunk.tracks = event.tracks_;
         append_columns(all, columns_of(chunk, event.number_));
     }
     return all;
@@ -117,7 +125,11 @@ void MemoryWriter::end_events(std::span<const EventInput> inputs, const EventRes
             event.arrays_[std::string(name_of(array))] =
                 inputs.size() == 1 ? std::move(batch_[array]) : std::vector(first, first + std::ptrdiff_t(size));
         }
-        if (saved.has(Array::hit)) event.hits_ = hits_of(event, inputs[i]);
+        if (!saved.has(Array::hit)) continue;
+        event.hits_ = std::make_shared<EventResults::Hits>();
+        event.tracks_.reserve(totals.hits);
+        for (HitTracks tracks(inputs[i]); const Photon& hit : hit_rows(event))
+            event.tracks_.push_back(tracks.of(hit.index()));
     }
     batch_.clear();
 }
@@ -131,6 +143,7 @@ void MemoryWriter::end_run(const EventResult& total) {
             results_.tallies_[name] = std::move(text);
     }
     const std::vector<Sensor>& sensors = plan_->scene.sensors().list();
+    results_.sensors_.reserve(total.tallies.sensor_hits.size());
     for (std::size_t row = 0; row < total.tallies.sensor_hits.size(); ++row) {
         const auto [x, y, z] = sensors[row].position;
         results_.sensors_.push_back(

@@ -67,7 +67,10 @@ void Simulation::update(const Setup& setup) {
         next->fallback_reason = state_->fallback_reason;
     }
     if (!changed.geometry) {
-        next->scene = changed.scene ? make_scene(state_->scene->model(), after.scene) : state_->scene;
+        next->scene = !changed.scene ? state_->scene
+                      : after.scene.keeps_sensors_of(before.scene)
+                          ? std::make_shared<const Scene>(*state_->scene, after.scene)
+                          : make_scene(state_->scene->model(), after.scene);
         next->load_seconds = state_->load_seconds;
     }
     next->complete();

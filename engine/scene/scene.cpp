@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <map>
+#include <ranges>
 
 #include "core/error.hpp"
 #include "scene/sensor_rules.hpp"
@@ -94,6 +95,15 @@ private:
 
 }  // namespace
 
+bool SceneSettings::keeps_sensors_of(const SceneSettings& other) const {
+    const auto may_matter = std::views::filter([](const Override& change) {
+        constexpr std::string_view kHarmless[] = {"ABSLENGTH", "RAYLEIGH", "MIEHG", "WLSABSLENGTH", "REFLECTIVITY"};
+        return std::ranges::count(kHarmless, change.property) == 0;
+    });
+    return sensors == other.sensors && pmt == other.pmt &&
+           std::ranges::equal(overrides | may_matter, other.overrides | may_matter);
+}
+
 std::vector<bool> surfaces_in_world(const Detector& detector, const Geometry& geometry) {
     std::vector<bool> surfaces(detector.surfaces.size());
     for (const SkinSurface& skin : detector.skins) {
@@ -111,11 +121,28 @@ Scene::Scene(std::shared_ptr<const Model> model, const SceneSettings& settings)
       detector_(adjusted(model_->detector, settings)),
       first_entry_surface_(std::uint32_t(detector_.surfaces.size() -
                                          with_whole_tubes(settings.sensors, settings.pmt).groups.size() - 1)),
-      cathodes_(detector_, model_->geometry, settings.pmt),
-      sensors_(detector_, model_->geometry, with_whole_tubes(settings.sensors, settings.pmt), cathodes_.sensors()),
+      cathodes_(std::make_shared<Cathodes>(detector_, model_->geometry, settings.pmt)),
+      sensors_(std::make_shared<const Sensors>(detector_, model_->geometry,
+                                               with_whole_tubes(settings.sensors, settings.pmt), cathodes_->sensors())),
       optics_(detector_, settings.optics, surfaces_in_world(detector_, model_->geometry)) {
     build_tables();
-    cathodes_.compile(detector_, geometry(), sensors_, arena_);
+    cathodes_->compile(detector_, geometry(), *sensors_, arena_);
+    review_physics();
+}
+
+Scene::Scene(const Scene& earlier, const SceneSettings& settings)
+    : model_(earlier.model_),
+      detector_(adjusted(model_->detector, settings)),
+      first_entry_surface_(earlier.first_entry_surface_),
+      cathodes_(earlier.cathodes_),
+      sensors_(earlier.sensors_),
+      optics_(detector_, settings.optics, surfaces_in_world(detector_, model_->geometry)),
+      arena_(earlier.arena_),
+      volumes_(earlier.volumes_),
+      placements_(earlier.placements_),
+      borders_(earlier.borders_),
+      sensor_ids_(earlier.sensor_ids_),
+      boundary_names_(earlier.boundary_names_) {
     review_physics();
 }
 
@@ -128,8 +155,8 @@ void Scene::build_tables() {
     std::vector<PlacementOptics> placements(detector_.placements.size() + 1,
                                             {.entry_surface = kNone, .first_cell = kNone});
     for (std::uint32_t i = 0; i < detector_.placements.size(); ++i) {
-        const std::uint32_t role = sensors_.role(i);
-        placements[i + 1].sensors_before = sensors_.before(i);
+        const std::uint32_t role = sensors_->role(i);
+        placements[i + 1].sensors_before = sensors_->before(i);
         placements[i + 1].first_cell = first_cell_of(detector_, i);
         placements[i + 1].is_sensor = role != Sensors::none;
         if (role >= Sensors::on_entry)
@@ -157,8 +184,8 @@ void Scene::build_tables() {
     boundary_names_ = BoundaryNumbering(detector_, tables, placements).names;
 
     std::vector<SensorId> ids;
-    ids.reserve(sensors_.list().size());
-    for (const Sensor& sensor : sensors_.list()) ids.push_back(sensor.id);
+    ids.reserve(sensors_->list().size());
+    for (const Sensor& sensor : sensors_->list()) ids.push_back(sensor.id);
 
     volumes_ = arena_.add(volumes);
     placements_ = arena_.add(placements);
@@ -172,9 +199,10 @@ void Scene::review_physics() {
         if (geometry().copies(i) > 0) materials[detector_.volumes[i].material] = true;
     }
     const std::vector<bool> surfaces = surfaces_in_world(detector_, geometry());
-    physics_ = std::max(optics_.physics_needed(materials, surfaces), cathodes_.acts() ? Physics::full : Physics::basic);
+    physics_ =
+        std::max(optics_.physics_needed(materials, surfaces), cathodes_->acts() ? Physics::full : Physics::basic);
     refuse_complex_media(detector_, host_view().optics, materials, surfaces);
-    notes_ = cathodes_.notes();
+    notes_ = cathodes_->notes();
     for (std::size_t i = 0; i < materials.size(); ++i) {
         if (!materials[i]) continue;
         std::ranges::copy(optics_.material_notes(i), std::back_inserter(notes_));
@@ -194,10 +222,10 @@ SceneView Scene::view(const std::byte* geometry, const std::byte* optics, const 
             placements_.in(tables),
             borders_.in(tables),
             sensor_ids_.in(tables),
-            sensors_.rule() != Sensors::Rule::efficiency ? Detecting::nowhere
-            : sensors_.only_listed()                     ? Detecting::on_sensors
-                                                         : Detecting::everywhere,
-            cathodes_.view(tables)};
+            sensors_->rule() != Sensors::Rule::efficiency ? Detecting::nowhere
+            : sensors_->only_listed()                     ? Detecting::on_sensors
+                                                          : Detecting::everywhere,
+            cathodes_->view(tables)};
 }
 
 SceneView Scene::host_view() const { return view(geometry().arena().data(), optics_.arena().data(), arena_.data()); }

@@ -21,6 +21,8 @@ struct SceneSettings {
     PmtSettings pmt;
 
     bool operator==(const SceneSettings&) const = default;
+    /// Whether the two give the same sensors, tubes and boundaries for certain, whatever else they change.
+    bool keeps_sensors_of(const SceneSettings& other) const;
 };
 
 /// A file's detector with its compiled geometry, which any number of scenes may share.
@@ -38,6 +40,8 @@ class Scene {
 public:
     /// Throws InputError.
     Scene(std::shared_ptr<const Model> model, const SceneSettings& settings);
+    /// The same, but sooner, for settings that keep the sensors of `earlier`.
+    Scene(const Scene& earlier, const SceneSettings& settings);
 
     const std::shared_ptr<const Model>& model() const { return model_; }
     /// With the overrides applied, and a surface added for each kind of sensor that detects on entry.
@@ -45,9 +49,9 @@ public:
     /// The surfaces from here on are those of such sensors.
     std::uint32_t first_entry_surface() const { return first_entry_surface_; }
     const Geometry& geometry() const { return model_->geometry; }
-    const Sensors& sensors() const { return sensors_; }
+    const Sensors& sensors() const { return *sensors_; }
     const Optics& optics() const { return optics_; }
-    const Cathodes& cathodes() const { return cathodes_; }
+    const Cathodes& cathodes() const { return *cathodes_; }
 
     Physics physics() const { return physics_; }
     /// The largest mean of a shifter in the world that emits a Poisson number of photons; absent if there is none.
@@ -70,8 +74,8 @@ private:
     std::shared_ptr<const Model> model_;
     Detector detector_;
     std::uint32_t first_entry_surface_;
-    Cathodes cathodes_;
-    Sensors sensors_;
+    std::shared_ptr<Cathodes> cathodes_;  ///< not changed once the first scene is made
+    std::shared_ptr<const Sensors> sensors_;
     Optics optics_;
 
     Arena arena_;

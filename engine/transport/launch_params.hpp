@@ -11,7 +11,7 @@ namespace lucerna {
 enum class Features {
     basic,           ///< Physics::basic, in solids of planes and quadrics
     full_physics,    ///< also Physics::full
-    complex_solids,  ///< also tori, twisted solids, hyperboloids and meshes
+    complex_solids,  ///< also tori, twisted solids, hyperboloids, meshes and walls
     all,             ///< also Physics::extended
 };
 
@@ -75,6 +75,10 @@ struct Counters {
     std::uint32_t first_outside = kNone;  ///< a slot
     std::uint32_t next_slot;
     std::uint32_t unfinished;  ///< set by a kernel that stopped for time
+    /// For how long a card had no photon left to start, and so worked at less than its full rate: in the last kernel,
+    /// and in those before it.
+    std::uint32_t tail_ns;
+    float tail_seconds;
 };
 
 /// What a photon adds to the sums of its event.
@@ -116,8 +120,8 @@ struct LaunchParams {
     std::uint32_t max_bounce;
     HitMask hit_mask;
 
-    /// The slots of this pass. The first pass has the sources' photons, and each later one the secondaries of the last.
-    std::uint32_t first_slot, end_slot;
+    /// The slots up to this are ready to start: the sources' photons, and then the secondaries of earlier kernels.
+    std::uint32_t end_slot;
     std::uint32_t capacity;
     TrackInitializers initializers;
     Span<std::uint32_t> initial_paths;  ///< level after level, each with a placement for every slot

@@ -23,10 +23,10 @@ struct alignas(16) PhysicsState {
 
 /// The whole state of a photon between two stages, but for its path of placements.
 struct StepperState {
-    NavigationState where;
     PhysicsState physics;
-    StepSegment segment;
+    NavigationState where;
     Random::Paused random;
+    StepSegment segment;
 };
 
 /// The smaller state that suffices between two steps in which the navigator met no trouble.
@@ -86,7 +86,7 @@ public:
 
     [[no_unique_address]] Observer observer;
 
-    LUCERNA_HD StepperState state() const { return {navigator_, *this, segment_, random_.pause()}; }
+    LUCERNA_HD StepperState state() const { return {*this, navigator_, random_.pause(), segment_}; }
     LUCERNA_HD std::uint32_t volume() const { return navigator_.volume; }
 
     /// Whether track() holds the whole state. Only meaningful before a search.
@@ -202,7 +202,7 @@ public:
     }
 
 private:
-    LUCERNA_HD bool is_secondary() const { return kExtended && launch_.first_slot > 0; }
+    LUCERNA_HD bool is_secondary() const { return kExtended && photon.slot >= launch_.batch.count; }
 
     /// Any other photon's first step clears the guard.
     LUCERNA_HD bool was_born_outside() const { return guard.just_relocated && photon.flag() == Flag::miss; }

@@ -9,7 +9,7 @@ Transport::Transport(Backend& backend, const Scene& scene)
       paths_(backend),
       counters_(backend, 1),
       host_counters_(backend, 1, Memory::staging),
-      saved_pools_(backend) {
+      pools_(backend) {
     suit(scene);
 }
 
@@ -18,12 +18,17 @@ void Transport::suit(const Scene& scene) {
                 : scene.geometry().has_complex_solids() ? Features::complex_solids
                 : scene.physics() == Physics::full      ? Features::full_physics
                                                         : Features::basic;
+    constexpr std::size_t kFewPieces = 16;
+    has_short_steps_ = features_ == Features::basic && scene.geometry().host_view().pieces.size <= kFewPieces;
     if (!backend_.is_cuda()) packet_volumes_ = PacketVolumes(scene);
 }
 
 void Transport::reserve(std::size_t slots) {
     initializers_.resize(slots * TrackInitializers::kParts);
     paths_.resize(slots * depth_);
+#ifdef LUCERNA_CUDA
+    if (backend_.is_cuda()) reserve_on_cuda(slots);
+#endif
 }
 
 Counters Transport::run(LaunchParams& launch, Progress& progress) {
@@ -31,18 +36,9 @@ Counters Transport::run(LaunchParams& launch, Progress& progress) {
     launch.initializers = {initializers_.span()};
     launch.initial_paths = paths_.span();
     launch.counters = counters_.data();
-    Counters counters{.slots_taken = launch.batch.count};
-    for (launch.end_slot = 0; counters.slots_taken > launch.end_slot && counters.slots_taken <= launch.capacity;) {
-        progress.check();
-        counters.next_slot = launch.first_slot = std::exchange(launch.end_slot, std::uint32_t(counters.slots_taken));
-        *host_counters_.data() = counters;
-        backend_.copy(counters_.data(), host_counters_.data(), sizeof(Counters));
-        counters = run_pass(launch, progress);
-    }
-    return counters;
-}
-
-Counters Transport::run_pass(const LaunchParams& launch, Progress& progress) {
+    launch.end_slot = launch.batch.count;
+    write_counters({.slots_taken = launch.batch.count});
+    progress.check();
 #ifdef LUCERNA_CUDA
     if (backend_.is_cuda()) return run_on_cuda(launch, progress);
 #endif
@@ -51,6 +47,11 @@ Counters Transport::run_pass(const LaunchParams& launch, Progress& progress) {
 
 bool Transport::has_complex_sources(const LaunchParams& launch) const {
     return features_ >= Features::complex_solids || !launch.source.fills.empty();
+}
+
+void Transport::write_counters(const Counters& counters) {
+    *host_counters_.data() = counters;
+    backend_.copy(counters_.data(), host_counters_.data(), sizeof(Counters));
 }
 
 Counters Transport::read_counters() {

@@ -68,7 +68,7 @@ def test_at_twice_the_scale_the_window_fits_the_screen_and_has_an_app_id(exe, tm
 def test_a_window_that_is_not_seen_stops_its_animation(exe, tmp_path):
     # When Weston blanks its screen it stops asking for frames, just as it does for a window that is minimised.
     file = tmp_path / "state.json"
-    command = [exe, "view", "example:rainbow.toml", "--count", "500", "--state-file", file]
+    command = [exe, "view", "example:fibre.toml", "--count", "500", "--state-file", file]
     with weston("--width=400", "--height=300", "--idle-time=3") as env, running(command, env=env):
         frames = state_when(file, lambda state: state["event"] and state["idle"] and state["playing"])["frames"]
         time.sleep(1.2)

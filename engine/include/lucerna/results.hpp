@@ -6,6 +6,7 @@
 #include <cstdint>
 #include <functional>
 #include <map>
+#include <memory>
 #include <optional>
 #include <span>
 #include <string>
@@ -72,7 +73,7 @@ public:
     std::uint32_t number() const { return number_; }
     const Summary& summary() const { return summary_; }
     /// In the order of their photons.
-    std::span<const Hit> hits() const { return hits_; }
+    std::span<const Hit> hits() const;
     /// The rows of an array of run.save, in Opticks' layout. Throws InputError if it was not saved.
     std::span<const std::byte> array(std::string_view name) const;
 
@@ -81,7 +82,10 @@ private:
     friend class Results;
     std::uint32_t number_ = 0;
     Summary summary_;
-    std::vector<Hit> hits_;
+    std::vector<std::uint32_t> tracks_;  ///< of the hits
+    /// Made from the arrays when first asked for.
+    struct Hits;
+    std::shared_ptr<Hits> hits_;
     std::map<std::string, std::vector<std::byte>, std::less<>> arrays_;
 };
 

@@ -68,9 +68,8 @@ public:
 
         PacketTrack track = packet_.tracks[lane_];
         StepperState state{
-            {track.position, track.direction, volume(), depth},
             {track.photon, is_final(track.photon.flag()) ? side().interface.surface : kNone, {}, track.medium},
-            {},
+            {track.position, track.direction, volume(), depth},
             {track.random_blocks}};
         if (advance_ == Advance::none || has_stepped()) return state;
 

@@ -137,7 +137,8 @@ void transport_range(const LaunchParams& launch, const PacketVolumes& packet_vol
     CpuWorker<Built> worker(launch, packet_volumes, progress);
     for (std::size_t first = begin; first < end; first += kLaneCount) {
         const std::size_t count = min(kLaneCount, end - first);
-        launch.first_slot > 0 ? worker.start_secondaries(first, count) : worker.start_photons(generator, first, count);
+        first < launch.batch.count ? worker.start_photons(generator, first, count)
+                                   : worker.start_secondaries(first, count);
     }
     worker.finish();
 }
@@ -156,14 +157,19 @@ Counters Transport::run_on_cpu(const LaunchParams& launch, Progress& progress) {
         : features_ == Features::complex_solids ? transport_range_with<Features::complex_solids>(complex_sources)
         : features_ == Features::full_physics   ? transport_range_with<Features::full_physics>(complex_sources)
                                                 : transport_range_with<Features::basic>(complex_sources);
-    // The last photons of a range fly in thin packets or alone, so ranges are no shorter than busy threads need.
-    const std::size_t count = launch.end_slot - launch.first_slot;
-    const auto portion = clamp<std::size_t>(count / (kPortionsPerThread * backend_.workers()), 1, kLargestPortion);
-    backend_.for_ranges((count + portion - 1) / portion, [&](std::size_t begin, std::size_t end) {
-        transport(launch, packet_volumes_, launch.first_slot + begin * portion,
-                  launch.first_slot + min(end * portion, count), progress);
-    });
-    return read_counters();
+    // The first pass has the sources' photons, and each later one the secondaries of the last.
+    for (std::size_t first = 0, count = launch.batch.count;;) {
+        // The last photons of a range fly in thin packets or alone, so ranges are no shorter than busy threads need.
+        const auto portion = clamp<std::size_t>(count / (kPortionsPerThread * backend_.workers()), 1, kLargestPortion);
+        backend_.for_ranges((count + portion - 1) / portion, [&](std::size_t begin, std::size_t end) {
+            transport(launch, packet_volumes_, first + begin * portion, first + min(end * portion, count), progress);
+        });
+        const Counters counters = read_counters();
+        first += count;
+        if (counters.slots_taken == first || counters.slots_taken > launch.capacity) return counters;
+        count = counters.slots_taken - first;
+        progress.check();
+    }
 }
 
 }  // namespace lucerna

@@ -1,5 +1,6 @@
 // Cases that have broken other navigators, each against a closed form.
 #include "builder.hpp"
+#include "geometry/search.hpp"
 #include "geometry/trace.hpp"
 #include "tests/support/backends.hpp"
 
@@ -55,6 +56,24 @@ TEST_P(KnownFaults, GrazingRaysEndInTheRightVolume) {
             EXPECT_TRUE(passes(shoot(-100 * angle, -angle), {{190, world}}, 1e-3)) << angle;
         }
     }
+}
+
+/// A part of a turn keeps the solid in pieces, so this is the work of Piece::joints.
+TEST(Seams, ARayPassesBetweenSectionsWithoutAPreciseSearch) {
+    Builder build;
+    const std::vector<DVec2> outline{{0, -30}, {10, -30}, {20, 0}, {30, 0}, {30, 40}, {0, 40}};
+    build.volume(build.solid(shapes::Revolution{outline, {-1, 2}}));
+    const Geometry geometry(build.detector);
+    const GeometryView view = geometry.host_view();
+    const auto search = [&](Vec3 from, Vec3 direction) {
+        return Search<false, false>(view, kInfinity, false).run(view.world, {from, {}}, direction);
+    };
+    for (const auto& [nearest, distance] :
+         {std::pair{search({5, 0, -20}, {0, 0, 1}), 60.0f}, {search({5, 0, 30}, {0, 0, -1}), 60.0f}}) {
+        EXPECT_FALSE(nearest.is_ambiguous());
+        EXPECT_NEAR(nearest.t, distance, 1e-4);
+    }
+    EXPECT_NEAR(search({25, 0, 30}, {0, 0, -1}).t, 30, 1e-4);  // the shoulder beside the seam is still a face
 }
 
 TEST_P(KnownFaults, EverySlantingWireOfAPlaneIsMet) {

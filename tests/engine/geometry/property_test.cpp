@@ -52,15 +52,21 @@ std::uint32_t draw_boolean(Builder& build, int operations) {
 template <class Judge>
 void shoot(Backend& backend, Builder& build, std::uint32_t volume, double radius, const Judge& judge) {
     const Affine site = draw_site();
+    const std::uint32_t speck = build.volume(build.solid(shapes::Torus{0, 1e-3, 2e-3}));
+    // With a complex solid anywhere, even the smallest polycones and extrusions are searched by their walls.
+    Builder with_walls = build;
+    with_walls.world({{volume, site}, {speck, Affine::translation({-39000.1, 38000.2, -37000.3})}});
     build.world({{volume, site}});
     const Reference reference(build.detector, site.shift, radius);
     std::mt19937 random(draw(0, 1 << 30));
     std::vector<Ray> rays(kRays);
     for (Ray& ray : rays) ray = reference.aim(random);
-    const std::vector<Trace> traces = trace_rays(backend, Geometry(build.detector), rays, kMaxCrossings);
-    for (std::size_t i = 0; i < kRays; ++i) {
-        const std::string fault = judge(reference, rays[i], traces[i]);
-        if (!fault.empty()) RC_FAIL(describe(build.detector) + fault);
+    for (const Detector* detector : {&build.detector, &with_walls.detector}) {
+        const std::vector<Trace> traces = trace_rays(backend, Geometry(*detector), rays, kMaxCrossings);
+        for (std::size_t i = 0; i < kRays; ++i) {
+            const std::string fault = judge(reference, rays[i], traces[i]);
+            if (!fault.empty()) RC_FAIL(describe(*detector) + fault);
+        }
     }
 }
 

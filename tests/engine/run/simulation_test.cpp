@@ -90,9 +90,14 @@ TEST_P(Simulations, AnUpdateRebuildsOnlyWhatChanged) {
     simulation.update(setup);
     EXPECT_NE(simulation.scene(), scene);
     EXPECT_EQ(simulation.scene()->model(), scene->model());
+    EXPECT_EQ(&simulation.scene()->sensors(), &scene->sensors());
     const Results results = simulation.run();
     expect_detected(results.summary(), std::exp(-2 * kRadius / kAbsorption));
     EXPECT_TRUE(same_hits(results.event(0), Simulation(setup).run().event(0)));
+
+    setup.set("material.Water.RINDEX.scale", 1.01);
+    simulation.update(setup);
+    EXPECT_NE(&simulation.scene()->sensors(), &scene->sensors());
 }
 
 TEST_P(Simulations, AFailedUpdateChangesNothing) {

@@ -1,4 +1,6 @@
 // Photons neither stop at faces that touch nor slip through walls.
+#include <fmt/format.h>
+
 #include "tests/support/cell.hpp"
 
 namespace lucerna::test {
@@ -73,18 +75,37 @@ TEST_P(Leaks, NoPhotonLeavesAClosedDetector) {
     }
 }
 
+/// These two have corners enough to be searched by their walls.
+std::string bellows() {
+    std::string planes;
+    for (int i = 0; i < 24; ++i)
+        planes += fmt::format(R"(<zplane z="{}" rmin="{}" rmax="{}"/>)", 3 * (i - i / 3) - 20, i % 4, 20 + i % 2 * 4);
+    return R"(<polycone name="can" deltaphi="7">)" + planes + "</polycone>";
+}
+
+std::string cog() {
+    std::string corners;
+    for (int i = 0; i < 40; ++i) {
+        const double angle = kTwoPi * i / 40, radius = i % 4 < 2 ? 20 : 25;
+        corners += fmt::format(R"(<twoDimVertex x="{}" y="{}"/>)", radius * std::cos(angle), radius * std::sin(angle));
+    }
+    return R"(<xtru name="can">)" + corners + R"(<section zOrder="0" zPosition="-20" scalingFactor="1"/>
+        <section zOrder="1" zPosition="20" xOffset="3" scalingFactor="0.8"/></xtru>)";
+}
+
 /// Every kind of edge, lit from within by photons that bounce about a hundred times.
 TEST_P(Leaks, NoPhotonLeavesAClosedMirror) {
     const std::uint64_t count = backend().is_cuda() ? 1'000'000 : 2000;
-    for (const char* can : {R"(<box name="can" x="50" y="40" z="30"/>)",
-                            R"(<polycone name="can" startphi="-2.5" deltaphi="5"><zplane z="-20" rmin="3" rmax="20"/>
+    for (const std::string& can : std::vector<std::string>{
+             R"(<box name="can" x="50" y="40" z="30"/>)", bellows(), cog(),
+             R"(<polycone name="can" startphi="-2.5" deltaphi="5"><zplane z="-20" rmin="3" rmax="20"/>
                <zplane z="10" rmax="30"/><zplane z="10" rmax="15"/><zplane z="30" rmax="0"/></polycone>)",
-                            R"(<orb name="a" r="20"/><tube name="b" rmax="8" z="60" deltaphi="7"/>
+             R"(<orb name="a" r="20"/><tube name="b" rmax="8" z="60" deltaphi="7"/>
              <union name="can"><first ref="a"/><second ref="b"/><position name="p" x="14"/></union>)",
-                            R"(<torus name="can" rtor="12" rmax="8" startphi="-1" deltaphi="4"/>)",
-                            R"(<twistedbox name="can" x="40" y="20" z="30" PhiTwist="1"/>)"}) {
+             R"(<torus name="can" rtor="12" rmax="8" startphi="-1" deltaphi="4"/>)",
+             R"(<twistedbox name="can" x="40" y="20" z="30" PhiTwist="1"/>)"}) {
         const std::string gdml =
-            gdml_with(std::string(can) + R"(<box name="world" x="1e3" y="1e3" z="1e3"/>
+            gdml_with(can + R"(<box name="world" x="1e3" y="1e3" z="1e3"/>
             <opticalsurface name="white" model="unified" finish="groundfrontpainted" type="dielectric_dielectric">
               <property name="REFLECTIVITY" ref="most"/></opticalsurface>)",
                       R"(<volume name="Can"><materialref ref="Glass"/><solidref ref="can"/></volume>

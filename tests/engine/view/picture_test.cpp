@@ -87,6 +87,20 @@ TEST_P(Picture, DepthIsThatOfTheSphereAndACoarsePictureComesFirst) {
     }
 }
 
+TEST_P(Picture, LightThatLivesLongIsRecordedForLonger) {
+    const Settings setup = flash(200);
+    Progress progress;
+    const auto points_with = [&](double scattering_length) {
+        const SceneSettings cloudy{
+            .overrides = {{.name = "Glass", .property = "RAYLEIGH", .values = {scattering_length}}}};
+        const auto scene = std::make_shared<const Scene>(ball_scene()->model(), cloudy);
+        return Sampler({setup, scene, backend().sibling()}).run(setup, 0, progress).tracks->capacity;
+    };
+    // A photon is absorbed after 300 mm, and so scatters about once, or about a hundred times.
+    EXPECT_EQ(points_with(300), 32U);
+    EXPECT_EQ(points_with(3), 160U);
+}
+
 TEST_P(Picture, AnEventThatIsWatchedInPartsIsTheSameAsOneRunWhole) {
     const Settings setup = flash(backend().is_cuda() ? 9'000'001 : 110'001);
     Progress progress;

@@ -1,0 +1,60 @@
+// What the two kinds of pool have in common. A pool holds the photons that a block of threads has in hand, and hands
+// each warp up to 32 that wait for the same stage.
+#pragma once
+
+#include "transport/cuda/warp.cuh"
+#include "transport/stepper.hpp"
+
+namespace lucerna {
+
+/// What a slot waits for. The slow stages come first.
+enum class Queue : unsigned {
+    ambiguous,
+    unsure_face,
+    face,
+    search,
+    bulk,
+    kept,     ///< ended, and to be written out
+    dropped,  ///< ended, with nothing to write
+    vacant,
+    none,
+};
+inline constexpr unsigned kQueues = unsigned(Queue::none), kBins = 4 * kLanes;
+
+/// The photons in a bin take much the same way through their stage, since they are in the same volume or at the same
+/// face. The lower half of the bins is for searches among many daughters, and for faces of daughters.
+struct Filing {
+    Queue queue;
+    unsigned bin = 0;
+
+    __device__ static unsigned bin_of(bool lower_half, std::uint32_t likeness) {
+        return (lower_half ? 0 : kBins / 2) + (likeness * 0x9E3779B9U >> 26);  // Fibonacci hashing
+    }
+};
+
+/// A photon is kept as its StepperState, followed by its placements. Sizes are in parts of 16 bytes.
+struct PoolShape {
+    unsigned slots, threads;
+    unsigned stride;         ///< from photon to photon
+    unsigned queue_parts;    ///< of shared memory, which holds the queues,
+    unsigned photon_parts;   ///< then the photons of a SharedPool,
+    unsigned entered_words;  ///< and then each thread's Path::entered
+
+    unsigned lanes_to_stay;  ///< the warps of a SharedPool leave a list that fills fewer
+    unsigned stages_alone;   ///< the most that one of the last photons of a SortedPool takes in a round
+
+    std::size_t shared_bytes() const {
+        return (queue_parts + photon_parts) * sizeof(uint4) + threads * entered_words * sizeof(std::uint32_t);
+    }
+};
+
+/// What the warps of a block know of its kernel's end.
+struct TimeSlice {
+    std::uint64_t deadline;      ///< ns
+    unsigned passes_untimed;     ///< a power of two: one pass in so many reads the clock, which is slow to read
+    std::uint64_t exhausted_at;  ///< or 0; known only in a SortedPool
+    bool is_over;
+    bool is_exhausted;  ///< the launch has no photon left to start
+};
+
+}  // namespace lucerna
