@@ -6,6 +6,7 @@ import subprocess
 import time
 
 PATIENCE_S = 120
+SCALE = int(os.environ.get("LUCERNA_SCREEN_SCALE", "1"))
 
 
 class Window:
@@ -15,7 +16,8 @@ class Window:
         self.state_file.unlink(missing_ok=True)
         self.env = {**os.environ, "DISPLAY": display, "XDG_CONFIG_HOME": str(folder / "config")}
         self.env.pop("WAYLAND_DISPLAY", None)
-        command = [exe, "view", *arguments, "--size", size, "--scale", "1", "--state-file", self.state_file]
+        size = "x".join(str(SCALE * int(side)) for side in size.split("x"))
+        command = [exe, "view", *arguments, "--size", size, "--scale", str(SCALE), "--state-file", self.state_file]
         self.process = subprocess.Popen(command, cwd=folder, env=self.env, stdout=subprocess.DEVNULL)
         self.id = None
 
