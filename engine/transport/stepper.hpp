@@ -73,8 +73,10 @@ class Stepper : PhysicsState {
                           kComplexSolids = Built >= Features::complex_solids, kExtended = Built == Features::all;
 
 public:
-    LUCERNA_HD Stepper(const LaunchParams& launch, PathRef path, const StepperState& state = {})
+    LUCERNA_HD Stepper(const LaunchParams& launch, PathRef path, const StepperState& state = {},
+                       Observer its_observer = {})
         : PhysicsState(state.physics),
+          observer(its_observer),
           launch_(launch),
           scene_(launch.scene),
           path_(path),
@@ -175,6 +177,7 @@ public:
     LUCERNA_HD bool is_hit() const { return launch_.hit_mask.selects(photon.flag_mask); }
     /// Whether finish() has more to write than that the photon is no hit.
     LUCERNA_HD bool is_kept() const { return is_hit() || launch_.keep_all; }
+    LUCERNA_HD SensorPlace sensor() const { return scene_.sensor_at(path_, navigator_.depth); }
     /// Without those of its ancestors.
     LUCERNA_HD std::uint32_t steps() const {
         return photon.steps - (is_secondary() ? launch_.ancestries[photon.slot].steps : 0);
@@ -188,7 +191,7 @@ public:
         if (!launch_.totals.empty()) launch_.totals[slot] = {steps(), std::uint16_t(fate), was_born_outside()};
         if (!is_kept()) return fate;
 
-        const SensorPlace sensor = scene_.sensor_at(path_, navigator_.depth);
+        const SensorPlace sensor = this->sensor();
         launch_.track_ends[slot] = {photon.time, sensor.row, fate == Fate::escaped ? kNone : navigator_.volume,
                                     TrackEnd::pack(surface, fate, (photon.flag_mask & bit(Flag::reemit)) != 0)};
         // A loop, so that the kernel holds one copy of make_photon.

@@ -199,7 +199,7 @@ Overlay Painter::overlay(const Workbench& workbench, std::vector<Mark> marks) {
     if (shown.sample()) {
         overlay.tracks = shown.tracks();
         // Drawing them all would take a third of a card's time from the run.
-        constexpr std::size_t kPhotonsBesideRun = 200'000;
+        constexpr std::size_t kPhotonsBesideRun = 100'000;
         if (workbench.running(kRunJob)) overlay.most_photons = kPhotonsBesideRun;
         overlay.style.photons = overlay.style.photons && overlay.tracks->outcomes.size() > 0;
         if (overlay.style.photons) overlay.time = workbench.clock.time;

@@ -57,7 +57,7 @@ void Viewport::paint(const Workbench& workbench, const Area& area, const view::S
     }
     // On a GPU, a fifth of a frame at 120 a second, or more while a run takes turns with the cast. On CPU threads,
     // little enough for the panels to stay lively.
-    const double on_gpu = workbench.busy() ? 0.009 : 0.0018;
+    const double on_gpu = workbench.busy() ? 0.006 : 0.0018;
     canvas_->paint(shot, overlay, patient ? HUGE_VAL : backend_->is_cuda() ? on_gpu : 0.012);
     settled_ = canvas_->geometry_pass().is_final();
     ImGui::GetWindowDrawList()->AddImage(ImTextureID(canvas_->texture()), area.low, area.high());

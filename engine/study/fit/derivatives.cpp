@@ -22,6 +22,24 @@ constexpr double kMaxStrayed = 1e-3;
 /// The errors of finite differences come from at most about so many hits of each run.
 constexpr double kMaxPairedHits = 4e6;
 
+void score_on_cpu(const LaunchParams& launch, const ScoreHits& job, std::size_t number) {
+    // Transport on the CPU does not store its primaries, so each is made again.
+    GeneratePrimaries<true>{launch}(job.slot_of(number));
+    Path path;
+    std::array<float, kScoresInPass + 1> values{};
+    Stepper<Features::all, Scores> stepper(launch, path, {}, job.observer(launch, values.data()));
+    for (Stage stage = job.start(launch, stepper, std::uint32_t(number), 0); stage != Stage::end;) {
+        if (stage == Stage::search) stage = stepper.search();
+        if (stage == Stage::ambiguous) stage = stepper.resolve_ambiguity();
+        if (stage == Stage::bulk) stage = stepper.meet_bulk();
+        if (stage == Stage::boundary) {
+            Step step{};
+            stage = stepper.reach_face(step) ? stepper.meet_boundary(step) : Stage::ambiguous;
+        }
+    }
+    job.finish(launch, stepper);
+}
+
 bool has_only_counts(const Settings& setup) {
     return !setup.source.file && std::ranges::all_of(setup.source.sources, [](const LightSource& source) {
         return uses(source, "count") && source.each_event.table.empty();
@@ -183,31 +201,17 @@ private:
                       Span<std::uint64_t> strayed) {
         const Span<const std::uint32_t> slots = every_photon ? Span<const std::uint32_t>{} : output.hit_slots.span();
         const std::size_t count = every_photon ? output.batch.count : slots.size;
-        constexpr std::size_t kThreadsPerMultiprocessor = 2048;
-        const std::size_t threads = backend_.is_cuda() ? min((count + kWarpLanes - 1) / kWarpLanes * kWarpLanes,
-                                                             kThreadsPerMultiprocessor * backend_.workers())
-                                                       : count;
-        const ScoreHits<Features::all> general{output.params,    slots, count,  threads, masks,
-                                               bins_for(output), sums,  strayed};
-        if (!backend_.is_cuda()) {
-            // Transport on the CPU does not store its primaries, so each is made again.
-            return backend_.for_ranges(count, [&](std::size_t begin, std::size_t end) {
-                for (std::size_t i = begin; i < end; ++i) {
-                    progress_.check();
-                    GeneratePrimaries<true>{general.launch}(every_photon ? i : slots[i]);
-                    general(i);
-                }
-            });
-        }
+        const ScoreHits job{slots, masks, bins_for(output), sums, strayed};
 #ifdef LUCERNA_CUDA
-        if (count == 0) return;
-        const Scene& scene = *simulation_.scene();
-        if (scene.physics() == Physics::extended || scene.geometry().has_complex_solids())
-            return launch_on_cuda(backend_.stream(), threads, general);
-        launch_on_cuda(backend_.stream(), threads,
-                       ScoreHits<Features::full_physics>{output.params, slots, count, threads, masks, general.bins,
-                                                         sums, strayed});
+        if (backend_.is_cuda())
+            return score_on_cuda(backend_, *simulation_.scene(), output.params, job, count, pools_, progress_);
 #endif
+        backend_.for_ranges(count, [&](std::size_t begin, std::size_t end) {
+            for (std::size_t number = begin; number < end; ++number) {
+                progress_.check();
+                score_on_cpu(output.params, job, number);
+            }
+        });
     }
 
     /// The sample has the hits of one photon in `stride`.
@@ -236,6 +240,7 @@ private:
     Exposure exposure_;
     Progress& progress_;
     Buffer<double> edges_;
+    Buffer<std::byte> pools_{backend_};  ///< of the kernel that scores
     std::size_t bins_;
     std::uint32_t repetition_ = 0;
 };

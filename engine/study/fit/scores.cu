@@ -1,26 +1,30 @@
-#include "core/cuda.cuh"
 #include "study/fit/scores.hpp"
+#include "transport/cuda/pool_launch.cuh"
 
 namespace lucerna {
 
-using UsualScores = ScoreHits<Features::full_physics>;
-
-/// It gains more from 32 warps on a multiprocessor than it loses in registers.
-constexpr unsigned kScoreThreads = 128, kScoreBlocks = 8;
-
-__global__ void __launch_bounds__(kScoreThreads, kScoreBlocks)
-    score_hits(std::size_t count, const __grid_constant__ UsualScores kernel) {
-    const std::size_t i = std::size_t(blockIdx.x) * blockDim.x + threadIdx.x;
-    if (i < count) kernel(i);
+void score_on_cuda(Backend& backend, const Scene& scene, LaunchParams launch, const ScoreHits& job, std::size_t count,
+                   Buffer<std::byte>& memory, const Progress& progress) {
+    const bool needs_all = scene.physics() == Physics::extended || scene.geometry().has_complex_solids();
+    const TransportKernel<ScoreHits> kernel = needs_all
+                                                  ? transport_kernel<Features::all, SortedPool, ScoreHits>
+                                                  : transport_kernel<Features::full_physics, SortedPool, ScoreHits>;
+    const Pools pools{backend,
+                      sorted_shape(scene.geometry().depth(), job.masks.parameters + 1, count / backend.workers())};
+    memory.resize(pools.bytes());
+    launch.end_slot = std::uint32_t(count);
+    // The host has its copy of the launch's counters, so those on the card serve again.
+    Counters counters{};
+    for (bool resuming = false; !resuming || counters.unfinished != 0; resuming = true) {
+        progress.check();
+        counters = {.next_slot = min(counters.next_slot, launch.end_slot)};
+        backend.copy(launch.counters, &counters, sizeof counters);
+        pools.run(kernel, launch, job, memory.data(), resuming);
+        backend.copy(&counters, launch.counters, sizeof counters);
+        backend.finish();
+    }
 }
 
-template <>
-void launch_on_cuda(CUstream_st* stream, std::size_t count, const UsualScores& kernel) {
-    score_hits<<<unsigned((count + kScoreThreads - 1) / kScoreThreads), kScoreThreads, 0, stream>>>(count, kernel);
-    check_cuda(cudaGetLastError(), "launching a kernel");
-}
-
-LUCERNA_CUDA_KERNEL(ScoreHits<Features::all>);
 LUCERNA_CUDA_KERNEL(ListHits);
 
 }  // namespace lucerna

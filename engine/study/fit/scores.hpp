@@ -2,7 +2,9 @@
 // path's probability by the logarithm of a factor on a property.
 #pragma once
 
+#include "lucerna/progress.hpp"
 #include "readout/time_kernels.hpp"
+#include "scene/scene.hpp"
 #include "transport/stepper.hpp"
 
 namespace lucerna {
@@ -43,12 +45,14 @@ struct ScoreMasks {
 struct Scores {
     const LaunchParams* launch;
     const ScoreMasks* masks;
-    float values[kScoresInPass];
-    float weight;  ///< only the first photon of a shifter is followed, and it stands for them all
+    float* values;  ///< a score for each parameter, and then the weight
+
+    /// Only the first photon of a shifter is followed, and it stands for them all.
+    LUCERNA_HD float& weight() const { return values[masks->parameters]; }
 
     LUCERNA_HD void begin(std::uint32_t slot) {
         for (std::uint32_t i = 0; i < masks->parameters; ++i) values[i] = 0;
-        weight = 1;
+        weight() = 1;
         const std::uint32_t row = launch->source.genstep_of(launch->batch.key(slot));
         if (launch->source.gensteps[row].code != Gencode::scintillation_r4695) return;
         const GenstepSite& site = launch->source.sites[row];
@@ -83,7 +87,7 @@ struct Scores {
         add(of_material(material, outcome.shifter != nullptr ? term::wls + second : term::absorption), -1);
         add(of_material(material, outcome.shifter != nullptr ? term::wls_mean + second : term::reemission), 1);
         if (outcome.shifter == nullptr) return;
-        weight *= float(outcome.others + 1);
+        weight() *= float(outcome.others + 1);
         if (outcome.shifter->delay > 0)
             add(of_material(material, term::wls_delay + second), outcome.delay / outcome.shifter->delay - 1);
     }
@@ -177,76 +181,58 @@ struct ScoreSums {
     }
 };
 
-inline constexpr int kWarpLanes = 32, kLanesToRefill = 24;
-
-/// How many lanes of the warp a condition holds for. A CPU thread counts as a whole warp.
-LUCERNA_HD int lanes_where(bool condition) {
-#ifdef __CUDA_ARCH__
-    return __popc(__ballot_sync(~0U, condition));
-#else
-    return condition ? kWarpLanes : 0;
-#endif
-}
-
-/// For each of `threads`, which are whole warps on a GPU. Each takes every so manyth photon. Hits have like histories,
-/// so a warp starts its photons together and keeps them in step, but does not wait for the last few.
-template <Features Built>
+/// Runs photons again, and adds the scores of those that are hits to the sums of their bins. On a GPU it is a Job of
+/// the transport kernel.
 struct ScoreHits {
-    LaunchParams launch;
+    using Observer = Scores;
+
     Span<const std::uint32_t> slots;  ///< of the hits; if empty, every photon is run
-    std::size_t count, threads;
     ScoreMasks masks;
     HitBins bins;
     Span<ScoreSums> sums;         ///< for each bin, its hits and then each parameter
     Span<std::uint64_t> strayed;  ///< counts the hits that are none this time, as rounding may have it
 
-    LUCERNA_HD void operator()(std::size_t thread) const {
-        Path path;
-        Stepper<Built, Scores> stepper(launch, path);
-        stepper.observer.launch = &launch;
-        stepper.observer.masks = &masks;
-        Stage stage = Stage::end;
-        bool has_photon = false;
-        for (std::size_t next = thread;;) {
-            if (lanes_where(stage == Stage::end) >= kLanesToRefill) {
-                if (stage == Stage::end && has_photon) {
-                    if (stepper.is_hit())
-                        tally(stepper.observer, stepper.state().physics.photon,
-                              launch.scene.sensor_at(path, stepper.state().where.depth).row);
-                    if (!stepper.is_hit() && !slots.empty()) atomic_add(strayed[0], 1);
-                    has_photon = false;
-                }
-                if (!has_photon && next < count) {
-                    const std::uint32_t slot = slots.empty() ? std::uint32_t(next) : slots[next];
-                    stepper.observer.begin(slot);
-                    stage = stepper.start(slot);
-                    has_photon = true;
-                    next += threads;
-                }
-                if (lanes_where(has_photon) == 0) return;
-            }
-            if (stage == Stage::search) stage = stepper.search();
-            if (stage == Stage::ambiguous) stage = stepper.resolve_ambiguity();
-            if (stage == Stage::bulk) stage = stepper.meet_bulk();
-            if (stage == Stage::boundary) {
-                Step step{};
-                stage = stepper.reach_face(step) ? stepper.meet_boundary(step) : Stage::ambiguous;
-            }
+    LUCERNA_HD std::uint32_t slot_of(std::size_t number) const {
+        return slots.empty() ? std::uint32_t(number) : slots[number];
+    }
+
+    LUCERNA_HD Scores observer(const LaunchParams& launch, float* values) const { return {&launch, &masks, values}; }
+
+    template <class Stepper>
+    LUCERNA_HD Stage start(const LaunchParams& /*launch*/, Stepper& stepper, std::uint32_t first, unsigned rank) const {
+        const std::uint32_t slot = slot_of(first + rank);
+        stepper.observer.begin(slot);
+        return stepper.start(slot);
+    }
+
+    template <class Stepper>
+    LUCERNA_HD Fate finish(const LaunchParams& launch, Stepper& stepper) const {
+        const PhotonState photon = stepper.state().physics.photon;
+        if (stepper.is_hit()) {
+            tally(launch, stepper.observer, photon, stepper.sensor().row);
+        } else if (!slots.empty()) {
+            atomic_add(strayed[0], 1);
         }
+        return fate_of(photon.flag());
     }
 
 private:
-    LUCERNA_HD void tally(Scores& scores, const PhotonState& photon, SensorRow sensor) const {
+    LUCERNA_HD void tally(const LaunchParams& launch, Scores& scores, const PhotonState& photon,
+                          SensorRow sensor) const {
         const double time = LateStarts{launch.source, launch.batch, !bins.edges.empty()}.of(photon.slot) + photon.time;
         const std::uint32_t bin = bins.of(sensor, time, launch.batch.key(photon.slot));
         if (bin == kNone) return;
         scores.end(photon, sensor);
         ScoreSums* const own = &sums[std::size_t(bin) * (masks.parameters + 1)];
-        own[0].add(scores.weight);
+        own[0].add(scores.weight());
         LUCERNA_ROLLED
-        for (std::uint32_t k = 0; k < masks.parameters; ++k) own[k + 1].add(scores.weight * scores.values[k]);
+        for (std::uint32_t k = 0; k < masks.parameters; ++k) own[k + 1].add(scores.weight() * scores.values[k]);
     }
 };
+
+/// Does the job for its first `count` photons, in `memory`, which it sizes. Throws Interrupted.
+void score_on_cuda(Backend& backend, const Scene& scene, LaunchParams launch, const ScoreHits& job, std::size_t count,
+                   Buffer<std::byte>& memory, const Progress& progress);
 
 /// A hit, by the photon of the source that it descends from.
 struct BinnedHit {

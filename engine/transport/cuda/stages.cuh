@@ -27,17 +27,22 @@ struct Sums {
     }
 };
 
-template <Features Built>
+/// A Job says which photons are run, and what becomes of them; see TransportJob.
+template <Features Built, class Job>
 class StageDispatcher {
+    using Stepper = lucerna::Stepper<Built, typename Job::Observer>;
+
 public:
-    /// The photon's placements follow its state.
-    __device__ StageDispatcher(const LaunchParams& launch, Sums& sums, TimeSlice& slice, StepperState& photon,
-                               std::uint32_t* entered)
+    /// The photon's state is followed by room for `depth` placements, and then by the words of the job's observer.
+    __device__ StageDispatcher(const LaunchParams& launch, const Job& job, Sums& sums, TimeSlice& slice,
+                               StepperState& photon, std::uint32_t* entered, unsigned depth)
         : launch_(launch),
+          job_(job),
           sums_(sums),
           slice_(slice),
           photon_(photon),
-          path_(reinterpret_cast<std::uint32_t*>(&photon + 1), entered) {}
+          path_(reinterpret_cast<std::uint32_t*>(&photon + 1), entered),
+          observer_(job.observer(launch, reinterpret_cast<float*>(path_.placements + depth))) {}
 
     /// Runs the stage that a queue waits for. `peers` are the lanes taking part.
     __device__ __forceinline__ Filing dispatch(Queue queue, unsigned peers) {
@@ -48,10 +53,10 @@ public:
     }
 
 private:
-    __device__ __forceinline__ Stepper<Built> load() const { return {launch_, path_, load_whole(photon_)}; }
+    __device__ __forceinline__ Stepper load() const { return {launch_, path_, load_whole(photon_), observer_}; }
 
     /// All but the segment.
-    __device__ __forceinline__ Filing store(const Stepper<Built>& stepper, Stage stage) const {
+    __device__ __forceinline__ Filing store(const Stepper& stepper, Stage stage) const {
         const StepperState state = stepper.state();
         store_whole(photon_.physics, state.physics);
         store_whole(photon_.where, state.where);
@@ -73,7 +78,7 @@ private:
     }
 
     __device__ __forceinline__ Filing search() const {
-        Stepper<Built> stepper = load();
+        Stepper stepper = load();
         const Stage stage = stepper.search();
         const StepperState state = stepper.state();
         store_whole(photon_.random, state.random);
@@ -82,20 +87,20 @@ private:
     }
 
     __device__ __forceinline__ Filing resolve_ambiguity() const {
-        Stepper<Built> stepper = load();
+        Stepper stepper = load();
         const Stage stage = stepper.resolve_ambiguity();
         store_whole(photon_.segment, stepper.state().segment);
         return store(stepper, stage);
     }
 
     __device__ __forceinline__ Filing meet_bulk() const {
-        Stepper<Built> stepper = load();
+        Stepper stepper = load();
         return store(stepper, stepper.meet_bulk());
     }
 
     /// The physics state is loaded only for the second half, which leaves the first more registers.
     __device__ __forceinline__ Filing meet_boundary() const {
-        Stepper<Built> arriving = load();
+        Stepper arriving = load();
         Step step{};
         const bool crossed = arriving.reach_face(step);
         StepperState state = arriving.state();
@@ -106,18 +111,18 @@ private:
         }
         state.physics = load_whole(photon_.physics);
         state.random = load_whole(photon_.random);
-        Stepper<Built> stepper(launch_, path_, state);
+        Stepper stepper(launch_, path_, state, observer_);
         return store(stepper, stepper.meet_boundary(step));
     }
 
-    /// Writes out the photons that have ended, and starts new ones in their slots.
+    /// Finishes the photons that have ended, and starts new ones in their slots.
     __device__ __forceinline__ Filing replace_ended(Queue queue, unsigned peers) {
         const unsigned rank = __popc(peers & ((1U << lane()) - 1));
         std::uint32_t first = 0;
         if (rank == 0) first = atomicAdd(&launch_.counters->next_slot, __popc(peers));
         if (queue != Queue::vacant) {
-            const Stepper<Built> stepper = load();
-            atomicAdd(&sums_.fates[int(stepper.finish())][lane()], 1);
+            Stepper stepper = load();
+            atomicAdd(&sums_.fates[int(job_.finish(launch_, stepper))][lane()], 1);
             atomicAdd(&sums_.steps[lane()], stepper.steps());
         }
         first = __shfl_sync(peers, first, __ffs(int(peers)) - 1);
@@ -125,31 +130,17 @@ private:
             slice_.is_exhausted = true;
             return {Queue::vacant};
         }
-        fetch_ahead(first, rank);
-        Stepper<Built> stepper(launch_, path_);
-        return store(stepper, stepper.start(first + rank));
-    }
-
-    /// Brings the starts that some warp will need shortly into the second-level cache; a lane to each array.
-    __device__ void fetch_ahead(std::uint32_t first, unsigned rank) const {
-        constexpr std::uint32_t kAhead = 1 << 15;
-        const std::size_t count = launch_.capacity, slot = first + kAhead;
-        if (slot + kLanes >= launch_.end_slot) return;
-        // Of each part, 32 starts take four lines of the cache.
-        constexpr unsigned kLines = 4, kPartLanes = TrackInitializers::kParts * kLines;
-        const std::size_t level = (rank - kPartLanes) * count + slot;
-        if (rank < kPartLanes) {
-            prefetch(&launch_.initializers.parts[rank / kLines * count + slot + rank % kLines * (kLanes / kLines)]);
-        } else if (level < launch_.initial_paths.size) {
-            prefetch(&launch_.initial_paths[level]);
-        }
+        Stepper stepper(launch_, path_, {}, observer_);
+        return store(stepper, job_.start(launch_, stepper, first, rank));
     }
 
     const LaunchParams& launch_;
+    const Job& job_;
     Sums& sums_;
     volatile TimeSlice& slice_;
     StepperState& photon_;
     PathRef path_;
+    typename Job::Observer observer_;
 };
 
 }  // namespace lucerna

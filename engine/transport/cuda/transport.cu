@@ -1,104 +1,69 @@
-#include <mutex>
-
-#include "core/cuda.cuh"
-#include "transport/cuda/transport_kernel.cuh"
+#include "transport/cuda/pool_launch.cuh"
 #include "transport/generate_primaries.hpp"
 #include "transport/transport.hpp"
 
 namespace lucerna {
 namespace {
 
-/// Shared memory is taken from the first-level cache, which the geometry needs too.
-constexpr std::size_t kMaxSharedBytes = 192 << 10;
-constexpr unsigned kSortedSlots = 8192;
+/// Runs every slot, and writes out how its photon ended.
+struct TransportJob {
+    using Observer = NoObserver;
 
-std::size_t shared_bytes_allowed() {
-    int device = 0, shared = 0;
-    check_cuda(cudaGetDevice(&device), "asking which card is in use");
-    check_cuda(cudaDeviceGetAttribute(&shared, cudaDevAttrMaxSharedMemoryPerBlockOptin, device),
-               "asking the card's size");
-    return min<std::size_t>(shared - 2 * sizeof(Sums), kMaxSharedBytes);
-}
+    __device__ static Observer observer(const LaunchParams& /*launch*/, float* /*its_words*/) { return {}; }
 
-unsigned round_up(std::size_t count, unsigned unit) { return unsigned((count + unit - 1) / unit * unit); }
-
-unsigned parts_of_photon(std::size_t depth) {
-    return round_up(sizeof(StepperState) + depth * sizeof(std::uint32_t), sizeof(uint4)) / sizeof(uint4);
-}
-
-/// As many rows as fit the card, and half as many warps, so that the lists have something to choose from. Odd strides
-/// spread the lanes over the banks.
-PoolShape shared_shape(std::size_t depth) {
-    PoolShape shape{.stride = parts_of_photon(depth) | 1,
-                    .queue_parts = SharedPool::kQueueParts,
-                    .entered_words = unsigned(depth) | 1,
-                    .lanes_to_stay = 18};
-    const std::size_t limit = shared_bytes_allowed();
-    for (unsigned rows = SharedPool::kMaxRows;; --rows) {
-        shape.slots = rows * kLanes;
-        shape.threads = min(rows / 2 * kLanes, kMaxThreads);
-        shape.photon_parts = shape.slots * shape.stride;
-        if (shape.shared_bytes() <= limit || rows == 2) return shape;
+    /// Of the photons from number `first` that a warp starts together, the one of this rank.
+    template <class Stepper>
+    __device__ __forceinline__ static Stage start(const LaunchParams& launch, Stepper& stepper, std::uint32_t first,
+                                                  unsigned rank) {
+        fetch_ahead(launch, first, rank);
+        return stepper.start(first + rank);
     }
-}
 
-/// Main memory is read 64 bytes at a time, so each photon begins on such a boundary.
-PoolShape sorted_shape(std::size_t depth, std::size_t photons_of_block) {
-    PoolShape shape{.slots = min(kSortedSlots, round_up(photons_of_block + 1, kLanes)),
-                    .threads = kMaxThreads,
-                    .stride = round_up(parts_of_photon(depth), 4),
-                    .entered_words = unsigned(depth) | 1,
-                    .stages_alone = 32};
-    for (const std::size_t limit = shared_bytes_allowed();; shape.slots = round_up(shape.slots * 7 / 8, kLanes)) {
-        shape.queue_parts = Schedule::bytes(shape.slots) / sizeof(uint4);
-        if (shape.shared_bytes() <= limit) return shape;
-        if (shape.slots <= 4 * shape.threads) shape.threads /= 2;
+    template <class Stepper>
+    __device__ __forceinline__ static Fate finish(const LaunchParams& /*launch*/, const Stepper& stepper) {
+        return stepper.finish();
     }
-}
 
-TransportKernel sorted_kernel(Features features) {
-    return features == Features::all              ? transport_kernel<Features::all, SortedPool>
-           : features == Features::complex_solids ? transport_kernel<Features::complex_solids, SortedPool>
-           : features == Features::full_physics   ? transport_kernel<Features::full_physics, SortedPool>
-                                                  : transport_kernel<Features::basic, SortedPool>;
-}
-
-struct PoolPlan {
-    PoolShape shape;
-    std::size_t photon_parts = 0;  ///< in main memory, of all blocks
-
-    PoolPlan(bool is_shared, std::size_t depth, std::size_t photons, std::size_t blocks)
-        : shape(is_shared ? shared_shape(depth) : sorted_shape(depth, photons / blocks)) {
-        if (!is_shared) photon_parts = blocks * shape.slots * shape.stride;
+    /// Brings the starts that some warp will need shortly into the second-level cache; a lane to each array.
+    __device__ static void fetch_ahead(const LaunchParams& launch, std::uint32_t first, unsigned rank) {
+        constexpr std::uint32_t kAhead = 1 << 15;
+        const std::size_t count = launch.capacity, slot = first + kAhead;
+        if (slot + kLanes >= launch.end_slot) return;
+        // Of each part, 32 starts take four lines of the cache.
+        constexpr unsigned kLines = 4, kPartLanes = TrackInitializers::kParts * kLines;
+        const std::size_t level = (rank - kPartLanes) * count + slot;
+        if (rank < kPartLanes) {
+            prefetch(&launch.initializers.parts[rank / kLines * count + slot + rank % kLines * (kLanes / kLines)]);
+        } else if (level < launch.initial_paths.size) {
+            prefetch(&launch.initial_paths[level]);
+        }
     }
 };
+
+TransportKernel<TransportJob> kernel_for(Features features, bool has_short_steps) {
+    using enum Features;
+    return has_short_steps              ? transport_kernel<basic, SharedPool, TransportJob>
+           : features == all            ? transport_kernel<all, SortedPool, TransportJob>
+           : features == complex_solids ? transport_kernel<complex_solids, SortedPool, TransportJob>
+           : features == full_physics   ? transport_kernel<full_physics, SortedPool, TransportJob>
+                                        : transport_kernel<basic, SortedPool, TransportJob>;
+}
+
+Pools pools_for(Backend& backend, bool has_short_steps, std::size_t depth, std::size_t slots) {
+    return {backend, has_short_steps ? shared_shape(depth) : sorted_shape(depth, 0, slots / backend.workers())};
+}
 
 }  // namespace
 
 void Transport::reserve_on_cuda(std::size_t slots) {
-    const PoolPlan plan(has_short_steps_, depth_, slots, backend_.workers());
-    pools_.resize(plan.photon_parts * sizeof(uint4) + backend_.workers() * plan.shape.shared_bytes());
+    pools_.resize(pools_for(backend_, has_short_steps_, depth_, slots).bytes());
 }
 
 Counters Transport::run_on_cuda(LaunchParams launch, Progress& progress) {
     generate_primaries_on_cuda(backend_.stream(), launch, has_complex_sources(launch));
-    const TransportKernel kernel =
-        has_short_steps_ ? transport_kernel<Features::basic, SharedPool> : sorted_kernel(features_);
-    const int blocks = backend_.workers();
-    const auto [shape, photon_parts] = PoolPlan(has_short_steps_, depth_, launch.capacity, blocks);
-    auto* const pools = reinterpret_cast<uint4*>(pools_.data());
+    const Pools pools = pools_for(backend_, has_short_steps_, depth_, launch.capacity);
     for (bool resuming = false;; resuming = true) {
-        {
-            // The size belongs to the kernel, and another thread's simulation may set another.
-            static std::mutex sizing;
-            const std::scoped_lock lock(sizing);
-            const auto bytes = int(shape.shared_bytes());
-            check_cuda(cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, bytes),
-                       "sizing transport");
-            kernel<<<blocks, shape.threads, bytes, backend_.stream()>>>(launch, shape, {pools, pools + photon_parts},
-                                                                        resuming);
-        }
-        check_cuda(cudaGetLastError(), "launching transport");
+        pools.run(kernel_for(features_, has_short_steps_), launch, TransportJob{}, pools_.data(), resuming);
         Counters counters = read_counters();
         counters.tail_seconds += 1e-9f * float(std::exchange(counters.tail_ns, 0));
         if (counters.slots_taken > launch.capacity ||

@@ -14,7 +14,8 @@ struct PoolMemory {
     uint4* saved;    ///< shared memory, between two kernels
 };
 
-using TransportKernel = void (*)(LaunchParams, PoolShape, PoolMemory, bool);
+template <class Job>
+using TransportKernel = void (*)(LaunchParams, Job, PoolShape, PoolMemory, bool);
 
 namespace {
 
@@ -23,10 +24,10 @@ constexpr std::uint64_t kTimeSliceNs = 50'000'000, kSharedTimeSliceNs = 5'000'00
 /// With more, each would have too few registers.
 constexpr unsigned kMaxThreads = 512;
 
-template <Features Built, class Pool>
+template <Features Built, class Pool, class Job>
 __global__ void __launch_bounds__(kMaxThreads, 1)
-    transport_kernel(const __grid_constant__ LaunchParams launch, const __grid_constant__ PoolShape shape,
-                     const __grid_constant__ PoolMemory main, bool resuming) {
+    transport_kernel(const __grid_constant__ LaunchParams launch, const __grid_constant__ Job job,
+                     const __grid_constant__ PoolShape shape, const __grid_constant__ PoolMemory main, bool resuming) {
     extern __shared__ uint4 memory[];
     __shared__ Sums sums;
     __shared__ TimeSlice slice;
@@ -47,7 +48,8 @@ __global__ void __launch_bounds__(kMaxThreads, 1)
     const auto take_stage = [&](Queue queue, StepperState& photon, unsigned peers) {
         auto* const entered = reinterpret_cast<std::uint32_t*>(memory + shape.queue_parts + shape.photon_parts) +
                               threadIdx.x * shape.entered_words;
-        return StageDispatcher<Built>(launch, sums, slice, photon, entered).dispatch(queue, peers);
+        return StageDispatcher<Built, Job>(launch, job, sums, slice, photon, entered, shape.entered_words)
+            .dispatch(queue, peers);
     };
     const auto has_secondaries = [&] {
         const volatile std::uint64_t& taken = launch.counters->slots_taken;

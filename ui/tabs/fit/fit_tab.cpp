@@ -100,8 +100,7 @@ private:
             ImGui::PushID(i);
             const bool removed = icon_button("remove parameter", Icon::close, "Fix it");
             ImGui::SameLine();
-            text(options_.free[i].key);
-            tip(options_.free[i].key);
+            wrapped(options_.free[i].key);
             ImGui::PopID();
             if (removed) options_.free.erase(options_.free.begin() + i);
         }
