@@ -70,6 +70,11 @@ def test_a_finished_map_outlives_a_changed_detector_and_is_not_dropped_unasked(w
     window.wait_for_run(2)
     assert {"out of date", "map-slice-z"} <= window.settle()["controls"].keys()
 
+    window.click("Make map", "Cancel")
+    assert "out of date" in window.settle()["controls"]
+    window.click("Make map", "Discard")
+    window.wait(lambda state: "out of date" not in state["controls"] and not state["work"])
+
     window.key("ctrl+o")
     window.choose_file("box.gdml")
     window.click("Cancel")

@@ -13,12 +13,13 @@ bool cancelled() {
 }
 
 void draw_unsaved(Workbench& workbench, const std::function<void()>& save_result) {
-    if (!workbench.unless_unsaved || !begin_dialog("unsaved")) return;
+    if (!workbench.unless_unsaved.action || !begin_dialog("unsaved")) return;
     const std::string result = workbench.unsaved_result();
     heading(result.empty() ? "The setup has changed" : "The " + result + " is not saved");
-    text(result.empty()            ? "Save it before going on? Otherwise the changes are lost."
-         : workbench.is_modified() ? "Going on loses it, and the changes to the setup too."
-                                   : "Going on loses it.");
+    text(result.empty() ? "Save it before going on? Otherwise the changes are lost."
+         : workbench.unless_unsaved.drops_setup && workbench.is_modified()
+             ? "Going on loses it, and the changes to the setup too."
+             : "Going on loses it.");
     ImGui::Spacing();
     const bool save = primary_button("Save…", em(6));
     ImGui::SameLine();
@@ -27,7 +28,7 @@ void draw_unsaved(Workbench& workbench, const std::function<void()>& save_result
     const bool done = cancelled() || save || discard;
     end_dialog(done);
     if (!done) return;
-    const std::function<void()> action = std::exchange(workbench.unless_unsaved, nullptr);
+    const std::function<void()> action = std::exchange(workbench.unless_unsaved.action, nullptr);
     if (save && result.empty()) save_setup(workbench, false, action);
     if (save && !result.empty()) save_result();
     if (discard) action();
@@ -126,7 +127,7 @@ void MainLayout::draw_dialogs(Workbench& workbench) {
         file_dialog_.open(std::move(*request), workbench.document.file().parent_path());
     // One at a time, or each would close the other.
     if (file_dialog_.is_open()) return file_dialog_.draw();
-    if (workbench.unless_unsaved) return draw_unsaved(workbench, [&] { unsaved_tab()->save(workbench); });
+    if (workbench.unless_unsaved.action) return draw_unsaved(workbench, [&] { unsaved_tab()->save(workbench); });
     if (workbench.unless_changed_on_disk) return draw_changed_on_disk(workbench);
     if (workbench.figure_request) return draw_figure_dialog(workbench);
     if (picture_) return draw_picture_dialog(workbench);

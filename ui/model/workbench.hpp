@@ -129,6 +129,7 @@ public:
     std::vector<Jobs::Status> work() const { return jobs_.status(); }
 
     void show_tab(TabId tab) override { wanted_tab = tab; }
+    void ask_to_replace_result(std::function<void()> action) override { unless_unsaved = {std::move(action), false}; }
     void choose_file(FileRequest request) override { file_request = std::move(request); }
     void save_figure(Figure figure, const std::string& name) override { figure_request = {std::move(figure), name}; }
     void notify(std::string text, bool failure) override { message = Message{std::move(text), failure}; }
@@ -159,7 +160,10 @@ public:
     std::optional<FigureRequest> figure_request;
     std::optional<std::filesystem::path> map_file;
     std::optional<Camera> flight;  ///< where the camera is going
-    std::function<void()> unless_unsaved;
+    struct {
+        std::function<void()> action;
+        bool drops_setup = true;
+    } unless_unsaved;
     std::function<void()> unless_changed_on_disk;  ///< saves over another program's edits
     std::exception_ptr last_failure;
 

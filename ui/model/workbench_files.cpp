@@ -69,7 +69,7 @@ void Workbench::guard_edits(std::function<void()> action) {
         if (job.name.starts_with(kWriting)) return notify(job.name + " has not ended. Wait for it, or stop it.", true);
     }
     if (is_modified() || !unsaved_result().empty()) {
-        unless_unsaved = std::move(action);
+        unless_unsaved = {std::move(action)};
     } else {
         action();
     }

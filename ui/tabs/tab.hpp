@@ -78,6 +78,8 @@ public:
     /// As File > Open does. Of an event folder it shows only the photons of `history`, such as "TO SC BT SD", if given.
     virtual void open(const std::filesystem::path& file, const std::string& history) = 0;
 
+    /// Asks whether to save the result that a tab holds, and runs `action` only if the user lets it go.
+    virtual void ask_to_replace_result(std::function<void()> action) = 0;
     virtual void choose_file(FileRequest request) = 0;
     /// Asks for a title and a size, and then where to save it. `name` is the stem of the file that is offered.
     virtual void save_figure(Figure figure, const std::string& name) = 0;

@@ -125,15 +125,20 @@ private:
                      "0 takes the medium's scintillation spectrum, or else 420 nm", {0, 1e6, 1, "the medium's"});
         flag_field("A map of each sensor", settings_.per_sensor, "It takes 32 bytes for each voxel and sensor");
 
-        std::shared_ptr<const LightMap> earlier = job_ ? job_->whole() : nullptr;
+        const std::shared_ptr<const LightMap> earlier = job_ ? job_->whole() : nullptr;
         const bool stopped = earlier && !earlier->finished();
         if (!start_or_stop(host, kMapWork, stopped ? "Go on" : "Make map")) return;
-        if (!stopped) earlier.reset();
+        if (!unsaved().empty()) return host.ask_to_replace_result([this, &host] { make(host, nullptr); });
+        make(host, stopped ? earlier : nullptr);
+    }
+
+    /// It goes on from `earlier`, if there is one.
+    void make(Host& host, const std::shared_ptr<const LightMap>& earlier) {
         job_ = std::make_shared<MapJob>();
         origin_ = {host, false};
         max_bounce_ = host.setup().run.max_bounce;
         channel_ = 0;
-        host.start(kMapWork, [job = job_, setup = host.setup(), settings = settings_, earlier](
+        host.start(kMapWork, [job = job_, setup = host.setup(), settings = settings_, earlier = earlier](
                                  Simulation& simulation, Progress& progress) mutable {
             simulation.update(setup);
             job->fill(simulation, settings, std::move(earlier), progress);
