@@ -58,7 +58,9 @@ def main() -> None:
             (folder / f"{label}.gdml").write_text(mirrored(solid), encoding="utf-8")
             workloads += f'[[workload]]\nname = "{label}"\nfile = "{label}.gdml"\nset = ["source.position=10,20,30"]\n'
         (folder / "list.toml").write_text(workloads, encoding="utf-8")
-        subprocess.run([options.exe, "bench", "--workloads", folder / "list.toml", "--count", options.count], check=True)
+        subprocess.run(
+            [options.exe, "bench", "--workloads", folder / "list.toml", "--count", options.count], check=True
+        )
 
 
 if __name__ == "__main__":
