@@ -82,6 +82,17 @@ def test_a_photon_is_where_its_record_puts_it_unless_an_opaque_body_is_in_front(
     assert np.array_equal(behind, before) if x != 0 else not behind.any()
 
 
+def test_a_cut_that_lies_in_a_face_leaves_no_speckle(picture, backend):
+    def cut_at(y):
+        camera = ["view.camera.azimuth_deg=-70", "view.camera.elevation_deg=15", "view.camera.orthographic=false"]
+        cut = f"view.cut=[{{normal=[0,-1,0], offset={-y}}}]"
+        return picture("--no-ui", "--backend", backend, keys=[*ONLY_GEOMETRY, *camera, cut])
+
+    # The tank's far wall is at 500 mm, and the sensors' backs are at 460.
+    for face in (460, 500):
+        assert (abs(cut_at(face) - cut_at(face + 0.02)).max(axis=2) > 8).mean() < 0.001
+
+
 def test_no_light_floats_in_the_part_that_is_cut_away(picture):
     keys = ["view.light.gensteps=false", "view.cut=[{normal=[1,0,0], offset=200}]"]
     columns = np.nonzero(green_in(picture("--no-ui", keys=keys)))[1]
