@@ -87,7 +87,7 @@ def test_a_killed_runs_draft_is_not_taken_up_by_a_process_with_its_id(exe, tmp_p
     with subprocess.Popen(
         [exe, "run", "cell.gdml", "--count", "1e10", "--backend", "cpu", "--out", "new"], cwd=tmp_path
     ) as killed:
-        while not list(tmp_path.glob(".new.*/hit.npy")):
+        while not list(tmp_path.glob(".new.*/hit.npy")) and killed.poll() is None:
             time.sleep(0.001)
         killed.kill()
     (draft,) = tmp_path.glob(".new.*")
@@ -112,7 +112,7 @@ def test_a_reader_that_has_gone_costs_no_result(exe, tmp_path):
 def test_an_interrupt_ends_the_program_by_its_signal(exe, tmp_path):
     command = [exe, "run", "cell.gdml", "--count", "1e10", "--backend", "cpu", "--out", "new"]
     with subprocess.Popen(command, cwd=tmp_path) as process:
-        while not list(tmp_path.glob(".new.*")):
+        while not list(tmp_path.glob(".new.*")) and process.poll() is None:
             time.sleep(0.001)
         process.send_signal(signal.SIGINT)
     assert process.returncode == -signal.SIGINT

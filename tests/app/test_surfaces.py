@@ -33,18 +33,18 @@ def run(lucerna, tmp_path, backend):
     return simulate
 
 
-def findings(lucerna, status=0):
-    return json.loads(lucerna("check", "d.gdml", "--json", status=status).stdout)["findings"]
+def findings(lucerna):
+    return json.loads(lucerna("check", "d.gdml", "--json").stdout)["findings"]
 
 
-@pytest.mark.parametrize(("material", "name"), [("Glass", "Cube"), ("Steel", "Cube")])
-def test_a_cathode_in_both_directions_is_one_sensor(run, tmp_path, material, name):
-    inside = place(name, name="pmt", copy=17)
+@pytest.mark.parametrize("material", ["Glass", "Steel"])
+def test_a_cathode_in_both_directions_is_one_sensor(run, tmp_path, material):
+    inside = place("Cube", name="pmt", copy=17)
     both = border("Face", "pmt", "tank") + border("Face", "tank", "pmt")
     write(
         tmp_path / "d.gdml",
         inside,
-        volume(name, "cube", material),
+        volume("Cube", "cube", material),
         attached=both,
         materials=CLEAR,
         surfaces={"Face": CATHODE},
@@ -134,14 +134,14 @@ def test_one_number_where_geant4_wants_a_table_is_ignored_with_the_remedy(run, t
 def test_the_audit_finds_long_thin_parts_that_cross(lucerna, tmp_path):
     rod = '<tube name="rod" rmax="0.1" z="900" deltaphi="360" aunit="deg"/>'
     volumes = volume("Rod", "rod", "Glass") + volume("Bar", "bar", "Glass")
-    for gap, status in ((0.15, 0), (0.201, 0)):
+    for gap in (0.15, 0.201):
         write(
             tmp_path / "d.gdml",
             place("Rod", y=gap) + place("Bar", x=123, z=-321),
             volumes,
             rod + box("bar", 700, 0.2, 0.2),
         )
-        assert any(finding["kind"] == "overlap" for finding in findings(lucerna, status)) == (gap < 0.2)
+        assert any(finding["kind"] == "overlap" for finding in findings(lucerna)) == (gap < 0.2)
 
 
 @pytest.mark.parametrize(

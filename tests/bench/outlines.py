@@ -28,10 +28,10 @@ def extrusion(corners: int, ripple: float) -> str:
     return f'<xtru name="vessel">{rows}</xtru>'
 
 
-def mirrored(solid: str, reflectivity: float = 0.9) -> str:
+def mirrored(solid: str) -> str:
     """The solid, full of water and lined with a mirror."""
     return f"""<gdml><define><matrix name="n" coldim="2" values="1*eV 1.33 6*eV 1.33"/>
-<matrix name="r" coldim="2" values="1*eV {reflectivity} 6*eV {reflectivity}"/></define>
+<matrix name="r" coldim="2" values="1*eV 0.9 6*eV 0.9"/></define>
 <materials><material name="Water" Z="8"><property name="RINDEX" ref="n"/><D value="1"/><atom value="16"/></material>
 </materials><solids><box name="hall" x="3000" y="3000" z="3000"/>{solid}
 <opticalsurface name="mirror" type="dielectric_metal" finish="polished" model="unified" value="0">

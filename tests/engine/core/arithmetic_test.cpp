@@ -44,10 +44,10 @@ TEST_P(Arithmetic, DrawsAreUniform) {
 }
 
 TEST_P(Arithmetic, FloatPairsKeepFortyFiveBits) {
-    std::mt19937_64 runner(1);
+    std::mt19937_64 random(1);
     std::uniform_real_distribution<double> coordinate(-2e4, 2e4);
     std::vector<WideVec> points(10000);
-    for (WideVec& p : points) p = to_wide(DVec3{coordinate(runner), coordinate(runner), coordinate(runner)});
+    for (WideVec& p : points) p = to_wide(DVec3{coordinate(random), coordinate(random), coordinate(random)});
     const Buffer<WideVec> input(backend(), points);
     Buffer<Wide> output(backend(), points.size());
     backend().for_each(points.size(), AdvanceAndMeasure{input.span(), output.span()});

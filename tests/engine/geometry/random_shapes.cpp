@@ -10,37 +10,37 @@ namespace {
 
 using namespace shapes;
 
-bool probability(int one_in) { return draw(1, one_in) == one_in; }
+bool one_in(int cases) { return draw(1, cases) == cases; }
 
 /// A multiple of 10 mm, or now and then a length that no float holds.
-double draw_length(int low, int high) { return 10 * draw(low, high) + (probability(4) ? draw(0, 99) / 33.0 : 0); }
+double draw_length(int low, int high) { return 10 * draw(low, high) + (one_in(4) ? draw(0, 99) / 33.0 : 0); }
 double draw_angle(int low, int high) { return draw(low, high) * kPi / 12; }
 
-PhiRange draw_phi() { return probability(2) ? PhiRange{draw_angle(-12, 24), draw_angle(1, 23)} : PhiRange{}; }
+PhiRange draw_phi() { return one_in(2) ? PhiRange{draw_angle(-12, 24), draw_angle(1, 23)} : PhiRange{}; }
 
 /// Zero half of the time.
-double draw_bore(double outer) { return probability(2) ? outer * draw(1, 7) / 8 : 0; }
+double draw_bore(double outer) { return one_in(2) ? outer * draw(1, 7) / 8 : 0; }
 
 /// Star-shaped about `centre`, and so simple; it runs either way.
 std::vector<DVec2> draw_polygon(DVec2 centre) {
     constexpr DVec2 kCompass[] = {{1, 0}, {1, 1}, {0, 1}, {-1, 1}, {-1, 0}, {-1, -1}, {0, -1}, {1, -1}};
     std::vector<DVec2> polygon;
     for (int i = 0; i < 8; ++i) {
-        if (i % 2 == 0 && probability(2)) continue;
+        if (i % 2 == 0 && one_in(2)) continue;
         const double reach = 5 * draw(1, 4);
         polygon.push_back({centre.x + reach * kCompass[i].x, centre.y + reach * kCompass[i].y});
     }
-    if (probability(2)) std::ranges::reverse(polygon);
+    if (one_in(2)) std::ranges::reverse(polygon);
     return polygon;
 }
 
 /// Two trapezoids whose sides are parallel, so that the solid between them has flat faces.
 std::array<DVec2, 8> draw_trapezoids(bool may_pinch) {
-    const double shear = probability(2) ? draw(-2, 2) / 4.0 : 0, taper = probability(2) ? draw(-2, 2) / 8.0 : 0;
+    const double shear = one_in(2) ? draw(-2, 2) / 4.0 : 0, taper = one_in(2) ? draw(-2, 2) / 8.0 : 0;
     std::array<DVec2, 8> corners{};
     for (const int first : {0, 4}) {
-        const bool pinched = may_pinch && first == 4 && probability(4);
-        const double y = pinched ? 0 : draw_length(1, 3), x = pinched && probability(2) ? 0 : draw_length(1, 3);
+        const bool pinched = may_pinch && first == 4 && one_in(4);
+        const double y = pinched ? 0 : draw_length(1, 3), x = pinched && one_in(2) ? 0 : draw_length(1, 3);
         corners[first] = {-x + (taper - shear) * y, -y};
         corners[first + 1] = {-x - (taper - shear) * y, y};
         corners[first + 2] = {x + (taper + shear) * y, y};
@@ -50,9 +50,9 @@ std::array<DVec2, 8> draw_trapezoids(bool may_pinch) {
 }
 
 Hexahedron draw_hexahedron() {
-    const bool twisted = probability(2);
+    const bool twisted = one_in(2);
     Hexahedron solid{draw_length(1, 4), draw_trapezoids(!twisted)};
-    const DVec3 shift{probability(2) ? 10.0 : 0, probability(2) ? -10.0 : 0, 0};
+    const DVec3 shift{one_in(2) ? 10.0 : 0, one_in(2) ? -10.0 : 0, 0};
     const Affine move = Affine::translation(shift) * Affine::rotation(2, twisted ? draw_angle(-2, 2) : 0);
     for (int i = 4; i < 8; ++i) {
         const DVec3 corner = move.point({solid.corners[i].x, solid.corners[i].y, 0});
@@ -63,8 +63,8 @@ Hexahedron draw_hexahedron() {
 
 Revolution draw_revolution() {
     Revolution solid{{}, draw_phi()};
-    if (probability(2)) solid.sides = int(solid.phi.span / 2.5) + draw(1, 5);
-    if (probability(3)) {
+    if (one_in(2)) solid.sides = int(solid.phi.span / 2.5) + draw(1, 5);
+    if (one_in(3)) {
         solid.outline = draw_polygon({10.0 * draw(2, 3), 0});
         return solid;
     }
@@ -72,10 +72,10 @@ Revolution draw_revolution() {
     double z = -draw_length(1, 4);
     std::vector<DVec2> inner;
     for (int plane = 0, planes = draw(2, 4); plane < planes; ++plane) {
-        const double outer = plane == planes - 1 && probability(4) ? 0 : draw_length(1, 4);
+        const double outer = plane == planes - 1 && one_in(4) ? 0 : draw_length(1, 4);
         solid.outline.push_back({outer, z});
         inner.push_back({draw_bore(outer), z});
-        const bool step = plane == 1 && planes == 4 && probability(2);
+        const bool step = plane == 1 && planes == 4 && one_in(2);
         if (step) {
             solid.outline.push_back({outer + 10, z});
             inner.push_back({inner.back().x / 2, z});
@@ -88,7 +88,7 @@ Revolution draw_revolution() {
 
 Sphere draw_sphere() {
     const double radius = draw_length(1, 4);
-    const int low = probability(2) ? draw(0, 11) : 0, high = probability(2) ? draw(low + 1, 12) : 12;
+    const int low = one_in(2) ? draw(0, 11) : 0, high = one_in(2) ? draw(low + 1, 12) : 12;
     return {draw_bore(radius), radius, draw_phi(), low * kPi / 12, high == 12 ? kPi : high * kPi / 12};
 }
 
@@ -96,8 +96,7 @@ Extrusion draw_extrusion() {
     Extrusion solid{draw_polygon({0, 0}), {}};
     double z = -draw_length(1, 3);
     for (int left = draw(2, 3); left > 0; --left, z += draw_length(1, 3)) {
-        solid.sections.push_back(
-            {z, {probability(3) ? 10.0 : 0, probability(3) ? -5.0 : 0}, probability(2) ? draw(1, 4) / 2.0 : 1});
+        solid.sections.push_back({z, {one_in(3) ? 10.0 : 0, one_in(3) ? -5.0 : 0}, one_in(2) ? draw(1, 4) / 2.0 : 1});
     }
     return solid;
 }
@@ -109,7 +108,7 @@ Mesh draw_mesh() {
     const auto count = std::uint32_t(rim.size());
     Mesh mesh;
     for (std::uint32_t i = 0; i < count; ++i) {
-        mesh.vertices.push_back({2 * rim[i].x, 2 * rim[i].y, probability(2) ? 10.0 * draw(-1, 1) : 0});
+        mesh.vertices.push_back({2 * rim[i].x, 2 * rim[i].y, one_in(2) ? 10.0 * draw(-1, 1) : 0});
         mesh.triangles.push_back({i, (i + 1) % count, count});
         mesh.triangles.push_back({(i + 1) % count, i, count + 1});
     }
@@ -193,8 +192,8 @@ Affine draw_pose(int reach) {
     for (int axis = 0; axis < 3; ++axis) {
         if (manner > 0) pose = Affine::rotation(axis, manner == 1 ? draw(0, 3) * kPi / 2 : draw(0, 628) / 100.0) * pose;
     }
-    if (probability(6)) pose = pose * Affine::scaling({-1, 1, 1});
-    for (int axis = 0; axis < 3; ++axis) pose.shift[axis] = probability(2) ? 10 * draw(-reach / 10, reach / 10) : 0;
+    if (one_in(6)) pose = pose * Affine::scaling({-1, 1, 1});
+    for (int axis = 0; axis < 3; ++axis) pose.shift[axis] = one_in(2) ? 10 * draw(-reach / 10, reach / 10) : 0;
     return pose;
 }
 
