@@ -31,7 +31,7 @@ bool is_among(const HalfSpace& plane, const std::vector<HalfSpace>& planes) {
 /// The prisms of convex parts of its polygon.
 Csg extruded(const std::vector<Polygon>& parts, const shapes::Extrusion& extrusion) {
     const auto placed = [](Polygon polygon, const shapes::Extrusion::Section& section) {
-        for (DVec2& p : polygon) p = {p.x * section.scale + section.offset.x, p.y * section.scale + section.offset.y};
+        for (DVec2& p : polygon) p = in_section(section, p);
         return polygon;
     };
     Csg solid;
@@ -135,15 +135,17 @@ Csg to_csg(const shapes::TwistedTrap& trap) {
     return solid;
 }
 
+DVec2 in_section(const shapes::Extrusion::Section& section, DVec2 p) {
+    return {p.x * section.scale + section.offset.x, p.y * section.scale + section.offset.y};
+}
+
 Csg to_csg(const shapes::Extrusion& extrusion) {
     return is_convex(extrusion.polygon) ? extruded({extrusion.polygon}, extrusion) : in_trapezoids(extrusion);
 }
 
 Csg in_trapezoids(const shapes::Extrusion& extrusion) {
     std::vector<Polygon> parts;
-    for (const Trapezoid& t : cut_into_trapezoids(extrusion.polygon)) {
-        parts.push_back({{t.left.x, t.low}, {t.right.x, t.low}, {t.right.y, t.high}, {t.left.y, t.high}});
-    }
+    for (const Trapezoid& t : cut_into_trapezoids(extrusion.polygon)) parts.push_back(t.corners());
     return extruded(parts, extrusion);
 }
 

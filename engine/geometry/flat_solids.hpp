@@ -18,6 +18,8 @@ Csg to_csg(const shapes::Box& box);
 Csg to_csg(const shapes::Hexahedron& hexahedron);
 Csg to_csg(const shapes::Tetrahedron& tetrahedron);
 Csg to_csg(const shapes::TwistedTrap& trap);
+/// Where a point of an extrusion's polygon lies in one of its sections.
+DVec2 in_section(const shapes::Extrusion::Section& section, DVec2 p);
 Csg to_csg(const shapes::Extrusion& extrusion);
 /// The same solid, in parts of four sides even if it is convex.
 Csg in_trapezoids(const shapes::Extrusion& extrusion);

@@ -18,6 +18,9 @@ bool is_convex(const Polygon& polygon);
 struct Trapezoid {
     double low, high;
     DVec2 left, right;
+
+    /// Anticlockwise.
+    Polygon corners() const { return {{left.x, low}, {right.x, low}, {right.y, high}, {left.y, high}}; }
 };
 
 /// Cuts a polygon along x at its corners. It may run either way, repeat points and pinch to no width.

@@ -98,7 +98,8 @@ std::vector<Wall> walls_of(const shapes::Extrusion& extrusion, double tolerance)
         return {};
 
     const auto at = [](const Section& section, DVec2 p) {
-        return DVec3{p.x * section.scale + section.offset.x, p.y * section.scale + section.offset.y, section.z};
+        const auto [x, y] = in_section(section, p);
+        return DVec3{x, y, section.z};
     };
     std::vector<Wall> walls;
     for (const auto [from, to, widest] : outline_of({extrusion.polygon}, tolerance)) {
@@ -108,7 +109,8 @@ std::vector<Wall> walls_of(const shapes::Extrusion& extrusion, double tolerance)
         }
     }
     for (const Trapezoid& t : cut_into_trapezoids(extrusion.polygon)) {
-        const DVec2 a{t.left.x, t.low}, b{t.right.x, t.low}, c{t.right.y, t.high}, d{t.left.y, t.high};
+        const Polygon corners = t.corners();
+        const DVec2 a = corners[0], b = corners[1], c = corners[2], d = corners[3];
         const Section &bottom = sections.front(), &top = sections.back();
         add_flat_wall({at(top, a), at(top, b), at(top, c), at(top, d)}, tolerance, walls);
         add_flat_wall({at(bottom, b), at(bottom, a), at(bottom, d), at(bottom, c)}, tolerance, walls);

@@ -1,7 +1,8 @@
 #include "run/stored_run.hpp"
-#include "core/error.hpp"
 
 #include <algorithm>
+
+#include "core/error.hpp"
 
 namespace lucerna {
 namespace {
