@@ -140,6 +140,17 @@ LUCERNA_HD Vec2 unit_circle(float turns) {
     return point;
 }
 
+/// The same in a third of the instructions on a GPU, with an angle that may be wrong by 1e-6. For random angles.
+LUCERNA_HD Vec2 rough_unit_circle(float turns) {
+#ifdef __CUDA_ARCH__
+    const float angle = float(kTwoPi) * (turns - rintf(turns)), x = __cosf(angle), y = __sinf(angle);
+    const float to_unit = 1.5f - 0.5f * (x * x + y * y);
+    return {to_unit * x, to_unit * y};
+#else
+    return unit_circle(turns);
+#endif
+}
+
 /// The unit vector of the given polar cosine, with its azimuth in turns.
 LUCERNA_HD Vec3 polar_direction(float cos_theta, float turns) {
     const float sin_theta = std::sqrt(max(0.0f, 1.0f - cos_theta * cos_theta));

@@ -78,7 +78,7 @@ public:
 
     /// A unit vector at right angles to the unit vector `axis`, at a uniform angle round it.
     LUCERNA_HD Vec3 transverse(Vec3 axis) {
-        const Vec2 angle = unit_circle(uniform());
+        const Vec2 angle = rough_unit_circle(uniform());
         const Vec3 first = perpendicular(axis);
         return angle.x * first + angle.y * cross(axis, first);
     }

@@ -169,13 +169,13 @@ public:
     LUCERNA_HD PointWalk(Span<const BvhNode> nodes, std::uint32_t root, Vec3 point, std::uint32_t* stack)
         : nodes_(nodes.data), stack_(stack), point_(point), link_(root) {}
 
-    /// The next item, or kNone.
-    LUCERNA_HD std::uint32_t next() {
+    /// The next item whose box, widened by `margin`, holds it; or kNone.
+    LUCERNA_HD std::uint32_t next(float margin = 0) {
         std::uint32_t link = link_ == kNone ? pop() : link_;
         link_ = kNone;
         while (is_node(link)) {
             const BvhNode& node = fetched(nodes_[link]);
-            const bool left = holds(node.left), right = holds(node.right);
+            const bool left = holds(node.left, margin), right = holds(node.right, margin);
             if (left && right) stack_[size_++] = node.right.link;
             link = left ? node.left.link : right ? node.right.link : pop();
         }
@@ -183,9 +183,9 @@ public:
     }
 
 private:
-    LUCERNA_HD bool holds(const BvhChild& box) const {
+    LUCERNA_HD bool holds(const BvhChild& box, float margin) const {
         const Vec3 p = point_ - box.centre;
-        return max(std::fabs(p.x) - box.half.x, max(std::fabs(p.y) - box.half.y, std::fabs(p.z) - box.half.z)) <= 0;
+        return max(std::fabs(p.x) - box.half.x, max(std::fabs(p.y) - box.half.y, std::fabs(p.z) - box.half.z)) <= margin;
     }
     LUCERNA_HD std::uint32_t pop() { return size_ > 0 ? stack_[--size_] : kNone; }
 

@@ -150,12 +150,13 @@ LUCERNA_HD Verdict classify_in_simple(const GeometryView& geometry, const Piece&
 
 /// `p` is in the solid's coordinates, and may be wrong by `margin`. It has just passed `joint`, unless that is 0.
 template <bool ComplexSolids>
-LUCERNA_HD Verdict classify_in_piece(const GeometryView& geometry, const Piece& piece, Vec3 p, float margin,
+LUCERNA_HD Verdict classify_in_piece(const GeometryView& geometry, std::uint32_t index, Vec3 p, float margin,
                                      std::uint32_t joint = 0) {
+    const Piece& piece = geometry.piece(index);
     if (piece.frame != kNone) p = geometry.frames[piece.frame].rough_point_to_child({p, {}});
     if (!ComplexSolids || piece.is_convex())
         return verdict_of(convex_value(geometry, piece, p, piece.begins_at(joint)), piece, margin * piece.stretch);
-    return verdict_of(piece.curve == Curve::mesh ? 0 : general_surface(geometry, piece, p).value, piece,
+    return verdict_of(piece.curve == Curve::mesh ? 0 : general_surface(geometry, geometry.pieces[index], p).value, piece,
                       margin * piece.stretch);
 }
 
@@ -174,10 +175,9 @@ LUCERNA_HD Verdict classify_in_solid(const GeometryView& geometry, Shell shell, 
             inside = box_holds(test, p, margin);
         }
         if (inside && test.piece != kNone) {
-            const Piece& piece = geometry.piece(test.piece);
-            inside = hoped != piece.has(Piece::negative);
+            inside = hoped != geometry.piece(test.piece).has(Piece::negative);
             if (test.piece != crossed) {
-                const Verdict verdict = classify_in_piece<ComplexSolids>(geometry, piece, p, margin, joint);
+                const Verdict verdict = classify_in_piece<ComplexSolids>(geometry, test.piece, p, margin, joint);
                 if (verdict.sure) inside = verdict.inside;
                 sure = sure && verdict.sure;
             }

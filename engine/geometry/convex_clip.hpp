@@ -18,8 +18,9 @@ public:
         const float back = Precise ? ray_.snap(slab_value(sign, x, half)) : sign * x.hi - half.hi;
         if (ray_.lies_in(front, -std::fabs(slope)) || ray_.lies_in(back, std::fabs(slope))) return ambiguous();
         const float per_unit = 1 / max(std::fabs(slope), 1e-20f);
-        enter(front * per_unit, per_unit, 2 * axis + (slope < 0 ? 1 : 0));
-        leave(-back * per_unit, per_unit);
+        const float in = front * per_unit, out = -back * per_unit;
+        enter(in, ray_.slab_error(in, per_unit, x.hi, half.hi), 2 * axis + (slope < 0 ? 1 : 0));
+        leave(out, ray_.slab_error(out, per_unit, x.hi, half.hi));
     }
 
     LUCERNA_HD void plane(const Plane& plane, std::uint32_t face) {
@@ -27,9 +28,9 @@ public:
         if (ray_.lies_in(value, slope)) return ambiguous();
         const float per_unit = 1 / max(std::fabs(slope), 1e-20f);
         if (slope < 0) {
-            enter(value * per_unit, per_unit, face);
+            enter(value * per_unit, ray_.error(value * per_unit, per_unit), face);
         } else {
-            leave(-value * per_unit, per_unit);
+            leave(-value * per_unit, ray_.error(value * per_unit, per_unit));
         }
     }
 
@@ -59,8 +60,8 @@ public:
 
         // A line steeper than a cone meets both its halves. Ours opens towards where the linear term falls.
         const bool opening = piece.linear * d.z < 0;
-        if (a > 0 || opening) enter(falling, per_unit, kCurvedFace);
-        if (a > 0 || !opening) leave(rising, per_unit);
+        if (a > 0 || opening) enter(falling, ray_.error(falling, per_unit), kCurvedFace);
+        if (a > 0 || !opening) leave(rising, ray_.error(rising, per_unit));
     }
 
     LUCERNA_HD bool misses() const { return in_low_ > out_high_; }
@@ -75,8 +76,7 @@ public:
 private:
     LUCERNA_HD void ambiguous() { sure_ = false; }
 
-    LUCERNA_HD void enter(float t, float per_unit, std::uint32_t face) {
-        const float error = ray_.error(t, per_unit);
+    LUCERNA_HD void enter(float t, float error, std::uint32_t face) {
         if (t > in_) face_ = face;
         in_ = max(in_, t);
         in_low_ = max(in_low_, t - error);
@@ -84,8 +84,7 @@ private:
         in_high_ = max(in_high_, t + error);
     }
 
-    LUCERNA_HD void leave(float t, float per_unit) {
-        const float error = ray_.error(t, per_unit);
+    LUCERNA_HD void leave(float t, float error) {
         out_low_ = min(out_low_, t - error);
         out_high_ = min(out_high_, t + error);
     }

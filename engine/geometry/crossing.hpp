@@ -33,6 +33,13 @@ struct Passage {
 /// on, and so through all that touch that face.
 inline constexpr float kLean = 0x1p-16f;
 
+/// As a FaceRecord names it. What a record says of a face does not hold on its edges.
+template <bool ComplexSolids>
+LUCERNA_HD std::uint32_t face_in_solid(const Piece& piece, const Nearest& nearest) {
+    const bool is_numbered = !ComplexSolids || (piece.is_convex() && !piece.has(Piece::wall));
+    return is_numbered && !nearest.may_be_on_edge ? piece.first_face + nearest.face : FaceRecord::kSomeFace;
+}
+
 /// For a face that is surely crossed, well away from the last one. Returns false if the ray only grazes it.
 template <bool ComplexSolids>
 LUCERNA_HD bool pass_surely(const GeometryView& geometry, PathRef path, const NavigationState& at,
@@ -45,16 +52,17 @@ LUCERNA_HD bool pass_surely(const GeometryView& geometry, PathRef path, const Na
     passage.extra = dot(landing.moved, probe.lean);
     probe.lean = probe.lean - kLean * landing.normal + tie_break();
 
+    const std::uint32_t face = face_in_solid<ComplexSolids>(geometry.piece(nearest.piece), nearest);
     Relocation<ComplexSolids> relocation(geometry, path, at.volume, at.depth);
     if (inward) {
         const Frame& frame = geometry.placements[nearest.daughter].frame;
         passage.position = nudged(at.position, frame.to_parent(landing.moved));
         passage.normal = frame.to_parent(landing.normal);
-        relocation.enter(nearest.daughter);
+        relocation.enter(nearest.daughter, face);
     } else {
         passage.position = probe.point;
         passage.normal = landing.normal;
-        relocation.climb(probe, true);
+        relocation.climb(probe, face);
     }
     passage.beyond = relocation.descend(probe);
     return true;
@@ -103,9 +111,9 @@ LUCERNA_HD_COLD Passage pass_ambiguous(const GeometryView& geometry, PathRef pat
     }
     Relocation<ComplexSolids> relocation(geometry, path, at.volume, at.depth);
     if (enters) {
-        relocation.enter_anywhere(nearest.daughter);
+        relocation.enter(nearest.daughter, FaceRecord::kWithin);
     } else {
-        relocation.climb(probe, false);
+        relocation.climb(probe, FaceRecord::kUnknown);
     }
     passage.beyond = relocation.descend(probe);
     return passage;

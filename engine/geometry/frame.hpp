@@ -24,6 +24,7 @@ struct alignas(16) Frame {
     static constexpr std::uint32_t kRightAngles = 2;
 
     LUCERNA_HD bool is_rotated() const { return fetched(*this).rotated != 0; }
+    LUCERNA_HD bool keeps_axes() const { return fetched(*this).rotated != 1; }
 
     LUCERNA_HD WideVec origin() const {
         const Frame& frame = fetched(*this);
@@ -82,6 +83,14 @@ inline Frame make_frame(const Affine& pose) {
     frame.origin_lo = origin.lo;
     frame.rotated = pose.rows != Affine{}.rows;
     return frame;
+}
+
+/// The map from the parent's coordinates to the child's.
+inline Affine to_affine(const Frame& frame) {
+    Affine map;
+    for (std::size_t i = 0; i < 3; ++i) map.rows[i] = to_double(WideVec{frame.rows[i].v, frame.rows_lo[i].v});
+    map.shift = -map.vector(to_double(frame.origin()));
+    return map;
 }
 
 /// Makes a rotation exact that is one by right angles to within the rounding of a float pair.

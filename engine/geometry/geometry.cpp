@@ -4,6 +4,7 @@
 #include <memory>
 
 #include "core/error.hpp"
+#include "geometry/adjacency.hpp"
 #include "geometry/joints.hpp"
 #include "geometry/shell_builder.hpp"
 #include "geometry/surroundings.hpp"
@@ -71,32 +72,46 @@ public:
     }
 
     /// Makes the tables quicker to use, with no change to the detector that they describe.
-    void refine() {
+    void refine(std::span<const double> copies) {
         for (const std::unique_ptr<CompiledSolid>& solid : solids_) {
             if (!solid) continue;
             find_joints(std::span(shells.pieces).subspan(solid->first_piece, solid->piece_count), shells.frames,
                         solid->tree.bounds.reach());
         }
         add_walls();
+        std::vector<SolidSummary> summaries(volume_records.size());
         for (std::size_t i = 0; i < volume_records.size(); ++i) {
             if (trees_[i] == nullptr) continue;
-            volume_records[i].shell = solids_[detector_.volumes[i].solid]->shell;
+            const CompiledSolid& solid = *solids_[detector_.volumes[i].solid];
+            summaries[i] = {std::uint32_t(solid.first_piece), std::uint32_t(solid.piece_count), solid.tree.bounds, copies[i]};
+            volume_records[i].shell = solid.shell;
+            volume_records[i].is_sparse = is_sparse(volume_records[i], trees_[i]->bounds);
         }
         for (PlacementRecord& record : placement_records) {
             record.shell = volume_records[record.volume].shell;
             snap_to_right_angles(record.frame);
         }
         for (Frame& frame : shells.frames) snap_to_right_angles(frame);
+        face_records = find_adjacency(detector_, summaries, volume_records, placement_records, shells);
     }
 
     ShellBuilder shells;
     std::vector<VolumeRecord> volume_records;
     std::vector<PlacementRecord> placement_records;
+    std::vector<FaceRecord> face_records;
 
 private:
     struct DaughterTree {
         std::uint32_t root, frame, solid;
     };
+
+    bool is_sparse(const VolumeRecord& volume, const Bounds& bounds) const {
+        if (!volume.shell.is_simple() || volume.tree_frame != kNone || is_item(volume.daughters)) return false;
+        if (volume.daughters == kNone) return true;
+        const auto size = [](DVec3 sides) { return sides.x * sides.y * sides.z; };
+        const BvhNode& root = shells.nodes[volume.daughters];
+        return 8 * (size(to_double(root.left.half)) + size(to_double(root.right.half))) < size(bounds.size()) / 2;
+    }
 
     /// They need the kernels for complex solids, which are not worth their cost for a few small sets of walls.
     void add_walls() {
@@ -204,7 +219,7 @@ Geometry::Geometry(const Detector& detector) : world_(detector.world), bounds_(d
     // Stored results and maps hold this hash, so the tables up to here must stay as they are. Change refine() instead.
     hash_ = hash_of_tables(builder.volume_records, builder.placement_records, shells.nodes, shells.pieces,
                            shells.frames, shells.planes, shells.coefficients, shells.tests);
-    builder.refine();
+    builder.refine(copies_);
 
     has_complex_solids_ = std::ranges::any_of(
         shells.pieces, [](const Piece& piece) { return !piece.is_convex() || piece.has(Piece::wall); });
@@ -216,6 +231,7 @@ Geometry::Geometry(const Detector& detector) : world_(detector.world), bounds_(d
     planes_ = arena_.add(shells.planes);
     coefficients_ = arena_.add(shells.coefficients);
     tests_ = arena_.add(shells.tests);
+    faces_ = arena_.add(builder.face_records);
 }
 
 void Geometry::count_copies(const Detector& detector) {
@@ -241,7 +257,7 @@ void Geometry::count_copies(const Detector& detector) {
 GeometryView Geometry::view(const std::byte* base) const {
     return {volumes_.in(base),      placements_.in(base), nodes_.in(base),
             pieces_.in(base),       frames_.in(base),     planes_.in(base),
-            coefficients_.in(base), tests_.in(base),      world_};
+            coefficients_.in(base), tests_.in(base), faces_.in(base), world_};
 }
 
 }  // namespace lucerna

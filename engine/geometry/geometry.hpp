@@ -47,6 +47,7 @@ private:
     Table<Plane> planes_;
     Table<Wide> coefficients_;
     Table<Test> tests_;
+    Table<FaceRecord> faces_;
     std::uint32_t world_;
 
     std::vector<double> copies_;

@@ -34,7 +34,7 @@ LUCERNA_HD float approach(const GeometryView& geometry, const Piece& piece, cons
                           Probe& probe, Landing& landing) {
     WideVec local = probe.point;
     if (piece.frame != kNone) local = geometry.frames[piece.frame].point_to_child(local);
-    SurfaceValue surface = face_surface<ComplexSolids>(geometry, piece, nearest.face, local);
+    SurfaceValue surface = face_surface<ComplexSolids>(geometry, piece, nearest.piece, nearest.face, local);
     if (piece.frame != kNone) surface.gradient = geometry.frames[piece.frame].to_parent(surface.gradient);
 
     const float steepness2 = dot(surface.gradient, surface.gradient);

@@ -66,6 +66,7 @@ struct alignas(16) Piece {
     union {
         std::uint32_t root;  ///< of a mesh's tree
         std::uint32_t wall_face;
+        std::uint32_t first_face;  ///< of any other convex piece: added to a face, it gives a number within the solid
     };
 
     Vec3 metric;  ///< 1 / half^2
@@ -131,7 +132,20 @@ struct alignas(16) VolumeRecord {
     float diameter;           ///< no straight path within it is longer
     /// The frame of that tree if it is rotated, so that boxes can hug slanting wires; otherwise kNone.
     std::uint32_t tree_frame = kNone;
-    std::uint32_t unused[3];
+    std::uint32_t is_sparse;  ///< its solid is simple, and it has no daughters or a tree of them that rays often miss
+    std::uint32_t unused[2];
+};
+
+/// What is known to lie just beyond one face of a placement, or just within one face of a volume.
+struct alignas(16) FaceRecord {
+    /// Where a point is in a solid: on the face of that number, on a face that is not known, anywhere within, or not
+    /// known to be in it at all.
+    static constexpr std::uint32_t kSomeFace = kNone - 2, kWithin = kNone - 1, kUnknown = kNone;
+    LUCERNA_HD static bool is_face(std::uint32_t place) { return place <= kSomeFace; }
+
+    std::uint32_t mother;      ///< where the face is in the placement's mother. At a face of that, the point leaves it too
+    std::uint32_t candidates;  ///< the tree of the siblings, or the daughters, that may hold the point
+    std::uint32_t entry = kUnknown;  ///< where the face is in the only candidate
 };
 
 /// A placement, with its index in the Detector.
@@ -143,7 +157,12 @@ struct alignas(16) PlacementRecord {
     std::uint32_t lining;      ///< its daughters; none if all are clear
     std::uint32_t neighbours;  ///< its siblings that may touch it
     std::uint32_t is_clear;    ///< of its mother's surface
-    std::uint32_t unused[2];
+    /// The first of its own FaceRecords, and of its volume's; or kNone.
+    std::uint32_t outer_faces, inner_faces;
+
+    LUCERNA_HD FaceRecord beyond_any_face() const {
+        return {is_clear != 0 ? FaceRecord::kWithin : FaceRecord::kUnknown, neighbours};
+    }
 };
 
 /// Borrows a compiled geometry.
@@ -156,9 +175,10 @@ struct GeometryView {
     Span<const Plane> planes;
     Span<const Wide> coefficients;
     Span<const Test> tests;
+    Span<const FaceRecord> faces;
     std::uint32_t world;
 
-    /// For the hot paths; it is a copy on a GPU.
+    /// For the hot paths. On a GPU it is a copy, which would go to memory if a cold function were handed it.
     LUCERNA_HD decltype(auto) piece(std::uint32_t index) const { return fetched(pieces[index]); }
 
     /// A point or a direction of a volume, in the coordinates of the tree over its daughters.

@@ -60,8 +60,21 @@ public:
         stalls = misses = 0;
         Probe probe = make_probe(world_position, world_direction);
         Relocation<ComplexSolids> relocation(geometry_, path_, geometry_.world, 0);
-        relocation.climb(probe, false);
+        relocation.climb(probe, FaceRecord::kUnknown);
         cross(relocation.descend(probe), carried);
+    }
+
+    /// The same for a point that is known to be at the end of these placements.
+    LUCERNA_HD void locate(const WideVec& world_position, Vec3 world_direction, Vec3& carried,
+                           Span<const std::uint32_t> placements) {
+        position = world_position;
+        direction = world_direction;
+        LUCERNA_ROLLED
+        for (depth = 0; depth < placements.size;) {
+            position = geometry_.placements[placements[depth]].frame.point_to_child(position);
+            go_down(placements[depth], carried);
+        }
+        resume(position, direction, depth);
     }
 
     /// Takes up a location found earlier, whose placements are already in the path.
@@ -112,8 +125,16 @@ public:
     LUCERNA_HD Ahead search(StepSegment& segment, Span<Pending> shortlist = {}) const {
         segment.nearest =
             Search<ComplexSolids, false>(geometry_, segment.limit, false).run(volume, position, direction, shortlist);
-        const Ahead ahead = judge(segment);
-        return segment.nearest.is_ambiguous() || ahead == Ahead::lost ? Ahead::ambiguous : ahead;
+        return judge_quick_search(segment);
+    }
+
+    /// The same in a volume that `is_sparse`. Returns false unless it is plain that no daughter is in the way.
+    LUCERNA_HD bool search_briefly(StepSegment& segment, Ahead& ahead) const {
+        Search<ComplexSolids, false> search(geometry_, segment.limit, false);
+        if (!search.run_briefly(volume, position.hi, direction)) return false;
+        segment.nearest = search.nearest();
+        ahead = judge_quick_search(segment);
+        return true;
     }
 
     /// The precise search, in float pairs, for a result that the quick one found ambiguous.
@@ -121,6 +142,7 @@ public:
         const CloserLook look =
             look_closer<ComplexSolids>(geometry_, volume, position, direction, segment.limit, segment.nearest);
         segment.nearest = look.nearest;
+        segment.nearest.may_be_on_edge = true;
         move(segment, look.moved);
         return judge(segment);
     }
@@ -166,13 +188,7 @@ public:
             carried = frame.to_parent(carried);
         }
         LUCERNA_ROLLED
-        for (std::uint32_t i = 0; i < beyond.entered; ++i) {
-            path_.placements[depth] = path_.entered[i];
-            const Frame& frame = frame_at(depth++);
-            if (!frame.is_rotated()) continue;
-            direction = frame.to_child(direction);
-            carried = frame.to_child(carried);
-        }
+        for (std::uint32_t i = 0; i < beyond.entered; ++i) go_down(path_.entered[i], carried);
         position = beyond.position;
         volume = beyond.volume;
     }
@@ -223,10 +239,24 @@ private:
         return levels > 0 ? path_.placements[levels - 1] : kNone;
     }
 
+    /// Adds a placement to the path, and turns the vectors into its frame.
+    LUCERNA_HD void go_down(std::uint32_t placement, Vec3& carried) {
+        path_.placements[depth++] = placement;
+        const Frame& frame = geometry_.placements[placement].frame;
+        if (!frame.is_rotated()) return;
+        direction = frame.to_child(direction);
+        carried = frame.to_child(carried);
+    }
+
     LUCERNA_HD Ahead judge(const StepSegment& segment) const {
         const bool stuck = stalls >= kMaxStalls || misses >= kMaxMisses;
         if (stuck || min(segment.nearest.t, segment.limit) > geometry_.volumes[volume].diameter) return Ahead::lost;
         return segment.nearest.exists() && segment.nearest.t <= segment.limit ? Ahead::face : Ahead::nothing;
+    }
+
+    LUCERNA_HD Ahead judge_quick_search(const StepSegment& segment) const {
+        const Ahead ahead = judge(segment);
+        return segment.nearest.is_ambiguous() || ahead == Ahead::lost ? Ahead::ambiguous : ahead;
     }
 
     LUCERNA_HD void move(StepSegment& segment, float distance) {

@@ -18,7 +18,7 @@ LUCERNA_HD std::uint32_t volume_at(const GeometryView& geometry, PathView path, 
 }
 
 /// As Geant4 does: up until a volume holds the probe, then down through daughters that hold it. So volumes that touch
-/// meet in one boundary. Call one of the first three, then descend().
+/// meet in one boundary. Call enter() or climb(), then descend().
 template <bool ComplexSolids>
 class Relocation {
 public:
@@ -26,41 +26,47 @@ public:
     LUCERNA_HD Relocation(const GeometryView& geometry, PathRef path, std::uint32_t volume, std::uint32_t depth)
         : geometry_(geometry), path_(path), beyond_{{}, volume, depth, 0} {}
 
-    /// The probe is on the surface of a daughter and in its coordinates, and leans into it.
-    LUCERNA_HD void enter(std::uint32_t daughter) {
-        step_into(daughter);
-        candidates_ = geometry_.placements[daughter].lining;
+    /// The probe is in a daughter's coordinates, and at a `place` in it, as in FaceRecord. On a face it leans inward.
+    LUCERNA_HD void enter(std::uint32_t daughter, std::uint32_t place) {
+        const PlacementRecord& placed = geometry_.placements[daughter];
+        path_.entered[beyond_.entered++] = daughter;
+        beyond_.volume = placed.volume;
+        if (place < FaceRecord::kSomeFace && placed.inner_faces != kNone) {
+            ahead_ = fetched(geometry_.faces[placed.inner_faces + place]);
+        } else {
+            expect(FaceRecord::is_face(place) ? placed.lining : geometry_.volumes[placed.volume].daughters);
+        }
     }
 
-    /// The same, for a probe that may be further in.
-    LUCERNA_HD void enter_anywhere(std::uint32_t daughter) {
-        step_into(daughter);
-        candidates_ = geometry_.volumes[beyond_.volume].daughters;
-    }
-
-    /// The probe is in the volume's coordinates. With `left`, it is on the volume's surface and leans out of it.
-    LUCERNA_HD void climb(Probe& probe, bool left) {
-        candidates_ = geometry_.volumes[beyond_.volume].daughters;
-        while (left || !holds(geometry_.volumes[beyond_.volume].shell, nullptr, probe)) {
+    /// The probe is in the volume's coordinates, and at a `place` in it. On a face it leans outward.
+    LUCERNA_HD void climb(Probe& probe, std::uint32_t place) {
+        expect(geometry_.volumes[beyond_.volume].daughters);
+        ahead_.mother = place;
+        while (FaceRecord::is_face(ahead_.mother) || !is_in_volume(probe)) {
             if (beyond_.kept == 0) {
-                beyond_.volume = candidates_ = kNone;
+                beyond_.volume = ahead_.candidates = kNone;
                 return;
             }
             blocked_ = path_.placements[--beyond_.kept];
             const PlacementRecord& placed = geometry_.placements[blocked_];
             probe = probe.in_parent(placed.frame);
             beyond_.volume = volume_at(geometry_, path_, beyond_.kept);
-            candidates_ = left ? placed.neighbours : geometry_.volumes[beyond_.volume].daughters;
-            if (left && placed.is_clear != 0) return;
-            left = false;
+            if (ahead_.mother < FaceRecord::kSomeFace && placed.outer_faces != kNone) {
+                ahead_ = fetched(geometry_.faces[placed.outer_faces + ahead_.mother]);
+            } else if (FaceRecord::is_face(ahead_.mother)) {
+                ahead_ = placed.beyond_any_face();
+            } else {
+                expect(geometry_.volumes[beyond_.volume].daughters);
+            }
         }
     }
 
     LUCERNA_HD Beyond descend(Probe probe) {
-        while (candidates_ != kNone) {
-            const std::uint32_t daughter = candidate_holding(probe);
+        while (ahead_.candidates != kNone) {
+            const std::uint32_t daughter =
+                ahead_.entry != FaceRecord::kUnknown ? ahead_.candidates & ~kLeaf : candidate_holding(probe);
             if (daughter == kNone) break;
-            enter_anywhere(daughter);
+            enter(daughter, ahead_.entry);
             probe = probe.in_child(geometry_.placements[daughter].frame);
             blocked_ = kNone;
         }
@@ -69,9 +75,10 @@ public:
     }
 
 private:
-    LUCERNA_HD void step_into(std::uint32_t daughter) {
-        path_.entered[beyond_.entered++] = daughter;
-        beyond_.volume = geometry_.placements[daughter].volume;
+    LUCERNA_HD void expect(std::uint32_t candidates) { ahead_ = {FaceRecord::kUnknown, candidates}; }
+
+    LUCERNA_HD bool is_in_volume(const Probe& probe) const {
+        return ahead_.mother == FaceRecord::kWithin || holds(geometry_.volumes[beyond_.volume].shell, nullptr, probe);
     }
 
     /// `frame`, if there is one, leads from the probe's coordinates to the solid's.
@@ -93,7 +100,7 @@ private:
     LUCERNA_HD std::uint32_t candidate_holding(const Probe& probe) const {
         std::uint32_t stack[kMaxTreeDepth];
         const Vec3 point = geometry_.in_tree(geometry_.volumes[beyond_.volume], probe.point.hi);
-        PointWalk walk(geometry_.nodes, candidates_, point, stack);
+        PointWalk walk(geometry_.nodes, ahead_.candidates, point, stack);
         std::uint32_t found = kNone;
         for (std::uint32_t index = 0; (index = walk.next()) != kNone;) {
             if (index == blocked_ || (found != kNone && index < found)) continue;
@@ -106,8 +113,8 @@ private:
     const GeometryView& geometry_;
     PathRef path_;
     Beyond beyond_;
-    std::uint32_t candidates_ = kNone;  ///< the tree of those daughters that may hold the probe
-    std::uint32_t blocked_ = kNone;     ///< the one just left
+    FaceRecord ahead_{};             ///< what may hold the probe, in the volume that has been reached
+    std::uint32_t blocked_ = kNone;  ///< the one just left
 };
 
 }  // namespace lucerna

@@ -17,6 +17,7 @@ struct Nearest {
     bool real = false;     ///< the face is surely crossed, and surely bounds its solid there
     bool in_order = true;  ///< no other candidate, nor the ray's start or end, is within its error
     bool behind = false;   ///< the origin has already passed some candidate
+    bool may_be_on_edge = false;  ///< though it is real, which only the precise search allows
 
     LUCERNA_HD bool exists() const { return piece != kNone; }
     LUCERNA_HD bool is_ambiguous() const { return exists() && !(real && in_order); }
@@ -85,6 +86,16 @@ public:
         }
     }
 
+    /// As run(), for a simple solid. Returns false if the ray meets a box at the root of the daughters' tree.
+    LUCERNA_HD bool run_briefly(std::uint32_t volume, Vec3 origin, Vec3 direction) {
+        const VolumeRecord mother = geometry_.volumes[volume];
+        const std::uint32_t piece = mother.shell.root & ~kLeaf;
+        try_simple_exit(geometry_.piece(piece), piece, origin, direction);
+        if (mother.daughters == kNone) return true;
+        const Vec2 entries = BoxRay(origin, direction).entries(fetched(geometry_.nodes[mother.daughters]), reach_);
+        return min(entries.x, entries.y) == kInfinity;
+    }
+
     // The parts of run() for simple solids, to be called one by one.
 
     LUCERNA_HD void try_simple_exit(const Piece& piece, std::uint32_t index, Vec3 origin, Vec3 direction) {
@@ -107,10 +118,12 @@ private:
     LUCERNA_HD void take_into(const Frame& frame, const WideVec& origin, Vec3 direction) {
         origin_ = Precise ? frame.point_to_child(origin) : WideVec{frame.rough_point_to_child(origin), {}};
         direction_ = frame.to_child(direction);
+        is_aligned_ = frame.keeps_axes();
     }
 
     LUCERNA_HD PieceRay<Precise> ray_in(const Piece& piece) const {
-        PieceRay<Precise> ray{origin_, direction_, max_abs(origin_.hi), max(touch_, touch_tolerance(piece.size))};
+        PieceRay<Precise> ray{origin_, direction_, max_abs(origin_.hi), max(touch_, touch_tolerance(piece.size)),
+ is_aligned_ && piece.frame == kNone};
         if (piece.frame != kNone) {
             const Frame& frame = geometry_.frames[piece.frame];
             ray.origin = Precise ? frame.point_to_child(origin_) : WideVec{frame.rough_point_to_child(origin_), {}};
@@ -138,7 +151,7 @@ private:
                 found = cross_convex(geometry_, piece, ray, entering, within);
                 if (!within && !lies_ahead<Precise>(found, after)) return;
             } else if constexpr (ComplexSolids) {
-                found = cross_complex(geometry_, piece, ray, entering, after, reach_);
+                found = cross_complex(geometry_, geometry_.pieces[index], ray, entering, after, reach_);
             }
             if (!found.exists() || found.low > reach_) return;
             if (is_wall && !lies_on_wall(piece, ray, entering, found)) return;
@@ -196,6 +209,7 @@ private:
     Shell shell_{};
     WideVec origin_{};
     Vec3 direction_{};
+    bool is_aligned_ = true;
 };
 
 /// A precise search, and how far its origin was moved along the ray for it.

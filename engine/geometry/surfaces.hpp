@@ -116,9 +116,9 @@ LUCERNA_HD SurfaceValue wall_surface(const GeometryView& geometry, const Piece& 
     return {plane_value(geometry.planes[wall.first], p), geometry.planes[wall.first].hi.v};
 }
 
-/// The surface that carries a face, evaluated in float pairs.
+/// The surface that carries a face, evaluated in float pairs. `index` is that of the piece.
 template <bool ComplexSolids>
-LUCERNA_HD SurfaceValue face_surface(const GeometryView& geometry, const Piece& piece, std::uint32_t face,
+LUCERNA_HD SurfaceValue face_surface(const GeometryView& geometry, const Piece& piece, std::uint32_t index, std::uint32_t face,
                                      const WideVec& p) {
     if (face < kCurvedFace) {
         const int axis = int(face / 2);
@@ -130,7 +130,7 @@ LUCERNA_HD SurfaceValue face_surface(const GeometryView& geometry, const Piece& 
         const Plane& plane = geometry.planes[piece.first + face - kFirstPlaneFace];
         return {plane_value(plane, p), plane.hi.v};
     }
-    if (ComplexSolids && !piece.is_convex()) return general_surface(geometry, piece, p);
+    if (ComplexSolids && !piece.is_convex()) return general_surface(geometry, geometry.pieces[index], p);
     return {quadric_value(piece, p), quadric_gradient(piece, p.hi)};
 }
 

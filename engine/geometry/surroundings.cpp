@@ -7,18 +7,6 @@
 namespace lucerna {
 namespace {
 
-/// Calls `visit` for the items whose boxes meet `box`, until it returns false.
-template <class Visit>
-bool visit_near(std::span<const BvhNode> nodes, std::uint32_t link, const Bounds& box, const Visit& visit) {
-    if (!is_node(link)) return link == kNone || visit(link & ~kLeaf);
-    for (const BvhChild& child : {nodes[link].left, nodes[link].right}) {
-        const DVec3 centre = to_double(child.centre), half = to_double(child.half);
-        if (intersection(box, {centre - half, centre + half}).empty()) continue;
-        if (!visit_near(nodes, child.link, box, visit)) return false;
-    }
-    return true;
-}
-
 bool are_apart(const Family& family, const Placement& a, const Placement& b, int effort) {
     const Csg *first = family.solids[a.volume], *second = family.solids[b.volume];
     if (first->bounds.area() > second->bounds.area()) return are_apart(family, b, a, effort);
@@ -32,7 +20,8 @@ std::uint32_t neighbours_of(const Family& family, std::uint32_t index, int effor
     const Bounds box = float_safe(family.boxes[index - first].bounds);
     std::size_t own_looks = 8;
     std::uint32_t link = kNone;
-    const bool few = visit_near(family.nodes, family.root, box, [&](std::uint32_t other) {
+    const bool few = visit_near(family.nodes, family.root, box, [&](const BoxedItem& item) {
+        const std::uint32_t other = item.index;
         if (other == index) return true;
         std::size_t& looks = own_looks > 0 ? own_looks : spare_looks;
         if (looks == 0) return false;

@@ -15,7 +15,7 @@ struct Azimuth {
 
 LUCERNA_HD Azimuth sample_azimuth(Vec3 axis, Random& random) {
     const float turns = 2.0f * random.uniform();
-    const Vec2 angle = unit_circle(turns);
+    const Vec2 angle = rough_unit_circle(turns);
     const Vec3 first = perpendicular(axis);
     return {angle.x * first + angle.y * cross(axis, first), turns < 1.0f ? 1.0f : -1.0f};
 }

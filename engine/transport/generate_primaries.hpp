@@ -37,7 +37,14 @@ struct GeneratePrimaries {
     LUCERNA_HD void locate(std::size_t slot, Primary primary) const {
         Path path;
         Navigator<ComplexSolids> navigator(launch.scene.geometry, path);
-        navigator.locate(primary.position, primary.light.direction, primary.light.polarisation);
+        const LocatedBall* const near =
+            launch.birthplaces.empty() ? nullptr : &launch.birthplaces[slot / kSlotsOfBirthplace];
+        if (near != nullptr && near->holds(primary.position)) {
+            navigator.locate(primary.position, primary.light.direction, primary.light.polarisation,
+                             {near->placements, near->depth});
+        } else {
+            navigator.locate(primary.position, primary.light.direction, primary.light.polarisation);
+        }
         if (navigator.volume == kNone) {
             atomic_count(launch.counters->born_outside);
             atomic_min(launch.counters->first_outside, std::uint32_t(slot));
@@ -48,6 +55,20 @@ struct GeneratePrimaries {
                 PhotonState::at_birth(primary.light, primary.time, primary.flag, std::uint32_t(slot));
             record_point(launch, path, navigator, photon, 0, {});
         }
+    }
+};
+
+/// Locates a ball round the photon in the middle of each run of slots.
+struct FindBirthplaces {
+    GeneratePrimaries<true> generator;
+
+    LUCERNA_HD void operator()(std::size_t run) const {
+        const LaunchParams& launch = generator.launch;
+        const std::size_t first = run * kSlotsOfBirthplace;
+        const std::size_t slot = first + min(kSlotsOfBirthplace, launch.batch.count - first) / 2;
+        Random random = generator.random_for(slot);
+        random.refill();
+        launch.birthplaces[run] = largest_ball(launch.scene.geometry, generator.make(slot, random).position);
     }
 };
 

@@ -3,6 +3,7 @@
 
 #include <cstring>
 
+#include "geometry/ball.hpp"
 #include "source/device_source.hpp"
 
 namespace lucerna {
@@ -112,6 +113,9 @@ struct StepRecords {
     bool wanted;  ///< any of them
 };
 
+/// Photons in neighbouring slots are mostly born close together.
+inline constexpr std::size_t kSlotsOfBirthplace = 2048;
+
 struct LaunchParams {
     SceneView scene;
     SourceView source;
@@ -125,6 +129,7 @@ struct LaunchParams {
     std::uint32_t capacity;
     TrackInitializers initializers;
     Span<std::uint32_t> initial_paths;  ///< level after level, each with a placement for every slot
+    Span<LocatedBall> birthplaces;      ///< one for every kSlotsOfBirthplace slots, or none
     Counters* counters;
 
     // By slot, and empty when not wanted. The last three are written for hits only, unless `keep_all` is set.

@@ -132,6 +132,14 @@ public:
         return look_ahead({});
     }
 
+    /// The same in a volume that `is_sparse`. If a daughter may be in the way it returns Stage::search, and the state
+    /// must not be kept.
+    LUCERNA_HD Stage search_briefly() {
+        draw_segment();
+        Ahead ahead{};
+        return navigator_.search_briefly(segment_, ahead) ? stage_for(ahead) : Stage::search;
+    }
+
     // The halves of search().
     LUCERNA_HD void draw_segment() {
         random_.refill();

@@ -1,5 +1,7 @@
 #include "transport/transport.hpp"
 
+#include "transport/generate_primaries.hpp"
+
 namespace lucerna {
 
 Transport::Transport(Backend& backend, const Scene& scene)
@@ -7,6 +9,7 @@ Transport::Transport(Backend& backend, const Scene& scene)
       depth_(scene.geometry().depth()),
       initializers_(backend),
       paths_(backend),
+      birthplaces_(backend),
       counters_(backend, 1),
       host_counters_(backend, 1, Memory::staging),
       pools_(backend) {
@@ -26,6 +29,7 @@ void Transport::suit(const Scene& scene) {
 void Transport::reserve(std::size_t slots) {
     initializers_.resize(slots * TrackInitializers::kParts);
     paths_.resize(slots * depth_);
+    birthplaces_.resize(slots / kSlotsOfBirthplace + 1);
 #ifdef LUCERNA_CUDA
     if (backend_.is_cuda()) reserve_on_cuda(slots);
 #endif
@@ -38,11 +42,20 @@ Counters Transport::run(LaunchParams& launch, Progress& progress) {
     launch.counters = counters_.data();
     launch.end_slot = launch.batch.count;
     write_counters({.slots_taken = launch.batch.count});
+    find_birthplaces(launch);
     progress.check();
 #ifdef LUCERNA_CUDA
     if (backend_.is_cuda()) return run_on_cuda(launch, progress);
 #endif
     return run_on_cpu(launch, progress);
+}
+
+void Transport::find_birthplaces(LaunchParams& launch) {
+    // A card would locate fewer photons than this in the time that one of its threads takes for a ball.
+    const std::size_t fewest = backend_.is_cuda() ? 2'000'000 : 32;
+    const std::size_t runs = (launch.batch.count + kSlotsOfBirthplace - 1) / kSlotsOfBirthplace;
+    launch.birthplaces = birthplaces_.span().slice(0, launch.batch.count < fewest ? 0 : runs);
+    backend_.for_each(launch.birthplaces.size, FindBirthplaces{{launch}});
 }
 
 bool Transport::has_complex_sources(const LaunchParams& launch) const {

@@ -21,12 +21,13 @@ public:
     /// Makes room for launches of this size. Throws OutOfMemory.
     void reserve(std::size_t slots);
     std::size_t bytes_per_slot() const { return sizeof(TrackInitializer) + depth_ * sizeof(std::uint32_t); }
-    std::size_t held_bytes() const { return initializers_.held_bytes() + paths_.held_bytes() + pools_.held_bytes(); }
+    std::size_t held_bytes() const { return initializers_.held_bytes() + paths_.held_bytes() + birthplaces_.held_bytes() + pools_.held_bytes(); }
 
 private:
     Counters run_on_cpu(const LaunchParams& launch, Progress& progress);
     void reserve_on_cuda(std::size_t slots);
     Counters run_on_cuda(LaunchParams launch, Progress& progress);
+    void find_birthplaces(LaunchParams& launch);
     bool has_complex_sources(const LaunchParams& launch) const;
     void write_counters(const Counters& counters);
     Counters read_counters();
@@ -41,6 +42,7 @@ private:
     PacketVolumes packet_volumes_;  ///< on the CPU
     Buffer<Row> initializers_;
     Buffer<std::uint32_t> paths_;
+    Buffer<LocatedBall> birthplaces_;
     Buffer<Counters> counters_, host_counters_;
     Buffer<std::byte> pools_;  ///< on a card, the photons in flight
 };

@@ -2,45 +2,14 @@
 
 #include <algorithm>
 
+#include "geometry/ball.hpp"
+
 namespace lucerna {
 namespace {
 
 /// A voxel's boxes are split until most of so many points fall in the material.
 constexpr int kProbes = 16, kProbesWanted = 13, kLastProbes = 1024, kMaxSplits = 12;
 constexpr std::size_t kBoxesInAll = 1 << 21, kMaxBoxesPerVoxel = 2048, kMinBoxesPerVoxel = 8;
-
-/// Whether a ball may hold a point that is inside a piece (or, if not `inside`, outside it). No is certain.
-bool may_reach(const GeometryView& geometry, const Piece& piece, Vec3 centre, float radius, bool inside) {
-    if (!piece.is_convex()) return true;
-    // Away from its surface a quadric's function is steeper than 1, and it curves.
-    float steepness = 1;
-    if (piece.curve == Curve::quadric) {
-        const Vec3 local =
-            piece.frame == kNone ? centre : geometry.frames[piece.frame].rough_point_to_child({centre, {}});
-        steepness = max(1.0f, length(quadric_gradient(piece, local)) + max_abs(piece.squares) * radius * piece.stretch);
-    }
-    const Verdict verdict = classify_in_piece<false>(geometry, piece, centre, radius * steepness);
-    return !verdict.sure || verdict.inside == inside;
-}
-
-/// Likewise for a solid: each of its pieces gives the answer that favours `inside`, if it can.
-bool may_reach(const GeometryView& geometry, Shell shell, Vec3 centre, float radius, bool inside) {
-    if (shell.root == kNone) return !inside;
-    if (!shell.has_program()) return may_reach(geometry, geometry.pieces[shell.root & ~kLeaf], centre, radius, inside);
-    std::uint32_t at = shell.program;
-    while (at < kInsideSolid) {
-        const Test& test = geometry.tests[at];
-        bool passes = box_holds(test, centre, radius);
-        if (passes && test.piece != kNone) {
-            const Piece& piece = geometry.pieces[test.piece];
-            const bool favoured = inside != piece.has(Piece::negative);
-            passes = may_reach(geometry, piece, centre, radius, favoured) == favoured &&
-                     (favoured || box_holds(test, centre, -radius));
-        }
-        at = passes ? test.if_inside : test.if_outside;
-    }
-    return (at == kInsideSolid) == inside;
-}
 
 double volume_of(const Bounds& box) { return box.empty() ? 0 : box.size().x * box.size().y * box.size().z; }
 

@@ -22,4 +22,6 @@ void generate_primaries_on_cuda(CUstream_st* stream, const LaunchParams& launch,
     check_cuda(cudaGetLastError(), "launching a kernel");
 }
 
+LUCERNA_CUDA_KERNEL(FindBirthplaces);
+
 }  // namespace lucerna

@@ -14,38 +14,49 @@ enum class Queue : unsigned {
     face,
     search,
     bulk,
-    kept,     ///< ended, and to be written out
-    dropped,  ///< ended, with nothing to write
+    kept,  ///< ended, and to be written out
     vacant,
+    dropped,  ///< ended, with nothing to write
     none,
 };
-inline constexpr unsigned kQueues = unsigned(Queue::none), kBins = 4 * kLanes;
+inline constexpr unsigned kBins = 4 * kLanes;
 
 /// The photons in a bin take much the same way through their stage, since they are in the same volume or at the same
 /// face. The lower half of the bins is for searches among many daughters, and for faces of daughters.
 struct Filing {
     Queue queue;
     unsigned bin = 0;
+    bool is_in_sparse_volume = false;  ///< of a search; see VolumeRecord
 
     __device__ static unsigned bin_of(bool lower_half, std::uint32_t likeness) {
         return (lower_half ? 0 : kBins / 2) + (likeness * 0x9E3779B9U >> 26);  // Fibonacci hashing
     }
 };
 
-/// A photon is kept as its StepperState, followed by its placements. Sizes are in parts of 16 bytes.
+/// A photon is kept as its StepperState, followed by its words: its placements, and then those of the job's observer.
+/// Sizes are in parts of 16 bytes.
 struct PoolShape {
     unsigned slots, threads;
-    unsigned stride;         ///< from photon to photon
+    unsigned chunks;         ///< of a SortedPool
+    unsigned word_parts;     ///< of a photon
     unsigned queue_parts;    ///< of shared memory, which holds the queues,
-    unsigned photon_parts;   ///< then the photons of a SharedPool,
+    unsigned photon_parts;   ///< then the photons of a SharedPool, or the words of those that a SortedPool has in hand,
     unsigned entered_words;  ///< and then each thread's Path::entered
-
-    unsigned lanes_to_stay;  ///< the warps of a SharedPool leave a list that fills fewer
-    unsigned stages_alone;   ///< the most that one of the last photons of a SortedPool takes in a round
 
     std::size_t shared_bytes() const {
         return (queue_parts + photon_parts) * sizeof(uint4) + threads * entered_words * sizeof(std::uint32_t);
     }
+};
+
+inline constexpr unsigned kStateParts = Parts<StepperState>::kCount;
+
+struct Notice;
+
+/// In main memory, with a share for each block.
+struct PoolMemory {
+    uint4* chunks;    ///< of a SortedPool
+    Notice* notices;  ///< likewise
+    uint4* saved;     ///< shared memory, between two kernels
 };
 
 /// What the warps of a block know of its kernel's end.

@@ -12,6 +12,12 @@ class SharedPool {
     /// The queues, some of them halved. They are served in this order.
     enum List : unsigned { vacant, dropped, kept, search, wide_search, ambiguous, bulk, way_out, way_in, kLists };
 
+    struct InPlace {
+        static constexpr bool kMoves = false;
+        const StepperState& photon;
+        __device__ StepperState load() const { return load_whole(photon); }
+    };
+
     struct alignas(16) Lists {
         std::uint32_t waiting[kLists][kLanes];
         unsigned serving;
@@ -20,7 +26,7 @@ class SharedPool {
 public:
     static constexpr unsigned kMaxRows = 32, kQueueParts = sizeof(Lists) / sizeof(uint4);
 
-    __device__ SharedPool(uint4* memory, uint4* /*in_main_memory*/, const PoolShape& shape, TimeSlice& slice)
+    __device__ SharedPool(uint4* memory, const PoolMemory& /*main*/, const PoolShape& shape, TimeSlice& slice)
         : memory_(memory), lists_(*reinterpret_cast<Lists*>(memory)), shape_(shape), slice_(slice) {}
 
     /// Called by the whole block.
@@ -30,10 +36,10 @@ public:
         lists_.serving = vacant;
     }
 
-    /// Until all its photons have ended, which it returns, or its time has. `work(queue, photon, peers)` takes a photon
-    /// through a stage, beside the lanes `peers`, and returns its Filing.
-    template <class Work, class HasMore>
-    __device__ bool run(Work work, HasMore /*has_more*/) {
+    /// Until all its photons have ended, which it returns, or its time has. `stages_of(photon, words)` makes a
+    /// StageDispatcher.
+    template <class StagesOf, class HasMore>
+    __device__ bool run(StagesOf stages_of, HasMore /*has_more*/) {
         constexpr unsigned kIdleNs = 200;
         for (;;) {
             unsigned row = kNone;
@@ -43,7 +49,10 @@ public:
                 __nanosleep(kIdleNs);
             }
             const unsigned peers = __ballot_sync(kWholeWarp, row != kNone);
-            if (row != kNone) add(row, list_of(work(queue_of(list), photon(row), peers)));
+            if (row != kNone) {
+                auto stages = stages_of(photon(row), &photon(row) + 1);
+                add(row, list_of(stages.dispatch(queue_of(list), InPlace{photon(row)}, peers)));
+            }
             __syncwarp();
             const bool timed = (clock() / 16 & (slice_.passes_untimed - 1)) == 0;
             if (__any_sync(kWholeWarp, timed && nanoseconds() > slice_.deadline)) break;
@@ -53,7 +62,7 @@ public:
     }
 
 private:
-    static constexpr unsigned kLanesToStart = 16;
+    static constexpr unsigned kLanesToStart = 16, kLanesToStay = 18;
 
     /// A table of four bits an entry, which a register holds.
     template <class... Entries>
@@ -66,7 +75,7 @@ private:
 
     __device__ static unsigned list_of(Filing filing) {
         const bool is_halved = filing.queue >= Queue::unsure_face && filing.queue <= Queue::search;
-        return look_up(unsigned(filing.queue), ambiguous, way_out, way_out, search, bulk, kept, dropped, vacant) +
+        return look_up(unsigned(filing.queue), ambiguous, way_out, way_out, search, bulk, kept, vacant, dropped) +
                (is_halved && filing.bin < kBins / 2 ? 1 : 0);
     }
 
@@ -79,7 +88,8 @@ private:
     __device__ std::uint32_t every_row() const { return kWholeWarp >> (kMaxRows - shape_.slots / kLanes); }
     __device__ bool is_done() { return __all_sync(kWholeWarp, slice_.is_exhausted && waiting(vacant) == every_row()); }
     __device__ StepperState& photon(unsigned row) const {
-        return *reinterpret_cast<StepperState*>(memory_ + kQueueParts + (row * kLanes + lane()) * shape_.stride);
+        const unsigned stride = kStateParts + shape_.word_parts;
+        return *reinterpret_cast<StepperState*>(memory_ + kQueueParts + (row * kLanes + lane()) * stride);
     }
 
     /// All warps stay with one list while it lasts and then go on to the next together, because a multiprocessor's
@@ -87,7 +97,7 @@ private:
     /// row to each lane that can have one.
     __device__ unsigned take(unsigned& row) {
         unsigned list = __shfl_sync(kWholeWarp, lists_.serving, 0), lanes = lanes_in(list);
-        if (lanes < shape_.lanes_to_stay) {
+        if (lanes < kLanesToStay) {
             list = next_after(list, lanes);
             if (lanes == 0) return kLists;
             lists_.serving = list;

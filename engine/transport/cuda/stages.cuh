@@ -33,27 +33,55 @@ class StageDispatcher {
     using Stepper = lucerna::Stepper<Built, typename Job::Observer>;
 
 public:
-    /// The photon's state is followed by room for `depth` placements, and then by the words of the job's observer.
+    /// `words` has room for `depth` placements, and then for those of the job's observer.
     __device__ StageDispatcher(const LaunchParams& launch, const Job& job, Sums& sums, TimeSlice& slice,
-                               StepperState& photon, std::uint32_t* entered, unsigned depth)
+                               StepperState& photon, std::uint32_t* words, std::uint32_t* entered, unsigned depth)
         : launch_(launch),
           job_(job),
           sums_(sums),
           slice_(slice),
           photon_(photon),
-          path_(reinterpret_cast<std::uint32_t*>(&photon + 1), entered),
+          path_(words, entered),
           observer_(job.observer(launch, reinterpret_cast<float*>(path_.placements + depth))) {}
 
-    /// Runs the stage that a queue waits for. `peers` are the lanes taking part.
-    __device__ __forceinline__ Filing dispatch(Queue queue, unsigned peers) {
-        if (queue == Queue::search) return search();
-        if (queue == Queue::face || queue == Queue::unsure_face) return meet_boundary();
-        if (queue == Queue::bulk) return meet_bulk();
-        return queue == Queue::ambiguous ? resolve_ambiguity() : replace_ended(queue, peers);
+    /// Runs the stage that a queue waits for. The state comes from `source`, each record when it is first needed, and
+    /// ends up in the photon. `peers` are the lanes taking part.
+    template <class Source>
+    __device__ __forceinline__ Filing dispatch(Queue queue, Source source, unsigned peers) {
+        if (queue == Queue::search) return search(source);
+        if (queue == Queue::face || queue == Queue::unsure_face) return meet_boundary(source);
+        if (queue == Queue::ambiguous) return resolve_ambiguity(stepper_of(source.load()));
+        if (queue != Queue::bulk) return replace_ended(queue, source, peers);
+        if constexpr (!Source::kMoves) return meet_bulk();
+        photon_ = source.load();
+        return {Queue::bulk};
+    }
+
+    // These need so little code that they can follow any stage. They work on the photon.
+
+    __device__ __forceinline__ Filing meet_bulk() const {
+        Stepper stepper = stepper_of(load_whole(photon_));
+        return store(stepper, stepper.meet_bulk());
+    }
+
+    /// Leaves the photon as it is unless the search is quick.
+    __device__ __forceinline__ Filing search_briefly(Filing waiting) const {
+        Stepper stepper = stepper_of(load_whole(photon_));
+        const Stage stage = stepper.search_briefly();
+        return stage == Stage::search ? Filing{waiting.queue, waiting.bin} : store_search(stepper, stage);
+    }
+
+    __device__ __forceinline__ Filing drop() {
+        const Stepper stepper = stepper_of(load_whole(photon_));
+        __builtin_assume(!stepper.is_kept());
+        finish(stepper);
+        return {Queue::vacant};
     }
 
 private:
-    __device__ __forceinline__ Stepper load() const { return {launch_, path_, load_whole(photon_), observer_}; }
+    __device__ __forceinline__ Stepper stepper_of(const StepperState& state) const {
+        return {launch_, path_, state, observer_};
+    }
 
     /// All but the segment.
     __device__ __forceinline__ Filing store(const Stepper& stepper, Stage stage) const {
@@ -64,7 +92,15 @@ private:
         if (stage == Stage::end) return {stepper.is_kept() ? Queue::kept : Queue::dropped};
         if (stage != Stage::search) return after_search(state, stage);
         const std::uint32_t volume = state.where.volume;
-        return {Queue::search, Filing::bin_of(is_node(launch_.scene.geometry.volumes[volume].daughters), volume)};
+        const VolumeRecord record = fetched(launch_.scene.geometry.volumes[volume]);
+        return {Queue::search, Filing::bin_of(is_node(record.daughters), volume), record.is_sparse != 0};
+    }
+
+    __device__ __forceinline__ Filing store_search(const Stepper& stepper, Stage stage) const {
+        const StepperState state = stepper.state();
+        store_whole(photon_.random, state.random);
+        store_whole(photon_.segment, state.segment);
+        return after_search(state, stage);
     }
 
     __device__ __forceinline__ static Filing after_search(const StepperState& state, Stage stage) {
@@ -77,61 +113,67 @@ private:
                 Filing::bin_of(nearest.daughter != kNone, face)};
     }
 
-    __device__ __forceinline__ Filing search() const {
-        Stepper stepper = load();
+    template <class Source>
+    __device__ __forceinline__ Filing search(Source source) const {
+        Stepper stepper = stepper_of(source.load());
         const Stage stage = stepper.search();
-        const StepperState state = stepper.state();
-        store_whole(photon_.random, state.random);
-        store_whole(photon_.segment, state.segment);
-        return after_search(state, stage);
+        if constexpr (Source::kMoves) photon_ = source.load();
+        return store_search(stepper, stage);
     }
 
-    __device__ __forceinline__ Filing resolve_ambiguity() const {
-        Stepper stepper = load();
+    __device__ __forceinline__ Filing resolve_ambiguity(Stepper stepper) const {
         const Stage stage = stepper.resolve_ambiguity();
         store_whole(photon_.segment, stepper.state().segment);
         return store(stepper, stage);
     }
 
-    __device__ __forceinline__ Filing meet_bulk() const {
-        Stepper stepper = load();
-        return store(stepper, stepper.meet_bulk());
-    }
-
     /// The physics state is loaded only for the second half, which leaves the first more registers.
-    __device__ __forceinline__ Filing meet_boundary() const {
-        Stepper arriving = load();
+    template <class Source>
+    __device__ __forceinline__ Filing meet_boundary(Source source) const {
+        Stepper arriving = stepper_of(source.load());
         Step step{};
         const bool crossed = arriving.reach_face(step);
-        StepperState state = arriving.state();
+        StepperState state = source.load();
+        state.where = arriving.state().where;
+        state.segment = arriving.state().segment;
         if (!crossed) {
+            if constexpr (Source::kMoves) photon_ = state;
             store_whole(photon_.where, state.where);
             store_whole(photon_.segment, state.segment);
             return after_search(state, Stage::ambiguous);
         }
-        state.physics = load_whole(photon_.physics);
-        state.random = load_whole(photon_.random);
-        Stepper stepper(launch_, path_, state, observer_);
+        Stepper stepper = stepper_of(state);
         return store(stepper, stepper.meet_boundary(step));
     }
 
+    __device__ __forceinline__ void finish(Stepper stepper) {
+        atomicAdd(&sums_.fates[int(job_.finish(launch_, stepper))][lane()], 1);
+        atomicAdd(&sums_.steps[lane()], stepper.steps());
+    }
+
+    /// One of 32, of about equal solid angle.
+    __device__ static unsigned direction_cell(Vec3 d) {
+        return (d.x < 0 ? 1 : 0) | (d.y < 0 ? 2 : 0) | (d.z < 0 ? 4 : 0) | (fabsf(d.z) > 0.5f ? 8 : 0) |
+               (fabsf(d.x) > fabsf(d.y) ? 16 : 0);
+    }
+
     /// Finishes the photons that have ended, and starts new ones in their slots.
-    __device__ __forceinline__ Filing replace_ended(Queue queue, unsigned peers) {
-        const unsigned rank = __popc(peers & ((1U << lane()) - 1));
+    template <class Source>
+    __device__ __forceinline__ Filing replace_ended(Queue queue, Source source, unsigned peers) {
+        const unsigned rank = rank_among(peers);
         std::uint32_t first = 0;
         if (rank == 0) first = atomicAdd(&launch_.counters->next_slot, __popc(peers));
-        if (queue != Queue::vacant) {
-            Stepper stepper = load();
-            atomicAdd(&sums_.fates[int(job_.finish(launch_, stepper))][lane()], 1);
-            atomicAdd(&sums_.steps[lane()], stepper.steps());
-        }
+        if (queue != Queue::vacant) finish(stepper_of(source.load()));
         first = __shfl_sync(peers, first, __ffs(int(peers)) - 1);
         if (first + rank >= launch_.end_slot) {
             slice_.is_exhausted = true;
             return {Queue::vacant};
         }
-        Stepper stepper(launch_, path_, {}, observer_);
-        return store(stepper, job_.start(launch_, stepper, first, rank));
+        Stepper stepper = stepper_of({});
+        Filing next = store(stepper, job_.start(launch_, stepper, first, rank));
+        // Photons that are born together differ only in their direction.
+        if (Source::kMoves && next.queue == Queue::search) next.bin ^= direction_cell(stepper.state().where.direction);
+        return next;
     }
 
     const LaunchParams& launch_;

@@ -8,12 +8,6 @@
 
 namespace lucerna {
 
-/// In main memory, with a share for each block.
-struct PoolMemory {
-    uint4* photons;  ///< of a SortedPool
-    uint4* saved;    ///< shared memory, between two kernels
-};
-
 template <class Job>
 using TransportKernel = void (*)(LaunchParams, Job, PoolShape, PoolMemory, bool);
 
@@ -31,7 +25,7 @@ __global__ void __launch_bounds__(kMaxThreads, 1)
     extern __shared__ uint4 memory[];
     __shared__ Sums sums;
     __shared__ TimeSlice slice;
-    Pool pool(memory, main.photons, shape, slice);
+    Pool pool(memory, main, shape, slice);
     const unsigned saved_parts = shape.queue_parts + shape.photon_parts;
     if (resuming) {
         copy_by_block(memory, main.saved + blockIdx.x * saved_parts, saved_parts);
@@ -45,17 +39,17 @@ __global__ void __launch_bounds__(kMaxThreads, 1)
     }
     __syncthreads();
 
-    const auto take_stage = [&](Queue queue, StepperState& photon, unsigned peers) {
+    const auto stages_of = [&](StepperState& photon, void* words) {
         auto* const entered = reinterpret_cast<std::uint32_t*>(memory + shape.queue_parts + shape.photon_parts) +
                               threadIdx.x * shape.entered_words;
-        return StageDispatcher<Built, Job>(launch, job, sums, slice, photon, entered, shape.entered_words)
-            .dispatch(queue, peers);
+        return StageDispatcher<Built, Job>(launch, job, sums, slice, photon, static_cast<std::uint32_t*>(words),
+                                           entered, shape.entered_words);
     };
     const auto has_secondaries = [&] {
         const volatile std::uint64_t& taken = launch.counters->slots_taken;
         return Built == Features::all && taken > launch.end_slot;
     };
-    const bool done = pool.run(take_stage, has_secondaries);
+    const bool done = pool.run(stages_of, has_secondaries);
 
     copy_by_block(main.saved + blockIdx.x * saved_parts, memory, done ? shape.queue_parts : saved_parts);
     if (!done) launch.counters->unfinished = 1;
