@@ -38,7 +38,8 @@ public:
                     .tests = {shells.tests.data(), shells.tests.size()}},
           gap_(4 * touch_tolerance(float(solids[detector.world].bounds.reach()))),
           face_counts_(solids.size()) {
-        for (std::size_t volume = 0; volume < solids.size(); ++volume) face_counts_[volume] = number_faces(solids[volume]);
+        for (std::size_t volume = 0; volume < solids.size(); ++volume)
+            face_counts_[volume] = number_faces(solids[volume]);
     }
 
     bool has_time() const { return effort_ > 0; }
@@ -57,7 +58,8 @@ public:
                 const FacePatch patch(geometry_, volumes_[volume].shell, index, face, gap_, effort_);
                 FaceRecord& record = records[first + piece.first_face + face];
                 if (record.mother == FaceRecord::kUnknown) record.mother = place_in_mother(patch, task.mother, pose);
-                if (!FaceRecord::is_face(record.mother) && record.candidates != kNone) find_candidates(patch, task, pose, record);
+                if (!FaceRecord::is_face(record.mother) && record.candidates != kNone)
+                    find_candidates(patch, task, pose, record);
             }
             ++index;
         }
@@ -123,8 +125,10 @@ private:
             if (side != Side::outside) adjoining.push_back(item);
             if (side != Side::inside) continue;
             if (adjoining.size() == 1) {
-                const Side behind = patch.side_of(far == Layer::within ? Layer::beyond : Layer::within, shell, to_other);
-                record.entry = behind == Side::outside ? face_number(patch, other.volume, to_other) : FaceRecord::kWithin;
+                const Side behind =
+                    patch.side_of(far == Layer::within ? Layer::beyond : Layer::within, shell, to_other);
+                record.entry =
+                    behind == Side::outside ? face_number(patch, other.volume, to_other) : FaceRecord::kWithin;
             }
             break;
         }
@@ -149,7 +153,9 @@ std::vector<Task> adjacency_tasks(const Detector& detector, std::span<const Soli
     for (const Volume& volume : detector.volumes) mothers[volume.first_placement] += volume.placement_count > 0 ? 1 : 0;
 
     const auto task_for = [&](std::uint32_t volume, std::uint32_t mother, std::uint32_t placement) {
-        return Task{find_property(detector.materials[detector.volumes[volume].material].properties, "RINDEX") != nullptr, solids[volume].bounds.area() * solids[mother].copies, mother, placement};
+        return Task{
+            find_property(detector.materials[detector.volumes[volume].material].properties, "RINDEX") != nullptr,
+            solids[volume].bounds.area() * solids[mother].copies, mother, placement};
     };
     std::vector<Task> tasks;
     for (std::uint32_t index = 0; index < solids.size(); ++index) {
@@ -163,7 +169,8 @@ std::vector<Task> adjacency_tasks(const Detector& detector, std::span<const Soli
         }
         if (is_lined) tasks.push_back(task_for(index, index, kNone));
     }
-    std::ranges::stable_sort(tasks, std::greater{}, [](const Task& task) { return std::pair(task.is_clear, task.area); });
+    std::ranges::stable_sort(tasks, std::greater{},
+                             [](const Task& task) { return std::pair(task.is_clear, task.area); });
     return tasks;
 }
 

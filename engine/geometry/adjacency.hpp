@@ -14,8 +14,8 @@ struct SolidSummary {
     double copies = 0;  ///< of the volume, in the expanded tree
 };
 
-/// Returns the FaceRecords, and points the pieces and placements to them. Clear volumes with much surface come first, and
-/// those for which the time does not suffice get none. `solids` are by volume.
+/// Returns the FaceRecords, and points the pieces and placements to them. Clear volumes with much surface come first,
+/// and those for which the time does not suffice get none. `solids` are by volume.
 std::vector<FaceRecord> find_adjacency(const Detector& detector, std::span<const SolidSummary> solids,
                                        std::span<const VolumeRecord> volumes, std::span<PlacementRecord> placements,
                                        ShellBuilder& shells);

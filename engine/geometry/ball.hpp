@@ -2,7 +2,6 @@
 #pragma once
 
 #include "geometry/contains.hpp"
-#include "geometry/path.hpp"
 
 namespace lucerna {
 
@@ -39,56 +38,47 @@ LUCERNA_HD_COLD bool may_reach(const GeometryView& geometry, Shell shell, Vec3 c
     return (at == kInsideSolid) == inside;
 }
 
-/// A ball whose points are all in one volume, and in none of its daughters. They need not be located one by one.
+/// A ball, and the placements that lead to the innermost volume which surely holds all of it.
 struct LocatedBall {
     WideVec centre;  ///< in the world's coordinates
-    float radius;    ///< 0 if there is none
+    float radius;    ///< negative if not even the world holds it
+    bool is_clear_of_daughters;
     std::uint32_t depth;
     std::uint32_t placements[kMaxDepth];
 
-    LUCERNA_HD bool holds(const WideVec& point) const {
-        const Vec3 offset = difference(point, centre);
-        return dot(offset, offset) < square(radius);
-    }
+    LUCERNA_HD bool holds(const WideVec& point) const { return length(difference(point, centre)) <= radius; }
 };
 
-/// Finds the path of a ball with a centre and a radius. Returns false if it may reach a surface.
-LUCERNA_HD bool locate_ball(const GeometryView& geometry, LocatedBall& ball) {
-    const auto widened = [&ball](Vec3 centre) { return 1.001f * ball.radius + 2 * kFloatError * max_abs(centre); };
-    WideVec centre = ball.centre;
-    ball.depth = 0;
+LUCERNA_HD LocatedBall locate_ball(const GeometryView& geometry, const WideVec& world_centre, float radius) {
+    constexpr std::uint32_t kMaxDaughtersNear = 16;
+    const float reach = 1.001f * radius + 4 * touch_tolerance(max_abs(world_centre.hi));
+    const auto widened = [reach](Vec3 centre) { return reach + 2 * kFloatError * max_abs(centre); };
+    const auto may_be = [&](bool inside, Shell shell, Vec3 centre) {
+        return may_reach(geometry, shell, centre, widened(centre), inside);
+    };
+    LocatedBall ball{world_centre, radius};
+    if (may_be(false, geometry.volumes[geometry.world].shell, world_centre.hi)) return {world_centre, -1};
+    WideVec centre = world_centre;
     for (std::uint32_t volume = geometry.world;;) {
         const VolumeRecord& mother = geometry.volumes[volume];
-        if (may_reach(geometry, mother.shell, centre.hi, widened(centre.hi), false)) return false;
-
         std::uint32_t stack[kMaxTreeDepth], reached = kNone;
         PointWalk walk(geometry.nodes, mother.daughters, geometry.in_tree(mother, centre.hi), stack);
-        for (std::uint32_t index = 0; (index = walk.next(widened(centre.hi))) != kNone;) {
-            const PlacementRecord& placed = geometry.placements[index];
-            const Vec3 local = placed.frame.rough_point_to_child(centre);
+        for (std::uint32_t index = 0, looks = 0; (index = walk.next(widened(centre.hi))) != kNone;) {
+            if (++looks > kMaxDaughtersNear) return ball;
             // Where daughters overlap, the last one placed wins.
-            if ((reached == kNone || index > reached) && may_reach(geometry, placed.shell, local, widened(local), true))
+            const PlacementRecord& placed = geometry.placements[index];
+            if ((reached == kNone || index > reached) &&
+                may_be(true, placed.shell, placed.frame.rough_point_to_child(centre)))
                 reached = index;
         }
-        if (reached == kNone) return true;
+        ball.is_clear_of_daughters = reached == kNone;
+        if (reached == kNone) return ball;
+        const PlacementRecord& placed = geometry.placements[reached];
+        centre = placed.frame.point_to_child(centre);
+        if (may_be(false, placed.shell, centre.hi)) return ball;
         ball.placements[ball.depth++] = reached;
-        centre = geometry.placements[reached].frame.point_to_child(centre);
-        volume = geometry.placements[reached].volume;
+        volume = placed.volume;
     }
-}
-
-/// One whose radius is a power of 2, and about as large as can be proved.
-LUCERNA_HD LocatedBall largest_ball(const GeometryView& geometry, const WideVec& centre) {
-    constexpr int kLeastExponent = -12, kExponents = 32;
-    LocatedBall best{centre, 0}, tried{centre};
-    LUCERNA_ROLLED
-    for (int exponent = kLeastExponent, step = kExponents / 2; step > 0; step /= 2) {
-        tried.radius = std::ldexp(1.0f, exponent + step);
-        if (!locate_ball(geometry, tried)) continue;
-        best = tried;
-        exponent += step;
-    }
-    return best;
 }
 
 }  // namespace lucerna

@@ -185,7 +185,8 @@ public:
 private:
     LUCERNA_HD bool holds(const BvhChild& box, float margin) const {
         const Vec3 p = point_ - box.centre;
-        return max(std::fabs(p.x) - box.half.x, max(std::fabs(p.y) - box.half.y, std::fabs(p.z) - box.half.z)) <= margin;
+        return max(std::fabs(p.x) - box.half.x, max(std::fabs(p.y) - box.half.y, std::fabs(p.z) - box.half.z)) <=
+               margin;
     }
     LUCERNA_HD std::uint32_t pop() { return size_ > 0 ? stack_[--size_] : kNone; }
 

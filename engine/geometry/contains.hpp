@@ -156,8 +156,8 @@ LUCERNA_HD Verdict classify_in_piece(const GeometryView& geometry, std::uint32_t
     if (piece.frame != kNone) p = geometry.frames[piece.frame].rough_point_to_child({p, {}});
     if (!ComplexSolids || piece.is_convex())
         return verdict_of(convex_value(geometry, piece, p, piece.begins_at(joint)), piece, margin * piece.stretch);
-    return verdict_of(piece.curve == Curve::mesh ? 0 : general_surface(geometry, geometry.pieces[index], p).value, piece,
-                      margin * piece.stretch);
+    return verdict_of(piece.curve == Curve::mesh ? 0 : general_surface(geometry, geometry.pieces[index], p).value,
+                      piece, margin * piece.stretch);
 }
 
 /// The quick test of a solid. A piece that cannot tell gives whichever answer favours `hoped`, and so does `crossed`,

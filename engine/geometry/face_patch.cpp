@@ -216,7 +216,8 @@ FacePatch::FacePatch(const GeometryView& geometry, Shell solid, std::uint32_t pi
     if (face >= kCurvedFace) return;
     // It keeps some thickness, so that functions still have a slope across it.
     const int axis = int(face / 2);
-    const double side = face % 2 == 0 ? -half[axis] : half[axis], thickness = touching_within(geometry.pieces[piece]) / 8;
+    const double side = face % 2 == 0 ? -half[axis] : half[axis],
+                 thickness = touching_within(geometry.pieces[piece]) / 8;
     box_.low[axis] = side - thickness;
     box_.high[axis] = side + thickness;
 }

@@ -83,8 +83,10 @@ public:
         for (std::size_t i = 0; i < volume_records.size(); ++i) {
             if (trees_[i] == nullptr) continue;
             const CompiledSolid& solid = *solids_[detector_.volumes[i].solid];
-            summaries[i] = {std::uint32_t(solid.first_piece), std::uint32_t(solid.piece_count), solid.tree.bounds, copies[i]};
+            summaries[i] = {std::uint32_t(solid.first_piece), std::uint32_t(solid.piece_count), solid.tree.bounds,
+                            copies[i]};
             volume_records[i].shell = solid.shell;
+            box_lone_daughter(volume_records[i], solid.tree.bounds);
             volume_records[i].is_sparse = is_sparse(volume_records[i], trees_[i]->bounds);
         }
         for (PlacementRecord& record : placement_records) {
@@ -105,10 +107,22 @@ private:
         std::uint32_t root, frame, solid;
     };
 
+    /// A tree of one item has no box. It gets one if that spares most rays the daughter's solid.
+    void box_lone_daughter(VolumeRecord& volume, const Bounds& bounds) {
+        if (!is_item(volume.daughters)) return;
+        const Placement& lone = detector_.placements[volume.daughters & ~kLeaf];
+        const Bounds box = float_safe(trees_[lone.volume]->bounds.transformed(lone.pose));
+        if (box.empty() || 4 * box.area() > bounds.area()) return;
+        constexpr Vec3 kEmpty{-1e15f, -1e15f, -1e15f};
+        shells.nodes.push_back(
+            {{to_float(box.centre()), volume.daughters, to_float(0.5 * box.size())}, {{}, kNone, kEmpty}});
+        volume.daughters = std::uint32_t(shells.nodes.size() - 1);
+    }
+
     bool is_sparse(const VolumeRecord& volume, const Bounds& bounds) const {
         if (!volume.shell.is_simple() || volume.tree_frame != kNone || is_item(volume.daughters)) return false;
         if (volume.daughters == kNone) return true;
-        const auto size = [](DVec3 sides) { return sides.x * sides.y * sides.z; };
+        const auto size = [](DVec3 sides) { return max(sides.x, 0.0) * sides.y * sides.z; };
         const BvhNode& root = shells.nodes[volume.daughters];
         return 8 * (size(to_double(root.left.half)) + size(to_double(root.right.half))) < size(bounds.size()) / 2;
     }
@@ -255,9 +269,8 @@ void Geometry::count_copies(const Detector& detector) {
 }
 
 GeometryView Geometry::view(const std::byte* base) const {
-    return {volumes_.in(base),      placements_.in(base), nodes_.in(base),
-            pieces_.in(base),       frames_.in(base),     planes_.in(base),
-            coefficients_.in(base), tests_.in(base), faces_.in(base), world_};
+    return {volumes_.in(base), placements_.in(base),   nodes_.in(base), pieces_.in(base), frames_.in(base),
+            planes_.in(base),  coefficients_.in(base), tests_.in(base), faces_.in(base),  world_};
 }
 
 }  // namespace lucerna

@@ -143,8 +143,8 @@ struct alignas(16) FaceRecord {
     static constexpr std::uint32_t kSomeFace = kNone - 2, kWithin = kNone - 1, kUnknown = kNone;
     LUCERNA_HD static bool is_face(std::uint32_t place) { return place <= kSomeFace; }
 
-    std::uint32_t mother;      ///< where the face is in the placement's mother. At a face of that, the point leaves it too
-    std::uint32_t candidates;  ///< the tree of the siblings, or the daughters, that may hold the point
+    std::uint32_t mother;  ///< where the face is in the placement's mother. At a face of that, the point leaves it too
+    std::uint32_t candidates;        ///< the tree of the siblings, or the daughters, that may hold the point
     std::uint32_t entry = kUnknown;  ///< where the face is in the only candidate
 };
 

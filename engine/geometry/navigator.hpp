@@ -53,28 +53,21 @@ public:
     LUCERNA_HD Navigator(const GeometryView& geometry, PathRef path, const NavigationState& state = {})
         : NavigationState(state), geometry_(geometry), path_(path) {}
 
-    /// Starts from a point and direction in world coordinates. `carried` is any other vector that travels along.
-    LUCERNA_HD void locate(const WideVec& world_position, Vec3 world_direction, Vec3& carried) {
+    /// Starts from a point and direction in world coordinates. `carried` is any other vector that travels along. A
+    /// ball that holds the point spares part of the search, and changes nothing else.
+    LUCERNA_HD void locate(const WideVec& world_position, Vec3 world_direction, Vec3& carried,
+                           const LocatedBall* near = nullptr) {
         direction = world_direction;
         depth = 0;
         stalls = misses = 0;
         Probe probe = make_probe(world_position, world_direction);
         Relocation<ComplexSolids> relocation(geometry_, path_, geometry_.world, 0);
-        relocation.climb(probe, FaceRecord::kUnknown);
-        cross(relocation.descend(probe), carried);
-    }
-
-    /// The same for a point that is known to be at the end of these placements.
-    LUCERNA_HD void locate(const WideVec& world_position, Vec3 world_direction, Vec3& carried,
-                           Span<const std::uint32_t> placements) {
-        position = world_position;
-        direction = world_direction;
-        LUCERNA_ROLLED
-        for (depth = 0; depth < placements.size;) {
-            position = geometry_.placements[placements[depth]].frame.point_to_child(position);
-            go_down(placements[depth], carried);
+        if (near != nullptr && near->holds(world_position)) {
+            relocation.follow(*near, probe);
+        } else {
+            relocation.climb(probe, FaceRecord::kUnknown);
         }
-        resume(position, direction, depth);
+        cross(relocation.descend(probe), carried);
     }
 
     /// Takes up a location found earlier, whose placements are already in the path.
@@ -188,7 +181,13 @@ public:
             carried = frame.to_parent(carried);
         }
         LUCERNA_ROLLED
-        for (std::uint32_t i = 0; i < beyond.entered; ++i) go_down(path_.entered[i], carried);
+        for (std::uint32_t i = 0; i < beyond.entered; ++i) {
+            path_.placements[depth] = path_.entered[i];
+            const Frame& frame = frame_at(depth++);
+            if (!frame.is_rotated()) continue;
+            direction = frame.to_child(direction);
+            carried = frame.to_child(carried);
+        }
         position = beyond.position;
         volume = beyond.volume;
     }
@@ -237,15 +236,6 @@ private:
     }
     LUCERNA_HD std::uint32_t placement_at(std::uint32_t levels) const {
         return levels > 0 ? path_.placements[levels - 1] : kNone;
-    }
-
-    /// Adds a placement to the path, and turns the vectors into its frame.
-    LUCERNA_HD void go_down(std::uint32_t placement, Vec3& carried) {
-        path_.placements[depth++] = placement;
-        const Frame& frame = geometry_.placements[placement].frame;
-        if (!frame.is_rotated()) return;
-        direction = frame.to_child(direction);
-        carried = frame.to_child(carried);
     }
 
     LUCERNA_HD Ahead judge(const StepSegment& segment) const {

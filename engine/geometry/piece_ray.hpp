@@ -18,10 +18,10 @@ struct Candidate {
 /// distances have relative errors only: it is exact from close by.
 template <bool Precise>
 struct PieceRay {
-    WideVec origin;  ///< `lo` is unused in a rough ray
-    Vec3 direction;  ///< not of unit length in a scaled solid
-    float rough;     ///< the error of a surface function evaluated in float
-    float touch;     ///< a precise origin this near to a surface is on it
+    WideVec origin;   ///< `lo` is unused in a rough ray
+    Vec3 direction;   ///< not of unit length in a scaled solid
+    float rough;      ///< the error of a surface function evaluated in float
+    float touch;      ///< a precise origin this near to a surface is on it
     bool is_aligned;  ///< no rotation has mixed its coordinates, and so each has an error relative to itself
 
     LUCERNA_HD float snap(float value) const { return Precise && std::fabs(value) <= touch ? 0.0f : value; }
@@ -38,7 +38,8 @@ struct PieceRay {
 
     /// Likewise for a side of a slab. `x` is the origin's coordinate across it.
     LUCERNA_HD float slab_error(float t, float per_unit, float x, float half) const {
-        return Precise || !is_aligned ? error(t, per_unit) : (kFloatError * (std::fabs(x) + half) + 4 * touch) * per_unit;
+        return Precise || !is_aligned ? error(t, per_unit)
+                                      : (kFloatError * (std::fabs(x) + half) + 4 * touch) * per_unit;
     }
 
     /// Whether the ray lies in a surface, as far as its rounded direction can tell, and does not sink into it.

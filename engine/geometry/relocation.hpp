@@ -1,7 +1,7 @@
 // Finds the volume that holds a point, starting from one nearby.
 #pragma once
 
-#include "geometry/contains.hpp"
+#include "geometry/ball.hpp"
 #include "geometry/path.hpp"
 
 namespace lucerna {
@@ -18,7 +18,7 @@ LUCERNA_HD std::uint32_t volume_at(const GeometryView& geometry, PathView path, 
 }
 
 /// As Geant4 does: up until a volume holds the probe, then down through daughters that hold it. So volumes that touch
-/// meet in one boundary. Call enter() or climb(), then descend().
+/// meet in one boundary. Call one of the first three, then descend().
 template <bool ComplexSolids>
 class Relocation {
 public:
@@ -59,6 +59,18 @@ public:
                 expect(geometry_.volumes[beyond_.volume].daughters);
             }
         }
+    }
+
+    /// From the world, for a probe within the ball.
+    LUCERNA_HD void follow(const LocatedBall& ball, Probe& probe) {
+        LUCERNA_ROLLED
+        for (std::uint32_t level = 0; level < ball.depth; ++level) {
+            const PlacementRecord& placed = geometry_.placements[ball.placements[level]];
+            path_.entered[beyond_.entered++] = ball.placements[level];
+            beyond_.volume = placed.volume;
+            probe = probe.in_child(placed.frame);
+        }
+        expect(ball.is_clear_of_daughters ? kNone : geometry_.volumes[beyond_.volume].daughters);
     }
 
     LUCERNA_HD Beyond descend(Probe probe) {

@@ -14,9 +14,9 @@ struct Nearest {
     std::uint32_t daughter = kNone;  ///< kNone for the volume's own solid
     std::uint32_t piece = kNone;
     std::uint32_t face = 0;
-    bool real = false;     ///< the face is surely crossed, and surely bounds its solid there
-    bool in_order = true;  ///< no other candidate, nor the ray's start or end, is within its error
-    bool behind = false;   ///< the origin has already passed some candidate
+    bool real = false;            ///< the face is surely crossed, and surely bounds its solid there
+    bool in_order = true;         ///< no other candidate, nor the ray's start or end, is within its error
+    bool behind = false;          ///< the origin has already passed some candidate
     bool may_be_on_edge = false;  ///< though it is real, which only the precise search allows
 
     LUCERNA_HD bool exists() const { return piece != kNone; }
@@ -123,7 +123,7 @@ private:
 
     LUCERNA_HD PieceRay<Precise> ray_in(const Piece& piece) const {
         PieceRay<Precise> ray{origin_, direction_, max_abs(origin_.hi), max(touch_, touch_tolerance(piece.size)),
- is_aligned_ && piece.frame == kNone};
+                              is_aligned_ && piece.frame == kNone};
         if (piece.frame != kNone) {
             const Frame& frame = geometry_.frames[piece.frame];
             ray.origin = Precise ? frame.point_to_child(origin_) : WideVec{frame.rough_point_to_child(origin_), {}};

@@ -21,7 +21,8 @@ LUCERNA_HD float convex_value(const GeometryView& geometry, const Piece& piece, 
 /// The first of the surfaces that a ray leaves, in float. `size` is that of their piece.
 class FirstExit {
 public:
-    LUCERNA_HD explicit FirstExit(float size) : touch_(4 * touch_tolerance(size)), rough_(2 * kFloatError * size + touch_tolerance(0)) {}
+    LUCERNA_HD explicit FirstExit(float size)
+        : touch_(4 * touch_tolerance(size)), rough_(2 * kFloatError * size + touch_tolerance(0)) {}
 
     /// A surface whose function is `-depth` at the origin, and rises by `slope` in each mm.
     LUCERNA_HD void flat(float depth, float slope, std::uint32_t face) {

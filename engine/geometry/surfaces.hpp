@@ -118,8 +118,8 @@ LUCERNA_HD SurfaceValue wall_surface(const GeometryView& geometry, const Piece& 
 
 /// The surface that carries a face, evaluated in float pairs. `index` is that of the piece.
 template <bool ComplexSolids>
-LUCERNA_HD SurfaceValue face_surface(const GeometryView& geometry, const Piece& piece, std::uint32_t index, std::uint32_t face,
-                                     const WideVec& p) {
+LUCERNA_HD SurfaceValue face_surface(const GeometryView& geometry, const Piece& piece, std::uint32_t index,
+                                     std::uint32_t face, const WideVec& p) {
     if (face < kCurvedFace) {
         const int axis = int(face / 2);
         const float sign = face % 2 == 0 ? -1.0f : 1.0f;

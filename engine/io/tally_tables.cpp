@@ -37,10 +37,9 @@ std::string histogram_csv(const char* unit, const std::vector<std::uint64_t>& co
 
 /// The commonest first.
 std::string histories_csv(const Details& details) {
-    std::vector<std::pair<History, std::uint64_t>> rows(details.histories.begin(), details.histories.end());
-    std::ranges::stable_sort(rows, std::greater{}, [](const auto& row) { return row.second; });
     std::string text = "history,photons\n";
-    for (const auto& [history, count] : rows) text += fmt::format("{},{}\n", history.label(), count);
+    for (const auto& [history, count] : details.ranked_histories())
+        text += fmt::format("{},{}\n", history.label(), count);
     return text;
 }
 

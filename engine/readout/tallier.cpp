@@ -65,7 +65,7 @@ void Tallier::add_details(const LaunchOutput& output) {
     histories_.resize(grouping_.run_starts().size);
     backend_.for_each(histories_.size(),
                       MeasureRuns{grouping_.sorted_keys(), grouping_.run_starts(), histories_.span()});
-    for (const KeyCount& run : histories_.download()) sums_.details.histories[{run.key}] += run.count;
+    sums_.details.add_histories(histories_.download());
 }
 
 Tallies Tallier::collect() {

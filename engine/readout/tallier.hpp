@@ -34,7 +34,7 @@ private:
     Buffer<std::uint64_t> first_times_;
     Buffer<EventSums> events_;
     Buffer<FateCounts> by_volume_, by_surface_;
-    Buffer<KeyCount> histories_;
+    Buffer<HistoryCount> histories_;
     Buffer<std::uint64_t> staged_hits_;
     Buffer<std::uint64_t> staged_times_;
 };

@@ -22,6 +22,29 @@ void add_to(std::vector<T>& sums, const std::vector<T>& more) {
 
 }  // namespace
 
+void Details::add_histories(const std::vector<HistoryCount>& more) {
+    std::vector<HistoryCount> both(histories.size() + more.size());
+    std::ranges::merge(histories, more, both.begin());
+    histories.clear();
+    for (const HistoryCount& row : both) {
+        if (histories.empty() || histories.back().history != row.history) histories.push_back({row.history, 0});
+        histories.back().count += row.count;
+    }
+}
+
+std::uint64_t Details::count_of(History history) const {
+    const auto row = std::ranges::lower_bound(histories, history, {}, &HistoryCount::history);
+    return row != histories.end() && row->history == history ? row->count : 0;
+}
+
+std::vector<HistoryCount> Details::ranked_histories() const {
+    std::vector<HistoryCount> ranked = histories;
+    // Most of them have a single photon.
+    const auto single = std::ranges::stable_partition(ranked, [](const HistoryCount& row) { return row.count > 1; });
+    std::ranges::stable_sort(ranked.begin(), single.begin(), std::greater{}, &HistoryCount::count);
+    return ranked;
+}
+
 std::string History::label() const {
     const std::string flags = history_label({{key & ((std::uint64_t{1} << 4 * kFlags) - 1), 0}});
     if ((key >> 48 & 1) != 0) return fmt::format("{} ... ({})", flags, name_of(fate()));
@@ -85,7 +108,7 @@ void Tallies::add(const Tallies& other) {
     add_to(details.by_surface, other.details.by_surface);
     add_to(details.hit_times, other.details.hit_times);
     add_to(details.hit_wavelengths, other.details.hit_wavelengths);
-    for (const auto& [history, count] : other.details.histories) details.histories[history] += count;
+    details.add_histories(other.details.histories);
 }
 
 }  // namespace lucerna

@@ -2,7 +2,6 @@
 #pragma once
 
 #include <array>
-#include <map>
 #include <optional>
 #include <vector>
 
@@ -39,14 +38,28 @@ struct History {
     auto operator<=>(const History&) const = default;
 };
 
+struct HistoryCount {
+    History history;
+    std::uint64_t count;
+
+    std::string label() const { return history.label(); }
+    auto operator<=>(const HistoryCount&) const = default;
+};
+
 /// Filled only if RunSettings::details is set.
 struct Details {
     std::vector<FateCounts> by_volume;   ///< where photons ended; escaped ones count in the world
     std::vector<FateCounts> by_surface;  ///< of the photons that ended on an optical surface
     std::vector<std::uint64_t> hit_times, hit_wavelengths;
-    std::map<History, std::uint64_t> histories;
+    std::vector<HistoryCount> histories;  ///< in the order of their keys; a long run has a million
     /// What the hit times count from: EventInput::time_origin(). Absent for a sum of events that each have their own.
     std::optional<double> time_origin = 0;
+
+    /// `more` must be in the order of their keys too.
+    void add_histories(const std::vector<HistoryCount>& more);
+    std::uint64_t count_of(History history) const;
+    /// The commonest first.
+    std::vector<HistoryCount> ranked_histories() const;
 
     bool operator==(const Details&) const = default;
 };

@@ -108,19 +108,15 @@ struct TallyTrackEnds {
     }
 };
 
-struct KeyCount {
-    std::uint64_t key, count;
-};
-
 /// For each run of equal keys.
 struct MeasureRuns {
     Span<const std::uint64_t> sorted_keys;
     Span<const std::uint32_t> run_starts;
-    Span<KeyCount> out;
+    Span<HistoryCount> out;
 
     LUCERNA_HD void operator()(std::size_t run) const {
         const std::size_t end = run + 1 < run_starts.size ? run_starts[run + 1] : sorted_keys.size;
-        out[run] = {sorted_keys[run_starts[run]], end - run_starts[run]};
+        out[run] = {{sorted_keys[run_starts[run]]}, end - run_starts[run]};
     }
 };
 

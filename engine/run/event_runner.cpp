@@ -16,7 +16,10 @@ using enum Array;
 /// For each thread or multiprocessor. Larger launches gain little, and would only take more memory.
 constexpr std::size_t kSlotsPerWorker = 1 << 17;
 /// A card waits for the last photon of each launch, so where photons live long its launches are this much larger.
-constexpr std::size_t kSlotsFactorForLongLives = 8, kSlotsFactorForLongTails = 4;
+constexpr std::size_t kSlotsFactorForLongLives = 8;
+
+/// Likewise, once a launch has spent this share of its time on its last photons.
+std::size_t slots_factor_for(double tail_share) { return tail_share > 0.3 ? 4 : tail_share > 0.08 ? 2 : 1; }
 constexpr std::size_t kMaxSlots = std::size_t{1} << 30;
 /// Keys, order and sorting space for merging or for the history table, a hit's stamp, and an input photon.
 constexpr std::size_t kScratchPerSlot = 32 + sizeof(HitStamp) + sizeof(InputPhoton);
@@ -165,11 +168,12 @@ void EventRunner::run_launches(std::uint32_t event, ArraySink& sink, Progress& p
         backend_.finish();
         if (sink.takes_rows()) downloader_.send(chunks_of(output), sink, progress, first < end);
 
-        const bool waited = batch.count >= usual_slots() && counters.tail_seconds > 0.3 * output.transport_seconds;
-        if (waited && !std::exchange(has_long_tails_, true) && first < end) {
-            downloader_.wait();
-            slots = reserve_slots();
-        }
+        const std::size_t factor = slots_factor_for(counters.tail_seconds / output.transport_seconds);
+        if (batch.count < usual_slots() || factor <= slots_factor_) continue;
+        slots_factor_ = factor;
+        if (first == end) continue;
+        downloader_.wait();
+        slots = reserve_slots();
     }
 }
 
@@ -209,7 +213,7 @@ std::size_t EventRunner::reserve_slots() {
     const bool long_lived =
         backend_.is_cuda() &&
         settings_.max_bounce.value_or(step_limit_->known().value_or(StepLimit{}).steps) > 10 * kFirstStepLimit;
-    const std::size_t factor = long_lived ? kSlotsFactorForLongLives : has_long_tails_ ? kSlotsFactorForLongTails : 1;
+    const std::size_t factor = long_lived ? kSlotsFactorForLongLives : slots_factor_;
     std::size_t slots = settings_.max_slot > 0 ? settings_.max_slot : usual_slots() * factor;
     slots = min<std::size_t>(min<std::uint64_t>(slots, total), kMaxSlots);
 

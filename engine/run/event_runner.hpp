@@ -87,7 +87,7 @@ private:
     Tallier tallier_;
     AsyncDownloader downloader_;
     std::optional<Responder> responder_;
-    bool has_long_tails_ = false;  ///< a card spent much of a full launch on its last photons
+    std::size_t slots_factor_ = 1;  ///< for the tails of the launches so far
 
     // Of the events in hand.
     RunSettings settings_;

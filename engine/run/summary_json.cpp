@@ -164,7 +164,8 @@ EventResult parse_part_result(const std::string& note, const StoredSummary& summ
     Tallies& tallies = result.tallies;
     read_note(note, file, [&](const Json& json) {
         for_each_field(tallies, [&](const char* name, auto& field) { json.at(name).get_to(field); });
-        for (const Json& row : json.at("histories")) tallies.details.histories[{row.at(0)}] = row.at(1);
+        for (const Json& row : json.at("histories")) tallies.details.histories.push_back({{row.at(0)}, row.at(1)});
+        std::ranges::sort(tallies.details.histories);
         if (json.contains("first_time_bits")) {  // of the first release
             for (const std::uint32_t bits : json.at("first_time_bits"))
                 tallies.first_times.push_back(std::bit_cast<float>(bits));

@@ -39,12 +39,7 @@ struct GeneratePrimaries {
         Navigator<ComplexSolids> navigator(launch.scene.geometry, path);
         const LocatedBall* const near =
             launch.birthplaces.empty() ? nullptr : &launch.birthplaces[slot / kSlotsOfBirthplace];
-        if (near != nullptr && near->holds(primary.position)) {
-            navigator.locate(primary.position, primary.light.direction, primary.light.polarisation,
-                             {near->placements, near->depth});
-        } else {
-            navigator.locate(primary.position, primary.light.direction, primary.light.polarisation);
-        }
+        navigator.locate(primary.position, primary.light.direction, primary.light.polarisation, near);
         if (navigator.volume == kNone) {
             atomic_count(launch.counters->born_outside);
             atomic_min(launch.counters->first_outside, std::uint32_t(slot));
@@ -58,17 +53,30 @@ struct GeneratePrimaries {
     }
 };
 
-/// Locates a ball round the photon in the middle of each run of slots.
+/// Locates a ball that should hold most photons of each run of slots, to judge by a few of them.
 struct FindBirthplaces {
+    static constexpr std::size_t kSamples = 4;
     GeneratePrimaries<true> generator;
 
     LUCERNA_HD void operator()(std::size_t run) const {
         const LaunchParams& launch = generator.launch;
         const std::size_t first = run * kSlotsOfBirthplace;
-        const std::size_t slot = first + min(kSlotsOfBirthplace, launch.batch.count - first) / 2;
-        Random random = generator.random_for(slot);
-        random.refill();
-        launch.birthplaces[run] = largest_ball(launch.scene.geometry, generator.make(slot, random).position);
+        const std::size_t last = min<std::size_t>(first + kSlotsOfBirthplace, launch.batch.count) - 1;
+        WideVec origin{};
+        Vec3 offsets[kSamples]{}, middle{};
+        LUCERNA_ROLLED
+        for (std::size_t i = 0; i < kSamples; ++i) {
+            const std::size_t slot = first + (last - first) * i / (kSamples - 1);
+            Random random = generator.random_for(slot);
+            random.refill();
+            const WideVec position = generator.make(slot, random).position;
+            if (i == 0) origin = position;
+            offsets[i] = difference(position, origin);
+            middle = middle + offsets[i] / float(kSamples);
+        }
+        float spread = 0;
+        for (const Vec3 offset : offsets) spread = max(spread, length(offset - middle));
+        launch.birthplaces[run] = locate_ball(launch.scene.geometry, origin + WideVec{middle, {}}, 2 * spread);
     }
 };
 

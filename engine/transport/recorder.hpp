@@ -99,15 +99,20 @@ LUCERNA_HD void record_draws(const LaunchParams& launch, const PhotonState& phot
     }
 }
 
-/// Adds the present state to the step records, as its point number `point`.
-LUCERNA_HD_COLD void record_point(const LaunchParams& launch, PathRef path, NavigationState where, PhotonState photon,
+/// On a GPU it does not wait to read the word.
+LUCERNA_HD void record_nibble(Nibbles<2>& nibbles, std::uint32_t point, std::uint32_t value) {
+#ifdef __CUDA_ARCH__
+    atomicOr(reinterpret_cast<std::uint32_t*>(&nibbles) + point / 8, (value & 15) << 4 * (point % 8));
+#else
+    nibbles.set(point, value);
+#endif
+}
+
+/// The records other than seq.
+LUCERNA_HD_COLD void record_state(const LaunchParams& launch, PathRef path, NavigationState where, PhotonState photon,
                                   std::uint32_t point, StepNote note) {
     const StepRecords& records = launch.records;
     const std::uint32_t boundary = photon.boundary_flag >> 16 & 0x7fff;
-    if (!records.seq.empty() && point < Nibbles<2>::kCapacity && photon.flag() != Flag::miss) {
-        records.seq[photon.slot].history.set(point, nibble_of(photon.flag()));
-        records.seq[photon.slot].boundaries.set(point, boundary);
-    }
     if (!records.tag.empty()) record_draws(launch, photon, note);
     if (point > records.max_record || (records.record.empty() && records.prd.empty())) return;
 
@@ -122,6 +127,17 @@ LUCERNA_HD_COLD void record_point(const LaunchParams& launch, PathRef path, Navi
             note.normal, note.distance, local_angles(navigator.outer_position(sensor.depth).hi),
             instance_index(sensor) << 16 | launch.scene.identity(sensor), (where.volume & 0xffff) << 16 | boundary};
     }
+}
+
+/// Adds the present state to the step records, as its point number `point`.
+LUCERNA_HD void record_point(const LaunchParams& launch, PathRef path, const NavigationState& where,
+                             const PhotonState& photon, std::uint32_t point, const StepNote& note) {
+    const StepRecords& records = launch.records;
+    if (!records.seq.empty() && point < Nibbles<2>::kCapacity && photon.flag() != Flag::miss) {
+        record_nibble(records.seq[photon.slot].history, point, nibble_of(photon.flag()));
+        record_nibble(records.seq[photon.slot].boundaries, point, photon.boundary_flag >> 16);
+    }
+    if (records.has_more_than_seq()) record_state(launch, path, where, photon, point, note);
 }
 
 }  // namespace lucerna

@@ -269,7 +269,7 @@ private:
                             light);
         });
 
-        if (launch_.records.wanted) {
+        if (!launch_.records.prd.empty() || !launch_.records.tag.empty()) {
             note.normal = navigator_.outer_vector(step.beyond.entered > 0 ? step.normal : -step.normal);
             note.on_surface = interface.surface != kNone;
         }

@@ -21,7 +21,9 @@ public:
     /// Makes room for launches of this size. Throws OutOfMemory.
     void reserve(std::size_t slots);
     std::size_t bytes_per_slot() const { return sizeof(TrackInitializer) + depth_ * sizeof(std::uint32_t); }
-    std::size_t held_bytes() const { return initializers_.held_bytes() + paths_.held_bytes() + birthplaces_.held_bytes() + pools_.held_bytes(); }
+    std::size_t held_bytes() const {
+        return initializers_.held_bytes() + paths_.held_bytes() + birthplaces_.held_bytes() + pools_.held_bytes();
+    }
 
 private:
     Counters run_on_cpu(const LaunchParams& launch, Progress& progress);

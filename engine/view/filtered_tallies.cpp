@@ -47,7 +47,7 @@ FilteredTallies tally_filtered(Backend& backend, const EventSample& sample, cons
     const std::size_t sensors = sample.scene->sensors().list().size();
     std::vector<std::uint64_t> keys;
     if (by_history) {
-        for (const auto& entry : sample.result.tallies.details.histories) keys.push_back(entry.first.key);
+        for (const auto& entry : sample.result.tallies.details.histories) keys.push_back(entry.history.key);
     }
     const Buffer<std::uint64_t> device_keys(backend, keys);
 
@@ -92,7 +92,8 @@ FilteredTallies tally_filtered(Backend& backend, const EventSample& sample, cons
     }
     tallies.details = {in_rows(values(volumes)), in_rows(values(surfaces)), values(times), values(wavelengths)};
     for (std::size_t i = 0; i < keys.size(); ++i) {
-        if (const std::uint64_t count = all[starts[histories] + i]) tallies.details.histories[{keys[i]}] = count;
+        if (const std::uint64_t count = all[starts[histories] + i])
+            tallies.details.histories.push_back({{keys[i]}, count});
     }
     filtered.end_times = values(ends);
     filtered.end_wavelengths = values(end_wavelengths);

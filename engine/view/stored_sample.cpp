@@ -171,7 +171,11 @@ void take_totals(const StoredEvent& stored, const Simulation& simulation, EventS
 /// Counts the sample, each row standing for `stride` photons.
 void tally(Backend& backend, EventSample& sample, const std::vector<Outcome>& outcomes, std::uint64_t stride) {
     Tallies& tallies = sample.result.tallies;
-    for (const Outcome& outcome : outcomes) tallies.details.histories[outcome.history] = 0;
+    std::vector<HistoryCount> histories;
+    histories.reserve(outcomes.size());
+    for (const Outcome& outcome : outcomes) histories.push_back({outcome.history, 0});
+    std::ranges::sort(histories);
+    tallies.details.add_histories(histories);
     const Tallies counted = tally_filtered(backend, sample, {}).tallies;
     tallies = {};
     // Adds `stride` copies, by doubling.

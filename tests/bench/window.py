@@ -50,7 +50,9 @@ class Window:
         search = ["xdotool", "search", "--onlyvisible", "--pid", str(self.process.pid)]
         window = subprocess.run(search, check=True, capture_output=True, text=True).stdout.split()[0]
         grip = [str(round(left + 0.1 * (right - left))), str(round((top + bottom) / 2))]
-        subprocess.run(["xdotool", "mousemove", "--window", window, *grip, "sleep", "0.2", "mousedown", "1"], check=True)
+        subprocess.run(
+            ["xdotool", "mousemove", "--window", window, *grip, "sleep", "0.2", "mousedown", "1"], check=True
+        )
         sweep = [f"mousemove_relative -- {way} 0 sleep 0.002" for way in (2, -2) for _ in range(400)]
         with subprocess.Popen(["xdotool", *" ".join(10 * sweep).split()]) as mouse:
             time.sleep(0.5)

@@ -30,8 +30,7 @@ void Shown::show(std::shared_ptr<const EventSample> sample, Backend& backend) {
     sample_ = std::move(sample);
     histories_.clear();
     if (!sample_) return;
-    for (const auto& [history, count] : tallies().details.histories) histories_.push_back({history, count});
-    std::ranges::stable_sort(histories_, std::greater{}, &HistoryRow::count);
+    histories_ = tallies().details.ranked_histories();
     count(backend);
 }
 

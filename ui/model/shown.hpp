@@ -19,13 +19,6 @@ struct Clock {
 /// For people, such as "absorbed in the bulk".
 const char* fate_text(Fate fate);
 
-struct HistoryRow {
-    History history;
-    std::uint64_t count;
-
-    std::string label() const { return history.label(); }
-};
-
 class Shown {
 public:
     /// `sample` may be null. The filter is kept.
@@ -45,7 +38,7 @@ public:
     const view::FilteredTallies& chosen() const { return is_filtered() ? chosen_ : all_; }
     const std::shared_ptr<const view::Tracks>& tracks() const { return found_ ? found_ : sample_->tracks; }
     /// The commonest first.
-    const std::vector<HistoryRow>& histories() const { return histories_; }
+    const std::vector<HistoryCount>& histories() const { return histories_; }
     /// By row: under the filter, but for its choice of sensor, so that the others can still be compared and picked.
     const std::vector<double>& sensor_hits() const { return sensor_hits_; }
     /// How many of those each counted hit stands for. Under a filter only a sample is counted.
@@ -69,7 +62,7 @@ private:
     std::shared_ptr<const view::Tracks> found_;
     view::Filter filter_;
     view::FilteredTallies all_, chosen_;
-    std::vector<HistoryRow> histories_;
+    std::vector<HistoryCount> histories_;
     std::vector<double> sensor_hits_;
     double sensor_weight_ = 1;
     std::vector<double> first_times_;

@@ -53,7 +53,7 @@ void Workbench::adopt(const Opened& opened, const std::string& history) {
     if (!opened.note.empty()) notify(opened.note, false);
     if (history.empty()) return;
     wanted_tab = TabId::scene;
-    const auto row = std::ranges::find(shown_.histories(), history, &HistoryRow::label);
+    const auto row = std::ranges::find(shown_.histories(), history, &HistoryCount::label);
     if (row == shown_.histories().end())
         return notify(fmt::format("No photon that is shown has the history {}", history), true);
     set_filter({.history = row->history.key});

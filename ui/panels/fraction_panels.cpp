@@ -223,10 +223,10 @@ void draw_loss_budget(Workbench& workbench) {
 void draw_histories(Workbench& workbench) {
     if (workbench.tallies() == nullptr) return placeholder("Run an event to see what happened to its photons");
     const Shown& shown = workbench.shown();
-    const std::vector<HistoryRow>& rows = shown.histories();
+    const std::vector<HistoryCount>& rows = shown.histories();
     if (ImGui::Button("Save…")) {
         std::string csv = "history,photons\n";
-        for (const HistoryRow& row : rows) csv += fmt::format("{},{}\n", csv_text(row.label()), row.count);
+        for (const HistoryCount& row : rows) csv += fmt::format("{},{}\n", csv_text(row.label()), row.count);
         save_csv(workbench, "histories", csv);
     }
     landmark("save histories");
@@ -241,20 +241,16 @@ void draw_histories(Workbench& workbench) {
 
     const FractionTable table(workbench, "History");
     if (!table) return;
-    const auto& chosen = shown.chosen().tallies.details.histories;
+    const Details& chosen = shown.chosen().tallies.details;
     ImGuiListClipper clipper;
     clipper.Begin(int(rows.size()));
     while (clipper.Step()) {
         for (int i = clipper.DisplayStart; i < clipper.DisplayEnd; ++i) {
-            const HistoryRow& row = rows[i];
-            const auto found = chosen.find(row.history);
+            const HistoryCount& row = rows[i];
             Line line{row.label().empty() ? "not saved" : row.label(), row.count,
-                      found == chosen.end() ? 0 : double(found->second) * shown.chosen().weight,
+                      double(chosen.count_of(row.history)) * shown.chosen().weight,
                       view::pack_colour(view::category_colour(i)), false};
-            if (const Pin* const pin = workbench.reference()) {
-                const auto& pinned = pin->tallies.details.histories;
-                line.pinned = pinned.contains(row.history) ? pinned.at(row.history) : 0;
-            }
+            if (const Pin* const pin = workbench.reference()) line.pinned = pin->tallies.details.count_of(row.history);
             Filter filter = shown.filter();
             if (!table.row(i, line, filter.history == row.history.key)) continue;
             filter.history = filter.history == row.history.key ? Filter::kAnyHistory : row.history.key;

@@ -21,14 +21,18 @@ inline std::size_t shared_bytes_allowed() {
     return min<std::size_t>(shared - 2 * sizeof(Sums), kMaxSharedBytes);
 }
 
-inline unsigned parts_of(std::size_t words) { return round_up(words * sizeof(std::uint32_t), sizeof(uint4)) / sizeof(uint4); }
+inline unsigned parts_of(std::size_t words) {
+    return round_up(words * sizeof(std::uint32_t), sizeof(uint4)) / sizeof(uint4);
+}
 
 /// As many rows as fit the card, and half as many warps, so that the lists have something to choose from. Odd strides
 /// spread the lanes over the banks.
-inline PoolShape shared_shape(std::size_t depth) {
-    PoolShape shape{.word_parts = ((kStateParts + parts_of(depth)) | 1) - kStateParts,
+inline PoolShape shared_shape(std::size_t depth, std::size_t placements) {
+    constexpr std::size_t kFewestForTrees = 8;
+    PoolShape shape{.depth = unsigned(depth),
+                    .word_parts = ((kStateParts + parts_of(depth)) | 1) - kStateParts,
                     .queue_parts = SharedPool::kQueueParts,
-                    .entered_words = unsigned(depth) | 1};
+                    .searches_briefly = placements < kFewestForTrees};
     const std::size_t limit = shared_bytes_allowed();
     for (unsigned rows = SharedPool::kMaxRows;; --rows) {
         shape.slots = rows * kLanes;
@@ -38,17 +42,18 @@ inline PoolShape shared_shape(std::size_t depth) {
     }
 }
 
-/// With as many threads as have room for their words.
+/// Where shared memory is short, it has fewer slots, and only then fewer threads.
 inline PoolShape sorted_shape(std::size_t depth, std::size_t observer_words, std::size_t photons_of_block) {
     PoolShape shape{.slots = min(kSortedSlots, round_up(photons_of_block + 1, kLanes)),
-                    .word_parts = parts_of(observer_words > 0 ? (depth | 1) + observer_words : depth),
-                    .entered_words = unsigned(depth) | 1};
-    shape.chunks = Schedule::chunks_for(shape.slots);
-    shape.queue_parts = Schedule::bytes(shape.chunks) / sizeof(uint4);
-    const std::size_t limit = shared_bytes_allowed();
-    for (shape.threads = kMaxThreads;; shape.threads -= kLanes) {
+                    .threads = kMaxThreads,
+                    .depth = unsigned(depth),
+                    .word_parts = parts_of(depth + observer_words)};
+    for (const std::size_t limit = shared_bytes_allowed();;) {
+        shape.chunks = Schedule::chunks_for(shape.slots);
+        shape.queue_parts = Schedule::bytes(shape.chunks) / sizeof(uint4);
         shape.photon_parts = shape.threads * (shape.word_parts | 1);
         if (shape.shared_bytes() <= limit || shape.threads == kLanes) return shape;
+        shape.slots > kSortedSlots / 4 ? shape.slots -= kSortedSlots / 16 : shape.threads -= kLanes;
     }
 }
 

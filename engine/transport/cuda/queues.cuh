@@ -37,15 +37,16 @@ struct Filing {
 /// Sizes are in parts of 16 bytes.
 struct PoolShape {
     unsigned slots, threads;
-    unsigned chunks;         ///< of a SortedPool
-    unsigned word_parts;     ///< of a photon
-    unsigned queue_parts;    ///< of shared memory, which holds the queues,
-    unsigned photon_parts;   ///< then the photons of a SharedPool, or the words of those that a SortedPool has in hand,
-    unsigned entered_words;  ///< and then each thread's Path::entered
+    unsigned chunks;       ///< of a SortedPool
+    unsigned depth;        ///< the room for placements
+    unsigned word_parts;   ///< of a photon
+    unsigned queue_parts;  ///< of shared memory, which holds the queues,
+    unsigned
+        photon_parts;  ///< and then the photons of a SharedPool, or the words of those that a SortedPool has in hand
 
-    std::size_t shared_bytes() const {
-        return (queue_parts + photon_parts) * sizeof(uint4) + threads * entered_words * sizeof(std::uint32_t);
-    }
+    bool searches_briefly;  ///< a SharedPool does so right after a stage only where nearly all its searches are brief
+
+    std::size_t shared_bytes() const { return (queue_parts + photon_parts) * sizeof(uint4); }
 };
 
 inline constexpr unsigned kStateParts = Parts<StepperState>::kCount;
@@ -66,6 +67,7 @@ struct TimeSlice {
     std::uint64_t exhausted_at;  ///< or 0; known only in a SortedPool
     bool is_over;
     bool is_exhausted;  ///< the launch has no photon left to start
+    bool has_left_partner;
 };
 
 }  // namespace lucerna

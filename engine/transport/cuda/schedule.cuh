@@ -22,7 +22,11 @@ public:
     };
 
     /// A round may take every photon out, and file it in a chunk that was free. Each bin has one that is not full.
-    static unsigned chunks_for(unsigned slots) { return round_up(2 * (slots / kChunk + min(kKeys, slots)), kLanes); }
+    /// The queues of bulk interactions and of precise searches use half of their bins, and that of ends only one.
+    static unsigned chunks_for(unsigned slots) {
+        constexpr unsigned kBinsInUse = 3 * kBins + 2 * (kBins / 2) + 1;
+        return round_up(2 * (slots / kChunk + min(kBinsInUse, slots)), kLanes);
+    }
 
     static unsigned bytes(unsigned chunks) {
         return sizeof(Tallies) + chunks * (sizeof(std::uint32_t) + sizeof(std::uint16_t));
@@ -47,7 +51,7 @@ public:
         bool has_work = false;
         if (warp == 0) {
             // Here a lane stands for a queue.
-            const unsigned size = lane() < kFiled               ? tallies_.sizes[lane()]
+            const unsigned size = lane() < kFiled                 ? tallies_.sizes[lane()]
                                   : lane() == kFiled && can_start ? tallies_.vacancies / kChunk
                                                                   : 0;
             has_work = size > 0;
@@ -176,7 +180,7 @@ private:
         const auto size_of = [size](Queue queue) { return int(__shfl_sync(kWholeWarp, size, int(queue))); };
         const int searches = size_of(Queue::search), interactions = size_of(Queue::face) + size_of(Queue::bulk);
         if (max(searches, interactions) + size_of(Queue::vacant) < int(blockDim.x / kChunk)) {
-            leave();
+            if (lane() == 0) leave();
             return true;
         }
         const auto queue = Queue(lane());

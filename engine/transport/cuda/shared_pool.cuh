@@ -39,7 +39,7 @@ public:
     /// Until all its photons have ended, which it returns, or its time has. `stages_of(photon, words)` makes a
     /// StageDispatcher.
     template <class StagesOf, class HasMore>
-    __device__ bool run(StagesOf stages_of, HasMore /*has_more*/) {
+    __device__ __forceinline__ bool run(StagesOf stages_of, HasMore /*has_more*/) {
         constexpr unsigned kIdleNs = 200;
         for (;;) {
             unsigned row = kNone;
@@ -51,7 +51,9 @@ public:
             const unsigned peers = __ballot_sync(kWholeWarp, row != kNone);
             if (row != kNone) {
                 auto stages = stages_of(photon(row), &photon(row) + 1);
-                add(row, list_of(stages.dispatch(queue_of(list), InPlace{photon(row)}, peers)));
+                Filing next = stages.dispatch(queue_of(list), InPlace{photon(row)}, peers);
+                if (shape_.searches_briefly && next.is_in_sparse_volume) next = stages.search_briefly(next);
+                add(row, list_of(next));
             }
             __syncwarp();
             const bool timed = (clock() / 16 & (slice_.passes_untimed - 1)) == 0;

@@ -14,14 +14,18 @@ namespace lucerna {
 class SortedPool {
 public:
     __device__ SortedPool(uint4* memory, const PoolMemory& main, const PoolShape& shape, TimeSlice& slice)
-        : schedule_(memory, shape, Partner(main.notices)), memory_(memory), chunks_(main.chunks), shape_(shape), slice_(slice) {}
+        : schedule_(memory, shape, Partner(main.notices, slice.has_left_partner)),
+          memory_(memory),
+          chunks_(main.chunks),
+          shape_(shape),
+          slice_(slice) {}
 
     /// Called by the whole block.
     __device__ void clear() { schedule_.clear(); }
 
     /// As SharedPool::run(). `has_more()` says whether another kernel would find photons to start.
     template <class StagesOf, class HasMore>
-    __device__ bool run(StagesOf stages_of, HasMore has_more) {
+    __device__ __forceinline__ bool run(StagesOf stages_of, HasMore has_more) {
         for (std::uint32_t round = 1; !slice_.is_over && schedule_.begin_round(round, !slice_.is_exhausted); ++round) {
             for (Schedule::Pass pass; (pass = schedule_.take()).queue != Queue::none;) serve(pass, stages_of);
             __syncthreads();
@@ -38,6 +42,9 @@ private:
     /// Fewer photons of a warp are filed for a short stage, and do not take it at once.
     static constexpr int kFewestGoingOn = 10;
 
+    /// Chunks are fetched about as long before their pass as main memory takes to answer.
+    static constexpr unsigned kChunksAhead = 16;
+
     /// Past the first-level cache, which is for the geometry.
     struct InChunk {
         static constexpr bool kMoves = true;
@@ -53,12 +60,12 @@ private:
     };
 
     template <class StagesOf>
-    __device__ void serve(const Schedule::Pass& pass, StagesOf stages_of) {
+    __device__ __forceinline__ void serve(const Schedule::Pass& pass, StagesOf stages_of) {
         unsigned place = lane() / kChunk < pass.count ? schedule_.place_at(pass.first) : kNone;
         const bool is_served = place != kNone || (pass.queue == Queue::vacant && lane() / kChunk < pass.count);
         Filing next{is_served ? pass.queue : Queue::none};
         if (place != kNone) take_words(first_part(place));
-        fetch_ahead(schedule_.place_at(pass.first + blockDim.x / kChunk));
+        fetch_ahead(schedule_.place_at(pass.first + kChunksAhead));
 
         // When each chunk has a warp to itself, nothing is gained by sorting. Its photons then stay where they are.
         unsigned left = schedule_.is_sparse() && pass.queue < Queue::kept ? kMaxStagesAlone : 1;
@@ -77,7 +84,8 @@ private:
 
     /// The one that they wait for, and then those that need little code.
     template <class Stages>
-    __device__ void take_stages(Stages stages, bool takes_part, unsigned lanes, InChunk source, Filing& next) const {
+    __device__ __forceinline__ void take_stages(Stages stages, bool takes_part, unsigned lanes, InChunk source,
+                                                Filing& next) const {
         const bool waits_for_bulk = next.queue == Queue::bulk;
         next = takes_part ? stages.dispatch(next.queue, source, lanes) : Filing{Queue::none};
         bool meets_bulk = takes_part && waits_for_bulk;
@@ -111,16 +119,16 @@ private:
         __pipeline_commit();
     }
 
-    /// A photon that waits for a search has no segment yet.
+    /// The cache is told to let go of it first. A photon that waits for a search has no segment yet.
     __device__ void put(uint4* to, Queue queue, const StepperState& photon) const {
         const auto parts = recast<Parts<StepperState>>(photon);
 #pragma unroll
         for (unsigned i = 0; i < kStateParts; ++i) {
             if (i < offsetof(StepperState, segment) / sizeof(uint4) || queue != Queue::search)
-                __stcg(to + i * kChunk, parts.of[i]);
+                __stcs(to + i * kChunk, parts.of[i]);
         }
         LUCERNA_ROLLED
-        for (unsigned i = 0; i < shape_.word_parts; ++i) __stcg(to + (kStateParts + i) * kChunk, words()[i]);
+        for (unsigned i = 0; i < shape_.word_parts; ++i) __stcs(to + (kStateParts + i) * kChunk, words()[i]);
     }
 
     /// Brings the photons of a pass that another warp will soon take into the second-level cache.
@@ -134,7 +142,7 @@ private:
     /// A block with nothing to start gives way soon to a kernel that would have more.
     template <class HasMore>
     __device__ void watch_clock(HasMore has_more) {
-        constexpr std::uint64_t kSoonNs = 500'000;
+        constexpr std::uint64_t kSoonNs = 3'000'000;
         const std::uint64_t now = nanoseconds();
         if (slice_.is_exhausted && slice_.exhausted_at == 0) slice_.exhausted_at = now;
         if (slice_.is_exhausted && has_more()) slice_.deadline = min(slice_.deadline, now + kSoonNs);

@@ -33,15 +33,15 @@ class StageDispatcher {
     using Stepper = lucerna::Stepper<Built, typename Job::Observer>;
 
 public:
-    /// `words` has room for `depth` placements, and then for those of the job's observer.
+    /// The path has room for `depth` placements, which are followed by the words of the job's observer.
     __device__ StageDispatcher(const LaunchParams& launch, const Job& job, Sums& sums, TimeSlice& slice,
-                               StepperState& photon, std::uint32_t* words, std::uint32_t* entered, unsigned depth)
+                               StepperState& photon, PathRef path, unsigned depth)
         : launch_(launch),
           job_(job),
           sums_(sums),
           slice_(slice),
           photon_(photon),
-          path_(words, entered),
+          path_(path),
           observer_(job.observer(launch, reinterpret_cast<float*>(path_.placements + depth))) {}
 
     /// Runs the stage that a queue waits for. The state comes from `source`, each record when it is first needed, and

@@ -14,7 +14,7 @@ using TransportKernel = void (*)(LaunchParams, Job, PoolShape, PoolMemory, bool)
 namespace {
 
 /// A kernel saves its pools and returns after this long, so that a display stays alive and Stop is prompt.
-constexpr std::uint64_t kTimeSliceNs = 50'000'000, kSharedTimeSliceNs = 5'000'000;
+constexpr std::uint64_t kTimeSliceNs = 50'000'000, kSharedTimeSliceNs = 7'000'000;
 /// With more, each would have too few registers.
 constexpr unsigned kMaxThreads = 512;
 
@@ -39,11 +39,10 @@ __global__ void __launch_bounds__(kMaxThreads, 1)
     }
     __syncthreads();
 
+    std::uint32_t entered[kMaxDepth];
     const auto stages_of = [&](StepperState& photon, void* words) {
-        auto* const entered = reinterpret_cast<std::uint32_t*>(memory + shape.queue_parts + shape.photon_parts) +
-                              threadIdx.x * shape.entered_words;
-        return StageDispatcher<Built, Job>(launch, job, sums, slice, photon, static_cast<std::uint32_t*>(words),
-                                           entered, shape.entered_words);
+        const PathRef path(static_cast<std::uint32_t*>(words), entered);
+        return StageDispatcher<Built, Job>(launch, job, sums, slice, photon, path, shape.depth);
     };
     const auto has_secondaries = [&] {
         const volatile std::uint64_t& taken = launch.counters->slots_taken;

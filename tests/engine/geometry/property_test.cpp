@@ -5,6 +5,7 @@
 #include <cstdlib>
 
 #include "builder.hpp"
+#include "geometry/navigator.hpp"
 #include "random_shapes.hpp"
 #include "reference.hpp"
 #include "tests/support/backends.hpp"
@@ -50,7 +51,8 @@ std::uint32_t draw_boolean(Builder& build, int operations) {
 
 /// Puts the volume in a world, and aims rays at it.
 template <class Judge>
-void shoot(Backend& backend, Builder& build, std::uint32_t volume, double radius, const Judge& judge) {
+void shoot(Backend& backend, Builder& build, std::uint32_t volume, double radius, const Judge& judge,
+           Ray (Reference::*choose)(std::mt19937&) const = &Reference::aim) {
     const Affine site = draw_site();
     const std::uint32_t speck = build.volume(build.solid(shapes::Torus{0, 1e-3, 2e-3}));
     // With a complex solid anywhere, even the smallest polycones and extrusions are searched by their walls.
@@ -60,7 +62,7 @@ void shoot(Backend& backend, Builder& build, std::uint32_t volume, double radius
     const Reference reference(build.detector, site.shift, radius);
     std::mt19937 random(draw(0, 1 << 30));
     std::vector<Ray> rays(kRays);
-    for (Ray& ray : rays) ray = reference.aim(random);
+    for (Ray& ray : rays) ray = (reference.*choose)(random);
     for (const Detector* detector : {&build.detector, &with_walls.detector}) {
         const std::vector<Trace> traces = trace_rays(backend, Geometry(*detector), rays, kMaxCrossings);
         for (std::size_t i = 0; i < kRays; ++i) {
@@ -171,15 +173,69 @@ TEST_P(Navigation, VolumesThatShareCurvedFaces) {
     });
 }
 
+TEST_P(Navigation, LayersThatAbut) {
+    expect_always(100, [] {
+        // Each is what is left of a solid beside the earlier ones, so that they share parts of faces of all kinds. It
+        // is ordinary rays that go by the FaceRecords.
+        Builder build;
+        std::vector<Builder::Daughter> layers;
+        std::vector<shapes::Boolean::Operand> earlier;
+        for (int count = draw(2, 3); count > 0; --count) {
+            const Affine pose = draw_pose(20);
+            const std::uint32_t whole = build.solid(draw_shape(std::array{0, 0, 3, 5}[draw(0, 3)]));
+            std::uint32_t left = whole;
+            for (const auto& [solid, its_pose] : earlier)
+                left = build.boolean(Operation::subtract, left, solid, pose.inverse() * its_pose);
+            layers.push_back({build.volume(left), pose});
+            earlier.push_back({whole, pose});
+        }
+        shoot(backend(), build, build.volume(build.box(200, 200, 200), layers), 1.5 * kShapeRadius,
+              std::mem_fn(&Reference::judge), &Reference::any_ray);
+    });
+}
+
+/// Daughters overlap each other and stick out of their mothers.
+std::uint32_t draw_overlaps(Builder& build) {
+    std::uint32_t volume = build.volume(draw_solid(build));
+    for (int level = 0; level < 2; ++level) {
+        const std::uint32_t other = build.volume(draw_solid(build));
+        volume = build.volume(draw_solid(build), {{volume, draw_pose(20)}, {other, draw_pose(20)}});
+    }
+    return volume;
+}
+
+TEST(Locating, ABallChangesNothing) {
+    expect_always(200, [] {
+        Builder build;
+        const Affine site = draw_site();
+        build.world({{draw_overlaps(build), site}});
+        const Geometry geometry(build.detector);
+        const GeometryView view = geometry.host_view();
+        const auto draw_point = [](double step) {
+            return step * DVec3{1.0 * draw(-4, 4), 1.0 * draw(-4, 4), 1.0 * draw(-4, 4)};
+        };
+        for (int balls = 0; balls < 10; ++balls) {
+            const DVec3 centre = site.point(draw_point(5));
+            const double radius = draw(0, 3) * 2.5;
+            const LocatedBall ball = locate_ball(view, to_wide(centre), float(radius));
+            const WideVec point = to_wide(centre + site.vector(draw_point(radius / 6)));
+            const auto located = [&](const LocatedBall* near) {
+                Path path{};
+                Navigator<true> navigator(view, path);
+                Vec3 carried{0, 1, 0};
+                navigator.locate(point, {0.6f, 0, 0.8f}, carried, near);
+                return std::tuple(std::to_array(path.placements), navigator.volume, navigator.position.hi,
+                                  navigator.position.lo, navigator.direction, carried);
+            };
+            if (located(&ball) != located(nullptr)) RC_FAIL(describe(build.detector));
+        }
+    });
+}
+
 TEST_P(Navigation, OverlapsNeverHang) {
     expect_always(100, [] {
-        // Daughters overlap each other and stick out of their mothers.
         Builder build;
-        std::uint32_t volume = build.volume(draw_solid(build));
-        for (int level = 0; level < 2; ++level) {
-            const std::uint32_t other = build.volume(draw_solid(build));
-            volume = build.volume(draw_solid(build), {{volume, draw_pose(20)}, {other, draw_pose(20)}});
-        }
+        const std::uint32_t volume = draw_overlaps(build);
         shoot(backend(), build, volume, kShapeRadius, [](const Reference&, const Ray&, const Trace& trace) {
             return std::string(trace.crossings.back().volume == kNone ? "" : "a ray did not leave the world");
         });

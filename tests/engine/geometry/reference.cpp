@@ -167,12 +167,16 @@ std::vector<const Implicit*> Reference::nearest_surfaces(DVec3 point, std::size_
     return nearest;
 }
 
+Ray Reference::any_ray(std::mt19937& random) const {
+    const DVec3 direction = any_direction(random);
+    return {centre_ + uniform(random, 0, 0.3) * radius_ * any_direction(random) - radius_ * direction, direction};
+}
+
 Ray Reference::aim(std::mt19937& random) const {
     Ray ray{};
     std::vector<Crossing> crossings;
     for (int attempt = 0; attempt < 8 && crossings.size() < 2; ++attempt) {
-        ray.direction = any_direction(random);
-        ray.origin = centre_ + uniform(random, 0, 0.3) * radius_ * any_direction(random) - radius_ * ray.direction;
+        ray = any_ray(random);
         crossings = trace(ray);
     }
     if (crossings.size() < 2 || random() % 8 == 0) return ray;

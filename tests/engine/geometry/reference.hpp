@@ -21,6 +21,8 @@ public:
 
     /// A ray that crosses a face, grazes or touches it, or meets an edge, a corner or a seam, or runs along one.
     Ray aim(std::mt19937& random) const;
+    /// One through the middle, which meets no edge and lies in no face.
+    Ray any_ray(std::mt19937& random) const;
 
     /// Empty if the trace is right, else what is wrong. A float direction strays from the true line, so a volume is
     /// right at a point if it comes within 2^-19 of the path's length of it.
