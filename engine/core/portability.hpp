@@ -26,5 +26,8 @@
 #define LUCERNA_UNROLLED _Pragma("GCC unroll 64")
 #endif
 
+/// A condition that seldom holds. Its code is put out of the way, and does not share lines of the instruction cache.
+#define LUCERNA_SELDOM(condition) (__builtin_expect(static_cast<long>(condition), 0) != 0)
+
 /// A programmer's contract, checked in debug builds. Never used on input.
 #define LUCERNA_EXPECT(condition) assert(condition)

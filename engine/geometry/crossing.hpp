@@ -33,26 +33,15 @@ struct Passage {
 /// on, and so through all that touch that face.
 inline constexpr float kLean = 0x1p-16f;
 
-/// Whether a ray is all but parallel to a plane of a piece, or to one through its axes. It may then lie in a face.
-LUCERNA_HD bool runs_along(const GeometryView& geometry, const Piece& piece, Vec3 direction) {
-    if (piece.frame != kNone) direction = geometry.frames[piece.frame].to_child(direction);
-    float least = min(std::fabs(direction.x), min(std::fabs(direction.y), std::fabs(direction.z)));
-    LUCERNA_ROLLED
-    for (std::uint32_t i = 0; i < piece.plane_count; ++i)
-        least = min(least, std::fabs(dot(geometry.planes[piece.first + i].hi.v, direction)));
-    return least < kLean;
-}
-
 /// As a FaceRecord names it. What a record says of a face does not hold on its edges, where a ray arrives that lies in
-/// the next face.
+/// the next face. Rounding soon takes a ray out of any face that is not parallel to an axis.
 template <bool ComplexSolids>
-LUCERNA_HD std::uint32_t face_in_solid(const GeometryView& geometry, const Nearest& nearest, Vec3 direction) {
-    if (geometry.faces.empty()) return FaceRecord::kSomeFace;
-    const Piece& piece = geometry.piece(nearest.piece);
+LUCERNA_HD std::uint32_t face_in_solid(const Piece& piece, const Nearest& nearest, Vec3 direction) {
     const bool is_numbered = !ComplexSolids || (piece.is_convex() && !piece.has(Piece::wall));
-    return is_numbered && !nearest.may_be_on_edge && !runs_along(geometry, piece, direction)
-               ? piece.first_face + nearest.face
-               : FaceRecord::kSomeFace;
+    const bool may_lie_in_face =
+        min(std::fabs(direction.x), min(std::fabs(direction.y), std::fabs(direction.z))) < kLean;
+    return is_numbered && !nearest.may_be_on_edge && !may_lie_in_face ? piece.first_face + nearest.face
+                                                                      : FaceRecord::kSomeFace;
 }
 
 /// For a face that is surely crossed, well away from the last one. Returns false if the ray only grazes it.
@@ -65,7 +54,7 @@ LUCERNA_HD bool pass_surely(const GeometryView& geometry, PathRef path, const Na
     Landing landing = land_surely<ComplexSolids>(geometry, nearest, probe);
     if (dot(landing.normal, probe.lean) >= -kLean) return false;
     passage.extra = dot(landing.moved, probe.lean);
-    const std::uint32_t face = face_in_solid<ComplexSolids>(geometry, nearest, probe.lean);
+    const std::uint32_t face = face_in_solid<ComplexSolids>(geometry.piece(nearest.piece), nearest, probe.lean);
     probe.lean = probe.lean - kLean * landing.normal + tie_break();
 
     Relocation<ComplexSolids> relocation(geometry, path, at.volume, at.depth);

@@ -155,7 +155,7 @@ public:
         Passage passage{};
         const bool sure = segment.nearest.real && !segment.nearest.behind && stalls == 0 &&
                           pass_surely<ComplexSolids>(geometry_, path_, *this, segment.nearest, passage);
-        if (!sure) passage = pass_ambiguous<ComplexSolids>(geometry_, path_, *this, segment.nearest);
+        if (LUCERNA_SELDOM(!sure)) passage = pass_ambiguous<ComplexSolids>(geometry_, path_, *this, segment.nearest);
         segment.flown += passage.extra;
         position = passage.position;
         step = {Arrival::boundary, segment.flown, passage.normal, passage.beyond};

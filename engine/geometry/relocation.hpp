@@ -104,8 +104,9 @@ private:
         const Verdict verdict = shell.is_simple()
                                     ? classify_in_simple(geometry_, geometry_.piece(shell.root & ~kLeaf), rough, margin)
                                     : classify_in_solid<ComplexSolids>(geometry_, shell, rough, margin, true);
-        if (verdict.sure) return verdict.inside;
-        return solid_contains<ComplexSolids>(geometry_, shell, frame != nullptr ? probe.in_child(*frame) : probe);
+        if (LUCERNA_SELDOM(!verdict.sure))
+            return solid_contains<ComplexSolids>(geometry_, shell, frame != nullptr ? probe.in_child(*frame) : probe);
+        return verdict.inside;
     }
 
     /// Where daughters overlap, the last one placed wins, as in Geant4.

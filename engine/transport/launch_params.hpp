@@ -110,8 +110,6 @@ struct StepRecords {
     Span<Draws> flat;  ///< wanted together with `tag`
     std::uint32_t max_record;
     bool wanted;  ///< any of them
-
-    LUCERNA_HD bool has_more_than_seq() const { return (record.size | prd.size | tag.size) != 0; }
 };
 
 /// Photons in neighbouring slots are mostly born close together.

@@ -108,11 +108,15 @@ LUCERNA_HD void record_nibble(Nibbles<2>& nibbles, std::uint32_t point, std::uin
 #endif
 }
 
-/// The records other than seq.
-LUCERNA_HD_COLD void record_state(const LaunchParams& launch, PathRef path, NavigationState where, PhotonState photon,
+/// Adds the present state to the step records, as its point number `point`.
+LUCERNA_HD_COLD void record_point(const LaunchParams& launch, PathRef path, NavigationState where, PhotonState photon,
                                   std::uint32_t point, StepNote note) {
     const StepRecords& records = launch.records;
     const std::uint32_t boundary = photon.boundary_flag >> 16 & 0x7fff;
+    if (!records.seq.empty() && point < Nibbles<2>::kCapacity && photon.flag() != Flag::miss) {
+        record_nibble(records.seq[photon.slot].history, point, nibble_of(photon.flag()));
+        record_nibble(records.seq[photon.slot].boundaries, point, boundary);
+    }
     if (!records.tag.empty()) record_draws(launch, photon, note);
     if (point > records.max_record || (records.record.empty() && records.prd.empty())) return;
 
@@ -127,17 +131,6 @@ LUCERNA_HD_COLD void record_state(const LaunchParams& launch, PathRef path, Navi
             note.normal, note.distance, local_angles(navigator.outer_position(sensor.depth).hi),
             instance_index(sensor) << 16 | launch.scene.identity(sensor), (where.volume & 0xffff) << 16 | boundary};
     }
-}
-
-/// Adds the present state to the step records, as its point number `point`.
-LUCERNA_HD void record_point(const LaunchParams& launch, PathRef path, const NavigationState& where,
-                             const PhotonState& photon, std::uint32_t point, const StepNote& note) {
-    const StepRecords& records = launch.records;
-    if (!records.seq.empty() && point < Nibbles<2>::kCapacity && photon.flag() != Flag::miss) {
-        record_nibble(records.seq[photon.slot].history, point, nibble_of(photon.flag()));
-        record_nibble(records.seq[photon.slot].boundaries, point, photon.boundary_flag >> 16);
-    }
-    if (records.has_more_than_seq()) record_state(launch, path, where, photon, point, note);
 }
 
 }  // namespace lucerna

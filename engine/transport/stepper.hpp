@@ -233,7 +233,7 @@ private:
         const std::uint32_t point = photon.steps + 1;
         photon.end_step(flag);
         note.draws_end = random_.place();
-        if (launch_.records.wanted) record_point(launch_, path_, navigator_, photon, point, note);
+        if (LUCERNA_SELDOM(launch_.records.wanted)) record_point(launch_, path_, navigator_, photon, point, note);
         return photon.is_alive(launch_.max_bounce) ? Stage::search : Stage::end;
     }
 

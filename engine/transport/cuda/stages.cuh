@@ -50,7 +50,7 @@ public:
     __device__ __forceinline__ Filing dispatch(Queue queue, Source source, unsigned peers) {
         if (queue == Queue::search) return search(source);
         if (queue == Queue::face || queue == Queue::unsure_face) return meet_boundary(source);
-        if (queue == Queue::ambiguous) return resolve_ambiguity(stepper_of(source.load()));
+        if (LUCERNA_SELDOM(queue == Queue::ambiguous)) return resolve_ambiguity(stepper_of(source.load()));
         if (queue != Queue::bulk) return replace_ended(queue, source, peers);
         if constexpr (!Source::kMoves) return meet_bulk();
         photon_ = source.load();
@@ -136,7 +136,7 @@ private:
         StepperState state = source.load();
         state.where = arriving.state().where;
         state.segment = arriving.state().segment;
-        if (!crossed) {
+        if (LUCERNA_SELDOM(!crossed)) {
             if constexpr (Source::kMoves) photon_ = state;
             store_whole(photon_.where, state.where);
             store_whole(photon_.segment, state.segment);
