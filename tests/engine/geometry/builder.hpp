@@ -34,7 +34,7 @@ struct Builder {
     }
     std::uint32_t world(const std::vector<Daughter>& daughters) { return volume(box(4e4, 4e4, 4e4), daughters); }
 
-    Detector detector{.materials = {{}}};
+    Detector detector;
 };
 
 }  // namespace lucerna::test
