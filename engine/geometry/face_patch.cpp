@@ -37,6 +37,9 @@ FaceFunction function_of(const GeometryView& geometry, const Piece& piece, std::
 
 Affine block_of(const Bounds& box) { return Affine::translation(box.centre()) * Affine::scaling(0.5 * box.size()); }
 
+/// A look is as much work as the surfaces of a box.
+int looks_at(std::size_t surfaces) { return 1 + int(surfaces / 7); }
+
 double touching_within(const Piece& piece) { return touch_tolerance(piece.size) / 2; }
 
 }  // namespace
@@ -69,7 +72,8 @@ public:
 private:
     /// Returns false if the face is on both sides, or may be.
     bool settle(const Bounds& box, int halvings) {
-        const bool is_first = ++looks_ == 1;
+        const bool is_first = looks_ == 0;
+        looks_ += looks_at(negative_.size());
         if (looks_ > kMaxLooksInProof) return false;
         if (!take_up(box)) return true;
         const Side side = side_in_solid(other_, to_other_, sense_);
@@ -140,7 +144,7 @@ private:
 
     Side side_in_piece(const Piece& piece, const Affine& to_solid, double sense) {
         if (!piece.is_convex()) return Side::unknown;
-        looks_ += 1 + int(piece.plane_count / 6);
+        looks_ += looks_at(piece.plane_count) * looks_at(limits_.size());
         const Affine to_piece = into_piece(geometry_, piece) * to_solid;
         std::optional<FaceFunction> undecided;
         for (std::uint32_t face = 0; face < face_numbers(piece); ++face) {
