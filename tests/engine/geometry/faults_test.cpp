@@ -185,6 +185,22 @@ TEST_P(KnownFaults, AHundredMillionVolumesTakeTwoRows) {
     EXPECT_EQ(trace.crossings[1].placement, 6234U);
 }
 
+TEST_P(KnownFaults, ARayThatLiesInAFaceNeverEntersAMotherThatIsFull) {
+    Builder build;
+    const std::uint32_t cell = build.volume(build.box(10, 10.0 / 3, 7.1));
+    const auto at = [](double x, double z) { return Affine::translation({x, 0, z}); };
+    const std::uint32_t row =
+        build.volume(build.box(30, 10.0 / 3, 7.1), {{cell, at(-20, 0)}, {cell, {}}, {cell, at(20, 0)}});
+    const std::uint32_t block =
+        build.volume(build.box(30, 10.0 / 3, 14.2), {{row, at(0, -7.1) * Affine::rotation(0, kPi)}, {row, at(0, 7.1)}});
+    const std::uint32_t world = build.world({{block, {}}});
+    const Trace trace =
+        trace_one(backend(), Geometry(build.detector), {}, {-1.85, -10.0 / 3 - 3.5e-10, -3.55}, {0.86, 1.3e-10, 0.51});
+    ASSERT_GT(trace.crossings.size(), 2U);
+    for (const Crossing& crossing : trace.crossings)
+        EXPECT_TRUE(crossing.volume == cell || crossing.volume == world || crossing.volume == kNone);
+}
+
 TEST_P(KnownFaults, InAnOverlapARayKeepsItsVolumeUntilItLeavesIt) {
     Builder build;
     const std::uint32_t left = build.volume(build.box(10, 10, 10)), right = build.volume(build.ball(10));
