@@ -161,7 +161,28 @@ LUCERNA_HD Candidate cross_curve(const GeometryView& geometry, const Piece& piec
     return {};
 }
 
-/// Triangles are one-sided, and widened by their error, so that no ray slips between two.
+/// A facet is its own plane, followed by one through each edge. It is one-sided, and widened by its error, so that no
+/// ray slips between two.
+template <bool Precise>
+LUCERNA_HD Candidate cross_facet(const GeometryView& geometry, const Piece& piece, std::uint32_t first,
+                                 std::uint32_t plane_count, const PieceRay<Precise>& ray, bool entering) {
+    const Plane* planes = &geometry.planes[piece.first + first];
+    const float slope = dot(planes[0].hi.v, ray.direction);
+    if (std::fabs(slope) < 1e-12f || (slope < 0) != entering) return {};
+    const float t = -ray.value(planes[0]) / slope, error = ray.error(t, 1 / std::fabs(slope));
+
+    float nearest = -kInfinity, farthest = -kInfinity;
+    LUCERNA_ROLLED
+    for (std::uint32_t edge = 1; edge < plane_count; ++edge) {
+        const float drift = dot(planes[edge].hi.v, ray.direction), outside = ray.value(planes[edge]) + t * drift;
+        const float margin = ray.error(t, 1) + error * std::fabs(drift) + piece.fringe;
+        nearest = max(nearest, outside - margin);
+        farthest = max(farthest, outside + margin);
+    }
+    if (nearest > 0) return {};
+    return {t, t - error, t + error, kFirstPlaneFace + first, farthest < 0};
+}
+
 template <bool Precise>
 LUCERNA_HD Candidate cross_mesh(const GeometryView& geometry, const Piece& piece, const PieceRay<Precise>& ray,
                                 bool entering, float after, float reach) {
@@ -169,21 +190,9 @@ LUCERNA_HD Candidate cross_mesh(const GeometryView& geometry, const Piece& piece
     RayWalk walk(geometry.nodes, piece.root, ray.origin.hi, ray.direction, stack);
     Candidate best;
     for (std::uint32_t triangle = walk.next(reach); triangle != kNone; triangle = walk.next(reach)) {
-        const std::uint32_t first = kPlanesPerTriangle * triangle;
-        const Plane* planes = &geometry.planes[piece.first + first];
-        const float slope = dot(planes[0].hi.v, ray.direction);
-        if (std::fabs(slope) < 1e-12f || (slope < 0) != entering) continue;
-        const float t = -ray.value(planes[0]) / slope, error = ray.error(t, 1 / std::fabs(slope));
-
-        float nearest = -kInfinity, farthest = -kInfinity;
-        for (int edge = 1; edge <= 3; ++edge) {
-            const float drift = dot(planes[edge].hi.v, ray.direction), outside = ray.value(planes[edge]) + t * drift;
-            const float margin = ray.error(t, 1) + error * std::fabs(drift);
-            nearest = max(nearest, outside - margin);
-            farthest = max(farthest, outside + margin);
-        }
-        Candidate found{t, t - error, t + error, kFirstPlaneFace + first, farthest < 0};
-        if (nearest > 0 || !lies_ahead<Precise>(found, after)) continue;
+        const Candidate found =
+            cross_facet(geometry, piece, kPlanesPerTriangle * triangle, kPlanesPerTriangle, ray, entering);
+        if (!found.exists() || !lies_ahead<Precise>(found, after)) continue;
 
         const float low = min(best.low, found.low);
         const bool apart = found.high < best.low || best.high < found.low;

@@ -18,7 +18,7 @@ constexpr std::size_t kMinEffort = 8, kMaxEffort = 2000, kEffortInAll = 400'000;
 /// A rotated tree is not worth its cost for fewer daughters.
 constexpr std::size_t kFewestSlanted = 8;
 
-constexpr std::size_t kManyRings = 16, kManyWalls = 32;
+constexpr std::size_t kManyRings = 16, kManyFacets = 32;
 
 double area_of(const std::vector<BoxedItem>& boxes) {
     double area = 0;
@@ -133,7 +133,8 @@ private:
         bool wanted = !std::ranges::all_of(shells.pieces, &Piece::is_convex);
         for (std::uint32_t solid = 0; solid < solids_.size(); ++solid) {
             Walls walls = solids_[solid] ? walls_of(detector_, solid, solids_[solid]->tree) : Walls{};
-            wanted = wanted || walls.list.size() >= (walls.are_rings ? kManyRings : kManyWalls);
+            wanted = wanted ||
+                     walls.list.size() >= (std::ranges::all_of(walls.list, &Wall::is_facet) ? kManyFacets : kManyRings);
             if (!walls.list.empty()) found.emplace(solid, std::move(walls));
         }
         if (!wanted) return;

@@ -70,7 +70,10 @@ struct alignas(16) Piece {
     };
 
     Vec3 metric;  ///< 1 / half^2
-    float hole;   ///< of a wall: how far from the z axis it begins
+    union {
+        float hole;    ///< of a round wall: how far from the z axis it begins
+        float fringe;  ///< of a flat one: how near to an edge, on either side, a crossing is unsure
+    };
 
     Vec3 half_lo;
     float linear_lo;

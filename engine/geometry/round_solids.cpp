@@ -35,13 +35,6 @@ Bounds sector_bounds(double rmin, double rmax, PhiRange phi, double z_low, doubl
     return bounds;
 }
 
-/// The planes of a wedge of at most half a turn.
-std::vector<HalfSpace> wedge(double start, double end) {
-    std::vector<HalfSpace> planes{{{std::sin(start), -std::cos(start), 0}, 0}};
-    if (end - start < kPi - kSameAngle) planes.push_back({{-std::sin(end), std::cos(end), 0}, 0});
-    return planes;
-}
-
 /// Keeps the part of `body` within `phi`, and takes `bounds` for the result's. The body is a primitive on the z axis.
 Csg cut_to_phi(Csg body, PhiRange phi, const Bounds& bounds) {
     body.bounds = bounds;
@@ -143,6 +136,12 @@ Csg hyperboloid_of(double radius, double slope, DVec3 half) {
 }
 
 }  // namespace
+
+std::vector<HalfSpace> wedge(double start, double end) {
+    std::vector<HalfSpace> planes{{{std::sin(start), -std::cos(start), 0}, 0}};
+    if (end - start < kPi - kSameAngle) planes.push_back({{-std::sin(end), std::cos(end), 0}, 0});
+    return planes;
+}
 
 Primitive cone_between(double z_low, double z_high, DVec2 radii) { return frustum(z_low, z_high, radii).primitive; }
 

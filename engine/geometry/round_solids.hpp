@@ -19,4 +19,7 @@ Csg to_csg(const shapes::Hyperboloid& hyperboloid);
 Csg to_csg(const shapes::Torus& torus);
 Csg to_csg(const shapes::TwistedTube& tube);
 
+/// The planes of a wedge about the z axis, of at most half a turn.
+std::vector<HalfSpace> wedge(double start, double end);
+
 }  // namespace lucerna

@@ -139,7 +139,8 @@ private:
         const bool into_solid = daughter_ != kNone, entering = into_solid != piece.has(Piece::negative);
         const bool decides = piece.has(into_solid ? Piece::decides_entry : Piece::decides_exit);
         const bool is_wall = ComplexSolids && piece.has(Piece::wall);
-        if (is_wall && piece.wall_face != kCurvedFace && !crosses_wall(piece, ray, {}, entering)) return;
+        const bool is_facet = is_wall && piece.wall_face == kFirstPlaneFace, is_ring = is_wall && !is_facet;
+        if (is_ring && piece.wall_face != kCurvedFace && !crosses_ring(piece, ray, {}, entering)) return;
         // A root just behind the origin is a crossing if rounding has already carried the photon over the surface.
         float after = !Precise ? -kInfinity : settled_ ? -1e-30f : -4 * ray.rough;
 
@@ -148,13 +149,14 @@ private:
             const bool convex = !ComplexSolids || piece.is_convex(),
                        within = convex && decides && !entering && !into_solid && !is_wall;
             if (convex) {
-                found = cross_convex(geometry_, piece, ray, entering, within);
+                found = is_facet ? cross_facet(geometry_, piece, 0, piece.plane_count, ray, entering)
+                                 : cross_convex(geometry_, piece, ray, entering, within);
                 if (!within && !lies_ahead<Precise>(found, after)) return;
             } else if constexpr (ComplexSolids) {
                 found = cross_complex(geometry_, geometry_.pieces[index], ray, entering, after, reach_);
             }
             if (!found.exists() || found.low > reach_) return;
-            if (is_wall && !lies_on_wall(piece, ray, entering, found)) return;
+            if (is_ring && !lies_on_ring(piece, ray, entering, found)) return;
             after = found.t;
             if (found.t <= 0 && !within) found.sure = false;
             found.t = max(found.t, 0.0f);
@@ -165,14 +167,14 @@ private:
         }
     }
 
-    /// Whether the ray has the right sense at a point of a wall.
-    LUCERNA_HD bool crosses_wall(const Piece& piece, const PieceRay<Precise>& ray, Vec3 p, bool entering) const {
-        const float slope = dot(wall_surface(geometry_, piece, p).gradient, ray.direction);
+    /// Whether the ray has the right sense at a point of a ring.
+    LUCERNA_HD bool crosses_ring(const Piece& piece, const PieceRay<Precise>& ray, Vec3 p, bool entering) const {
+        const float slope = dot(ring_surface(piece, p).gradient, ray.direction);
         return entering ? slope < 0 : slope > 0;
     }
 
-    /// Whether a crossing of a wall's piece may be one of the wall itself. Clears `sure` if it only may be.
-    LUCERNA_HD bool lies_on_wall(const Piece& piece, const PieceRay<Precise>& ray, bool entering,
+    /// Whether a crossing of a round wall's piece may be one of the wall itself. Clears `sure` if it only may be.
+    LUCERNA_HD bool lies_on_ring(const Piece& piece, const PieceRay<Precise>& ray, bool entering,
                                  Candidate& found) const {
         const std::uint32_t face = piece.wall_face;
         // A ray that lies in a cone may seem to pass the end of its piece, where it truly passes the wall.
@@ -180,8 +182,8 @@ private:
         const Vec3 p = ray.origin.hi + found.t * ray.direction;
         const float margin = 2 * ray.rough + kFloatError * std::fabs(found.t) + (found.high - found.low);
         if (found.face != face) {
-            if (std::fabs(wall_surface(geometry_, piece, p).value) > margin) return false;
-            if (!found.sure && crosses_wall(piece, ray, p, entering)) found.face = face;
+            if (std::fabs(ring_surface(piece, p).value) > margin) return false;
+            if (!found.sure && crosses_ring(piece, ray, p, entering)) found.face = face;
             found.sure = false;
         }
         if (piece.hole == 0) return true;

@@ -44,23 +44,37 @@ Shell ShellBuilder::add(const Csg& solid) {
 Shell ShellBuilder::add(const Walls& walls, Shell plain) {
     const std::uint32_t program = (walls.in_parts ? add(*walls.in_parts) : plain).program;
     if (program >= Shell::kBox) return plain;
-    std::vector<BoxedItem> boxes;
+    std::vector<BoxedItem> rings, facets;
+    double reach = 0;
     for (const Wall& wall : walls.list) {
-        boxes.push_back({wall.bounds, add_piece(wall.primitive, wall.negative)});
+        (wall.is_facet() ? facets : rings).push_back({wall.bounds, add_piece(wall.primitive, wall.negative)});
+        reach = max(reach, float_safe(wall.bounds).reach());
         Piece& piece = pieces.back();
         piece.traits |= Piece::wall | Piece::decides_entry | Piece::decides_exit;
         piece.wall_face = wall.face;
-        if (walls.are_rings && wall.face != kCurvedFace) piece.hole = float(wall.bounds.low.x);
+        if (wall.is_facet()) {
+            piece.fringe = float(wall.fringe);
+        } else if (wall.face != kCurvedFace) {
+            piece.hole = float(wall.bounds.low.x);
+        }
     }
+    const std::uint32_t ring_root = build_ring_tree(std::move(rings)), facet_root = build_bvh(std::move(facets), nodes);
+    if (ring_root == kNone || facet_root == kNone) return {min(ring_root, facet_root), program};
+    const Vec3 half = to_float({reach, reach, reach});
+    nodes.push_back({{{}, facet_root, half}, {{}, ring_root, half}});
+    return {std::uint32_t(nodes.size() - 1), program};
+}
+
+std::uint32_t ShellBuilder::build_ring_tree(std::vector<BoxedItem> rings) {
     const std::size_t first_node = nodes.size();
-    const std::uint32_t root = build_bvh(std::move(boxes), nodes);
-    for (std::size_t node = first_node; walls.are_rings && node < nodes.size(); ++node) {
-        for (BvhChild* box : {&nodes[node].left, &nodes[node].right}) {
+    const std::uint32_t root = build_bvh(std::move(rings), nodes);
+    for (BvhNode& node : std::span(nodes).subspan(first_node)) {
+        for (BvhChild* box : {&node.left, &node.right}) {
             const float inner = max(box->centre.x - box->half.x, 0.0f), outer = box->centre.x + box->half.x;
             *box = {{0, 0, box->centre.z}, box->link, {outer, outer, box->half.z}, inner};
         }
     }
-    return {root, program};
+    return root;
 }
 
 // A program is compiled backwards, so that each test knows where it leads. Each call returns its first test.

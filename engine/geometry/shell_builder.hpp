@@ -38,6 +38,8 @@ private:
     std::uint32_t compile_plain(const Csg& part, Exits exits, Context context);
     std::uint32_t compile_any(const Csg& parent, std::span<BoxedItem> children, Exits exits, const Context& context,
                               int depth);
+    /// Their boxes are in (r, z).
+    std::uint32_t build_ring_tree(std::vector<BoxedItem> rings);
     std::uint32_t add_test(const Bounds& box, std::uint32_t piece, Exits exits);
     void mark_deciding(const Csg& part, bool negative, bool entry, bool exit);
 

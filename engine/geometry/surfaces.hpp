@@ -108,12 +108,11 @@ LUCERNA_HD_COLD SurfaceValue general_surface(const GeometryView& geometry, const
     return {value, general_surface(geometry, piece, p.hi).gradient};
 }
 
-/// The surface that carries a wall, in float.
-LUCERNA_HD SurfaceValue wall_surface(const GeometryView& geometry, const Piece& wall, Vec3 p) {
+/// The surface that carries a round wall, in float.
+LUCERNA_HD SurfaceValue ring_surface(const Piece& wall, Vec3 p) {
     if (wall.wall_face == kCurvedFace) return {quadric_value(wall, p), quadric_gradient(wall, p)};
     if (wall.wall_face == kLowEnd) return {-p.z - wall.half.z, {0, 0, -1}};
-    if (wall.wall_face == kHighEnd) return {p.z - wall.half.z, {0, 0, 1}};
-    return {plane_value(geometry.planes[wall.first], p), geometry.planes[wall.first].hi.v};
+    return {p.z - wall.half.z, {0, 0, 1}};
 }
 
 /// The surface that carries a face, evaluated in float pairs. `index` is that of the piece.

@@ -11,6 +11,8 @@ namespace {
 
 /// A convex piece with more planes is slower to search than its walls.
 constexpr std::size_t kFewPlanes = 24;
+/// A polyhedra, or a part of a polycone, with fewer corners in (r, z) has so few seams that its pieces are as quick.
+constexpr std::size_t kFewestCornersSwept = 16;
 /// Finding an outline takes time as the square of its corners.
 constexpr std::size_t kMaxCorners = 50'000;
 
@@ -118,24 +120,73 @@ std::vector<Wall> walls_of(const shapes::Extrusion& extrusion, double tolerance)
     return walls;
 }
 
+DVec3 swept_to(DVec2 p, double phi) { return {p.x * std::cos(phi), p.x * std::sin(phi), p.y}; }
+
+/// The faces in which a part of a turn ends. A cone's surface is blurred round its apex, and so is the face beside it.
+void add_cuts(const shapes::Revolution& revolution, double tolerance, std::vector<Wall>& walls) {
+    const double start = revolution.phi.start, end = start + revolution.phi.span;
+    const auto has_apex = [=](DVec2 radii) { return (radii.x <= tolerance) != (radii.y <= tolerance); };
+    for (const Trapezoid& t : cut_into_trapezoids(revolution.outline)) {
+        const Polygon corners = t.corners();
+        const DVec2 a = corners[0], b = corners[1], c = corners[2], d = corners[3];
+        const std::size_t first = walls.size();
+        add_flat_wall({swept_to(a, start), swept_to(b, start), swept_to(c, start), swept_to(d, start)}, tolerance,
+                      walls);
+        add_flat_wall({swept_to(b, end), swept_to(a, end), swept_to(d, end), swept_to(c, end)}, tolerance, walls);
+        if (revolution.sides > 0 || !(has_apex(t.left) || has_apex(t.right))) continue;
+        for (Wall& cut : std::span(walls).subspan(first)) {
+            cut.fringe = 16 * std::sqrt(tolerance * max_abs(cut.bounds.size()));
+            cut.bounds = cut.bounds.padded(cut.fringe);
+        }
+    }
+}
+
+/// For a polyhedra, or a polycone of less than a turn. A ring is cut to wedges, each of which is convex.
+std::vector<Wall> walls_of(const shapes::Revolution& revolution, double tolerance) {
+    const shapes::PhiRange phi = revolution.phi;
+    const int sectors = revolution.sides > 0 ? revolution.sides : phi.span > kPi ? 2 : 1;
+    const std::size_t corners = revolution.outline.size();
+    if (corners < kFewestCornersSwept || corners * sectors > kMaxCorners) return {};
+    std::vector<Wall> walls;
+    for (const OutlineEdge& edge : outline_of({revolution.outline}, tolerance)) {
+        for (int i = 0; i < sectors && max(edge.from.x, edge.to.x) > tolerance; ++i) {
+            const double start = phi.start + phi.span * i / sectors, end = phi.start + phi.span * (i + 1) / sectors;
+            if (revolution.sides == 0) {
+                walls.push_back(ring(edge, tolerance));
+                walls.back().primitive.planes = wedge(start, end);
+            } else {
+                add_flat_wall({swept_to(edge.from, start), swept_to(edge.from, end), swept_to(edge.to, end),
+                               swept_to(edge.to, start)},
+                              tolerance, walls);
+            }
+        }
+    }
+    if (!phi.full()) add_cuts(revolution, tolerance, walls);
+    return walls;
+}
+
 }  // namespace
 
 Walls walls_of(const Detector& detector, std::uint32_t solid, const Csg& tree) {
     const double tolerance = touch_tolerance(float(tree.bounds.reach()));
+    const Shape& shape = detector.solids[solid].shape;
+    const auto* const revolution = std::get_if<shapes::Revolution>(&shape);
     Walls walls;
-    if (const auto* extrusion = std::get_if<shapes::Extrusion>(&detector.solids[solid].shape)) {
+    if (const auto* extrusion = std::get_if<shapes::Extrusion>(&shape)) {
         const bool many_planes = extrusion->polygon.size() > kFewPlanes;
         if (many_planes || has_seams(tree)) walls.list = walls_of(*extrusion, tolerance);
-        for (Wall& wall : walls.list) wall.primitive.half = tree.bounds.reach() * DVec3{1, 1, 1};
         if (many_planes && is_convex(extrusion->polygon)) walls.in_parts = in_trapezoids(*extrusion);
+    } else if (!has_seams(tree)) {
         return walls;
-    }
-    if (!has_seams(tree)) return walls;
-    if (const std::optional<Region> section = AxialSection(detector, tolerance).of(solid)) {
-        walls.are_rings = true;
+    } else if (const std::optional<Region> section = AxialSection(detector, tolerance).of(solid)) {
         for (const OutlineEdge& edge : outline_of(*section, tolerance)) {
             if (max(edge.from.x, edge.to.x) > tolerance) walls.list.push_back(ring(edge, tolerance));
         }
+    } else if (revolution != nullptr) {
+        walls.list = walls_of(*revolution, tolerance);
+    }
+    for (Wall& wall : walls.list) {
+        if (wall.is_facet()) wall.primitive.half = tree.bounds.reach() * DVec3{1, 1, 1};
     }
     return walls;
 }

@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Time light in a mirrored polycone with ever more planes, and in an extrusion with ever more corners."""
+"""Time light in a mirrored polycone or polyhedra with ever more planes, and in an extrusion with ever more corners."""
 
 import argparse
 import math
@@ -10,11 +10,11 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parents[2]
 
 
-def polycone(planes: int) -> str:
+def polycone(planes: int, tag: str = "polycone", turn: str = 'deltaphi="360"') -> str:
     """A barrel with a rippled wall, 2 m long."""
     heights = (2000 * i / (planes - 1) - 1000 for i in range(planes))
     rows = "".join(f'<zplane z="{z}" rmax="{500 - 1e-4 * z * z + 20 * math.cos(z / 100)}"/>' for z in heights)
-    return f'<polycone name="vessel" deltaphi="360" aunit="deg">{rows}</polycone>'
+    return f'<{tag} name="vessel" {turn} aunit="deg">{rows}</{tag}>'
 
 
 def extrusion(corners: int, ripple: float) -> str:
@@ -50,6 +50,8 @@ def main() -> None:
 
     sizes = (20, 200, 2000)
     solids = {f"polycone-{size}": polycone(size) for size in sizes}
+    solids |= {f"part-turn-{size}": polycone(size, turn='deltaphi="270"') for size in sizes}
+    solids |= {f"polyhedra-{size}": polycone(size, "polyhedra", 'deltaphi="360" numsides="8"') for size in sizes}
     solids |= {f"convex-{size}": extrusion(size, 0) for size in sizes}
     solids |= {f"rippled-{size}": extrusion(size, 100) for size in sizes}
     with tempfile.TemporaryDirectory() as name:

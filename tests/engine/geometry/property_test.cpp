@@ -138,6 +138,24 @@ TEST_P(Navigation, OutlinesOfManyCorners) {
     });
 }
 
+TEST_P(Navigation, PolyhedraAndPartTurnsOfManyPlanes) {
+    expect_always(60, [] {
+        auto solid = std::get<shapes::Revolution>(draw_shape(3));
+        solid.outline.clear();
+        std::vector<DVec2> inner;
+        const int planes = draw(8, 16), has_bore = draw(0, 1);
+        for (int plane = 0; plane < planes; ++plane) {
+            // Some pairs of planes share a height, and so make a step.
+            const double z = plane % 3 == 2 && draw(0, 1) == 0 ? inner.back().y : 4.0 * plane - 30;
+            solid.outline.push_back({5.0 * draw(3, 6), z});
+            inner.push_back({5.0 * has_bore * draw(0, 2), z});
+        }
+        solid.outline.insert(solid.outline.end(), inner.rbegin(), inner.rend());
+        Builder build;
+        compare(backend(), build, build.volume(build.solid(solid)), kShapeRadius);
+    });
+}
+
 TEST_P(Navigation, TouchingBoxes) {
     expect_always(100, [] {
         // Rows within rows, each flush with its neighbours and its mother, or narrower and so in partial contact.

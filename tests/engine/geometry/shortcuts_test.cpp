@@ -2,6 +2,8 @@
 // is among the properties.
 #include <gtest/gtest.h>
 
+#include <algorithm>
+
 #include "builder.hpp"
 #include "geometry/geometry.hpp"
 #include "geometry/navigator.hpp"
@@ -27,6 +29,24 @@ Geometry pair_of_boxes(double gap, const Affine& second = {}, double second_half
                         right = build.volume(build.box(10, second_half_y, 10));
     build.world({{build.volume(build.box(20 + gap, 10, 10), {{left, at(-10 - gap)}, {right, at(10) * second}})}});
     return Geometry(build.detector);
+}
+
+TEST(Walls, ALongOutlineHasOneForEachFace) {
+    // A zigzag of 20 sections about the axis, with two ends.
+    std::vector<DVec2> outline{{0, 20}, {0, 0}};
+    for (int plane = 0; plane <= 20; ++plane) outline.push_back({5.0 + plane % 2, 1.0 * plane});
+    const auto walls = [&](shapes::PhiRange phi, int sides) {
+        Builder build;
+        build.world({{build.volume(build.solid(shapes::Revolution{outline, phi, sides}))}});
+        const Geometry geometry(build.detector);
+        const Span<const Piece> pieces = geometry.host_view().pieces;
+        return std::count_if(pieces.data, pieces.data + pieces.size,
+                             [](const Piece& piece) { return piece.has(Piece::wall); });
+    };
+    EXPECT_EQ(walls({}, 0), 22);
+    EXPECT_EQ(walls({}, 6), 6 * 22);
+    EXPECT_EQ(walls({0, 2}, 0), 22 + 2 * 20);
+    EXPECT_EQ(walls({0, 4}, 0), 2 * 22 + 2 * 20);
 }
 
 TEST(Adjacency, AFaceInAnotherIsKnownByItsNumber) {
