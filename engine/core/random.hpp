@@ -13,19 +13,42 @@ inline constexpr int kPhiloxRounds = 10;
 inline constexpr std::uint32_t kPhiloxFactorA = 0xD2511F53U, kPhiloxFactorC = 0xCD9E8D57U;
 inline constexpr std::uint32_t kPhiloxStep0 = 0x9E3779B9U, kPhiloxStep1 = 0xBB67AE85U;
 
+/// What a key becomes in each round. A kernel that is given them as a parameter need not work them out.
+struct RoundKeys {
+    std::uint32_t of[kPhiloxRounds][2]{};
+
+    LUCERNA_HD explicit RoundKeys(std::uint64_t key) {
+        LUCERNA_UNROLLED
+        for (std::uint32_t round = 0; round < kPhiloxRounds; ++round) {
+            of[round][0] = std::uint32_t(key) + round * kPhiloxStep0;
+            of[round][1] = std::uint32_t(key >> 32) + round * kPhiloxStep1;
+        }
+    }
+};
+
+/// Left to itself, nvcc spends two instructions on this.
+LUCERNA_HD std::uint64_t wide_product(std::uint32_t a, std::uint32_t b) {
+#ifdef __CUDA_ARCH__
+    std::uint64_t product = 0;
+    asm("mul.wide.u32 %0, %1, %2;" : "=l"(product) : "r"(a), "r"(b));
+    return product;
+#else
+    return std::uint64_t{a} * b;
+#endif
+}
+
 /// Philox4x32-10 (Salmon, Moraes, Dror and Shaw, SC11).
-LUCERNA_HD RandomBlock philox(RandomBlock x, std::uint64_t key) {
-    auto key0 = std::uint32_t(key), key1 = std::uint32_t(key >> 32);
+LUCERNA_HD RandomBlock philox(RandomBlock x, const RoundKeys& keys) {
     LUCERNA_UNROLLED
-    for (int round = 0; round < kPhiloxRounds; ++round) {
-        const std::uint64_t p = std::uint64_t{kPhiloxFactorA} * x.a, q = std::uint64_t{kPhiloxFactorC} * x.c;
-        x = {std::uint32_t(q >> 32) ^ x.b ^ key0, std::uint32_t(q), std::uint32_t(p >> 32) ^ x.d ^ key1,
+    for (const auto& key : keys.of) {
+        const std::uint64_t p = wide_product(x.a, kPhiloxFactorA), q = wide_product(x.c, kPhiloxFactorC);
+        x = {std::uint32_t(q >> 32) ^ x.b ^ key[0], std::uint32_t(q), std::uint32_t(p >> 32) ^ x.d ^ key[1],
              std::uint32_t(p)};
-        key0 += kPhiloxStep0;
-        key1 += kPhiloxStep1;
     }
     return x;
 }
+
+LUCERNA_HD RandomBlock philox(RandomBlock x, std::uint64_t key) { return philox(x, RoundKeys(key)); }
 
 /// One copy of the rounds for all the places that seldom need them.
 LUCERNA_HD_COLD RandomBlock philox_shared(RandomBlock x, std::uint64_t key) { return philox(x, key); }

@@ -91,8 +91,7 @@ LUCERNA_HD Vec3 clearance(const NavigationState& at, const Nearest& nearest, flo
 /// At an edge, a seam or a tangent, the probe goes just clear of every surface, where roots and point tests agree. What
 /// lies beyond may be the same volume.
 template <bool ComplexSolids>
-LUCERNA_HD_COLD Passage pass_ambiguous(const GeometryView& geometry, PathRef path, NavigationState at,
-                                       Nearest nearest) {
+LUCERNA_HD Passage pass_ambiguous(const GeometryView& geometry, PathRef path, NavigationState at, Nearest nearest) {
     const PlacementRecord* daughter = nearest.daughter != kNone ? &geometry.placements[nearest.daughter] : nullptr;
     Probe probe = at.probe();
     if (daughter != nullptr) probe = probe.in_child(daughter->frame);

@@ -155,20 +155,16 @@ public:
         Passage passage{};
         const bool sure = segment.nearest.real && !segment.nearest.behind && stalls == 0 &&
                           pass_surely<ComplexSolids>(geometry_, path_, *this, segment.nearest, passage);
-        if (LUCERNA_SELDOM(!sure)) passage = pass_ambiguous<ComplexSolids>(geometry_, path_, *this, segment.nearest);
-        segment.flown += passage.extra;
-        position = passage.position;
-        step = {Arrival::boundary, segment.flown, passage.normal, passage.beyond};
-        if (sure || step.beyond.kept != depth || step.beyond.entered > 0 || step.beyond.volume == kNone) {
-            misses = 0;
-            return true;
+        if (LUCERNA_SELDOM(!sure)) {
+            const UnsureArrival arrival = reach_unsure_face(geometry_, path_, *this, segment, stalled);
+            static_cast<NavigationState&>(*this) = arrival.where;
+            segment = arrival.segment;
+            step = arrival.step;
+            return misses == 0;
         }
-
-        ++misses;
-        position = step.beyond.position;
-        if (segment.nearest.t < kShortHop) stalls = stalled;
-        segment.nearest.piece = kNone;
-        return false;
+        step = arrive(segment, passage);
+        misses = 0;
+        return true;
     }
 
     /// Passes through the boundary that fly() stopped on. A reflected ray just takes its new direction and flies on.
@@ -230,6 +226,37 @@ public:
 private:
     static constexpr int kMaxStalls = 16, kMaxMisses = 1024;
     static constexpr float kStallDistance = 1e-7f;  // mm
+
+    struct UnsureArrival {
+        NavigationState where;
+        StepSegment segment;
+        Step step;
+    };
+
+    /// It returns all that its caller needs, of which a GPU would otherwise keep much in memory on the sure way too.
+    LUCERNA_HD_COLD static UnsureArrival reach_unsure_face(const GeometryView& geometry, PathRef path,
+                                                           NavigationState where, StepSegment segment,
+                                                           std::int16_t stalled) {
+        Navigator navigator(geometry, path, where);
+        const Step step =
+            navigator.arrive(segment, pass_ambiguous<ComplexSolids>(geometry, path, where, segment.nearest));
+        where = navigator;
+        if (step.beyond.kept != where.depth || step.beyond.entered > 0 || step.beyond.volume == kNone) {
+            where.misses = 0;
+        } else {
+            ++where.misses;
+            where.position = step.beyond.position;
+            if (segment.nearest.t < kShortHop) where.stalls = stalled;
+            segment.nearest.piece = kNone;
+        }
+        return {where, segment, step};
+    }
+
+    LUCERNA_HD Step arrive(StepSegment& segment, const Passage& passage) {
+        segment.flown += passage.extra;
+        position = passage.position;
+        return {Arrival::boundary, segment.flown, passage.normal, passage.beyond};
+    }
 
     LUCERNA_HD const Frame& frame_at(std::uint32_t level) const {
         return geometry_.placements[path_.placements[level]].frame;

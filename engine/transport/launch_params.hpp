@@ -120,6 +120,7 @@ struct LaunchParams {
     SourceView source;
     Batch batch;
     std::uint64_t seed;
+    RoundKeys round_keys{seed};
     std::uint32_t max_bounce;
     HitMask hit_mask;
 

@@ -108,15 +108,12 @@ LUCERNA_HD void record_nibble(Nibbles<2>& nibbles, std::uint32_t point, std::uin
 #endif
 }
 
-/// Adds the present state to the step records, as its point number `point`.
-LUCERNA_HD_COLD void record_point(const LaunchParams& launch, PathRef path, NavigationState where, PhotonState photon,
-                                  std::uint32_t point, StepNote note) {
+LUCERNA_HD std::uint32_t boundary_index(const PhotonState& photon) { return photon.boundary_flag >> 16 & 0x7fff; }
+
+/// All but `seq`.
+LUCERNA_HD_COLD void record_in_full(const LaunchParams& launch, PathRef path, NavigationState where, PhotonState photon,
+                                    std::uint32_t point, StepNote note) {
     const StepRecords& records = launch.records;
-    const std::uint32_t boundary = photon.boundary_flag >> 16 & 0x7fff;
-    if (!records.seq.empty() && point < Nibbles<2>::kCapacity && photon.flag() != Flag::miss) {
-        record_nibble(records.seq[photon.slot].history, point, nibble_of(photon.flag()));
-        record_nibble(records.seq[photon.slot].boundaries, point, boundary);
-    }
     if (!records.tag.empty()) record_draws(launch, photon, note);
     if (point > records.max_record || (records.record.empty() && records.prd.empty())) return;
 
@@ -127,10 +124,24 @@ LUCERNA_HD_COLD void record_point(const LaunchParams& launch, PathRef path, Navi
         records.record[row + point] = make_photon(launch, navigator, photon, sensor, 0);
     }
     if (!records.prd.empty() && point > 0) {
-        records.prd[row + point - 1] = {
-            note.normal, note.distance, local_angles(navigator.outer_position(sensor.depth).hi),
-            instance_index(sensor) << 16 | launch.scene.identity(sensor), (where.volume & 0xffff) << 16 | boundary};
+        records.prd[row + point - 1] = {note.normal, note.distance,
+                                        local_angles(navigator.outer_position(sensor.depth).hi),
+                                        instance_index(sensor) << 16 | launch.scene.identity(sensor),
+                                        (where.volume & 0xffff) << 16 | boundary_index(photon)};
     }
+}
+
+/// Adds the present state to the step records, as its point number `point`. A window wants `seq` of every photon, so
+/// that one takes no call.
+LUCERNA_HD void record_point(const LaunchParams& launch, PathRef path, const NavigationState& where,
+                             const PhotonState& photon, std::uint32_t point, const StepNote& note) {
+    const StepRecords& records = launch.records;
+    if (!records.seq.empty() && point < Nibbles<2>::kCapacity && photon.flag() != Flag::miss) {
+        record_nibble(records.seq[photon.slot].history, point, nibble_of(photon.flag()));
+        record_nibble(records.seq[photon.slot].boundaries, point, boundary_index(photon));
+    }
+    if (!records.record.empty() || !records.prd.empty() || !records.tag.empty())
+        record_in_full(launch, path, where, photon, point, note);
 }
 
 }  // namespace lucerna

@@ -142,7 +142,7 @@ public:
 
     // The halves of search().
     LUCERNA_HD void draw_segment() {
-        random_.refill();
+        random_.refill(philox(random_.counter(), launch_.round_keys));
         segment_ = {free_path(medium, random_.uniform())};
     }
     LUCERNA_HD Stage look_ahead(Span<Pending> shortlist) { return stage_for(navigator_.search(segment_, shortlist)); }

@@ -9,8 +9,7 @@ void score_on_cuda(Backend& backend, const Scene& scene, LaunchParams launch, co
     const TransportKernel<ScoreHits> kernel = needs_all
                                                   ? transport_kernel<Features::all, SortedPool, ScoreHits>
                                                   : transport_kernel<Features::full_physics, SortedPool, ScoreHits>;
-    const Pools pools{backend,
-                      sorted_shape(scene.geometry().depth(), job.masks.parameters + 1, count / backend.workers())};
+    const Pools pools{backend, sorted_shape(scene.geometry().depth(), job.observer_words(), count / backend.workers())};
     memory.resize(pools.bytes());
     launch.end_slot = std::uint32_t(count);
     // The host has its copy of the launch's counters, so those on the card serve again.

@@ -196,6 +196,7 @@ struct ScoreHits {
         return slots.empty() ? std::uint32_t(number) : slots[number];
     }
 
+    LUCERNA_HD unsigned observer_words() const { return masks.parameters + 1; }
     LUCERNA_HD Scores observer(const LaunchParams& launch, float* values) const { return {&launch, &masks, values}; }
 
     template <class Stepper>

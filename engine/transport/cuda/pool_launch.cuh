@@ -21,16 +21,13 @@ inline std::size_t shared_bytes_allowed() {
     return min<std::size_t>(shared - 2 * sizeof(Sums), kMaxSharedBytes);
 }
 
-inline unsigned parts_of(std::size_t words) {
-    return round_up(words * sizeof(std::uint32_t), sizeof(uint4)) / sizeof(uint4);
-}
+inline unsigned parts_of(std::size_t words) { return round_up(words, kWordsOfPart) / kWordsOfPart; }
 
 /// As many rows as fit the card, and half as many warps, so that the lists have something to choose from. Odd strides
 /// spread the lanes over the banks.
 inline PoolShape shared_shape(std::size_t depth, std::size_t placements) {
     constexpr std::size_t kFewestForTrees = 8;
-    PoolShape shape{.depth = unsigned(depth),
-                    .word_parts = ((kStateParts + parts_of(depth)) | 1) - kStateParts,
+    PoolShape shape{.word_parts = ((kStateParts + parts_of(depth)) | 1) - kStateParts,
                     .queue_parts = SharedPool::kQueueParts,
                     .searches_briefly = placements < kFewestForTrees};
     const std::size_t limit = shared_bytes_allowed();
@@ -46,8 +43,7 @@ inline PoolShape shared_shape(std::size_t depth, std::size_t placements) {
 inline PoolShape sorted_shape(std::size_t depth, std::size_t observer_words, std::size_t photons_of_block) {
     PoolShape shape{.slots = min(kSortedSlots, round_up(photons_of_block + 1, kLanes)),
                     .threads = kMaxThreads,
-                    .depth = unsigned(depth),
-                    .word_parts = parts_of(depth + observer_words)};
+                    .word_parts = max(parts_of(depth + observer_words), 1U)};
     for (const std::size_t limit = shared_bytes_allowed();;) {
         shape.chunks = Schedule::chunks_for(shape.slots);
         shape.queue_parts = Schedule::bytes(shape.chunks) / sizeof(uint4);
@@ -65,7 +61,7 @@ struct Pools {
     static constexpr std::size_t kNoticeBytes = kNotices * sizeof(Notice);
 
     std::size_t chunk_parts() const {
-        return std::size_t(backend.workers()) * shape.chunks * kChunk * (kStateParts + shape.word_parts);
+        return std::size_t(backend.workers()) * shape.chunks * kChunk * StoredPhoton::parts(shape.word_parts);
     }
     /// Of main memory.
     std::size_t bytes() const {

@@ -33,22 +33,20 @@ struct Filing {
     }
 };
 
-/// A photon is kept as its StepperState, followed by its words: its placements, and then those of the job's observer.
-/// Sizes are in parts of 16 bytes.
+/// Besides its state, a photon has words: those of the job's observer, and then its placements. Sizes are in parts of
+/// 16 bytes. Shared memory holds the queues, and then the photons of a SharedPool or the words of those that a
+/// SortedPool has in hand.
 struct PoolShape {
     unsigned slots, threads;
-    unsigned chunks;       ///< of a SortedPool
-    unsigned depth;        ///< the room for placements
-    unsigned word_parts;   ///< of a photon
-    unsigned queue_parts;  ///< of shared memory, which holds the queues,
-    unsigned
-        photon_parts;  ///< and then the photons of a SharedPool, or the words of those that a SortedPool has in hand
-
+    unsigned chunks;      ///< of a SortedPool
+    unsigned word_parts;  ///< of a photon
+    unsigned queue_parts, photon_parts;
     bool searches_briefly;  ///< a SharedPool does so right after a stage only where nearly all its searches are brief
 
     std::size_t shared_bytes() const { return (queue_parts + photon_parts) * sizeof(uint4); }
 };
 
+inline constexpr unsigned kWordsOfPart = sizeof(uint4) / sizeof(std::uint32_t);
 inline constexpr unsigned kStateParts = Parts<StepperState>::kCount;
 
 struct Notice;

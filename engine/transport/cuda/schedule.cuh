@@ -5,14 +5,11 @@
 #pragma once
 
 #include "transport/cuda/partner.cuh"
-#include "transport/cuda/queues.cuh"
+#include "transport/cuda/stored_photon.cuh"
 
 namespace lucerna {
 
-/// A chunk has room for so many photons, all of one bin. The place of a photon is its chunk times this, plus its
-/// position there.
-inline constexpr unsigned kChunk = 8;
-
+/// The place of a photon is its chunk times kChunk, plus its position there.
 class Schedule {
 public:
     /// The chunks that one warp takes at once.
@@ -82,16 +79,19 @@ public:
                 min(tallies_.sizes[queue] - within, 1U << tallies_.chunks_log2)};
     }
 
-    /// Of the photon that this lane has in a pass which begins at `first`; or kNone.
-    __device__ unsigned place_at(unsigned first) const {
-        const unsigned index = first + lane() / kChunk, position = lane() % kChunk;
-        if (index >= tallies_.places[kFiled]) return kNone;
-        const unsigned last = order()[index];
+    /// Of the photon that this lane has; or kNone.
+    __device__ unsigned place_in(const Pass& pass) const {
+        if (pass.queue == Queue::vacant || lane() / kChunk >= pass.count) return kNone;
+        const unsigned last = order()[pass.first + lane() / kChunk], position = lane() % kChunk;
         return position <= last % kChunk ? last - last % kChunk + position : kNone;
     }
 
+    __device__ unsigned chunks_served() const { return tallies_.places[kFiled]; }
+    /// In the round's order.
+    __device__ unsigned chunk_at(unsigned index) const { return order()[index] / kChunk; }
+
     /// Whether this round has so few photons that each chunk has a warp to itself.
-    __device__ bool is_sparse() const { return tallies_.chunks_log2 == 0; }
+    __device__ bool is_thin() const { return tallies_.chunks_log2 == 0; }
 
     /// For the whole warp. Returns a place for this lane's photon, or kNone if it has none.
     __device__ unsigned file(Filing filing) {

@@ -16,6 +16,7 @@ class SharedPool {
         static constexpr bool kMoves = false;
         const StepperState& photon;
         __device__ StepperState load() const { return load_whole(photon); }
+        __device__ StepperState load_ended() const { return load(); }
     };
 
     struct alignas(16) Lists {
@@ -26,7 +27,8 @@ class SharedPool {
 public:
     static constexpr unsigned kMaxRows = 32, kQueueParts = sizeof(Lists) / sizeof(uint4);
 
-    __device__ SharedPool(uint4* memory, const PoolMemory& /*main*/, const PoolShape& shape, TimeSlice& slice)
+    __device__ SharedPool(const GeometryView& /*geometry*/, uint4* memory, const PoolMemory& /*main*/,
+                          const PoolShape& shape, unsigned /*path_begin*/, TimeSlice& slice)
         : memory_(memory), lists_(*reinterpret_cast<Lists*>(memory)), shape_(shape), slice_(slice) {}
 
     /// Called by the whole block.

@@ -33,16 +33,15 @@ class StageDispatcher {
     using Stepper = lucerna::Stepper<Built, typename Job::Observer>;
 
 public:
-    /// The path has room for `depth` placements, which are followed by the words of the job's observer.
     __device__ StageDispatcher(const LaunchParams& launch, const Job& job, Sums& sums, TimeSlice& slice,
-                               StepperState& photon, PathRef path, unsigned depth)
+                               StepperState& photon, PathRef path, float* observer_words)
         : launch_(launch),
           job_(job),
           sums_(sums),
           slice_(slice),
           photon_(photon),
           path_(path),
-          observer_(job.observer(launch, reinterpret_cast<float*>(path_.placements + depth))) {}
+          observer_(job.observer(launch, observer_words)) {}
 
     /// Runs the stage that a queue waits for. The state comes from `source`, each record when it is first needed, and
     /// ends up in the photon. `peers` are the lanes taking part.
@@ -50,7 +49,7 @@ public:
     __device__ __forceinline__ Filing dispatch(Queue queue, Source source, unsigned peers) {
         if (queue == Queue::search) return search(source);
         if (queue == Queue::face || queue == Queue::unsure_face) return meet_boundary(source);
-        if (LUCERNA_SELDOM(queue == Queue::ambiguous)) return resolve_ambiguity(stepper_of(source.load()));
+        if (LUCERNA_SELDOM(queue == Queue::ambiguous)) return resolve_ambiguity(source.load());
         if (queue != Queue::bulk) return replace_ended(queue, source, peers);
         if constexpr (!Source::kMoves) return meet_bulk();
         photon_ = source.load();
@@ -121,10 +120,23 @@ private:
         return store_search(stepper, stage);
     }
 
-    __device__ __forceinline__ Filing resolve_ambiguity(Stepper stepper) const {
+    struct Resolved {
+        StepperState state;
+        Stage stage;
+    };
+
+    /// It needs every register. Whatever of a photon outlived the call would be kept in memory in the other stages too.
+    __device__ __noinline__ static Resolved resolved(const LaunchParams& launch, PathRef path, StepperState state,
+                                                     typename Job::Observer observer) {
+        Stepper stepper(launch, path, state, observer);
         const Stage stage = stepper.resolve_ambiguity();
-        store_whole(photon_.segment, stepper.state().segment);
-        return store(stepper, stage);
+        return {stepper.state(), stage};
+    }
+
+    __device__ __forceinline__ Filing resolve_ambiguity(const StepperState& waiting) const {
+        const auto [state, stage] = resolved(launch_, path_, waiting, observer_);
+        store_whole(photon_.segment, state.segment);
+        return store(stepper_of(state), stage);
     }
 
     /// The physics state is loaded only for the second half, which leaves the first more registers.
@@ -163,7 +175,7 @@ private:
         const unsigned rank = rank_among(peers);
         std::uint32_t first = 0;
         if (rank == 0) first = atomicAdd(&launch_.counters->next_slot, __popc(peers));
-        if (queue != Queue::vacant) finish(stepper_of(source.load()));
+        if (queue != Queue::vacant) finish(stepper_of(source.load_ended()));
         first = __shfl_sync(peers, first, __ffs(int(peers)) - 1);
         if (first + rank >= launch_.end_slot) {
             slice_.is_exhausted = true;

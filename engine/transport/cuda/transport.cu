@@ -9,6 +9,7 @@ namespace {
 struct TransportJob {
     using Observer = NoObserver;
 
+    __device__ static unsigned observer_words() { return 0; }
     __device__ static Observer observer(const LaunchParams& /*launch*/, float* /*its_words*/) { return {}; }
 
     /// Of the photons from number `first` that a warp starts together, the one of this rank.

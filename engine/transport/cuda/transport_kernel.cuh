@@ -25,7 +25,7 @@ __global__ void __launch_bounds__(kMaxThreads, 1)
     extern __shared__ uint4 memory[];
     __shared__ Sums sums;
     __shared__ TimeSlice slice;
-    Pool pool(memory, main, shape, slice);
+    Pool pool(launch.scene.geometry, memory, main, shape, job.observer_words(), slice);
     const unsigned saved_parts = shape.queue_parts + shape.photon_parts;
     if (resuming) {
         copy_by_block(memory, main.saved + blockIdx.x * saved_parts, saved_parts);
@@ -41,8 +41,8 @@ __global__ void __launch_bounds__(kMaxThreads, 1)
 
     std::uint32_t entered[kMaxDepth];
     const auto stages_of = [&](StepperState& photon, void* words) {
-        const PathRef path(static_cast<std::uint32_t*>(words), entered);
-        return StageDispatcher<Built, Job>(launch, job, sums, slice, photon, path, shape.depth);
+        const PathRef path(static_cast<std::uint32_t*>(words) + job.observer_words(), entered);
+        return StageDispatcher<Built, Job>(launch, job, sums, slice, photon, path, static_cast<float*>(words));
     };
     const auto has_secondaries = [&] {
         const volatile std::uint64_t& taken = launch.counters->slots_taken;
