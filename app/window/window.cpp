@@ -21,7 +21,7 @@ constexpr double kTooltipSeconds = 0.7;
 /// Between frames that only show progress, and between looks at the GDML file.
 constexpr double kBusySeconds = 0.1, kIdleSeconds = 0.5;
 /// Between frames while a run is on the same GPU.
-constexpr double kBesideRunSeconds = 1.0 / 33;
+constexpr double kBesideRunSeconds = 1.0 / 34;
 
 std::string glfw_failure() {
     const char* description = nullptr;

@@ -26,7 +26,7 @@ float GeometryPass::finest() const {
     return shot_.kind == Shot::Kind::solid && shot_.projection.pixels() <= kMaxSupersampled ? 2 : 1;
 }
 
-bool GeometryPass::advance(const Shot& shot, double seconds) {
+bool GeometryPass::advance(const Shot& shot, double seconds, bool is_shared) {
     const bool fresh = shot != shot_;
     if (!fresh && is_final()) return false;
     if (fresh) {
@@ -52,15 +52,17 @@ bool GeometryPass::advance(const Shot& shot, double seconds) {
     // A whole number of slice runs, and of tiles.
     const int band = shot.kind == Shot::Kind::slice ? CutSlice::kRun : CastRays<false>::kTileRows;
     const Stopwatch watch;
+    const int turns = is_shared ? 1 : 3;
     do {
         const double left = pass_projection_.height - rows_done_;
-        const double fraction = fresh ? left : min(left, rate * seconds / 3 / pass_projection_.width);
+        const double fraction = fresh ? left : min(left, rate * seconds / turns / pass_projection_.width);
         cast_rows(max(1, int(std::ceil(fraction / band))) * band);
-    } while (rows_done_ < pass_projection_.height && watch.seconds() < seconds);
+    } while (rows_done_ < pass_projection_.height && !is_shared && watch.seconds() < seconds);
     pass_seconds_ += watch.seconds();
     if (rows_done_ < pass_projection_.height) return false;
 
-    rate = double(pass_projection_.pixels()) / max(pass_seconds_, 1e-6);
+    const double measured = double(pass_projection_.pixels()) / max(pass_seconds_, 1e-6);
+    rate = is_shared ? max(rate, measured) : measured;
     factor_ = pass_factor_;
     return true;
 }

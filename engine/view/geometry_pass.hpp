@@ -28,7 +28,8 @@ public:
 
     /// Works on `shot` for about `seconds`. A new shot always gets a pass, however coarse, and with infinite time it
     /// goes straight to the sharpest. Returns whether a pass has ended; its texels are there until the next call.
-    bool advance(const Shot& shot, double seconds);
+    /// On a card that `is_shared` with a run, the seconds are those of its own work, without the wait for its turn.
+    bool advance(const Shot& shot, double seconds, bool is_shared = false);
 
     bool is_final() const { return factor_ >= finest(); }
     /// Rays to a pixel, each way, in the last pass that ended.

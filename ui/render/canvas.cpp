@@ -62,8 +62,8 @@ Canvas::~Canvas() {
     glDeleteFramebuffers(1, &framebuffer_);
 }
 
-void Canvas::paint(const Shot& shot, const Overlay& overlay, double seconds) {
-    const bool cast = geometry_pass_.advance(shot, seconds);
+void Canvas::paint(const Shot& shot, const Overlay& overlay, double seconds, bool shares_gpu) {
+    const bool cast = geometry_pass_.advance(shot, seconds, shares_gpu);
     if (!cast && overlay == overlay_) return;
     shot_ = shot;
     const Overlay before = std::exchange(overlay_, overlay);

@@ -21,7 +21,7 @@ public:
     ~Canvas();
 
     /// Spends about `seconds` on the geometry, and draws the picture again if anything in it has changed.
-    void paint(const view::Shot& shot, const Overlay& overlay, double seconds);
+    void paint(const view::Shot& shot, const Overlay& overlay, double seconds, bool shares_gpu = false);
 
     /// OpenGL's name for the picture, whose first row is the top one.
     unsigned texture() const { return picture_.texture(); }

@@ -55,10 +55,11 @@ void Viewport::paint(const Workbench& workbench, const Area& area, const view::S
         backend_ = workbench.loaded().backend;
         canvas_ = std::make_unique<Canvas>(*backend_, scene_, shared_, shaders_);
     }
-    // On a GPU, a fifth of a frame at 120 a second, or more while a run takes turns with the cast. On CPU threads,
-    // little enough for the panels to stay lively.
-    const double on_gpu = workbench.busy() ? 0.006 : 0.0018;
-    canvas_->paint(shot, overlay, patient ? HUGE_VAL : backend_->is_cuda() ? on_gpu : 0.012);
+    // On a GPU, a fifth of a frame at 120 a second, and less beside a run. On CPU threads, little enough for the panels
+    // to stay lively.
+    const bool shares_gpu = !patient && backend_->is_cuda() && workbench.busy();
+    const double on_gpu = shares_gpu ? 0.0012 : 0.0018;
+    canvas_->paint(shot, overlay, patient ? HUGE_VAL : backend_->is_cuda() ? on_gpu : 0.012, shares_gpu);
     settled_ = canvas_->geometry_pass().is_final();
     ImGui::GetWindowDrawList()->AddImage(ImTextureID(canvas_->texture()), area.low, area.high());
 }

@@ -14,7 +14,7 @@ using TransportKernel = void (*)(LaunchParams, Job, PoolShape, PoolMemory, bool)
 namespace {
 
 /// A kernel saves its pools and returns after this long, so that a display stays alive and Stop is prompt.
-constexpr std::uint64_t kTimeSliceNs = 50'000'000, kSharedTimeSliceNs = 7'000'000;
+constexpr std::uint64_t kTimeSliceNs = 50'000'000, kSharedTimeSliceNs = 8'000'000;
 /// With more, each would have too few registers.
 constexpr unsigned kMaxThreads = 512;
 
