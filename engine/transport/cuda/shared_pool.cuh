@@ -58,7 +58,7 @@ public:
                 add(row, list_of(next));
             }
             __syncwarp();
-            const bool timed = (clock() / 16 & (slice_.passes_untimed - 1)) == 0;
+            const bool timed = (unsigned(clock()) / 16 & (slice_.passes_untimed - 1)) == 0;
             if (__any_sync(kWholeWarp, timed && nanoseconds() > slice_.deadline)) break;
         }
         __syncthreads();
@@ -114,7 +114,8 @@ private:
     }
 
     __device__ unsigned lanes_in(unsigned list) {
-        return __popc(__ballot_sync(kWholeWarp, waiting(list) != 0 && (list != vacant || !slice_.is_exhausted)));
+        const bool is_closed = list == vacant && slice_.is_exhausted;
+        return __popc(__ballot_sync(kWholeWarp, waiting(list) != 0 && !is_closed));
     }
 
     /// The first in turn that would fill enough lanes, or else the fullest.
@@ -129,13 +130,18 @@ private:
         return best & 0xff;
     }
 
+    /// The lanes leave the loop together. Otherwise they would not meet again, and the next vote would be slow.
     __device__ unsigned claim(unsigned list) {
         unsigned row = kNone;
-        for (std::uint32_t rows = waiting(list); rows != 0 && row == kNone;) {
+        std::uint32_t rows = waiting(list);
+        do {
+            if (rows == 0) continue;
             const unsigned tried = 31 - __clz(int(rows));
             rows = atomicAnd(const_cast<std::uint32_t*>(&waiting(list)), ~(1U << tried));
-            if ((rows >> tried & 1) != 0) row = tried;
-        }
+            if ((rows >> tried & 1) == 0) continue;
+            row = tried;
+            rows = 0;
+        } while (__any_sync(kWholeWarp, rows != 0));
         __threadfence_block();
         return row;
     }
