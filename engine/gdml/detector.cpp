@@ -20,6 +20,12 @@ const Property* find_property(const Properties& properties, std::string_view nam
     return nullptr;
 }
 
+bool is_clear(const Detector& detector, std::uint32_t volume) {
+    const std::uint32_t material = detector.volumes[volume].material;
+    return material < detector.materials.size() &&
+           find_property(detector.materials[material].properties, "RINDEX") != nullptr;
+}
+
 std::uint32_t first_cell_of(const Detector& detector, std::uint32_t placement) {
     const std::uint32_t first = placement == kNone ? kNone : detector.placements[placement].first_cell;
     return first == kNone ? placement : first;

@@ -159,6 +159,9 @@ struct Detector {
     std::vector<std::string> warnings;
 };
 
+/// Whether a volume's material has a refractive index. A detector that is made only to be probed has no materials.
+bool is_clear(const Detector& detector, std::uint32_t volume);
+
 /// The placement that stands for this one in a border, and all the placements that one there stands for.
 std::uint32_t first_cell_of(const Detector& detector, std::uint32_t placement);
 std::vector<std::uint32_t> cells_of(const Detector& detector, std::uint32_t first);

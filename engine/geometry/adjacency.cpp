@@ -153,11 +153,8 @@ std::vector<Task> adjacency_tasks(const Detector& detector, std::span<const Soli
     for (const Volume& volume : detector.volumes) mothers[volume.first_placement] += volume.placement_count > 0 ? 1 : 0;
 
     const auto task_for = [&](std::uint32_t volume, std::uint32_t mother, std::uint32_t placement) {
-        // A detector that is made only to be probed has no materials.
-        const std::uint32_t material = detector.volumes[volume].material;
-        const bool is_clear = material < detector.materials.size() &&
-                              find_property(detector.materials[material].properties, "RINDEX") != nullptr;
-        return Task{is_clear, solids[volume].bounds.area() * solids[mother].copies, mother, placement};
+        return Task{is_clear(detector, volume), solids[volume].bounds.area() * solids[mother].copies, mother,
+                    placement};
     };
     std::vector<Task> tasks;
     for (std::uint32_t index = 0; index < solids.size(); ++index) {

@@ -6,7 +6,8 @@
 namespace lucerna {
 
 /// Whether a ball may hold a point that is inside a piece (or, if not `inside`, outside it). No is certain.
-LUCERNA_HD bool may_reach(const GeometryView& geometry, std::uint32_t index, Vec3 centre, float radius, bool inside) {
+LUCERNA_HD bool may_reach_piece(const GeometryView& geometry, std::uint32_t index, Vec3 centre, float radius,
+                                bool inside) {
     const Piece& piece = geometry.pieces[index];
     if (!piece.is_convex()) return true;
     // Away from its surface a quadric's function is steeper than 1, and it curves.
@@ -23,14 +24,14 @@ LUCERNA_HD bool may_reach(const GeometryView& geometry, std::uint32_t index, Vec
 /// Likewise for a solid: each of its pieces gives the answer that favours `inside`, if it can.
 LUCERNA_HD_COLD bool may_reach(const GeometryView& geometry, Shell shell, Vec3 centre, float radius, bool inside) {
     if (shell.root == kNone) return !inside;
-    if (!shell.has_program()) return may_reach(geometry, shell.root & ~kLeaf, centre, radius, inside);
+    if (!shell.has_program()) return may_reach_piece(geometry, shell.root & ~kLeaf, centre, radius, inside);
     std::uint32_t at = shell.program;
     while (at < kInsideSolid) {
         const Test& test = geometry.tests[at];
         bool passes = box_holds(test, centre, radius);
         if (passes && test.piece != kNone) {
             const bool favoured = inside != geometry.pieces[test.piece].has(Piece::negative);
-            passes = may_reach(geometry, test.piece, centre, radius, favoured) == favoured &&
+            passes = may_reach_piece(geometry, test.piece, centre, radius, favoured) == favoured &&
                      (favoured || box_holds(test, centre, -radius));
         }
         at = passes ? test.if_inside : test.if_outside;

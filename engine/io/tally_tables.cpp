@@ -36,13 +36,6 @@ std::string histogram_csv(const char* unit, const std::vector<std::uint64_t>& co
 }
 
 /// The commonest first.
-std::string histories_csv(const Details& details) {
-    std::string text = "history,photons\n";
-    for (const auto& [history, count] : details.ranked_histories())
-        text += fmt::format("{},{}\n", history.label(), count);
-    return text;
-}
-
 std::string hit_times_csv(const Details& details) {
     if (details.time_origin.value_or(0) == 0)
         return histogram_csv(details.time_origin ? "ns" : "ns_after_start", details.hit_times, time_bin_start);
@@ -77,12 +70,18 @@ std::string SensorTable::csv(const Tallies& tallies) const {
     return text;
 }
 
+std::string histories_csv(std::span<const HistoryCount> histories) {
+    std::string text = "history,photons\n";
+    for (const HistoryCount& row : histories) text += fmt::format("{},{}\n", row.label(), row.count);
+    return text;
+}
+
 std::vector<std::pair<std::string, std::string>> detail_tables(const Detector& detector, const Details& details) {
     // Every photon counts once by volume, and again if it ended on an optical surface.
     const std::string losses = "place,name,fate,photons\n" + loss_rows("volume", detector.volumes, details.by_volume) +
                                loss_rows("surface", detector.surfaces, details.by_surface);
     return {{"losses.csv", losses},
-            {"histories.csv", histories_csv(details)},
+            {"histories.csv", histories_csv(details.ranked_histories())},
             {"hit_times.csv", hit_times_csv(details)},
             {"hit_wavelengths.csv",
              histogram_csv("nm", details.hit_wavelengths, [](std::uint32_t bin) { return float(bin); })}};

@@ -1,6 +1,7 @@
 // An event's tallies as the text of CSV files.
 #pragma once
 
+#include <span>
 #include <string>
 
 #include "readout/tallies.hpp"
@@ -22,6 +23,8 @@ private:
     const Scene& scene_;
     std::vector<std::string> row_starts_;
 };
+
+std::string histories_csv(std::span<const HistoryCount> histories);
 
 /// The names and texts of losses.csv, histories.csv, hit_times.csv and hit_wavelengths.csv.
 std::vector<std::pair<std::string, std::string>> detail_tables(const Detector& detector, const Details& details);

@@ -269,10 +269,9 @@ private:
                             light);
         });
 
-        if (!launch_.records.prd.empty() || !launch_.records.tag.empty()) {
+        note.on_surface = interface.surface != kNone;
+        if (LUCERNA_SELDOM(!launch_.records.prd.empty()))
             note.normal = navigator_.outer_vector(step.beyond.entered > 0 ? step.normal : -step.normal);
-            note.on_surface = interface.surface != kNone;
-        }
         if (is_final(flag)) surface = interface.surface;
         if (interface.lets_in(flag)) {
             navigator_.cross(step.beyond, photon.polarisation);

@@ -21,10 +21,11 @@ void Transport::suit(const Scene& scene) {
                 : scene.geometry().has_complex_solids() ? Features::complex_solids
                 : scene.physics() == Physics::full      ? Features::full_physics
                                                         : Features::basic;
-    constexpr std::size_t kFewPieces = 16, kFewPlacements = 1000;
+    constexpr std::size_t kFewPieces = 16, kFewPlacements = 1000, kFewestForTrees = 8;
     const GeometryView geometry = scene.geometry().host_view();
     has_short_steps_ = features_ == Features::basic && geometry.pieces.size <= kFewPieces &&
                        geometry.placements.size <= kFewPlacements;
+    searches_briefly_ = geometry.placements.size < kFewestForTrees;
     if (!backend_.is_cuda()) packet_volumes_ = PacketVolumes(scene);
 }
 

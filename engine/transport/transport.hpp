@@ -39,6 +39,7 @@ private:
     /// The code of a whole step nearly fits a card's instruction cache. This chooses a kernel, and kernels round
     /// differently, so it depends on the scene alone.
     bool has_short_steps_ = false;
+    bool searches_briefly_ = false;  ///< see PoolShape
 
     std::size_t depth_;
     PacketVolumes packet_volumes_;  ///< on the CPU

@@ -123,10 +123,6 @@ bool is_enclosed(const Scene& scene, const DefaultView& default_view) {
 
 }  // namespace
 
-bool is_clear(const Detector& detector, std::uint32_t volume) {
-    return find_property(detector.materials[detector.volumes[volume].material].properties, "RINDEX") != nullptr;
-}
-
 bool is_gas(const Detector& detector, std::uint32_t volume) {
     return detector.materials[detector.volumes[volume].material].density_g_cm3 < kGasDensity;
 }

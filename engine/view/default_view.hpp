@@ -42,8 +42,6 @@ std::vector<SensorTie> sensor_ties(const Scene& scene);
 /// people think of those as one.
 std::vector<std::uint32_t> first_namesakes(const Detector& detector);
 
-/// Whether its material has a refractive index.
-bool is_clear(const Detector& detector, std::uint32_t volume);
 bool is_gas(const Detector& detector, std::uint32_t volume);
 
 /// One of a dozen muted colours.

@@ -5,6 +5,7 @@
 #include <fmt/format.h>
 
 #include "io/csv.hpp"
+#include "io/tally_tables.hpp"
 #include "ui/panels/panels.hpp"
 #include "view/palette.hpp"
 
@@ -224,11 +225,7 @@ void draw_histories(Workbench& workbench) {
     if (workbench.tallies() == nullptr) return placeholder("Run an event to see what happened to its photons");
     const Shown& shown = workbench.shown();
     const std::vector<HistoryCount>& rows = shown.histories();
-    if (ImGui::Button("Save…")) {
-        std::string csv = "history,photons\n";
-        for (const HistoryCount& row : rows) csv += fmt::format("{},{}\n", csv_text(row.label()), row.count);
-        save_csv(workbench, "histories", csv);
-    }
+    if (ImGui::Button("Save…")) save_csv(workbench, "histories", histories_csv(rows));
     landmark("save histories");
     ImGui::SameLine();
     text("Flags", kAccent);

@@ -25,11 +25,10 @@ inline unsigned parts_of(std::size_t words) { return round_up(words, kWordsOfPar
 
 /// As many rows as fit the card, and half as many warps, so that the lists have something to choose from. Odd strides
 /// spread the lanes over the banks.
-inline PoolShape shared_shape(std::size_t depth, std::size_t placements) {
-    constexpr std::size_t kFewestForTrees = 8;
+inline PoolShape shared_shape(std::size_t depth, bool searches_briefly) {
     PoolShape shape{.word_parts = ((kStateParts + parts_of(depth)) | 1) - kStateParts,
                     .queue_parts = SharedPool::kQueueParts,
-                    .searches_briefly = placements < kFewestForTrees};
+                    .searches_briefly = searches_briefly};
     const std::size_t limit = shared_bytes_allowed();
     for (unsigned rows = SharedPool::kMaxRows;; --rows) {
         shape.slots = rows * kLanes;

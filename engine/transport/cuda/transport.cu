@@ -50,21 +50,20 @@ TransportKernel<TransportJob> kernel_for(Features features, bool has_short_steps
                                         : transport_kernel<basic, SortedPool, TransportJob>;
 }
 
-Pools pools_for(Backend& backend, bool has_short_steps, std::size_t depth, std::size_t placements, std::size_t slots) {
-    return {backend,
-            has_short_steps ? shared_shape(depth, placements) : sorted_shape(depth, 0, slots / backend.workers())};
+Pools pools_for(Backend& backend, bool has_short_steps, bool searches_briefly, std::size_t depth, std::size_t slots) {
+    return {backend, has_short_steps ? shared_shape(depth, searches_briefly)
+                                     : sorted_shape(depth, 0, slots / backend.workers())};
 }
 
 }  // namespace
 
 void Transport::reserve_on_cuda(std::size_t slots) {
-    pools_.resize(pools_for(backend_, has_short_steps_, depth_, 0, slots).bytes());
+    pools_.resize(pools_for(backend_, has_short_steps_, searches_briefly_, depth_, slots).bytes());
 }
 
 Counters Transport::run_on_cuda(LaunchParams launch, Progress& progress) {
     generate_primaries_on_cuda(backend_.stream(), launch, has_complex_sources(launch));
-    const Pools pools =
-        pools_for(backend_, has_short_steps_, depth_, launch.scene.geometry.placements.size, launch.capacity);
+    const Pools pools = pools_for(backend_, has_short_steps_, searches_briefly_, depth_, launch.capacity);
     for (bool resuming = false;; resuming = true) {
         pools.run(kernel_for(features_, has_short_steps_), launch, TransportJob{}, pools_.data(), resuming);
         Counters counters = read_counters();
