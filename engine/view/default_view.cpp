@@ -137,14 +137,15 @@ std::vector<std::uint32_t> first_namesakes(const Detector& detector) {
 }
 
 Vec3 muted_colour(std::size_t index) {
-    // They are cool or neutral, since warm and bright means a lit sensor.
-    constexpr std::uint32_t kColours[] = {0x8499bd, 0x62ad9f, 0xc4bca6, 0x9c8cd0, 0x93b571, 0x559ccf,
-                                          0xd4d8de, 0xb88aa6, 0x4a8690, 0xb3a468, 0x6a70ab, 0x7f8a82};
+    // They are cool or neutral, since warm and bright means a lit sensor. The first have hues that clear materials
+    // lack.
+    constexpr std::uint32_t kColours[] = {0x939fb6, 0xc4bca6, 0x9c8cd0, 0x93b571, 0xd4d8de, 0x7f8a82,
+                                          0x4a8690, 0xb3a468, 0x6a70ab, 0x62ad9f, 0x559ccf, 0xb88aa6};
     return rgb(kColours[index % std::size(kColours)]);
 }
 
 void colour_materials(const Scene& scene, std::span<const std::uint32_t> first_volumes, std::vector<Look>& looks) {
-    constexpr std::uint32_t kClearColours[] = {0x5aa9e6, 0x5fd0b8, 0x9a9cf0, 0xb0dc94, 0xd0a0e0, 0xa5d8ea};
+    constexpr std::uint32_t kClearColours[] = {0x5aa9e6, 0x5fd0b8, 0xb0dc94, 0x9a9cf0, 0xa5d8ea, 0xd0a0e0};
     const Detector& detector = scene.detector();
     std::vector<std::optional<Vec3>> colours(detector.materials.size());
     std::size_t clear = 0, solid = 0;
@@ -181,20 +182,22 @@ std::vector<DVec3> DefaultView::hull() const {
     return points;
 }
 
+DVec3 DefaultView::turning_normal(DVec3 back) const {
+    if (shape == Shape::cylinder) back[int(axis)] = 0;
+    return shape != Shape::box && length(back) > 0.2 ? normalize(back) : DVec3{};
+}
+
 void DefaultView::cut_away(Clip& clip, DVec3 target, DVec3 back, double distance) const {
-    // A turning plane lies this fraction of the camera's distance in front of the target, which so stays whole.
-    constexpr double kLead = 0.04;
     const DVec3 eye = target + distance * back;
-    DVec3 across = shape == Shape::box ? DVec3{} : back;
     for (int i = 0; i < 3; ++i) {
         if (shape == Shape::sphere || (shape == Shape::cylinder && i != int(axis))) continue;
-        across[i] = 0;
         DVec3 normal{};
         normal[i] = eye[i] > room.high[i] ? 1 : -1;
         if (eye[i] > room.high[i] || eye[i] < room.low[i])
             clip.add_plane(normal, max(dot(normal, room.low), dot(normal, room.high)));
     }
-    if (length(across) > 0.2) clip.add_plane(normalize(across), dot(normalize(across), target) + kLead * distance);
+    if (const DVec3 normal = turning_normal(back); normal != DVec3{})
+        clip.add_plane(normal, dot(normal, target) + kLead * distance);
 }
 
 std::vector<SensorTie> sensor_ties(const Scene& scene) {

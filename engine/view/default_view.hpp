@@ -11,6 +11,9 @@ struct DefaultView {
     /// Of the part that holds the sensors and the light. A cylinder lies along `axis`.
     enum class Shape { box, cylinder, sphere };
 
+    /// A turning plane lies this fraction of the camera's distance in front of the target, which so stays whole.
+    static constexpr double kLead = 0.04;
+
     Bounds region;            ///< the part of the world that is drawn
     Bounds focus;             ///< what a camera should frame
     std::vector<Look> looks;  ///< by volume, coloured by material
@@ -24,6 +27,8 @@ struct DefaultView {
 
     /// Points on the outline of the focus, in its shape.
     std::vector<DVec3> hull() const;
+    /// Of the plane that cuts a round wall away before a camera; zero if there is none.
+    DVec3 turning_normal(DVec3 back) const;
     /// Adds up to three planes that take away the walls before a camera. Flat walls are cut along the detector's own
     /// axes, and a round one by a plane that turns with the camera. `back` points from the target to the eye.
     void cut_away(Clip& clip, DVec3 target, DVec3 back, double distance) const;

@@ -166,6 +166,15 @@ def test_with_opengl_on_another_device_than_cuda_one_line_says_so(picture, backe
     assert (abs(usual - copied)[50:-110] > 2).mean() < 0.002  # each OpenGL rounds, and draws captions, in its own way
 
 
+def test_what_the_cutaway_leaves_of_a_flat_cylinder_is_in_the_middle(picture, shared):
+    file = shared / "gdml" / "BNLNPPS_esi-g4ox" / "pfRICH_complex.gdml"
+    pixels = picture("--no-ui", "--count", 1000, file=file, keys=["view.white=true"], size="800x450")
+    rows = np.nonzero((pixels[:, 250:550].min(axis=2) < 230).any(axis=1))[0]
+    above, below = rows[0], 449 - rows[-1]
+    assert 10 < above < 100
+    assert abs(above - below) < 35
+
+
 def test_frames_are_numbered_and_move(lucerna, tmp_path):
     write_box(tmp_path)
     command = ["view", "box.toml", "--screenshot", "film", "--frames", 3, "--size", "160x120", "--no-ui"]

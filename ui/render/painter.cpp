@@ -60,6 +60,26 @@ void set_cut_away(Workbench& workbench, bool cut) {
     workbench.view.cutaway = cut ? ViewSettings::Cutaway::on : ViewSettings::Cutaway::off;
 }
 
+Camera framing_detector(const Workbench& workbench, Camera camera, double aspect) {
+    const DefaultView& default_view = workbench.loaded().default_view;
+    std::vector<DVec3> points = default_view.hull();
+    camera = framing(camera, points, aspect);
+    const DVec3 back = basis_of(camera).back, normal = default_view.turning_normal(back);
+    if (!is_cut_away(workbench) || normal == DVec3{}) return camera;
+
+    // What the cut leaves is put in the middle, and shown a little larger. The target then slides along the line of
+    // sight, so that the cut stays where it was.
+    const double whole = camera.distance;
+    const double level = dot(normal, default_view.focus.centre()), cut = level + DefaultView::kLead * whole;
+    for (DVec3& point : points) point = point - max(dot(normal, point) - cut, 0.0) * normal;
+    camera = framing(camera, points, aspect);
+    camera.distance = (camera.distance + whole) / 2;
+    const double slide = (level - dot(normal, camera.target)) / dot(normal, back);
+    camera.target = camera.target + slide * back;
+    if (!camera.orthographic) camera.distance -= slide;
+    return camera;
+}
+
 void settle_camera(Workbench& workbench, double aspect) {
     Camera& camera = workbench.view.camera;
     if (camera.distance > 0) return;
@@ -67,7 +87,7 @@ void settle_camera(Workbench& workbench, double aspect) {
     camera.up = default_view.up;
     if (camera.azimuth_deg == Camera{}.azimuth_deg && camera.elevation_deg == Camera{}.elevation_deg)
         camera = facing(camera, default_view.towards_eye);
-    camera = framing(camera, default_view.hull(), aspect);
+    camera = framing_detector(workbench, camera, aspect);
 }
 
 void focus_on(Workbench& workbench, const Bounds& box) {

@@ -16,6 +16,8 @@ Vec3 volume_colour(const Workbench& workbench, std::uint32_t volume);
 
 bool is_cut_away(const Workbench& workbench);
 void set_cut_away(Workbench& workbench, bool cut);
+/// Turned as it is, and far enough away to show what the cutaway leaves of the detector.
+Camera framing_detector(const Workbench& workbench, Camera camera, double aspect);
 /// Gives a camera that has no distance yet its first view.
 void settle_camera(Workbench& workbench, double aspect);
 /// Flies the camera to a box, and centres the section on it.

@@ -95,7 +95,7 @@ void draw_sensor_offer(Workbench& workbench) {
 void SceneTab::fit(Workbench& workbench) const {
     Camera camera = workbench.view.camera;
     if (camera.field_deg == kWithinField) camera.field_deg = Camera{}.field_deg;
-    workbench.flight = framing(camera, workbench.loaded().default_view.hull(), aspect_);
+    workbench.flight = framing_detector(workbench, camera, aspect_);
 }
 
 void SceneTab::look_along(Workbench& workbench, Axis axis) {
@@ -175,7 +175,7 @@ void SceneTab::move_camera(Workbench& workbench, const Area& area) {
     if (area.moves()) workbench.flight.reset();
     if (workbench.flight) {
         if (workbench.flight->distance == 0)
-            workbench.flight = framing(*workbench.flight, workbench.loaded().default_view.hull(), area.aspect());
+            workbench.flight = framing_detector(workbench, *workbench.flight, area.aspect());
         if (!departure_) departure_ = camera;
         flown_ = min(1.0, flown_ + ImGui::GetIO().DeltaTime / kFlightSeconds);
         camera = between(*departure_, *workbench.flight, flown_ * flown_ * (3 - 2 * flown_));
