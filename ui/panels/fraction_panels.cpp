@@ -36,7 +36,7 @@ public:
         if (!open_) return;
         ImGui::TableSetupScrollFreeze(0, 1);
         ImGui::TableSetupColumn(title, ImGuiTableColumnFlags_WidthStretch);
-        ImGui::TableSetupColumn("Photons", ImGuiTableColumnFlags_WidthFixed, em(5.2f));
+        ImGui::TableSetupColumn("Photons", ImGuiTableColumnFlags_WidthFixed, em(6));
         if (filtered_) ImGui::TableSetupColumn("Chosen", ImGuiTableColumnFlags_WidthFixed, em(4));
         ImGui::TableSetupColumn("Share (%)", ImGuiTableColumnFlags_WidthFixed, em(7.4f));
         if (pin_ != nullptr)
