@@ -7,7 +7,7 @@ namespace lucerna {
 std::string describe_cuda_build() {
     std::string cards;
     for (const int architecture : {__CUDA_ARCH_LIST__})
-        cards += (cards.empty() ? "sm_" : ", sm_") + std::to_string(architecture / 10);
+        cards += (cards.empty() ? "compute_" : ", compute_") + std::to_string(architecture / 10);
     return "CUDA " + std::to_string(CUDART_VERSION / 1000) + "." + std::to_string(CUDART_VERSION % 1000 / 10) +
            " for " + cards;
 }

@@ -15,17 +15,18 @@ add_compile_options(
   "$<$<COMPILE_LANGUAGE:CXX>:-Wall;-Wextra;-Wno-missing-field-initializers;-ffp-contract=off;-fno-math-errno>")
 
 if(LUCERNA_CUDA)
+  # With no card here, the program may run anywhere: machine code for Ampere, Ada and Hopper, and PTX for the rest.
+  set(any_card "70-virtual;80")
   # A choice that is given to CMake itself stands. Otherwise each configuration looks at the machine afresh.
   if(NOT DEFINED CACHE{CMAKE_CUDA_ARCHITECTURES} OR DEFINED CACHE{LUCERNA_GPUS_SEEN})
     execute_process(COMMAND "${PROJECT_SOURCE_DIR}/cmake/gpu-architectures" OUTPUT_VARIABLE seen
                     OUTPUT_STRIP_TRAILING_WHITESPACE)
     set(chosen "$CACHE{CMAKE_CUDA_ARCHITECTURES}")
     if(NOT DEFINED CACHE{LUCERNA_GPUS_SEEN} OR chosen STREQUAL "$CACHE{LUCERNA_GPUS_BUILT}")
-      # With no card here, the program may run anywhere: machine code for Ampere, Ada and Hopper, and PTX for the rest.
       if(seen)
         set(chosen "${seen}")
       elseif(NOT chosen)
-        set(chosen "70-virtual;80-real;90")
+        set(chosen "${any_card}")
       endif()
       set(CMAKE_CUDA_ARCHITECTURES "${chosen}" CACHE STRING "GPU architectures" FORCE)
       set(LUCERNA_GPUS_BUILT "${chosen}" CACHE INTERNAL "")
@@ -33,6 +34,10 @@ if(LUCERNA_CUDA)
     set(LUCERNA_GPUS_SEEN "${seen}" CACHE INTERNAL "")
   endif()
   enable_language(CUDA)
+  # Ampere's PTX gives Hopper the same machine code as its own would, and spares a pass of the compiler.
+  if(CMAKE_CUDA_ARCHITECTURES STREQUAL any_card)
+    add_compile_options("$<$<COMPILE_LANGUAGE:CUDA>:--generate-code=arch=compute_80,code=sm_90>")
+  endif()
   find_package(CUDAToolkit REQUIRED)
   set(CMAKE_CUDA_STANDARD 20)
   set(CMAKE_CUDA_STANDARD_REQUIRED ON)
