@@ -8,7 +8,7 @@ namespace lucerna {
 /// What `--version` prints. It leaves the display alone, which may be slow to answer.
 void report_version();
 
-/// Such as "CUDA 12.9 for compute_80, compute_90". Only a build with CUDA defines it.
+/// Such as "CUDA 12.9 for sm_80, sm_90". Only a build with CUDA defines it.
 std::string describe_cuda_build();
 
 }  // namespace lucerna

@@ -36,7 +36,7 @@ if(LUCERNA_CUDA)
   enable_language(CUDA)
   # Ampere's PTX gives Hopper the same machine code as its own would, and spares a pass of the compiler.
   if(CMAKE_CUDA_ARCHITECTURES STREQUAL any_card)
-    add_compile_options("$<$<COMPILE_LANGUAGE:CUDA>:--generate-code=arch=compute_80,code=sm_90>")
+    add_compile_options("$<$<COMPILE_LANGUAGE:CUDA>:--generate-code=arch=compute_80,code=sm_90;-DLUCERNA_ALSO_SM_90>")
   endif()
   find_package(CUDAToolkit REQUIRED)
   set(CMAKE_CUDA_STANDARD 20)

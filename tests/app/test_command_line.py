@@ -74,7 +74,7 @@ def test_the_version_comes_first_and_then_what_was_found(lucerna):
     text = lucerna("--version").stdout
     assert re.fullmatch(r"lucerna \d+\.\d+\.\d+", text.splitlines()[0])
     found = findings(text)
-    assert re.search(r"without CUDA|with CUDA \d+\.\d+ for compute_\d+", found["Built"])
+    assert re.search(r"without CUDA|with CUDA \d+\.\d+ for sm_\d+", found["Built"])
     assert {"CPU", "Driver", "GPU", "Screenshots", "Screenshots interop"} <= found.keys()
 
 
