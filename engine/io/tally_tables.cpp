@@ -35,7 +35,6 @@ std::string histogram_csv(const char* unit, const std::vector<std::uint64_t>& co
     return text;
 }
 
-/// The commonest first.
 std::string hit_times_csv(const Details& details) {
     if (details.time_origin.value_or(0) == 0)
         return histogram_csv(details.time_origin ? "ns" : "ns_after_start", details.hit_times, time_bin_start);
